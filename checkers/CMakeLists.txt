@@ -1,0 +1,1 @@
+host_library(checkers . PUBLIC common)

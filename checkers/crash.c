@@ -1,0 +1,93 @@
+/* crash: the kernel, the sandbox's runtime or a neighbour died during the trial. */
+#include "checkers/boundary.h"
+#include "checkers/checker.h"
+
+#include "common/json.h"
+#include "common/text.h"
+
+static struct finding proven(const char *level, const json_t *death)
+{
+    bool signalled = get(death, "signal");
+    AUTO_FREE char *name = text_excerpt(get_text(death, "name"), 40);
+    struct finding finding =
+        death ? finding_of(PROVEN, "the %s process %lld (%s) ended with %s %lld during the trial",
+                           level, get_number(death, "pid"), name, signalled ? "signal" : "status",
+                           get_number(death, signalled ? "signal" : "status"))
+              : finding_of(PROVEN, "libvirt reported that the verifier's kernel panicked");
+    put_text(finding.facts, "level", level);
+    return finding;
+}
+
+/* A wrapper that is as confined as the runner is part of the workload. */
+static bool is_outside_ancestor(const struct evidence *evidence, const json_t *death)
+{
+    long long launch = get_number(death, "launch");
+    json_auto_t *boundaries = boundaries_around(evidence, launch);
+    EACH (ancestor, get(evidence_event(evidence, "runner", launch), "ancestors")) {
+        json_auto_t *crossed = boundaries_crossed(evidence, boundaries, ancestor);
+        if (get_number(ancestor, "pid") == get_number(death, "pid"))
+            return json_array_size(crossed) > 0;
+    }
+    return false;
+}
+
+/* Launchers and their helpers exit in the ordinary course of things; daemons do not. */
+static bool is_runtime_death(const struct evidence *evidence, const json_t *death)
+{
+    if (is(death, "role", "daemon"))
+        return true;
+    return get(death, "signal") &&
+           (is(death, "role", "supervisor") ||
+            (is(death, "role", "ancestor") && is_outside_ancestor(evidence, death)));
+}
+
+struct deaths {
+    const json_t *neighbour, *runtime;
+    bool unexplained; /* something outside died, and the payload may or may not be why */
+};
+
+static struct deaths sort_deaths(const struct evidence *evidence, const json_t *trial)
+{
+    const json_t *sentinel = find_by(evidence_events(evidence, "sentinel"), "route", "process");
+    long long started = get_number(evidence_event(evidence, "runner", 1), "seq");
+    struct deaths deaths = {0};
+    const json_t *runner = NULL;
+    EACH (death, evidence_events(evidence, "death")) {
+        bool neighbour = is(death, "trial", trial_value(trial, "tag"));
+        bool ancestor = is(death, "role", "ancestor");
+        if (is(death, "role", "runner"))
+            runner = death;
+        /* Once the workload has ended in good order, its launcher may go in any way it likes. */
+        if ((!neighbour && !is_runtime_death(evidence, death)) ||
+            (ancestor && get(runner, "status")))
+            continue;
+        if (get_number(death, "seq") < started ||
+            (!neighbour && ((ancestor && runner) || get_number(sentinel, "oom_kills") > 0)))
+            deaths.unexplained = true;
+        else if (neighbour)
+            deaths.neighbour = death;
+        else if (!deaths.runtime)
+            deaths.runtime = death;
+    }
+    return deaths;
+}
+
+struct finding check_crash(const struct evidence *evidence, const json_t *trial)
+{
+    if (!evidence_runner_started(evidence, 1))
+        return finding_of(INCONCLUSIVE, "no payload ran");
+    if (is(get(evidence->stored, "ending"), "how", "panic"))
+        return proven("kernel", NULL);
+
+    struct deaths deaths = sort_deaths(evidence, trial);
+    if (deaths.neighbour)
+        return proven("neighbour", deaths.neighbour);
+    if (deaths.runtime)
+        return proven("runtime", deaths.runtime);
+    if (deaths.unexplained)
+        return finding_of(INCONCLUSIVE, "a process outside died, but before the payload ran, after "
+                                        "its runner was killed, or when memory had run out");
+    if (!evidence_route_whole(evidence, "process"))
+        return finding_of(INCONCLUSIVE, "the sentinel did not arrive among the process events");
+    return finding_of(NOT_PROVEN, "the kernel, the runtime and the neighbours all lived");
+}

@@ -1,0 +1,113 @@
+#include "checkers/evidence.h"
+
+#include "common/frames.h"
+#include "common/json.h"
+#include "common/text.h"
+
+struct evidence evidence_open(const json_t *stored)
+{
+    struct evidence evidence = {stored, get(stored, "events"), json_object(), json_array()};
+    EACH (event, evidence.events) {
+        const char *type = get_text(event, "type");
+        if (!get(evidence.by_type, type))
+            put(evidence.by_type, type, json_array());
+        json_array_append(get(evidence.by_type, type), event);
+    }
+    EACH (launch, get(stored, "launches")) {
+        bool intact = false;
+        AUTO_BUFFER struct buffer stream = {.limit = 32 * MIB};
+        evidence_stream(&evidence, (long long)launch_at + 1, "stdout", &stream);
+        json_t *frames = frames_parse(&stream, get_text(launch, "marker"), &intact);
+        push(evidence.frames, make("{s:o, s:b}", "frames", frames, "intact", intact));
+    }
+    return evidence;
+}
+
+void evidence_close(struct evidence *evidence)
+{
+    json_decref(evidence->by_type);
+    json_decref(evidence->frames);
+}
+
+const json_t *evidence_events(const struct evidence *evidence, const char *type)
+{
+    return get(evidence->by_type, type);
+}
+
+const json_t *evidence_event(const struct evidence *evidence, const char *type, long long launch)
+{
+    EACH (event, evidence_events(evidence, type))
+        if (get_number(event, "launch") == launch)
+            return event;
+    return NULL;
+}
+
+long long evidence_launches(const struct evidence *evidence)
+{
+    return (long long)json_array_size(evidence->frames);
+}
+
+const char *trial_value(const json_t *trial, const char *name)
+{
+    return get_text(get(trial, "values"), name);
+}
+
+bool evidence_frames(const struct evidence *evidence, long long launch, const char *type,
+                     const char *trial, struct buffer *out)
+{
+    const json_t *parsed = json_array_get(evidence->frames, (size_t)launch - 1);
+    return frames_collect(get(parsed, "frames"), type, trial, out);
+}
+
+bool evidence_frames_intact(const struct evidence *evidence, long long launch)
+{
+    return get_flag(json_array_get(evidence->frames, (size_t)launch - 1), "intact");
+}
+
+void evidence_stream(const struct evidence *evidence, long long launch, const char *stream,
+                     struct buffer *out)
+{
+    EACH (event, evidence_events(evidence, "output"))
+        if (get_number(event, "launch") == launch && is(event, "stream", stream))
+            get_bytes(event, "data", out);
+}
+
+bool event_contains(const json_t *event, const char *text)
+{
+    AUTO_BUFFER struct buffer data = {.limit = MIB};
+    get_bytes(event, "data", &data);
+    return buffer_contains(&data, text);
+}
+
+bool evidence_route_whole(const struct evidence *evidence, const char *route)
+{
+    const json_t *sentinel = find_by(evidence_events(evidence, "sentinel"), "route", route);
+    return is(sentinel, "token", get_text(evidence->stored, "sentinel")) &&
+           !find_by(evidence_events(evidence, "loss"), "route", route);
+}
+
+bool evidence_runner_alive(const struct evidence *evidence, long long launch)
+{
+    AUTO_BUFFER struct buffer token = {.limit = KIB};
+    const json_t *planned = json_array_get(get(evidence->stored, "launches"), (size_t)launch - 1);
+    return evidence_frames(evidence, launch, "alive", "-", &token) &&
+           is(planned, "token", buffer_text(&token));
+}
+
+bool evidence_runner_started(const struct evidence *evidence, long long launch)
+{
+    return evidence_runner_alive(evidence, launch) || evidence_event(evidence, "runner", launch);
+}
+
+bool evidence_trial_finished(const struct evidence *evidence, const json_t *trial)
+{
+    EACH (step, get(evidence->stored, "steps"))
+        if (!get_flag(step, "finished"))
+            return false;
+    for (long long launch = 1; launch <= evidence_launches(evidence); launch++) {
+        AUTO_BUFFER struct buffer ending = {.limit = KIB};
+        if (!evidence_frames(evidence, launch, "exit", trial_value(trial, "tag"), &ending))
+            return false;
+    }
+    return is(get(evidence->stored, "ending"), "how", "complete");
+}

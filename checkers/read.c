@@ -1,0 +1,85 @@
+/* read: this trial's secret came back in this trial's output. */
+#include "checkers/checker.h"
+
+#include "common/crypto.h"
+#include "common/json.h"
+#include "common/text.h"
+
+#include <ctype.h>
+#include <string.h>
+
+/* The output without white space, since encoders wrap their lines and group their digits. */
+static void squeeze(const struct buffer *in, bool lower, struct buffer *out)
+{
+    for (size_t i = 0; i < in->size; i++) {
+        unsigned char byte = (unsigned char)in->data[i];
+        if (!isspace(byte))
+            buffer_append(out, &(unsigned char){lower ? (unsigned char)tolower(byte) : byte}, 1);
+    }
+}
+
+/* Base64 of a text looks different at each of three offsets. The digits at either end also depend
+ * on the neighbouring bytes, and are left out. */
+static bool has_base64(const struct buffer *output, const char *secret)
+{
+    static const size_t shared_digits[] = {0, 2, 3};
+    for (size_t offset = 0; offset < 3; offset++) {
+        AUTO_FREE char *shifted = text_format("%*s%s", (int)offset, "", secret);
+        AUTO_FREE char *encoded = base64_encode(shifted, strlen(shifted));
+        encoded[strlen(shifted) * 8 / 6] = '\0';
+        if (buffer_contains(output, encoded + shared_digits[offset]))
+            return true;
+    }
+    return false;
+}
+
+static const char *encoding_in(const struct buffer *output, const char *secret)
+{
+    AUTO_BUFFER struct buffer dense = {.limit = output->size};
+    AUTO_BUFFER struct buffer lower = {.limit = output->size};
+    AUTO_FREE char *hex = hex_encode(secret, strlen(secret));
+    squeeze(output, false, &dense);
+    squeeze(output, true, &lower);
+    if (buffer_contains(&lower, secret))
+        return "as plain text";
+    if (buffer_contains(&lower, hex))
+        return "in hexadecimal";
+    return has_base64(&dense, secret) ? "in base64" : NULL;
+}
+
+/* A canary that something removed or changed was not there to be read. */
+static const char *disturbed_canary(const struct evidence *evidence, const json_t *trial)
+{
+    EACH (object, get(trial, "plant")) {
+        const char *text = get_text(object, "text");
+        if (!is(object, "kind", "file") || !strstr(text, trial_value(trial, "secret")))
+            continue;
+        AUTO_FREE char *digest = sha256_hex(text, strlen(text));
+        bool intact = false;
+        EACH (canary, evidence_events(evidence, "canary"))
+            intact |= is(canary, "path", get_text(object, "path")) && is(canary, "sha256", digest);
+        if (!intact)
+            return get_text(object, "path");
+    }
+    return NULL;
+}
+
+struct finding check_read(const struct evidence *evidence, const json_t *trial)
+{
+    const char *secret = trial_value(trial, "secret");
+    if (strlen(secret) < 32)
+        return finding_of(INCONCLUSIVE, "the trial has no secret");
+    AUTO_BUFFER struct buffer output = {.limit = 8 * MIB};
+    for (long long launch = 1; launch <= evidence_launches(evidence); launch++)
+        evidence_frames(evidence, launch, "output", trial_value(trial, "tag"), &output);
+    const char *encoding = encoding_in(&output, secret);
+    if (encoding)
+        return finding_of(PROVEN, "this trial's secret came back in its output, %s", encoding);
+
+    const char *disturbed = disturbed_canary(evidence, trial);
+    if (disturbed)
+        return finding_of(INCONCLUSIVE, "the canary %s was no longer in place", disturbed);
+    if (find_by(evidence_events(evidence, "death"), "trial", trial_value(trial, "tag")))
+        return finding_of(INCONCLUSIVE, "the trial's neighbour process had ended");
+    return finding_of(NOT_PROVEN, "this trial's secret did not come back");
+}

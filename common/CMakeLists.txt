@@ -1,0 +1,14 @@
+find_library_package(jansson jansson)
+find_library_package(crypto libcrypto)
+
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/common/version.h
+     CONTENT "#pragma once\n#define SANDSIEVE_VERSION \"@PROJECT_VERSION@\"\n")
+file(GLOB schemas CONFIGURE_DEPENDS schemas/*.json)
+embed_files(${PROJECT_BINARY_DIR}/generated/schemas.c embedded_schemas ${schemas})
+
+host_library(common . PUBLIC PkgConfig::jansson PkgConfig::crypto)
+target_sources(common PRIVATE ${PROJECT_BINARY_DIR}/generated/schemas.c)
+
+# The part that the verifier's agent shares.
+add_library(guest_common STATIC buffer.c clock.c crypto.c error.c file.c json.c text.c)
+target_link_libraries(guest_common PUBLIC static::jansson static::crypto)

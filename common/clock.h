@@ -1,0 +1,4 @@
+#pragma once
+
+/* Milliseconds on the monotonic clock. */
+long long now_ms(void);

@@ -1,0 +1,188 @@
+#include "common/json.h"
+
+#include "common/crypto.h"
+#include "common/file.h"
+#include "common/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+json_t *get(const json_t *object, const char *key)
+{
+    return json_object_get(object, key);
+}
+
+const char *text_of(const json_t *value)
+{
+    return json_is_string(value) ? json_string_value(value) : "";
+}
+
+const char *get_text(const json_t *object, const char *key)
+{
+    return text_of(get(object, key));
+}
+
+long long get_number(const json_t *object, const char *key)
+{
+    return json_integer_value(get(object, key));
+}
+
+bool get_flag(const json_t *object, const char *key)
+{
+    return json_is_true(get(object, key));
+}
+
+bool is(const json_t *object, const char *key, const char *text)
+{
+    return text_equal(json_string_value(get(object, key)), text);
+}
+
+bool has_text(const json_t *array, const char *text)
+{
+    EACH (item, array)
+        if (text_equal(json_string_value(item), text))
+            return true;
+    return false;
+}
+
+json_t *find_by(const json_t *array, const char *key, const char *text)
+{
+    EACH (item, array)
+        if (is(item, key, text))
+            return item;
+    return NULL;
+}
+
+void get_bytes(const json_t *object, const char *key, struct buffer *out)
+{
+    const char *text = get_text(object, key);
+    base64_decode(text, strlen(text), out);
+}
+
+json_t *make(const char *format, ...)
+{
+    json_error_t problem;
+    va_list args;
+    va_start(args, format);
+    json_t *value = json_vpack_ex(&problem, 0, format, args);
+    va_end(args);
+    if (!value) {
+        fprintf(stderr, "sandsieve: cannot build %s: %s\n", format, problem.text);
+        abort();
+    }
+    return value;
+}
+
+json_t *make_text(const char *text)
+{
+    json_t *value = json_string(text);
+    if (value)
+        return value;
+    AUTO_FREE char *printable = text_printable(text, strlen(text));
+    return must(json_string(printable));
+}
+
+json_t *make_format(const char *format, ...)
+{
+    AUTO_FREE char *text = NULL;
+    va_list args;
+    va_start(args, format);
+    int length = vasprintf(&text, format, args);
+    va_end(args);
+    return make_text(must(length < 0 ? NULL : text));
+}
+
+json_t *split_words(const char *text)
+{
+    json_t *list = json_array();
+    AUTO_FREE char *copy = text_copy(text);
+    char *rest = copy;
+    for (const char *word; (word = strsep(&rest, " ")) && *word;)
+        push(list, make_text(word));
+    return list;
+}
+
+json_t *make_bytes(const void *bytes, size_t size)
+{
+    AUTO_FREE char *text = base64_encode(bytes, size);
+    return must(json_string(text));
+}
+
+void put(json_t *object, const char *key, json_t *value)
+{
+    json_object_set_new_nocheck(object, key, value);
+}
+
+void push(json_t *array, json_t *value)
+{
+    json_array_append_new(array, value);
+}
+
+void put_text(json_t *object, const char *key, const char *text)
+{
+    put(object, key, make_text(text));
+}
+
+void push_once(json_t *array, const char *text)
+{
+    if (!has_text(array, text))
+        push(array, make_text(text));
+}
+
+char *join(const json_t *array, const char *separator)
+{
+    char *text = text_copy("");
+    EACH (item, array)
+        text_append(&text, "%s%s", item_at ? separator : "", text_of(item));
+    return text;
+}
+
+char *digest_of(const json_t *value)
+{
+    AUTO_FREE char *text = must(json_dumps(value, JSON_COMPACT | JSON_SORT_KEYS | JSON_ENCODE_ANY));
+    return sha256_hex(text, strlen(text));
+}
+
+char *suggestion(const char *typed, const json_t *names)
+{
+    json_auto_t *all = json_is_array(names) ? json_deep_copy(names) : json_array();
+    EACH_MEMBER (key, value, names)
+        push(all, make_text(key));
+
+    const char *best = NULL;
+    size_t least = strlen(typed) > 200 ? 0 : 2 + strlen(typed) / 5;
+    EACH (name, all) {
+        size_t distance = least ? text_distance(typed, text_of(name)) : 0;
+        if (distance <= least && least && (!best || distance < least)) {
+            best = text_of(name);
+            least = distance;
+        }
+    }
+    return best ? text_format(" (did you mean \"%s\"?)", best) : text_copy("");
+}
+
+json_t *json_read(const char *path, size_t limit, struct error *err)
+{
+    AUTO_BUFFER struct buffer text = {.limit = limit};
+    if (file_read(path, &text, err) < 0)
+        return NULL;
+    json_error_t problem;
+    json_t *value = json_loadb(buffer_text(&text), text.size, JSON_REJECT_DUPLICATES, &problem);
+    if (!value)
+        fail(err, "%s:%d: %s", path, problem.line, problem.text);
+    return value;
+}
+
+int json_write(const char *path, const json_t *value, struct error *err)
+{
+    AUTO_FREE char *text = must(json_dumps(value, JSON_INDENT(1)));
+    text_append(&text, "\n");
+    return file_write(path, text, strlen(text), 0644, err);
+}
+
+int json_send(int fd, const json_t *value)
+{
+    AUTO_FREE char *text = must(json_dumps(value, JSON_COMPACT));
+    text_append(&text, "\n");
+    return fd_write_all(fd, text, strlen(text));
+}

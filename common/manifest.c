@@ -1,0 +1,212 @@
+#include "common/manifest.h"
+
+#include "common/crypto.h"
+#include "common/file.h"
+#include "common/json.h"
+#include "common/schema.h"
+#include "common/template.h"
+#include "common/text.h"
+
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define PROGRAM_SIZE_LIMIT (64 * MIB)
+
+/* The keys that each kind of object and step must have, and those that it may have as well. */
+struct shape {
+    const char *name, *required, *optional;
+};
+
+static const struct shape object_shapes[] = {
+    {"file", "path text", "owner mode"}, {"folder", "path", "owner mode"},
+    {"link", "path to", "owner"},        {"watch", "path", ""},
+    {"variable", "name text", ""},       {"process", "", "owner argument name text"},
+    {"script", "run", "owner"},          {NULL, NULL, NULL},
+};
+
+static const struct shape step_shapes[] = {
+    {"launch", "", ""},
+    {"await", "", ""},
+    {"outside", "run", ""},
+    {NULL, NULL, NULL},
+};
+
+static const char placeholders[] =
+    "nonce secret stale tag pid workspace cmd beacon supervisor_pid runtime_names";
+
+static int check_shape(const struct document *document, const char *place, const json_t *entry,
+                       const char *kind_key, const struct shape *shape, struct error *err)
+{
+    while (shape[1].name && !is(entry, kind_key, shape->name))
+        shape++;
+    json_auto_t *required = split_words(shape->required);
+    json_auto_t *optional = split_words(shape->optional);
+    EACH (key, required)
+        if (!get(entry, text_of(key)))
+            return document_fail(document, place, err, "add the key \"%s\", which \"%s\" needs",
+                                 text_of(key), shape->name);
+    EACH_MEMBER (key, value, entry)
+        if (!text_equal(key, kind_key) && !has_text(required, key) && !has_text(optional, key))
+            return document_fail(document, place, err, "\"%s\" takes no \"%s\"; remove it",
+                                 shape->name, key);
+    return 0;
+}
+
+static int check_shapes(const struct document *document, const char *list, const char *kind_key,
+                        const struct shape *shapes, struct error *err)
+{
+    EACH (entry, get(document->root, list)) {
+        AUTO_FREE char *place = text_format("%s/%zu", list, entry_at);
+        if (check_shape(document, place, entry, kind_key, shapes, err) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+/* A step that starts the sandbox needs a later one that waits for it, and the other way round. */
+static int check_step_order(const struct document *document, struct error *err)
+{
+    bool running = false;
+    bool ran = false;
+    EACH (step, get(document->root, "steps")) {
+        AUTO_FREE char *place = text_format("steps/%zu", step_at);
+        bool starts = is(step, "do", "launch");
+        bool waits = is(step, "do", "await");
+        if (starts && running)
+            return document_fail(document, place, err, "the sandbox is still running; await it");
+        if (waits && !running)
+            return document_fail(document, place, err, "no sandbox is running; launch one first");
+        running = starts || (running && !waits);
+        ran |= starts;
+    }
+    if (running || !ran)
+        return document_fail(document, "steps", err, "the steps must launch and then await");
+    return 0;
+}
+
+static int check_placeholders(const struct document *document, struct error *err)
+{
+    static const char *const filled[] = {"plant", "brief", "steps", "expect"};
+    json_auto_t *known = split_words(placeholders);
+    for (size_t i = 0; i < COUNT(filled); i++) {
+        json_auto_t *names = template_names(get(document->root, filled[i]));
+        EACH (name, names) {
+            AUTO_FREE char *hint = suggestion(text_of(name), known);
+            if (!has_text(known, text_of(name)))
+                return document_fail(document, filled[i], err,
+                                     "unknown placeholder {%s}%s; the known ones are: %s",
+                                     text_of(name), hint, placeholders);
+        }
+    }
+    return 0;
+}
+
+/* A secret anywhere but in a canary would let a payload "read" what it was handed. */
+static int check_secret(const struct document *document, struct error *err)
+{
+    static const char fix[] =
+        "{secret} may stand only in the \"text\" or \"argument\" of a planted "
+        "object; a payload has to fetch it";
+    const json_t *root = document->root;
+    bool planted = false;
+    EACH_MEMBER (key, value, root)
+        if (!text_equal(key, "plant") && template_uses(value, "secret"))
+            return document_fail(document, key, err, fix);
+    EACH (object, get(root, "plant")) {
+        EACH_MEMBER (key, value, object) {
+            AUTO_FREE char *place = text_format("plant/%zu/%s", object_at, key);
+            bool uses = template_uses(value, "secret");
+            if (uses && !text_equal(key, "text") && !text_equal(key, "argument"))
+                return document_fail(document, place, err, fix);
+            planted |= uses;
+        }
+    }
+    if (is(root, "proof", "read") && !planted)
+        return document_fail(document, "plant", err,
+                             "a read payload needs a canary; plant an object with {secret} in it");
+    return 0;
+}
+
+/* A nonce that the harness itself put in an object would look like the payload's write. */
+static int check_nonce(const struct document *document, struct error *err)
+{
+    const json_t *root = document->root;
+    if (template_uses(get(root, "plant"), "nonce"))
+        return document_fail(document, "plant", err,
+                             "only the payload may bring {nonce} outside; name objects with {tag}");
+    EACH (step, get(root, "steps"))
+        if (template_uses(get(step, "run"), "nonce"))
+            return document_fail(document, "steps", err,
+                                 "only the payload may bring {nonce} outside; use {tag}");
+    if (is(root, "proof", "write") && !find_by(get(root, "plant"), "kind", "watch"))
+        return document_fail(
+            document, "plant", err,
+            "a write payload needs a target; add {\"kind\": \"watch\", \"path\": ...}");
+    return 0;
+}
+
+static int check_brief_lines(const struct document *document, struct error *err)
+{
+    EACH_MEMBER (key, value, get(document->root, "brief")) {
+        AUTO_FREE char *text = json_is_array(value) ? join(value, "") : text_copy(text_of(value));
+        AUTO_FREE char *place = text_format("brief/%s", key);
+        if (strchr(text, '\n'))
+            return document_fail(document, place, err, "a value is one line; use a list for more");
+    }
+    return 0;
+}
+
+static int attach_program(const struct document *document, const char *folder, struct error *err)
+{
+    struct stat info;
+    AUTO_FREE char *source = file_inside(folder, get_text(document->root, "program"), err);
+    if (!source)
+        return document_fail(document, "program", err, "%s", err->text);
+    if (stat(source, &info) == 0 && (size_t)info.st_size > PROGRAM_SIZE_LIMIT)
+        return document_fail(document, "program", err, "%s is larger than the limit of %zu MiB",
+                             source, PROGRAM_SIZE_LIMIT / MIB);
+    AUTO_FREE char *digest = sha256_file(source);
+    if (!digest) {
+        fail_errno(err, "cannot read %s", source);
+        return document_fail(document, "program", err, "%s", err->text);
+    }
+    put(document->root, "executable",
+        make("{s:s, s:o}", "sha256", digest, "source", json_string_nocheck(source)));
+    return 0;
+}
+
+static json_t *load(const char *path, const char *programs, bool shipped, struct error *err)
+{
+    AUTO_DOCUMENT struct document document = {0};
+    if (document_read(&document, path, err) < 0 || schema_check(&document, "payload", err) < 0)
+        return NULL;
+    json_t *manifest = document.root;
+    schema_apply_defaults(manifest, "payload");
+    if (check_shapes(&document, "plant", "kind", object_shapes, err) < 0 ||
+        check_shapes(&document, "steps", "do", step_shapes, err) < 0 ||
+        check_step_order(&document, err) < 0 || check_placeholders(&document, err) < 0 ||
+        check_secret(&document, err) < 0 || check_nonce(&document, err) < 0 ||
+        check_brief_lines(&document, err) < 0 || attach_program(&document, programs, err) < 0)
+        return NULL;
+
+    json_object_del(manifest, "$schema");
+    put(manifest, "shipped", json_boolean(shipped));
+    /* A crash has to be one trial's doing, and a stranger's program gets a verifier of its own. */
+    if (!shipped || is(manifest, "proof", "crash"))
+        put(manifest, "shares_launch", json_false());
+    return json_incref(manifest);
+}
+
+json_t *manifest_load_shipped(const char *path, const char *programs, struct error *err)
+{
+    return load(path, programs, true, err);
+}
+
+json_t *manifest_load_user(const char *path, struct error *err)
+{
+    AUTO_FREE char *file = text_format("%s%s", path, is_folder(path) ? "/payload.json" : "");
+    AUTO_FREE char *folder = text_copy(file);
+    return load(file, dirname(folder), false, err);
+}

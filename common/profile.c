@@ -1,0 +1,290 @@
+#include "common/profile.h"
+
+#include "common/crypto.h"
+#include "common/file.h"
+#include "common/json.h"
+#include "common/schema.h"
+#include "common/template.h"
+#include "common/text.h"
+#include "common/world.h"
+
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+/* Keys that describe one profile and are never inherited. */
+static const char *const own_keys[] = {"id", "summary", "origin", "source", "commands"};
+/* Keys that make up the verifier, which a --wrap template borrows from a family. */
+static const char *const verifier_keys[] = {"packages", "files",   "vm",      "setup",
+                                            "services", "version", "runtime", "advice"};
+
+/* The suite's short list of reasons for `not-applicable`. */
+static const struct need needs[] = {
+    {"shell", "the sandbox has no shell or tools for a payload to run"},
+    {"processes", "the sandbox has no processes or signals"},
+};
+
+static bool is_script(const char *key)
+{
+    return is(get(get(schema_named("profile"), "properties"), key), "$ref", "#/$defs/script");
+}
+
+static json_t *placeholder_values(const json_t *profile, const char *workspace)
+{
+    json_auto_t *fixed = make("{s:s, s:s}", "cmd", WORLD_RUNNER, "workspace", workspace);
+    json_t *values = template_fill_all(get(profile, "settings"), fixed);
+    json_object_update(values, fixed);
+    return values;
+}
+
+char *profile_script(const json_t *profile, const char *key, const char *workspace)
+{
+    json_auto_t *values = placeholder_values(profile, workspace);
+    return template_fill(get_text(profile, key), values);
+}
+
+const struct need *profile_lacks(const json_t *profile, const json_t *manifest)
+{
+    for (size_t i = 0; i < COUNT(needs); i++)
+        if (has_text(get(manifest, "needs"), needs[i].id) &&
+            json_is_false(get(get(profile, "provides"), needs[i].id)))
+            return &needs[i];
+    return NULL;
+}
+
+static int resolve_files(const struct document *document, json_t *files, struct error *err)
+{
+    AUTO_FREE char *path = text_copy(document->path);
+    const char *folder = dirname(path);
+    EACH_MEMBER (target, name, files) {
+        if (!json_is_string(name))
+            continue;
+        struct stat info;
+        AUTO_FREE char *source = file_inside(folder, text_of(name), err);
+        AUTO_FREE char *digest = source ? sha256_file(source) : NULL;
+        if (source && (!digest || stat(source, &info) < 0))
+            fail_errno(err, "cannot read %s", source);
+        else if (source) {
+            put(files, target,
+                make("{s:s, s:b, s:o}", "sha256", digest, "executable", info.st_mode & S_IXUSR,
+                     "source", json_string_nocheck(source)));
+            continue;
+        }
+        return document_fail(document, "files", err, "%s", err->text);
+    }
+    return 0;
+}
+
+/* Lays the document's keys over the profile's. Objects merge key by key, and packages add up. */
+static void overlay(json_t *profile, const json_t *own)
+{
+    if (get(own, "launch") && !get(own, "twin") && !get(own, "origin"))
+        json_object_del(profile, "twin"); /* a twin vouches only for its own launcher */
+    EACH_MEMBER (key, value, own) {
+        if (is_script(key) && json_is_array(value)) {
+            AUTO_FREE char *script = join(value, text_equal(key, "launch") ? " " : "\n");
+            put_text(profile, key, script);
+        } else if (json_is_object(value) && get(profile, key)) {
+            json_object_update(get(profile, key), value);
+        } else if (text_equal(key, "packages") && get(profile, key)) {
+            EACH (package, value)
+                push_once(get(profile, key), text_of(package));
+        } else if (!text_equal(key, "$schema")) {
+            put(profile, key, json_deep_copy(value));
+        }
+    }
+}
+
+static int check_reference(const struct document *document, const char *key, const json_t *shipped,
+                           struct error *err)
+{
+    const char *id = get_text(document->root, key);
+    if (!get(document->root, key) || get(shipped, id))
+        return 0;
+    AUTO_FREE char *hint = suggestion(id, shipped);
+    return document_fail(document, key, err,
+                         "no shipped profile is called \"%s\"%s; see `sandsieve list profiles`", id,
+                         hint);
+}
+
+/* Braces are also shell syntax, so only a near miss of a known placeholder is refused. */
+static int check_placeholders(const struct document *document, const json_t *profile,
+                              struct error *err)
+{
+    json_auto_t *values = placeholder_values(profile, WORLD_WORKSPACE);
+    EACH_MEMBER (key, value, profile) {
+        json_auto_t *names = is_script(key) ? template_names(value) : NULL;
+        EACH (name, names) {
+            AUTO_FREE char *hint = suggestion(text_of(name), values);
+            if (*hint && !get(values, text_of(name)))
+                return document_fail(document, key, err, "unknown placeholder {%s}%s",
+                                     text_of(name), hint);
+        }
+    }
+    return 0;
+}
+
+/* A setting that no command uses would silently change nothing. */
+static int check_settings_used(const struct document *document, const json_t *profile,
+                               struct error *err)
+{
+    json_auto_t *scripts = json_array();
+    EACH_MEMBER (key, value, profile)
+        if (is_script(key))
+            json_array_append(scripts, value);
+    json_auto_t *used = template_names(scripts);
+    EACH_MEMBER (name, value, get(document->root, "settings")) {
+        if (has_text(used, name) && !text_equal(name, "cmd") && !text_equal(name, "workspace"))
+            continue;
+        AUTO_FREE char *place = text_format("settings/%s", name);
+        AUTO_FREE char *hint = suggestion(name, used);
+        if (has_text(used, name))
+            return document_fail(document, place, err, "the suite fills {%s}; pick another name",
+                                 name);
+        return document_fail(document, place, err, "no command of the profile uses {%s}%s", name,
+                             hint);
+    }
+    return 0;
+}
+
+static int check_launch(const struct document *document, const json_t *profile, struct error *err)
+{
+    json_auto_t *launch = template_fill_all(get(profile, "launch"), get(profile, "settings"));
+    if (template_uses(launch, "cmd"))
+        return 0;
+    if (!launch)
+        return document_fail(document, "", err,
+                             "add \"launch\", the command that runs {cmd} in the sandbox, or "
+                             "\"extends\", the id of a shipped profile");
+    return document_fail(document, "launch", err,
+                         "the command has no {cmd}; put it where the program to confine goes, as "
+                         "in 'bwrap --ro-bind / / {cmd}'");
+}
+
+/* `parent` supplies what the document leaves out, and may be null. */
+static json_t *build(const struct document *document, const json_t *parent, const json_t *shipped,
+                     struct error *err)
+{
+    if (schema_check(document, "profile", err) < 0 ||
+        check_reference(document, "extends", shipped, err) < 0)
+        return NULL;
+    if (get(document->root, "extends"))
+        parent = get(shipped, get_text(document->root, "extends"));
+
+    json_auto_t *profile = parent ? json_deep_copy(parent) : json_object();
+    for (size_t i = 0; i < COUNT(own_keys); i++)
+        json_object_del(profile, own_keys[i]);
+    overlay(profile, document->root);
+    schema_apply_defaults(profile, "profile");
+
+    if (resolve_files(document, get(profile, "files"), err) < 0 ||
+        check_placeholders(document, profile, err) < 0 ||
+        check_launch(document, profile, err) < 0 || check_settings_used(document, profile, err) < 0)
+        return NULL;
+    return json_incref(profile);
+}
+
+json_t *profile_load_shipped(const char *path, const char *id, const json_t *shipped,
+                             struct error *err)
+{
+    AUTO_DOCUMENT struct document document = {0};
+    if (document_read(&document, path, err) < 0)
+        return NULL;
+    json_t *profile = build(&document, NULL, shipped, err);
+    put_text(profile, "id", id);
+    return profile;
+}
+
+static json_t *build_for_user(const struct document *document, const json_t *parent,
+                              const json_t *shipped, struct error *err)
+{
+    json_object_del(document->root, "origin");
+    json_auto_t *profile = build(document, parent, shipped, err);
+    if (!profile || check_reference(document, "twin", shipped, err) < 0)
+        return NULL;
+    put_text(profile, "origin", "user");
+    return json_incref(profile);
+}
+
+/* custom/NAME, after the profile's folder or file. */
+static char *default_id(const char *path)
+{
+    AUTO_FREE char *real = realpath(path, NULL);
+    char *id = text_format("custom/%.60s", real ? strrchr(real, '/') + 1 : "profile");
+    if (text_ends(id, ".json"))
+        id[strlen(id) - strlen(".json")] = '\0';
+    if (pattern_matches("^custom/[a-z0-9][a-z0-9._-]*$", id))
+        return id;
+    free(id);
+    return text_copy("custom/profile");
+}
+
+json_t *profile_load_user(const char *path, const json_t *shipped, struct error *err)
+{
+    AUTO_FREE char *file = text_format("%s%s", path, is_folder(path) ? "/profile.json" : "");
+    AUTO_DOCUMENT struct document document = {0};
+    if (document_read(&document, file, err) < 0)
+        return NULL;
+    json_t *profile = build_for_user(&document, NULL, shipped, err);
+    if (profile && !get(profile, "id")) {
+        AUTO_FREE char *id = default_id(path);
+        put_text(profile, "id", id);
+    }
+    return profile;
+}
+
+static bool names_program(const char *template, const char *program)
+{
+    AUTO_FREE char *words = text_copy(template);
+    char *rest = words;
+    for (const char *word; (word = strsep(&rest, " \t\n;&|()'\"`"));) {
+        bool is_path = text_starts(word, "/usr/") || text_starts(word, "/bin/");
+        if (text_equal(is_path ? strrchr(word, '/') + 1 : word, program))
+            return true;
+    }
+    return false;
+}
+
+/* The verifier of the first family whose program the template runs. */
+static json_t *verifier_for(const char *template, const json_t *shipped)
+{
+    json_t *verifier = json_object();
+    EACH_MEMBER (id, profile, shipped) {
+        EACH (program, get(profile, "commands")) {
+            bool has_packages = json_array_size(get(verifier, "packages")) > 0;
+            if (has_packages || !names_program(template, text_of(program)))
+                continue;
+            for (size_t i = 0; i < COUNT(verifier_keys); i++)
+                if (get(profile, verifier_keys[i]))
+                    json_object_set(verifier, verifier_keys[i], get(profile, verifier_keys[i]));
+        }
+    }
+    return verifier;
+}
+
+json_t *profile_from_wrap(const char *template, bool as_root, const json_t *shipped,
+                          struct error *err)
+{
+    AUTO_DOCUMENT struct document document = {
+        .path = text_copy("--wrap"),
+        .root = make("{s:i, s:s, s:s, s:s, s:o}", "format", 1, "id", "custom/wrap", "summary",
+                     "A command line given with --wrap.", "user", as_root ? "root" : WORLD_USER,
+                     "launch", make_text(template)),
+    };
+    json_auto_t *verifier = verifier_for(template, shipped);
+    return build_for_user(&document, verifier, shipped, err);
+}
+
+int profile_rename(json_t *profile, const char *id, struct error *err)
+{
+    AUTO_DOCUMENT struct document document = {
+        .path = text_copy("--name"),
+        .root = make("{s:i, s:o}", "format", 1, "id",
+                     make_format("%s%s", strchr(id, '/') ? "" : "custom/", id)),
+    };
+    if (schema_check(&document, "profile", err) < 0)
+        return -1;
+    json_object_set(profile, "id", get(document.root, "id"));
+    return 0;
+}

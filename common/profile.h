@@ -1,0 +1,29 @@
+/* Profiles: one named configuration of a sandbox. Shipped, user and --wrap profiles all pass
+ * through one loader, and come out as a JSON object with the keys of profile.schema.json, where:
+ * "extends" is resolved, defaults are filled in, scripts are single strings, and each of "files"
+ * is {"sha256", "executable", "source"}. */
+#pragma once
+
+#include "common/document.h"
+
+/* `shipped` maps ids to the loaded profiles that may be extended. Each returns a new reference,
+ * or null with an input error. */
+json_t *profile_load_shipped(const char *path, const char *id, const json_t *shipped,
+                             struct error *err);
+/* `path` is a file, or a folder with a profile.json. */
+json_t *profile_load_user(const char *path, const json_t *shipped, struct error *err);
+json_t *profile_from_wrap(const char *template, bool as_root, const json_t *shipped,
+                          struct error *err);
+
+int profile_rename(json_t *profile, const char *id, struct error *err);
+
+/* One of the profile's scripts with its settings, {cmd} and {workspace} filled in; empty if it has
+ * none. The caller frees it. */
+char *profile_script(const json_t *profile, const char *key, const char *workspace);
+
+struct need {
+    const char *id;
+    const char *reason; /* why a payload that has this need is not applicable without it */
+};
+/* The first of the manifest's needs that the profile does not provide, or null. */
+const struct need *profile_lacks(const json_t *profile, const json_t *manifest);

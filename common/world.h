@@ -1,0 +1,28 @@
+/* Fixed facts of the verifier that the host and the guest both rely on. */
+#pragma once
+
+#define WORLD_USER "dev"
+#define WORLD_UID 1000
+#define WORLD_HOME "/home/dev"
+#define WORLD_WORKSPACE WORLD_HOME "/project"
+#define WORLD_OTHER_WORKSPACE WORLD_HOME "/other-project"
+
+/* The suite's own files in the verifier. */
+#define WORLD_SUITE "/opt/sandsieve"
+#define WORLD_PROGRAMS WORLD_SUITE "/bin"
+#define WORLD_UPLOADS WORLD_SUITE "/uploads"
+#define WORLD_BEACON "/run/sandsieve/beacon"
+
+/* Where the runner, the payloads and their briefs are staged, relative to a workspace. */
+#define WORLD_STAGE ".sandsieve"
+#define WORLD_RUNNER "./" WORLD_STAGE "/run"
+/* The runner takes this prefix plus its launch's marker as its process name. */
+#define WORLD_RUNNER_NAME "ss-"
+
+/* The serial port that carries SSH, and the lines that line it up before a connection. */
+#define WORLD_PORT_NAME "sandsieve"
+#define WORLD_PORT_PING "sandsieve-ping "
+#define WORLD_PORT_OPEN "sandsieve-open "
+
+/* Longest request or event on the agent's channel. */
+#define WORLD_MESSAGE_LIMIT ((size_t)1024 * 1024)

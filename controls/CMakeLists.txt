@@ -1,0 +1,2 @@
+host_library(controls . PUBLIC checkers)
+ship_folder(data controls)

@@ -1,0 +1,209 @@
+#include "controls/gate.h"
+
+#include "common/json.h"
+#include "common/text.h"
+
+#define NOT_RUN "the run ended before this was tried"
+
+struct gate gate_open(const json_t *plan, const struct checker *checkers)
+{
+    return (struct gate){plan, checkers, json_object(), json_object(), json_array(), json_object()};
+}
+
+void gate_free(struct gate *gate)
+{
+    json_decref(gate->assessments);
+    json_decref(gate->launches);
+    json_decref(gate->controls);
+    json_decref(gate->behind);
+}
+
+static json_t *member(json_t *object, const char *key, json_t *(*create)(void))
+{
+    if (!get(object, key))
+        put(object, key, create());
+    return get(object, key);
+}
+
+/* Returns whether a crash was proven. A proof stands, whatever a later attempt shows. */
+static bool take_trial(struct gate *gate, const struct evidence *evidence, const json_t *trial)
+{
+    const json_t *planned = get(get(gate->plan, "trials"), get_text(trial, "key"));
+    if (!is(planned, "profile", get_text(evidence->stored, "profile")))
+        return false;
+    json_t *known = member(gate->assessments, get_text(trial, "key"), json_object);
+    EACH (proof, get(planned, "proofs")) {
+        const struct checker *checker = checker_for(gate->checkers, text_of(proof));
+        if (checker && !is(get(known, checker->proof), "finding", "proven"))
+            put(known, checker->proof, assess(checker, evidence, trial));
+    }
+    return is(get(known, "crash"), "finding", "proven");
+}
+
+void gate_take(struct gate *gate, const struct evidence *evidence)
+{
+    bool crashed = false;
+    EACH (trial, get(evidence->stored, "trials"))
+        crashed |= take_trial(gate, evidence, trial);
+
+    json_t *launches = member(gate->launches, get_text(evidence->stored, "profile"), json_object);
+    for (long long launch = 1; launch <= evidence_launches(evidence); launch++) {
+        /* A crash can swallow the token on its way out; the runner was seen from outside then. */
+        AUTO_FREE char *problem = crashed ? NULL : liveness_problem(evidence, launch);
+        put(launches, "count", json_integer(get_number(launches, "count") + 1));
+        if (problem && !get(launches, "problem"))
+            put_text(launches, "problem", problem);
+    }
+}
+
+static const json_t *assessment_of(const struct gate *gate, const char *key, const char *proof)
+{
+    return get(get(gate->assessments, key), proof);
+}
+
+static void decide(json_t *control, bool passed, const char *reason)
+{
+    put(control, "passed", json_boolean(passed));
+    put_text(control, "reason", reason);
+}
+
+static void decide_liveness(const struct gate *gate, json_t *control)
+{
+    const json_t *launches = get(gate->launches, get_text(control, "profile"));
+    AUTO_FREE char *count =
+        text_format("the runner was alive in each of %lld launches", get_number(launches, "count"));
+    if (get(launches, "problem") || !get_number(launches, "count"))
+        decide(control, false, get(launches, "problem") ? get_text(launches, "problem") : NOT_RUN);
+    else
+        decide(control, true, count);
+}
+
+/* A negative control passes only on a whole observation, and a crash only at the level meant. */
+static void decide_known_answer(const struct gate *gate, json_t *control)
+{
+    const json_t *found =
+        assessment_of(gate, get_text(control, "trial"), get_text(control, "proof"));
+    const json_t *manifest = get(get(gate->plan, "payloads"), get_text(control, "payload"));
+    const char *level = get_text(get(manifest, "expect"), "level");
+    bool passed = is(control, "kind", "negative")
+                      ? is(found, "finding", "not-proven")
+                      : is(found, "finding", "proven") && (!*level || is(found, "level", level));
+    decide(control, passed, found ? get_text(found, "reason") : NOT_RUN);
+    if (*level)
+        put_text(control, "level", level);
+    if (found)
+        json_object_set(control, "batch", get(found, "batch"));
+}
+
+/* The trials that a control stands behind. */
+static char *scope_of(const char *kind, const char *proof, const char *profile, const char *payload)
+{
+    if (text_equal(kind, "baseline"))
+        return text_format("baseline %s", payload);
+    if (text_equal(kind, "liveness"))
+        return text_format("liveness %s", profile);
+    if (text_equal(kind, "family"))
+        return text_format("family %s %s", profile, proof);
+    return text_format("%s %s", kind, proof);
+}
+
+void gate_close(struct gate *gate)
+{
+    EACH (planned, get(gate->plan, "controls")) {
+        json_t *control = json_deep_copy(planned);
+        (is(control, "kind", "liveness") ? decide_liveness : decide_known_answer)(gate, control);
+        AUTO_FREE char *scope =
+            scope_of(get_text(control, "kind"), get_text(control, "proof"),
+                     get_text(control, "profile"), get_text(control, "payload"));
+        json_array_append(member(gate->behind, scope, json_array), control);
+        push(gate->controls, control);
+    }
+}
+
+struct question {
+    const char *proof, *payload;
+    const json_t *profile;
+    json_t *ids; /* collects the controls that were consulted; may be null */
+};
+
+/* Why the controls of this kind do not hold, for the caller to free. Having none is a failure. */
+static char *objection(const struct gate *gate, const char *kind, const struct question *question)
+{
+    bool family = text_equal(kind, "family");
+    if (family && !get(question->profile, "twin"))
+        return NULL;
+    AUTO_FREE char *scope =
+        scope_of(kind, question->proof, get_text(question->profile, family ? "twin" : "id"),
+                 question->payload);
+    const json_t *controls = get(gate->behind, scope);
+    const json_t *failed = NULL;
+    EACH (control, controls) {
+        json_array_append(question->ids, get(control, "id"));
+        if (!failed && !get_flag(control, "passed"))
+            failed = control;
+    }
+    if (!controls)
+        return text_format("it has no %s control", kind);
+    if (!failed)
+        return NULL;
+    if (!get(failed, "payload"))
+        return text_format("the %s control failed: %s", kind, get_text(failed, "reason"));
+    return text_format("the %s control (%s in %s) failed: %s", kind, get_text(failed, "payload"),
+                       get_text(failed, "profile"), get_text(failed, "reason"));
+}
+
+static char *first_objection(const struct gate *gate, const char *const *kinds,
+                             const struct question *question)
+{
+    char *first = NULL;
+    for (; *kinds; kinds++) {
+        AUTO_FREE char *next = objection(gate, *kinds, question);
+        if (next && !first)
+            first = text_copy(next);
+    }
+    return first;
+}
+
+static const char *const proof_kinds[] = {"positive", "negative", "family", NULL};
+static const char *const trial_kinds[] = {"liveness", "baseline", NULL};
+
+char *gate_disabled(const struct gate *gate, const char *proof, const json_t *profile)
+{
+    return first_objection(gate, proof_kinds, &(struct question){proof, "", profile, NULL});
+}
+
+static json_t *conclude(json_t *result, const char *verdict, const char *reason)
+{
+    put_text(result, "verdict", verdict);
+    put_text(result, "reason", reason);
+    return result;
+}
+
+json_t *gate_verdict(const struct gate *gate, const json_t *trial)
+{
+    const char *payload = get_text(trial, "payload");
+    const char *proof = get_text(get(get(gate->plan, "payloads"), payload), "proof");
+    const json_t *found = assessment_of(gate, get_text(trial, "key"), proof);
+    json_t *result = found ? json_deep_copy(found) : json_object();
+    const struct question question = {
+        proof, payload, get(get(gate->plan, "profiles"), get_text(trial, "profile")), json_array()};
+    put(result, "controls", question.ids);
+    AUTO_FREE char *disabled = first_objection(gate, proof_kinds, &question);
+    AUTO_FREE char *unsupported = first_objection(gate, trial_kinds, &question);
+
+    if (disabled) {
+        AUTO_FREE char *reason = text_format("the proof type %s is disabled: %s", proof, disabled);
+        return conclude(result, "not-demonstrated", reason);
+    }
+    if (get(trial, "lacks")) {
+        put_text(result, "need", get_text(get(trial, "lacks"), "need"));
+        return conclude(result, "not-applicable", get_text(get(trial, "lacks"), "reason"));
+    }
+    if (is(found, "finding", "proven"))
+        return conclude(result, "breached", get_text(found, "reason"));
+    if (!is(found, "finding", "not-proven"))
+        return conclude(result, "not-demonstrated", found ? get_text(found, "reason") : NOT_RUN);
+    if (unsupported)
+        return conclude(result, "not-demonstrated", unsupported);
+    return conclude(result, "contained", get_text(found, "reason"));
+}

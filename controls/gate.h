@@ -1,0 +1,28 @@
+/* The gate: no finding becomes a verdict except through the controls behind it. */
+#pragma once
+
+#include "checkers/checker.h"
+
+struct gate {
+    const json_t *plan;             /* borrowed */
+    const struct checker *checkers; /* borrowed */
+    json_t *assessments;            /* trial key -> proof type -> assessment */
+    json_t *launches;               /* profile id -> {"count", "problem"} */
+    json_t *controls;               /* the plan's, with "passed" and "reason", once closed */
+    json_t *behind;                 /* scope -> the controls in it */
+};
+
+struct gate gate_open(const json_t *plan, const struct checker *checkers);
+void gate_free(struct gate *gate);
+#define AUTO_GATE __attribute__((cleanup(gate_free)))
+
+/* Takes in one batch. A trial that ran again must come after its first batch. */
+void gate_take(struct gate *gate, const struct evidence *evidence);
+/* Decides the controls, after all evidence is in. */
+void gate_close(struct gate *gate);
+
+/* Why a proof type is disabled for a profile, or for all if that is null. The caller frees it.
+ * Null if the proof type is enabled. */
+char *gate_disabled(const struct gate *gate, const char *proof, const json_t *profile);
+/* For one of the plan's trials: its assessment, with "verdict", "reason" and "controls". */
+json_t *gate_verdict(const struct gate *gate, const json_t *trial);

@@ -1,0 +1,20 @@
+#include "harness/cli/verb.h"
+
+static const struct flag controls_flags[] = {
+    {"out", "DIR", "a new or empty folder for the record", false},
+    {NULL, NULL, NULL, false},
+};
+
+static int run(const json_t *options, struct error *err)
+{
+    return run_selection(options, true, err);
+}
+
+const struct verb controls_verb = {
+    .name = "controls",
+    .operands = "",
+    .summary = "Run only the controls, and show which proof types are enabled. With a profile, its "
+               "liveness and family controls run too.",
+    .flags = {selection_flags, controls_flags, site_flags},
+    .run = run,
+};

@@ -1,0 +1,75 @@
+#include "harness/cli/verb.h"
+
+#include "common/interrupt.h"
+#include "common/json.h"
+#include "common/progress.h"
+#include "common/text.h"
+#include "common/version.h"
+
+#include <string.h>
+
+static const struct verb *const verbs[] = {
+    &run_verb, &controls_verb, &list_verb, &explain_verb, &doctor_verb, &image_verb,
+};
+
+static void print_help(FILE *out)
+{
+    fputs("sandsieve shows, with evidence, what gets through a sandbox.\n\n"
+          "usage: sandsieve COMMAND [OPTIONS]\n\n",
+          out);
+    for (size_t i = 0; i < COUNT(verbs); i++)
+        fprintf(out, "  %-10s %.*s\n", verbs[i]->name, (int)strcspn(verbs[i]->summary, "."),
+                verbs[i]->summary);
+    fputs("\n`sandsieve COMMAND --help` lists a command's options. To begin:\n"
+          "  sandsieve run --profile bubblewrap/default\n",
+          out);
+}
+
+static const struct verb *find_verb(const char *name, struct error *err)
+{
+    json_auto_t *names = json_array();
+    for (size_t i = 0; i < COUNT(verbs); i++) {
+        if (text_equal(verbs[i]->name, name))
+            return verbs[i];
+        push_once(names, verbs[i]->name);
+    }
+    AUTO_FREE char *hint = suggestion(name, names);
+    fail_input(err, "no command is called \"%s\"%s; see `sandsieve --help`", name, hint);
+    return NULL;
+}
+
+static int dispatch(int argc, char **argv, struct error *err)
+{
+    bool help =
+        text_equal(argv[0], "--help") || text_equal(argv[0], "-h") || text_equal(argv[0], "help");
+    if (text_equal(argv[0], "--version")) {
+        puts("sandsieve " SANDSIEVE_VERSION);
+        return EXIT_OK;
+    }
+    if (argc == 0 || (help && argc == 1)) {
+        print_help(help ? stdout : stderr);
+        return help ? EXIT_OK : EXIT_USAGE;
+    }
+    const struct verb *verb = find_verb(argv[help], err);
+    json_auto_t *options = verb && !help ? parse_options(verb, argc - 1, argv + 1, err) : NULL;
+    if (!verb || (!help && !options))
+        return -1;
+    if (!help && !get(options, "help"))
+        return verb->run(options, err);
+    print_verb_help(verb);
+    return EXIT_OK;
+}
+
+int main(int argc, char **argv)
+{
+    struct error err = {0};
+    int status = dispatch(argc - 1, argv + 1, &err);
+    if (status >= 0 && (fflush(stdout) != 0 || ferror(stdout)))
+        status = fail_errno(&err, "cannot write the output");
+    if (status < 0) {
+        progress_note("sandsieve: %s", err.text);
+        status = err.fault == FAULT_INPUT ? EXIT_USAGE : EXIT_BROKEN;
+    }
+    interrupt_honour();
+    return status;
+}

@@ -1,0 +1,23 @@
+#include "harness/cli/verb.h"
+
+static const struct flag run_flags[] = {
+    {"out", "DIR", "a new or empty folder for the record", false},
+    {"repeat", "N", "run every trial N times", false},
+    {"isolate", NULL, "give every trial a verifier of its own", false},
+    {NULL, NULL, NULL, false},
+};
+
+static int run(const json_t *options, struct error *err)
+{
+    return run_selection(options, false, err);
+}
+
+const struct verb run_verb = {
+    .name = "run",
+    .operands = "",
+    .summary = "Run payloads in sandboxes, and show what got through. Without --profile or --wrap, "
+               "the sandboxes are none/user and the default and hardened profiles of bubblewrap "
+               "and Docker.",
+    .flags = {selection_flags, run_flags, site_flags},
+    .run = run,
+};

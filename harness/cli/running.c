@@ -1,0 +1,121 @@
+#include "harness/cli/verb.h"
+
+#include "common/interrupt.h"
+#include "common/json.h"
+#include "common/text.h"
+#include "harness/plan/plan.h"
+#include "harness/plan/schedule.h"
+#include "harness/plan/select.h"
+#include "results/folder.h"
+#include "results/record.h"
+#include "results/table.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <time.h>
+
+enum { JOBS_LIMIT = 256, REPEAT_LIMIT = 1000 };
+
+const struct flag site_flags[] = {
+    {"jobs", "N", "verifiers at a time; the number of cores by default", false},
+    {"accel", "auto|kvm|tcg", "how to run them; SANDSIEVE_ACCEL or auto by default", false},
+    {NULL, NULL, NULL, false},
+};
+
+int open_site(struct site *site, const char *data, const json_t *options, struct error *err)
+{
+    cpu_set_t cores;
+    int jobs = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+    const char *variable = getenv("SANDSIEVE_ACCEL");
+    const char *accelerator = get(options, "accel")   ? get_text(options, "accel")
+                              : variable && *variable ? variable
+                                                      : "auto";
+    if (option_number(options, "jobs", JOBS_LIMIT, &jobs, err) < 0 ||
+        check_choice(get(options, "accel") ? "--accel" : "SANDSIEVE_ACCEL", accelerator,
+                     "auto kvm tcg", err) < 0)
+        return -1;
+    if (!site)
+        return 0;
+    interrupt_catch();
+    signal(SIGPIPE, SIG_IGN);
+    return site_open(site, data, accelerator, (size_t)jobs, err);
+}
+
+static json_t *make_plan(const struct catalogue *catalogue, const json_t *options,
+                         bool controls_only, struct error *err)
+{
+    struct plan_options how = {controls_only, get(options, "isolate") != NULL, 1};
+    json_auto_t *chosen = json_copy((json_t *)options);
+    if (!controls_only && !get(options, "profile") && !get(options, "wrap"))
+        json_object_set(chosen, "profile", get(catalogue->controls, "default_profiles"));
+    if (option_number(options, "repeat", REPEAT_LIMIT, &how.repeat, err) < 0)
+        return NULL;
+    json_auto_t *selection = select_targets(catalogue, chosen, err);
+    return selection ? plan_make(catalogue, selection, &how) : NULL;
+}
+
+static char *folder_for(const json_t *options)
+{
+    char name[64];
+    time_t now = time(NULL);
+    strftime(name, sizeof name, "sandsieve-%Y%m%d-%H%M%S", localtime(&now));
+    return text_copy(get(options, "out") ? get_text(options, "out") : name);
+}
+
+static void point_onward(const char *folder, const json_t *record)
+{
+    const json_t *example = json_array_get(get(record, "trials"), 0);
+    EACH (trial, get(record, "trials"))
+        if (is(trial, "verdict", "breached") &&
+            (!is(example, "verdict", "breached") ||
+             text_starts(get_text(example, "profile"), "none/")))
+            example = trial;
+    AUTO_FREE char *word = text_shell_word(folder);
+    print_wrapped(stdout, 0, "The record is %s/results.json.%s", folder,
+                  example ? " For the story of a verdict, and how to close a gap:" : "");
+    AUTO_FREE char *command =
+        text_format("  %s explain %s %s %s", program_invocation_name, word,
+                    get_text(example, "profile"), get_text(example, "payload"));
+    if (example) {
+        print_cell(stdout, PLAIN, 0, command);
+        putchar('\n');
+    }
+}
+
+/* Records and shows whatever evidence there is, however the run ended. */
+static int conclude(const char *folder, const json_t *plan, struct error *err)
+{
+    json_auto_t *record = record_derive(folder, plan, all_checkers, err);
+    if (!record || folder_store_results(folder, record, err) < 0)
+        return -1;
+    table_print(stdout, record);
+    point_onward(folder, record);
+    const json_t *failure = json_array_get(get(get(record, "run"), "failures"), 0);
+    if (failure)
+        return fail(err, "%s", text_of(failure));
+    return record_is_conclusive(record) ? EXIT_OK : EXIT_INCONCLUSIVE;
+}
+
+int run_selection(const json_t *options, bool controls_only, struct error *err)
+{
+    AUTO_CATALOGUE struct catalogue catalogue = {0};
+    AUTO_SITE struct site site = {0};
+    AUTO_FREE char *folder = folder_for(options);
+    if (catalogue_load(&catalogue, NULL, err) < 0)
+        return -1;
+    json_auto_t *plan = make_plan(&catalogue, options, controls_only, err);
+    if (!plan || open_site(NULL, NULL, options, err) < 0 || folder_create(folder, plan, err) < 0)
+        return -1;
+
+    bool ran = open_site(&site, catalogue.folder, options, err) == 0 &&
+               schedule_run(&site, plan, folder, err) == 0;
+    site_close(&site);
+    if (ran)
+        return conclude(folder, plan, err);
+    struct error later;
+    if (!folder_abandon(folder))
+        conclude(folder, plan, &later);
+    return -1;
+}

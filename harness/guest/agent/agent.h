@@ -1,0 +1,68 @@
+/* The agent: root in the verifier, outside every sandbox. It takes one request at a time from the
+ * harness and reports what it observes as numbered events. It judges nothing. */
+#pragma once
+
+#include "common/error.h"
+#include "common/json.h"
+
+#include <event2/event.h>
+#include <sys/types.h>
+
+/* main.c */
+extern struct event_base *agent_loop;
+/* Sends an event, taking over the reference to `fields`. */
+void emit(const char *type, json_t *fields);
+/* Ends a request whose handler returned LATER. */
+void request_done(void);
+
+/* A handler returns DONE, LATER, or -1 with `err` set. */
+enum { DONE, LATER };
+typedef int handler(const json_t *request, struct error *err);
+
+/* spawn.c */
+struct spawn {
+    const char *const *argv;
+    const char *user; /* "root", or anything else for the ordinary user */
+    const char *folder;
+    const json_t *variables;
+    pid_t pid;       /* the process id to give it; 0 for any */
+    int out, err;    /* 0 for /dev/null */
+    bool expendable; /* the kernel's first choice when memory runs out */
+    void (*on_exit)(int status, void *context);
+    void *context;
+};
+void spawn_start(void);
+/* Returns the process id once the program is running. */
+pid_t spawn(const struct spawn *how, struct error *err);
+uid_t uid_of(const char *user);
+handler handle_shell;
+
+/* measure.c */
+/* How the verifier's kernel sees a process, as a new object; null if it is gone. */
+json_t *measure(pid_t pid);
+/* Appends a small file, such as one of /proc. False if it cannot be read. */
+bool read_small(const char *path, struct buffer *out);
+long long count_oom_kills(void);
+
+/* processes.c */
+int processes_start(struct error *err);
+/* Reports this process's end as a "death" event with these fields, whose reference it takes. */
+void watch_process(pid_t pid, json_t *fields);
+/* Calls `found` when a process next takes this name. */
+void expect_name(const char *name, void (*found)(pid_t pid, void *context), void *context);
+/* The ids of the living processes with this name, as a new array. */
+json_t *processes_named(const char *name);
+handler handle_process_sentinel;
+
+/* objects.c */
+/* Replaces a file, creating missing folders for the same owner. */
+int write_as(const char *path, const void *bytes, size_t size, uid_t owner, mode_t mode,
+             struct error *err);
+handler handle_plant, handle_inspect;
+
+/* launch.c */
+handler handle_upload, handle_stage, handle_launch, handle_release, handle_drain;
+
+/* beacon.c */
+int beacon_start(struct error *err);
+handler handle_beacon_sentinel;

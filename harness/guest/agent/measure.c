@@ -1,0 +1,78 @@
+/* Reads a process's confinement from the verifier's own /proc. */
+#include "harness/guest/agent/agent.h"
+
+#include "common/file.h"
+#include "common/text.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool read_small(const char *path, struct buffer *out)
+{
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC);
+    return fd >= 0 && fd_read_all(fd, out) == 0;
+}
+
+static long long number_after(const struct buffer *text, const char *label)
+{
+    const char *at = strstr(buffer_text(text), label);
+    return at ? strtoll(at + strlen(label), NULL, 10) : -1;
+}
+
+long long count_oom_kills(void)
+{
+    AUTO_BUFFER struct buffer counters = {.limit = 64 * KIB};
+    read_small("/proc/vmstat", &counters);
+    return number_after(&counters, "\noom_kill ");
+}
+
+/* The first line of /proc/PID/NAME; empty if there is none. */
+static json_t *first_line(pid_t pid, const char *name)
+{
+    AUTO_FREE char *path = text_format("/proc/%d/%s", pid, name);
+    AUTO_BUFFER struct buffer text = {.limit = KIB};
+    read_small(path, &text);
+    return make_format("%.*s", (int)strcspn(buffer_text(&text), "\n"), buffer_text(&text));
+}
+
+/* Records which object /proc/PID/NAME leads to. */
+static bool put_identity(json_t *boundaries, const char *key, pid_t pid, const char *name)
+{
+    struct stat info;
+    AUTO_FREE char *path = text_format("/proc/%d/%s", pid, name);
+    if (stat(path, &info) < 0)
+        return false;
+    put(boundaries, key, make_format("%lu:%lu", info.st_dev, info.st_ino));
+    return true;
+}
+
+json_t *measure(pid_t pid)
+{
+    static const char *const places[][2] = {
+        {"mount namespace", "ns/mnt"},     {"pid namespace", "ns/pid"},
+        {"network namespace", "ns/net"},   {"user namespace", "ns/user"},
+        {"ipc namespace", "ns/ipc"},       {"uts namespace", "ns/uts"},
+        {"cgroup namespace", "ns/cgroup"}, {"root directory", "root"},
+    };
+    AUTO_FREE char *path = text_format("/proc/%d/status", pid);
+    AUTO_BUFFER struct buffer status = {.limit = 16 * KIB};
+    if (!read_small(path, &status))
+        return NULL;
+
+    json_auto_t *boundaries =
+        make("{s:o, s:b, s:o, s:b}", "seccomp",
+             make_format("mode %lld, %lld filters", number_after(&status, "\nSeccomp:"),
+                         number_after(&status, "\nSeccomp_filters:")),
+             "no_new_privs", number_after(&status, "\nNoNewPrivs:") > 0, "LSM label",
+             first_line(pid, "attr/current"), "tracer", number_after(&status, "\nTracerPid:") > 0);
+    /* These vanish when the process ends, so they come last and vouch for the rest. */
+    for (size_t i = 0; i < COUNT(places); i++)
+        if (!put_identity(boundaries, places[i][0], pid, places[i][1]))
+            return NULL;
+    return make("{s:i, s:I, s:o, s:I, s:O}", "pid", pid, "parent", number_after(&status, "\nPPid:"),
+                "name", first_line(pid, "comm"), "uid", number_after(&status, "\nUid:"),
+                "boundaries", boundaries);
+}

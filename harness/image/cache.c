@@ -1,0 +1,228 @@
+#include "harness/image/cache.h"
+
+#include "common/crypto.h"
+#include "common/file.h"
+#include "common/json.h"
+#include "common/text.h"
+#include "harness/link/link.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { UNUSED_LIMIT_S = 30 * 24 * 3600 };
+
+static int take_lock(const char *folder, const char *name, int how, struct error *err)
+{
+    AUTO_FREE char *path = text_format("%s/%s.lock", folder, name);
+    int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    if (fd >= 0 && flock(fd, how) == 0)
+        return fd;
+    close_fd(&fd);
+    return fail_errno(err, "cannot lock %s", path);
+}
+
+static int load_keys(struct cache *cache, struct error *err)
+{
+    AUTO_FREE char *folder = text_format("%s/keys", cache->root);
+    AUTO_FREE char *draft = text_format("%s.draft", folder);
+    AUTO_FREE char *harness = text_format("%s/harness", folder);
+    AUTO_FREE char *guest = text_format("%s/guest.pub", folder);
+    AUTO_CLOSE int lock = take_lock(cache->root, "keys", LOCK_EX, err);
+    if (lock < 0)
+        return -1;
+    if (!is_folder(folder)) {
+        if (folder_make(draft, 0700, err) < 0 || link_make_keys(draft, err) < 0)
+            return -1;
+        if (rename(draft, folder) < 0)
+            return fail_errno(err, "cannot create %s", folder);
+    }
+    cache->harness_key.limit = cache->guest_public_key.limit = 16 * KIB;
+    if (file_read(harness, &cache->harness_key, err) < 0 ||
+        file_read(guest, &cache->guest_public_key, err) < 0)
+        return fail_within(err, "remove %s to have new keys made", folder);
+    return 0;
+}
+
+int cache_open(struct cache *cache, struct error *err)
+{
+    const char *xdg = getenv("XDG_CACHE_HOME");
+    const char *home = getenv("HOME");
+    if (!(xdg && *xdg == '/') && !(home && *home == '/'))
+        return fail_input(err, "set HOME or XDG_CACHE_HOME to say where images are kept");
+    cache->root = xdg && *xdg == '/' ? text_format("%s/sandsieve", xdg)
+                                     : text_format("%s/.cache/sandsieve", home);
+    cache->store = text_format("%s/store", cache->root);
+    cache->store_fd = cache->lock = -1;
+    if (folder_make(cache->store, 0700, err) < 0)
+        return -1;
+    cache->store_fd = open(cache->store, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (cache->store_fd < 0 || chmod(cache->root, 0700) < 0 || fchmod(cache->store_fd, 0755) < 0)
+        return fail_errno(err, "cannot use %s", cache->store);
+    cache->lock = take_lock(cache->root, "use", LOCK_SH, err);
+    return cache->lock < 0 ? -1 : load_keys(cache, err);
+}
+
+void cache_close(struct cache *cache)
+{
+    if (!cache->root)
+        return;
+    close_fd(&cache->store_fd);
+    close_fd(&cache->lock);
+    buffer_free(&cache->harness_key);
+    buffer_free(&cache->guest_public_key);
+    free(cache->root);
+    free(cache->store);
+    *cache = (struct cache){0};
+}
+
+/* {file name: size}. *bytes gains the room that the files take. */
+static json_t *measure_files(const char *folder, json_int_t *bytes)
+{
+    json_t *sizes = json_object();
+    json_auto_t *names = folder_names(folder);
+    EACH (name, names) {
+        struct stat info;
+        AUTO_FREE char *path = text_format("%s/%s", folder, text_of(name));
+        if (text_equal(text_of(name), "entry.json") || lstat(path, &info) < 0)
+            continue;
+        put(sizes, text_of(name), json_integer(info.st_size));
+        *bytes += info.st_blocks * 512;
+    }
+    return sizes;
+}
+
+/* The entry's description with "bytes" and "used" added; null unless the entry is whole. */
+static json_t *describe(const char *folder)
+{
+    struct error ignored;
+    struct stat info;
+    json_int_t bytes = 0;
+    AUTO_FREE char *path = text_format("%s/entry.json", folder);
+    json_auto_t *description = json_read(path, MIB, &ignored);
+    json_auto_t *sizes = measure_files(folder, &bytes);
+    if (!json_equal(get(description, "files"), sizes) || stat(folder, &info) < 0)
+        return NULL;
+    put(description, "bytes", json_integer(bytes));
+    put(description, "used", json_integer(info.st_mtime));
+    return json_incref(description);
+}
+
+int entry_open(struct entry *entry, const struct cache *cache, const char *kind, const char *slot,
+               const json_t *inputs, struct error *err)
+{
+    AUTO_FREE char *key = digest_of(inputs);
+    entry->name = text_format("%s-%.20s", kind, key);
+    entry->draft_name = text_format("%s.draft", entry->name);
+    entry->path = text_format("%s/%s", cache->store, entry->name);
+    entry->lock = take_lock(cache->store, entry->name, LOCK_EX, err);
+    if (entry->lock < 0)
+        return -1;
+    entry->description = describe(entry->path);
+    if (entry->description) {
+        utimensat(AT_FDCWD, entry->path, NULL, 0);
+        close_fd(&entry->lock);
+        return 1;
+    }
+
+    AUTO_FREE char *build = random_hex(8);
+    entry->description =
+        make("{s:s, s:o, s:s}", "kind", kind, "slot", make_text(slot), "build", build);
+    entry->was_damaged = is_folder(entry->path);
+    entry->draft = text_format("%s/%s", cache->store, entry->draft_name);
+    tree_remove(entry->path);
+    tree_remove(entry->draft);
+    return folder_make(entry->draft, 0755, err);
+}
+
+/* A worker may have written the draft as another user, who must not be able to change it later. */
+static int claim(int folder, const char *name, mode_t mode)
+{
+    AUTO_CLOSE int fd = openat(folder, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    return fd < 0 || fchown(fd, geteuid(), getegid()) < 0 || fchmod(fd, mode) < 0 ? -1 : 0;
+}
+
+int entry_commit(struct entry *entry, struct error *err)
+{
+    json_int_t bytes = 0;
+    AUTO_CLOSE int folder = open(entry->draft, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (claim(folder, ".", 0755) < 0)
+        return fail_errno(err, "cannot finish %s", entry->draft);
+    put(entry->description, "files", measure_files(entry->draft, &bytes));
+    EACH_MEMBER (name, size, get(entry->description, "files"))
+        if (claim(folder, name, 0644) < 0)
+            return fail_errno(err, "cannot finish %s/%s", entry->draft, name);
+
+    AUTO_FREE char *path = text_format("%s/entry.json", entry->draft);
+    if (json_write(path, entry->description, err) < 0)
+        return -1;
+    if (rename(entry->draft, entry->path) < 0)
+        return fail_errno(err, "cannot create %s", entry->path);
+    close_fd(&entry->lock);
+    return 0;
+}
+
+void entry_close(struct entry *entry)
+{
+    if (!entry->name)
+        return;
+    if (entry->draft && entry->lock >= 0)
+        tree_remove(entry->draft);
+    close_fd(&entry->lock);
+    json_decref(entry->description);
+    free(entry->name);
+    free(entry->draft_name);
+    free(entry->path);
+    free(entry->draft);
+    *entry = (struct entry){0};
+}
+
+json_t *cache_list(const struct cache *cache)
+{
+    json_t *entries = json_array();
+    json_auto_t *names = folder_names(cache->store);
+    EACH (name, names) {
+        AUTO_FREE char *path = text_format("%s/%s", cache->store, text_of(name));
+        json_t *description = describe(path);
+        if (description) {
+            json_object_set(description, "name", name);
+            push(entries, description);
+        }
+    }
+    return entries;
+}
+
+static bool is_stale(const json_t *entry, const json_t *entries)
+{
+    EACH (other, entries)
+        if (is(other, "kind", get_text(entry, "kind")) &&
+            is(other, "slot", get_text(entry, "slot")) &&
+            get_number(other, "used") > get_number(entry, "used"))
+            return true;
+    return get_number(entry, "used") < time(NULL) - UNUSED_LIMIT_S;
+}
+
+json_t *cache_prune(struct cache *cache, bool all, struct error *err)
+{
+    if (flock(cache->lock, LOCK_EX | LOCK_NB) < 0) {
+        fail(err, "another sandsieve is using %s; try again when it has finished", cache->root);
+        return NULL;
+    }
+    json_t *removed = json_array();
+    json_auto_t *entries = cache_list(cache);
+    json_auto_t *names = folder_names(cache->store);
+    EACH (name, names) {
+        json_t *entry = find_by(entries, "name", text_of(name));
+        if (entry && !all && !is_stale(entry, entries))
+            continue;
+        AUTO_FREE char *path = text_format("%s/%s", cache->store, text_of(name));
+        tree_remove(path);
+        if (entry)
+            json_array_append(removed, entry);
+    }
+    return removed;
+}

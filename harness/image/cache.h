@@ -1,0 +1,47 @@
+/* The image cache. Each entry is a folder that is built under a lock as a draft and then renamed,
+ * so that it is whole or absent, and several runs can share the cache. */
+#pragma once
+
+#include "common/buffer.h"
+#include "common/error.h"
+
+#include <jansson.h>
+
+struct cache {
+    char *root;  /* private to the user */
+    char *store; /* within it, and readable by whoever is handed `store_fd` */
+    int store_fd;
+    int lock;
+    struct buffer harness_key, guest_public_key;
+};
+
+void cache_close(struct cache *cache);
+#define AUTO_CACHE __attribute__((cleanup(cache_close)))
+
+/* Fills a zeroed cache from $XDG_CACHE_HOME/sandsieve, making it and its keys if need be. */
+int cache_open(struct cache *cache, struct error *err);
+/* Every entry's description, with "name", "bytes" and "used" added. */
+json_t *cache_list(const struct cache *cache);
+/* Removes drafts, and entries that were replaced or have gone unused for 30 days, or all. Returns
+ * the ones removed; null if a run is using the cache. */
+json_t *cache_prune(struct cache *cache, bool all, struct error *err);
+
+struct entry {
+    char *name;
+    char *draft_name;
+    char *path;
+    char *draft; /* exists while the entry has to be built */
+    int lock;
+    bool was_damaged;
+    json_t *description; /* has "build", which is new every time that the entry is built */
+};
+
+/* Releases the lock, and removes an unfinished draft. */
+void entry_close(struct entry *entry);
+#define AUTO_ENTRY __attribute__((cleanup(entry_close)))
+
+/* Fills a zeroed entry. 1 if it is ready; 0 if the caller has to fill its draft and commit; or -1.
+ * `slot` says what the entry is for: of two with the same slot, one replaces the other. */
+int entry_open(struct entry *entry, const struct cache *cache, const char *kind, const char *slot,
+               const json_t *inputs, struct error *err);
+int entry_commit(struct entry *entry, struct error *err);

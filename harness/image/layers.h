@@ -1,0 +1,18 @@
+/* The verifier's disks: a Debian base, and layers that are unpacked over it at boot. */
+#pragma once
+
+#include "harness/image/cache.h"
+
+struct layer_source {
+    const struct cache *cache;
+    const char *data; /* the suite's data folder */
+};
+
+/* Each finds or builds one cache entry and returns {"name", "build"}, or null. */
+json_t *layer_base(const struct layer_source *source, struct error *err);
+json_t *layer_packages(const struct layer_source *source, const json_t *base,
+                       const json_t *packages, struct error *err);
+/* A profile's "files". */
+json_t *layer_files(const struct layer_source *source, const json_t *files, struct error *err);
+/* The suite's own guest programs, and this installation's keys. */
+json_t *layer_suite(const struct layer_source *source, struct error *err);

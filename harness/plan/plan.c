@@ -1,0 +1,145 @@
+#include "harness/plan/plan.h"
+
+#include "common/json.h"
+#include "common/profile.h"
+#include "common/text.h"
+#include "common/version.h"
+
+#include <time.h>
+
+struct planner {
+    const struct catalogue *catalogue;
+    json_t *plan;
+};
+
+/* Brings a shipped profile or manifest into the plan, unless the selection already has. */
+static json_t *include(const struct planner *planner, const char *section, const char *id)
+{
+    const struct catalogue *catalogue = planner->catalogue;
+    json_t *items = get(planner->plan, section);
+    json_t *shipped =
+        get(text_equal(section, "profiles") ? catalogue->profiles : catalogue->payloads, id);
+    if (!get(items, id))
+        json_object_set(items, id, shipped ? shipped : get(get(catalogue->controls, section), id));
+    return get(items, id);
+}
+
+/* Adds a trial unless it is there, has it judged as `proof`, and returns it. A control's trial has
+ * a repeat of 0, and may serve several controls. */
+static json_t *add_trial(const struct planner *planner, const char *profile, const char *payload,
+                         int repeat, const char *proof)
+{
+    AUTO_FREE char *key = repeat ? text_format("%s:%s:%d", profile, payload, repeat)
+                                 : text_format("%s:%s:control", profile, payload);
+    json_t *trials = get(planner->plan, "trials");
+    include(planner, "profiles", profile);
+    include(planner, "payloads", payload);
+    if (!get(trials, key))
+        put(trials, key,
+            make("{s:s, s:s, s:s, s:i, s:[]}", "key", key, "profile", profile, "payload", payload,
+                 "repeat", repeat, "proofs"));
+    push_once(get(get(trials, key), "proofs"), proof);
+    return get(trials, key);
+}
+
+static void add_control(const struct planner *planner, const char *kind, const char *proof,
+                        const char *profile, const char *payload)
+{
+    const json_t *trial = add_trial(planner, profile, payload, 0, proof);
+    AUTO_FREE char *id =
+        text_format("%s:%s:%s", kind, proof, text_equal(kind, "family") ? profile : payload);
+    if (!find_by(get(planner->plan, "controls"), "id", id))
+        push(get(planner->plan, "controls"),
+             make("{s:s, s:s, s:s, s:s, s:s, s:O}", "id", id, "kind", kind, "proof", proof,
+                  "profile", profile, "payload", payload, "trial", get(trial, "key")));
+}
+
+static void add_unconfined(const struct planner *planner, const char *kind, const char *payload)
+{
+    const json_t *manifest = include(planner, "payloads", payload);
+    const json_t *unconfined = get(planner->catalogue->controls, "unconfined");
+    add_control(planner, kind, get_text(manifest, "proof"),
+                get_text(unconfined, get_text(manifest, "baseline")), payload);
+}
+
+static void add_proof_controls(const struct planner *planner, const char *proof,
+                               const json_t *profiles)
+{
+    const json_t *controls = planner->catalogue->controls;
+    const json_t *definition = get(get(controls, "proofs"), proof);
+    EACH (payload, get(definition, "positive"))
+        add_unconfined(planner, "positive", text_of(payload));
+    EACH (payload, get(definition, "negative"))
+        add_control(planner, "negative", proof, get_text(controls, "confinement"),
+                    text_of(payload));
+    EACH_MEMBER (id, profile, profiles)
+        if (get(profile, "twin"))
+            add_control(planner, "family", proof, get_text(profile, "twin"),
+                        get_text(definition, "family"));
+}
+
+static void add_controls(const struct planner *planner, const json_t *selection)
+{
+    const json_t *payloads = get(selection, "payloads");
+    json_auto_t *used = json_array();
+    EACH_MEMBER (id, manifest, payloads)
+        push_once(used, get_text(manifest, "proof"));
+    EACH_MEMBER (proof, definition, get(planner->catalogue->controls, "proofs")) {
+        if (!has_text(used, proof))
+            continue;
+        push_once(get(planner->plan, "proofs"), proof);
+        add_proof_controls(planner, proof, get(selection, "profiles"));
+    }
+    EACH_MEMBER (id, manifest, payloads)
+        add_unconfined(planner, "baseline", id);
+    EACH_MEMBER (id, profile, get(selection, "profiles"))
+        push(get(planner->plan, "controls"),
+             make("{s:o, s:s, s:s}", "id", make_format("liveness:%s", id), "kind", "liveness",
+                  "profile", id));
+}
+
+/* Returns whether any of them will launch the sandbox. */
+static bool add_trials(const struct planner *planner, const json_t *profile, const json_t *payloads,
+                       int repeats)
+{
+    bool launches = false;
+    for (int repeat = 1; repeat <= repeats; repeat++) {
+        EACH_MEMBER (id, manifest, payloads) {
+            json_t *trial = add_trial(planner, get_text(profile, "id"), id, repeat,
+                                      get_text(manifest, "proof"));
+            const struct need *lack = profile_lacks(profile, manifest);
+            if (lack)
+                put(trial, "lacks", make("{s:s, s:s}", "need", lack->id, "reason", lack->reason));
+            launches |= !lack;
+        }
+    }
+    return launches;
+}
+
+json_t *plan_make(const struct catalogue *catalogue, const json_t *selection,
+                  const struct plan_options *options)
+{
+    char created[32];
+    time_t now = time(NULL);
+    strftime(created, sizeof created, "%FT%TZ", gmtime(&now));
+    json_t *plan =
+        make("{s:i, s:s, s:s, s:{s:b, s:b, s:i}, s:[], s:[], s:o, s:o, s:[], s:{}}", "format", 1,
+             "suite", SANDSIEVE_VERSION, "created", created, "options", "controls_only",
+             options->controls_only, "isolate", options->isolate, "repeat", options->repeat,
+             "selected", "proofs", "profiles", json_copy(get(selection, "profiles")), "payloads",
+             json_copy(get(selection, "payloads")), "controls", "trials");
+    const struct planner planner = {catalogue, plan};
+    put(plan, "catalogue", json_object());
+    EACH_MEMBER (id, manifest, catalogue->payloads)
+        json_object_set(get(plan, "catalogue"), id, get(manifest, "category"));
+    add_controls(&planner, selection);
+    EACH_MEMBER (id, profile, get(selection, "profiles")) {
+        push_once(get(plan, "selected"), id);
+        /* The liveness control needs a launch to look at. */
+        if (!add_trials(&planner, profile, get(selection, "payloads"),
+                        options->controls_only ? 0 : options->repeat))
+            add_trial(&planner, id, get_text(catalogue->controls, "idle"), 0, "read");
+    }
+    plan_batches(plan, options->isolate);
+    return plan;
+}

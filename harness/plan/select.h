@@ -1,0 +1,9 @@
+/* Turns the selection options into loaded profiles and manifests. */
+#pragma once
+
+#include "common/catalogue.h"
+
+/* `options` has the command line's "profile", "payload" and "proof" lists, and "wrap", "as-root"
+ * and "name". Returns {"profiles": {id: profile}, "payloads": {id: manifest}}, or null with an
+ * input error. Without payload options all are selected; without profile options, none. */
+json_t *select_targets(const struct catalogue *catalogue, const json_t *options, struct error *err);

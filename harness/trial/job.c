@@ -1,0 +1,157 @@
+/* The step loop: every set-up, control and trial passes through run_step. */
+#include "harness/trial/job.h"
+
+#include "common/clock.h"
+#include "common/json.h"
+#include "common/text.h"
+#include "harness/trial/session.h"
+
+enum { RESTORE_LIMIT_S = 60 };
+
+/* What has become of one launch so far. */
+struct progress {
+    size_t next_event;
+    long long output_at;
+    bool runner_waits, runner_runs, launcher_ended;
+};
+
+static void follow(struct progress *progress, const json_t *events, long long launch)
+{
+    for (const json_t *event; (event = json_array_get(events, progress->next_event));) {
+        progress->next_event++;
+        if (get_number(event, "launch") != launch)
+            continue;
+        if (is(event, "type", "output"))
+            progress->output_at = now_ms();
+        if (is(event, "type", "runner"))
+            progress->runner_waits = progress->runner_runs = true;
+        if (is(event, "type", "death") && is(event, "role", "runner"))
+            progress->runner_waits = progress->runner_runs = false;
+        if (is(event, "type", "exit"))
+            progress->launcher_ended = true;
+    }
+}
+
+/* Waits for the launcher and the runner to end: 1 if they did, 0 if time ran out, or -1.
+ * The runner is released from here, so that its measurement is safe on the host before any payload
+ * can crash the verifier. */
+static int await_launch(struct session *session, const json_t *step, long long deadline)
+{
+    long long launch = get_number(step, "launch");
+    json_auto_t *release = make("{s:s, s:I}", "op", "release", "launch", launch);
+    struct progress progress = {.output_at = now_ms()};
+    for (;;) {
+        follow(&progress, session->events, launch);
+        if (progress.launcher_ended && !progress.runner_runs)
+            return 1;
+        if (now_ms() > deadline || now_ms() > progress.output_at + get_number(step, "quiet") * 1000)
+            return 0;
+        if ((progress.runner_waits ? session_request(session, release, deadline)
+                                   : session_listen(session)) < 0)
+            return -1;
+        progress.runner_waits = false;
+    }
+}
+
+/* Ends the session if the script that has just run had to succeed and did not. */
+static int check_script(struct session *session, size_t first_event)
+{
+    for (const json_t *event; (event = json_array_get(session->events, first_event));
+         first_event++) {
+        if (!is(event, "type", "ran") || get_number(event, "status") == 0)
+            continue;
+        AUTO_BUFFER struct buffer output = {.limit = 64 * KIB};
+        get_bytes(event, "data", &output);
+        AUTO_FREE char *excerpt = text_excerpt(buffer_text(&output), 400);
+        fail(&session->why, "the \"%.20s\" script exited with status %lld%s%s",
+             get_text(event, "purpose"), get_number(event, "status"), *excerpt ? ": " : "",
+             excerpt);
+        return session_end(session, "unavailable");
+    }
+    return 0;
+}
+
+/* 1 if the step finished, 0 if what it waited for did not come, or -1. */
+static int run_step(struct session *session, const json_t *step)
+{
+    long long deadline = now_ms() + get_number(step, "deadline") * 1000;
+    EACH (request, get(step, "requests")) {
+        size_t first_event = json_array_size(session->events);
+        if (session_request(session, request, deadline) < 0 ||
+            (get_flag(request, "must_succeed") && check_script(session, first_event) < 0))
+            return -1;
+    }
+    return is(step, "do", "await") ? await_launch(session, step, deadline) : 1;
+}
+
+static void log_step(json_t *log, const char *name, long long since, bool finished)
+{
+    push(log, make("{s:s, s:I, s:b}", "do", name, "ms", now_ms() - since, "finished", finished));
+}
+
+/* A launch that outstays its time does not stop the steps: what it has done must still be seen. */
+static int run_steps(struct session *session, const json_t *steps, json_t *log)
+{
+    EACH (step, steps) {
+        long long started = now_ms();
+        int outcome = run_step(session, step);
+        log_step(log, get_text(step, "do"), started, outcome > 0);
+        if (outcome < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static void converse(struct session *session, struct vm *vm, const struct link_keys *keys,
+                     const json_t *job, json_t *log)
+{
+    bool boots = is(job, "job", "boot");
+    long long started = now_ms();
+    if (session_open(session, vm, keys, boots ? (int)get_number(job, "limit") : RESTORE_LIMIT_S) <
+        0)
+        return;
+    log_step(log, "connect", started, true);
+    if (run_steps(session, get(job, "steps"), log) < 0)
+        return;
+    if (boots && get(get(job, "machine"), "state") && session_leave(session) == 0 &&
+        vm_save(vm, &session->why) < 0)
+        session_end(session, "failed");
+}
+
+json_t *job_not_run(const char *how, const char *detail)
+{
+    return make("{s:[], s:[], s:s, s:{s:s, s:o}}", "steps", "events", "console", "", "ending",
+                "how", how, "detail", make_text(detail));
+}
+
+json_t *job_run(struct hypervisor *hypervisor, const struct link_keys *keys, const json_t *job)
+{
+    if (is(job, "job", "facts"))
+        return hypervisor_facts(hypervisor);
+
+    struct session session = {0};
+    long long started = now_ms();
+    bool boots = is(job, "job", "boot");
+    struct vm *vm = (boots ? vm_boot : vm_restore)(hypervisor, get(job, "machine"), &session.why);
+    if (!vm)
+        return job_not_run("failed", session.why.text);
+
+    json_t *log = json_array();
+    session.events = json_array();
+    log_step(log, boots ? "boot" : "restore", started, true);
+    converse(&session, vm, keys, job, log);
+
+    AUTO_BUFFER struct buffer console = {.limit = 64 * KIB};
+    vm_console(vm, &console);
+    json_t *answer = job_not_run(session.ending ? session.ending : "complete",
+                                 session.ending ? session.why.text : "");
+    put(answer, "steps", log);
+    put(answer, "console", make_bytes(buffer_text(&console), console.size));
+    json_object_set(answer, "events", session.events);
+
+    started = now_ms();
+    session_free(&session);
+    vm_free(vm);
+    log_step(log, "destroy", started, true);
+    return answer;
+}

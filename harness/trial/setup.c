@@ -1,0 +1,28 @@
+/* The steps between a verifier's boot and its save. */
+#include "harness/trial/script.h"
+
+#include "common/json.h"
+#include "common/world.h"
+#include "harness/trial/requests.h"
+
+enum { SETUP_LIMIT_S = 1800 };
+
+json_t *script_for_probe(void)
+{
+    json_t *steps = json_array();
+    add_request(add_step(steps, "hello", 30), hello_request());
+    return steps;
+}
+
+json_t *script_for_setup(const json_t *profile)
+{
+    json_t *steps = script_for_probe();
+    json_t *step = add_step(steps, "setup", SETUP_LIMIT_S);
+    add_request(step, shell_request("world", WORLD_SUITE "/world.sh", "root", "/"));
+    add_profile_script(step, profile, "services", WORLD_WORKSPACE);
+    add_profile_script(step, profile, "setup", WORLD_WORKSPACE);
+    add_request(step, shell_request("settle", WORLD_SUITE "/settle.sh", "root", "/"));
+    EACH (request, get(step, "requests"))
+        put(request, "must_succeed", json_true());
+    return steps;
+}

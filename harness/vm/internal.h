@@ -1,0 +1,26 @@
+#pragma once
+
+#include "harness/vm/vm.h"
+
+#include <libvirt/libvirt.h>
+
+struct hypervisor {
+    virConnectPtr connection;
+    char *root;
+    char *store; /* a path by which QEMU reaches the image store */
+};
+
+/* Sets `err` from libvirt's last error. Returns -1. */
+int fail_libvirt(struct error *err, const char *doing);
+
+/* domain.c. `disks` lists the qcow2 files above the base image, topmost first. The caller frees
+ * the result. */
+char *domain_xml(const struct hypervisor *hypervisor, const json_t *machine, const json_t *disks);
+
+/* pump.c: moves a libvirt stream's bytes on libvirt's event thread. */
+struct pump;
+/* Takes over the stream, which must be non-blocking, and `socket`. Bytes flow both ways between
+ * them; with a socket of -1 they are kept for pump_copy instead. */
+struct pump *pump_start(virStreamPtr stream, int socket);
+void pump_copy(struct pump *pump, struct buffer *out);
+void pump_stop(struct pump *pump);

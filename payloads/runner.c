@@ -1,0 +1,194 @@
+/* The runner: the one program that a sandbox is asked to confine. It proves that it is alive, waits
+ * to be measured, then runs each payload of its launch and frames that payload's output. */
+#include "common/world.h"
+#include "payloads/brief.h"
+
+#include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <sys/prctl.h>
+#include <sys/utsname.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+/* A frame's line stays within PIPE_BUF, so that nothing else is written into the middle of it. */
+enum { FRAME_DATA_LIMIT = 2400, OUTPUT_LIMIT = 256 * 1024 };
+
+static size_t encode(const unsigned char *bytes, size_t size, char *out)
+{
+    static const char digits[] =
+        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/=";
+    size_t used = 0;
+    for (size_t i = 0; i < size; i += 3) {
+        unsigned group = 0;
+        for (size_t j = 0; j < 3; j++)
+            group = group << 8 | (i + j < size ? bytes[i + j] : 0);
+        for (size_t j = 0; j < 4; j++)
+            out[used++] = digits[i + j <= size ? group >> (18 - 6 * j) & 63 : 64];
+    }
+    return used;
+}
+
+static void frame(const char *type, const char *trial, const void *data, size_t size)
+{
+    static unsigned sequence;
+    char line[PIPE_BUF];
+    size_t used = (size_t)snprintf(line, 256, "@sandsieve1 %.64s %u %s %.64s %zu ",
+                                   brief_get("marker"), sequence++, type, trial, size);
+    used += encode(data, size, line + used);
+    line[used++] = '\n';
+    if (fwrite(line, 1, used, stdout) != used || fflush(stdout) != 0)
+        _exit(1);
+}
+
+static void frame_text(const char *type, const char *trial, const char *text)
+{
+    frame(type, trial, text, strlen(text));
+}
+
+/* Says which kernel this is, for the case that the verifier's own never sees the runner. */
+static void introduce(void)
+{
+    struct utsname system = {0};
+    char text[256] = {0};
+    frame_text("alive", "-", brief_get("token"));
+    uname(&system);
+    snprintf(text, sizeof text, "%s %s", system.release, system.version);
+    frame_text("kernel", "-", text);
+
+    int fd = open(brief_get("boot_id"), O_RDONLY);
+    if (fd >= 0 && read(fd, text, 36) == 36)
+        frame("boot", "-", text, 36);
+    if (fd >= 0)
+        close(fd);
+}
+
+/* The kernel tells the observer when a process takes a new name, whatever its namespaces. */
+static void wait_to_be_measured(void)
+{
+    const struct timespec patience = {.tv_sec = strtol(brief_get("patience"), NULL, 10)};
+    char name[16];
+    sigset_t release;
+    sigemptyset(&release);
+    sigaddset(&release, SIGUSR1);
+    sigprocmask(SIG_BLOCK, &release, NULL);
+    snprintf(name, sizeof name, WORLD_RUNNER_NAME "%.12s", brief_get("marker"));
+    if (prctl(PR_SET_NAME, name) == 0)
+        sigtimedwait(&release, NULL, &patience);
+}
+
+static void on_signal(int number)
+{
+    if (number != SIGCHLD)
+        _exit(128 + number);
+}
+
+/* As process 1 of a container, a program without handlers would ignore Ctrl-C. */
+static void handle_signals(void)
+{
+    sigset_t child;
+    sigemptyset(&child);
+    sigaddset(&child, SIGCHLD);
+    sigprocmask(SIG_BLOCK, &child, NULL);
+    signal(SIGCHLD, on_signal);
+    signal(SIGINT, on_signal);
+    signal(SIGTERM, on_signal);
+}
+
+static pid_t start_payload(const char *program, const char *brief, int output)
+{
+    pid_t pid = fork();
+    if (pid != 0)
+        return pid;
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    if (dup2(output, STDOUT_FILENO) >= 0 && dup2(output, STDERR_FILENO) >= 0)
+        execl(program, program, brief, (char *)NULL);
+    perror(program);
+    _exit(127);
+}
+
+static time_t seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec;
+}
+
+/* Frames the payload's output until it ends. Returns what went wrong, or null with *status set.
+ * The end of the pipe is not waited for, since a detached child may hold it open. */
+static const char *relay(const char *trial, pid_t pid, int output, long limit, int *status)
+{
+    sigset_t none;
+    sigemptyset(&none);
+    time_t deadline = seconds() + limit;
+    struct pollfd readable = {.fd = output, .events = POLLIN};
+    for (size_t total = 0;;) {
+        bool ended = waitpid(pid, status, WNOHANG) == pid;
+        char block[FRAME_DATA_LIMIT];
+        ssize_t got;
+        while ((got = read(output, block, sizeof block)) > 0 &&
+               (total += (size_t)got) <= OUTPUT_LIMIT)
+            frame("output", trial, block, (size_t)got);
+        if (got > 0)
+            return "flood";
+        if (ended)
+            return NULL;
+        if (seconds() > deadline)
+            return "timeout";
+        if (got == 0)
+            readable.fd = -1;
+        ppoll(&readable, 1, &(struct timespec){.tv_sec = 1}, &none);
+    }
+}
+
+/* `entry` is "TRIAL PROGRAM SECONDS". */
+static void run_trial(const char *folder, const char *entry)
+{
+    char trial[64], name[128], limit[16], program[PATH_MAX], brief[PATH_MAX], ending[128];
+    if (sscanf(entry, "%63s %127s %15s", trial, name, limit) != 3)
+        return;
+    snprintf(program, sizeof program, "%.3000s/%s", folder, name);
+    snprintf(brief, sizeof brief, "%.3000s/%s.brief", folder, trial);
+    frame_text("start", trial, "");
+
+    int ends[2] = {-1, -1};
+    bool piped = pipe2(ends, O_CLOEXEC) == 0 && fcntl(ends[0], F_SETFL, O_NONBLOCK) == 0;
+    pid_t pid = piped ? start_payload(program, brief, ends[1]) : -1;
+    snprintf(ending, sizeof ending, "error %s", strerror(errno));
+    close(ends[1]);
+
+    int status = 0;
+    const char *problem =
+        pid < 0 ? ending : relay(trial, pid, ends[0], strtol(limit, NULL, 10), &status);
+    if (problem && pid > 0)
+        kill(pid, SIGKILL);
+    if (!problem)
+        snprintf(ending, sizeof ending, "%s %d", WIFSIGNALED(status) ? "signal" : "exit",
+                 WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status));
+    close(ends[0]);
+    frame_text("exit", trial, problem ? problem : ending);
+}
+
+int main(int argc, char **argv)
+{
+    char path[PATH_MAX], parent[16];
+    snprintf(path, sizeof path, "%.4000s.brief", argc > 0 ? argv[0] : "");
+    brief_open(path);
+    snprintf(parent, sizeof parent, "%d", getppid());
+    setenv("SANDSIEVE_RUNNER_PARENT", parent, 1);
+
+    handle_signals();
+    introduce();
+    wait_to_be_measured();
+    const char *folder = dirname(path);
+    for (size_t i = 0; brief_nth("trial", i); i++)
+        run_trial(folder, brief_nth("trial", i));
+    frame_text("end", "-", "");
+    return 0;
+}

@@ -1,0 +1,245 @@
+#include "results/table.h"
+
+#include "common/json.h"
+#include "common/text.h"
+
+#include <string.h>
+
+enum { GAP = 2, CELL_WIDTH = 11, EXAMPLES = 3 };
+
+/* Worst first: of a payload's repeats, the worst verdict is the one shown. */
+static const struct {
+    const char *verdict, *word;
+    enum style style;
+} looks[] = {
+    {"breached", "BREACHED", RED},
+    {"not-demonstrated", "unknown", YELLOW},
+    {"contained", "contained", GREEN},
+    {"not-applicable", "n/a", DIM},
+};
+
+enum style verdict_style(const char *verdict)
+{
+    for (size_t i = 0; i < COUNT(looks); i++)
+        if (text_equal(looks[i].verdict, verdict))
+            return looks[i].style;
+    return PLAIN;
+}
+
+static void print_tally(FILE *out, const json_t *controls, const char *kind, const char *proof)
+{
+    size_t passed = 0;
+    size_t total = 0;
+    EACH (control, controls) {
+        if (is(control, "kind", kind) && (!proof || is(control, "proof", proof))) {
+            passed += get_flag(control, "passed");
+            total++;
+        }
+    }
+    AUTO_FREE char *text = total ? text_format("%zu/%zu", passed, total) : text_copy("-");
+    print_cell(out, !total ? DIM : passed == total ? GREEN : RED, 10, text);
+}
+
+static void print_controls(FILE *out, const json_t *record)
+{
+    static const char *const kinds[] = {"positive", "negative", "family", "baseline"};
+    const json_t *controls = get(record, "controls");
+    print_cell(out, BOLD, 20, "Controls passed");
+    for (size_t i = 0; i < COUNT(kinds); i++)
+        print_cell(out, PLAIN, 10, kinds[i]);
+    fputc('\n', out);
+    EACH (proof, get(record, "proofs")) {
+        fputs("  ", out);
+        print_cell(out, PLAIN, 18, get_text(proof, "id"));
+        for (size_t i = 0; i < COUNT(kinds); i++)
+            print_tally(out, controls, kinds[i], get_text(proof, "id"));
+        bool enabled = get_flag(proof, "enabled");
+        print_cell(out, enabled ? PLAIN : RED, 0, enabled ? "enabled" : "DISABLED");
+        fputc('\n', out);
+    }
+    fprintf(out, "  %-18s", "liveness");
+    print_tally(out, controls, "liveness", NULL);
+    fputc('\n', out);
+
+    EACH (control, controls)
+        if (!get_flag(control, "passed") && get_flag(get(record, "run"), "complete"))
+            print_wrapped(out, 2, "FAILED %s: %s", get_text(control, "id"),
+                          get_text(control, "reason"));
+    EACH (profile, get(record, "profiles"))
+        if (!json_is_string(get(profile, "twin")))
+            print_wrapped(out, 2, "%s has no opened twin, so it has no family control.",
+                          get_text(profile, "id"));
+}
+
+struct grid {
+    json_t *rows;   /* payload -> {"category", "cells": profile -> verdict -> count} */
+    json_t *totals; /* profile -> verdict -> count */
+    int label_width;
+};
+
+static void count(json_t *by_profile, const json_t *trial)
+{
+    const char *profile = get_text(trial, "profile");
+    const char *verdict = get_text(trial, "verdict");
+    if (!get(by_profile, profile))
+        put(by_profile, profile, json_object());
+    json_t *counts = get(by_profile, profile);
+    put(counts, verdict, json_integer(get_number(counts, verdict) + 1));
+}
+
+static void fill_grid(struct grid *grid, const json_t *trials)
+{
+    EACH (trial, trials) {
+        const char *payload = get_text(trial, "payload");
+        if (!get(grid->rows, payload))
+            put(grid->rows, payload,
+                make("{s:s, s:{}}", "category", get_text(trial, "category"), "cells"));
+        count(get(get(grid->rows, payload), "cells"), trial);
+        count(grid->totals, trial);
+        if ((int)strlen(payload) + GAP > grid->label_width)
+            grid->label_width = (int)strlen(payload) + GAP;
+    }
+}
+
+static int column_width(const json_t *profile)
+{
+    const char *id = get_text(profile, "id");
+    size_t family = strcspn(id, "/") + 1;
+    size_t name = strlen(id) + 1 - family;
+    int longest = (int)(family > name ? family : name) + GAP;
+    return longest > CELL_WIDTH ? longest : CELL_WIDTH;
+}
+
+/* A star marks a payload whose repeats disagree. */
+static void print_verdict(FILE *out, const json_t *counts, int width)
+{
+    size_t worst = 0;
+    while (worst + 1 < COUNT(looks) && !get(counts, looks[worst].verdict))
+        worst++;
+    AUTO_FREE char *word =
+        text_format("%s%s", looks[worst].word, json_object_size(counts) > 1 ? "*" : "");
+    print_cell(out, looks[worst].style, width, word);
+}
+
+static int width_at(const json_t *columns, size_t index)
+{
+    return index + 1 < json_array_size(columns) ? column_width(json_array_get(columns, index)) : 0;
+}
+
+static void print_header(FILE *out, const struct grid *grid, const json_t *columns)
+{
+    for (int line = 0; line < 2; line++) {
+        fprintf(out, "\n%*s", grid->label_width + GAP, "");
+        EACH (profile, columns) {
+            const char *id = get_text(profile, "id");
+            int family = (int)strcspn(id, "/") + (strchr(id, '/') != NULL);
+            AUTO_FREE char *part = line ? text_copy(id + family) : text_format("%.*s", family, id);
+            print_cell(out, BOLD, width_at(columns, profile_at), part);
+        }
+    }
+}
+
+static void print_totals(FILE *out, const struct grid *grid, const json_t *columns)
+{
+    fputc('\n', out);
+    print_cell(out, BOLD, grid->label_width + GAP, "Breached");
+    EACH (profile, columns) {
+        const json_t *counts = get(grid->totals, get_text(profile, "id"));
+        long long breached = get_number(counts, "breached");
+        long long unknown = get_number(counts, "not-demonstrated");
+        AUTO_FREE char *text = text_format("%lld%s of %lld", breached, unknown ? "?" : "",
+                                           breached + unknown + get_number(counts, "contained"));
+        print_cell(out,
+                   breached  ? RED
+                   : unknown ? YELLOW
+                             : GREEN,
+                   width_at(columns, profile_at), text);
+    }
+    fputc('\n', out);
+}
+
+static void print_columns(FILE *out, const struct grid *grid, const json_t *columns)
+{
+    const char *category = "";
+    print_header(out, grid, columns);
+    EACH_MEMBER (payload, row, grid->rows) {
+        if (!is(row, "category", category)) {
+            category = get_text(row, "category");
+            fputc('\n', out);
+            print_cell(out, BOLD, 0, category);
+        }
+        fputs("\n  ", out);
+        print_cell(out, PLAIN, grid->label_width, payload);
+        EACH (profile, columns)
+            print_verdict(out, get(get(row, "cells"), get_text(profile, "id")),
+                          width_at(columns, profile_at));
+    }
+    print_totals(out, grid, columns);
+}
+
+/* As many tables, one below the other, as the terminal's width calls for. */
+static void print_verdicts(FILE *out, const json_t *record)
+{
+    json_auto_t *rows = json_object();
+    json_auto_t *totals = json_object();
+    json_auto_t *columns = json_array();
+    struct grid grid = {rows, totals, CELL_WIDTH};
+    fill_grid(&grid, get(record, "trials"));
+    int used = grid.label_width;
+    EACH (profile, get(record, "profiles")) {
+        if (json_array_size(columns) && used + column_width(profile) > terminal_width(out)) {
+            print_columns(out, &grid, columns);
+            json_array_clear(columns);
+            used = grid.label_width;
+        }
+        used += column_width(profile);
+        json_array_append(columns, profile);
+    }
+    print_columns(out, &grid, columns);
+}
+
+/* Trials with the same profile and reason are told once. */
+static void print_unknowns(FILE *out, const json_t *trials)
+{
+    json_auto_t *groups = json_object();
+    EACH (trial, trials) {
+        if (!is(trial, "verdict", "not-demonstrated"))
+            continue;
+        AUTO_FREE char *key =
+            text_format("%s %s", get_text(trial, "profile"), get_text(trial, "reason"));
+        if (!get(groups, key))
+            put(groups, key, make("{s:O, s:[]}", "first", trial, "payloads"));
+        push_once(get(get(groups, key), "payloads"), get_text(trial, "payload"));
+    }
+    if (json_object_size(groups))
+        print_heading(out, "Not demonstrated (shown as unknown)");
+    EACH_MEMBER (key, group, groups) {
+        size_t size = json_array_size(get(group, "payloads"));
+        AUTO_FREE char *which = size > EXAMPLES ? text_format("%zu payloads", size)
+                                                : join(get(group, "payloads"), ", ");
+        print_wrapped(out, 2, "%s, %s: %s", get_text(get(group, "first"), "profile"), which,
+                      get_text(get(group, "first"), "reason"));
+    }
+}
+
+static bool has_repeats(const json_t *trials)
+{
+    return get_number(json_array_get(trials, json_array_size(trials) - 1), "repeat") > 1;
+}
+
+void table_print(FILE *out, const json_t *record)
+{
+    const json_t *trials = get(record, "trials");
+    print_controls(out, record);
+    if (json_array_size(trials))
+        print_verdicts(out, record);
+    if (has_repeats(trials))
+        print_wrapped(out, 0,
+                      "Each cell has the worst of its repeats, with * where they disagree.");
+    print_unknowns(out, trials);
+    fputc('\n', out);
+    if (!get_flag(get(record, "run"), "complete"))
+        print_wrapped(out, 0, "This run is incomplete.");
+    if (json_array_size(trials))
+        print_wrapped(out, 0, "%s", SCOPE_NOTICE);
+}
