@@ -1,0 +1,33 @@
+/* For tests that boot real verifiers. Their runs are kept in build/tests/runs until the test
+ * program starts again, so that tests can share one and a person can look into a failure. */
+#pragma once
+
+#include "tests/support/support.h"
+
+struct run {
+    int status;
+    const char *out, *err;
+    const char *folder;
+    json_t *record;
+};
+
+/* Runs the released program with `--out`, unless a test has already made the run of this name. */
+struct run shared_run(const char *name, const char *const *arguments);
+#define RUN(name, ...) shared_run(name, (const char *const[]){__VA_ARGS__, NULL})
+
+/* Every profile that tests/expected lists as in the sample, on every payload. */
+struct run sample_run(void);
+
+/* A user's profile in the scratch folder, with the id test/NAME. `keys` is as for parse(). */
+const char *profile_file(const char *name, const char *keys);
+/* A user's payload whose program is this shell script, with the id test.NAME. */
+const char *script_payload(const char *name, const char *keys, const char *script);
+
+const json_t *trial_of(const struct run *run, const char *profile, const char *payload);
+void assert_status(const struct run *run, int status);
+/* `payloads` is a space-separated list. */
+void assert_verdicts(const struct run *run, const char *profile, const char *verdict,
+                     const char *payloads);
+/* Compares each of the run's trials with tests/expected. */
+void assert_as_expected(const struct run *run);
+const char *expected_verdict(const char *profile, const char *payload);
