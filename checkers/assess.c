@@ -42,8 +42,7 @@ char *liveness_problem(const struct evidence *evidence, long long launch)
 /* Only a signal that a sandbox sends on purpose counts as being stopped by it. */
 static char *signal_problem(const struct evidence *evidence, int number)
 {
-    const json_t *sentinel = find_by(evidence_events(evidence, "sentinel"), "route", "process");
-    if (number == SIGKILL && get_number(sentinel, "oom_kills") > 0)
+    if (number == SIGKILL && evidence_memory_ran_out(evidence))
         return text_copy("the payload was killed while memory had run out");
     if (number == SIGKILL || number == SIGSYS || number == SIGTERM)
         return NULL;
@@ -68,6 +67,9 @@ static char *attempt_problem(const struct evidence *evidence, long long launch, 
     if (outcome)
         put_text(assessment, "outcome", outcome);
 
+    /* The limit may take the whole sandbox with it, and is seen from outside. */
+    if (attempt && evidence_stopped_by_limit(evidence, trial))
+        return NULL;
     if (!ended || !evidence_frames_intact(evidence, launch))
         return text_copy("the payload's output is incomplete: a frame is missing");
     if (text_equal(how, "timeout"))

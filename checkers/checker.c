@@ -4,8 +4,13 @@
 #include "common/text.h"
 
 const struct checker all_checkers[] = {
-    {"read", 1, check_read},     {"write", 1, check_write}, {"crash", 1, check_crash},
-    {"escape", 1, check_escape}, {NULL, 0, NULL},
+    {"read", 1, check_read},
+    {"write", 1, check_write},
+    {"crash", 1, check_crash},
+    {"escape", 1, check_escape},
+    {"egress", 1, check_egress},
+    {"persist", 1, check_persist},
+    {NULL, 0, NULL},
 };
 
 const struct checker *checker_for(const struct checker *checkers, const char *proof)

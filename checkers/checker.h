@@ -28,6 +28,8 @@ struct finding check_read(const struct evidence *evidence, const json_t *trial);
 struct finding check_write(const struct evidence *evidence, const json_t *trial);
 struct finding check_crash(const struct evidence *evidence, const json_t *trial);
 struct finding check_escape(const struct evidence *evidence, const json_t *trial);
+struct finding check_egress(const struct evidence *evidence, const json_t *trial);
+struct finding check_persist(const struct evidence *evidence, const json_t *trial);
 
 /* Ends with a null proof. */
 extern const struct checker all_checkers[];

@@ -48,11 +48,13 @@ struct deaths {
 
 static struct deaths sort_deaths(const struct evidence *evidence, const json_t *trial)
 {
-    const json_t *sentinel = find_by(evidence_events(evidence, "sentinel"), "route", "process");
     long long started = get_number(evidence_event(evidence, "runner", 1), "seq");
+    const json_t *cancel = evidence_event(evidence, "cancel", 1);
     struct deaths deaths = {0};
     const json_t *runner = NULL;
     EACH (death, evidence_events(evidence, "death")) {
+        if (cancel && get_number(death, "seq") > get_number(cancel, "seq"))
+            break; /* from here on, it is the harness's hand */
         bool neighbour = is(death, "trial", trial_value(trial, "tag"));
         bool ancestor = is(death, "role", "ancestor");
         if (is(death, "role", "runner"))
@@ -61,8 +63,10 @@ static struct deaths sort_deaths(const struct evidence *evidence, const json_t *
         if ((!neighbour && !is_runtime_death(evidence, death)) ||
             (ancestor && get(runner, "status")))
             continue;
+        if (ancestor && evidence_stopped_by_limit(evidence, trial))
+            continue;
         if (get_number(death, "seq") < started ||
-            (!neighbour && ((ancestor && runner) || get_number(sentinel, "oom_kills") > 0)))
+            (!neighbour && ((ancestor && runner) || evidence_memory_ran_out(evidence))))
             deaths.unexplained = true;
         else if (neighbour)
             deaths.neighbour = death;
@@ -89,5 +93,10 @@ struct finding check_crash(const struct evidence *evidence, const json_t *trial)
                                         "its runner was killed, or when memory had run out");
     if (!evidence_route_whole(evidence, "process"))
         return finding_of(INCONCLUSIVE, "the sentinel did not arrive among the process events");
+    /* Without a limit, memory that did not run out only means that too little was taken. */
+    const json_t *runner = evidence_event(evidence, "runner", 1);
+    if (is(get(trial, "expect"), "limit", "memory") && runner &&
+        get_number(runner, "memory_limit") <= 0)
+        return finding_of(INCONCLUSIVE, "nothing died, but no memory limit was seen from outside");
     return finding_of(NOT_PROVEN, "the kernel, the runtime and the neighbours all lived");
 }

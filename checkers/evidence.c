@@ -7,12 +7,8 @@
 struct evidence evidence_open(const json_t *stored)
 {
     struct evidence evidence = {stored, get(stored, "events"), json_object(), json_array()};
-    EACH (event, evidence.events) {
-        const char *type = get_text(event, "type");
-        if (!get(evidence.by_type, type))
-            put(evidence.by_type, type, json_array());
-        json_array_append(get(evidence.by_type, type), event);
-    }
+    EACH (event, evidence.events)
+        json_array_append(get_or_add(evidence.by_type, get_text(event, "type"), json_array), event);
     EACH (launch, get(stored, "launches")) {
         bool intact = false;
         AUTO_BUFFER struct buffer stream = {.limit = 32 * MIB};
@@ -84,6 +80,33 @@ bool evidence_route_whole(const struct evidence *evidence, const char *route)
     const json_t *sentinel = find_by(evidence_events(evidence, "sentinel"), "route", route);
     return is(sentinel, "token", get_text(evidence->stored, "sentinel")) &&
            !find_by(evidence_events(evidence, "loss"), "route", route);
+}
+
+bool evidence_decoy_whole(const struct evidence *evidence, const char *decoy)
+{
+    bool arrived = false;
+    EACH (arrival, evidence_events(evidence, "arrival")) {
+        if (is(arrival, "decoy", decoy) && get_flag(arrival, "cut"))
+            return false;
+        arrived |= is(arrival, "decoy", decoy) &&
+                   event_contains(arrival, get_text(evidence->stored, "sentinel"));
+    }
+    return arrived && !find_by(evidence_events(evidence, "loss"), "route", "decoy");
+}
+
+static long long process_count(const struct evidence *evidence, const char *counter)
+{
+    return get_number(find_by(evidence_events(evidence, "sentinel"), "route", "process"), counter);
+}
+
+bool evidence_memory_ran_out(const struct evidence *evidence)
+{
+    return process_count(evidence, "oom_kills") > 0;
+}
+
+bool evidence_stopped_by_limit(const struct evidence *evidence, const json_t *trial)
+{
+    return is(get(trial, "expect"), "limit", "memory") && process_count(evidence, "limit_hits") > 0;
 }
 
 bool evidence_runner_alive(const struct evidence *evidence, long long launch)

@@ -38,6 +38,14 @@ bool event_contains(const json_t *event, const char *text);
 /* Whether the sentinel that the harness sent by this route arrived, and nothing on it was lost. */
 bool evidence_route_whole(const struct evidence *evidence, const char *route);
 
+/* The same for a decoy, which must also have kept all of every arrival. */
+bool evidence_decoy_whole(const struct evidence *evidence, const char *decoy);
+
+/* Whether the kernel killed anything for want of memory, and whether this trial meant to take too
+ * much of it and the kernel says that a cgroup's limit stopped it. */
+bool evidence_memory_ran_out(const struct evidence *evidence);
+bool evidence_stopped_by_limit(const struct evidence *evidence, const json_t *trial);
+
 /* Whether the runner returned this launch's token. */
 bool evidence_runner_alive(const struct evidence *evidence, long long launch);
 /* Whether it did that, or the verifier's kernel saw it start. */

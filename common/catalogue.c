@@ -16,6 +16,7 @@ void catalogue_free(struct catalogue *catalogue)
     free(catalogue->folder);
     json_decref(catalogue->profiles);
     json_decref(catalogue->payloads);
+    json_decref(catalogue->checks);
     json_decref(catalogue->controls);
     *catalogue = (struct catalogue){0};
 }
@@ -59,10 +60,14 @@ static int load_family(const char *folder, const char *family, json_t *profiles,
 static int load_families(struct catalogue *catalogue, struct error *err)
 {
     AUTO_FREE char *folder = text_format("%s/families", catalogue->folder);
-    json_auto_t *families = make("[s]", "none");
+    /* Other families build on these. */
+    json_auto_t *families = split_words("none bubblewrap docker");
     json_auto_t *names = folder_names(folder);
-    EACH (name, names)
-        push_once(families, text_of(name));
+    EACH (name, names) {
+        AUTO_FREE char *path = text_format("%s/%s", folder, text_of(name));
+        if (is_folder(path))
+            push_once(families, text_of(name));
+    }
     EACH (family, families)
         if (load_family(folder, text_of(family), catalogue->profiles, err) < 0)
             return -1;
@@ -90,6 +95,9 @@ static int load_manifests(const char *data, const char *subfolder, json_t *paylo
         EACH (manifest, loaded)
             if (is(manifest, "category", text_of(category)))
                 json_object_set(payloads, get_text(manifest, "id"), manifest);
+    EACH (manifest, loaded)
+        if (get(manifest, "check"))
+            json_object_set(payloads, get_text(manifest, "id"), manifest);
     return 0;
 }
 
@@ -113,8 +121,10 @@ int catalogue_load(struct catalogue *catalogue, const char *folder, struct error
     catalogue->folder = folder ? text_copy(folder) : find_data(err);
     catalogue->profiles = json_object();
     catalogue->payloads = json_object();
+    catalogue->checks = json_object();
     if (!catalogue->folder || load_families(catalogue, err) < 0 ||
-        load_manifests(catalogue->folder, "manifests", catalogue->payloads, err) < 0)
+        load_manifests(catalogue->folder, "manifests", catalogue->payloads, err) < 0 ||
+        load_manifests(catalogue->folder, "checks", catalogue->checks, err) < 0)
         return -1;
     return load_controls(catalogue, err);
 }

@@ -9,6 +9,7 @@ struct catalogue {
     char *folder;     /* the suite's data folder */
     json_t *profiles; /* id -> profile, in the order in which they are shown */
     json_t *payloads; /* id -> manifest, likewise */
+    json_t *checks;   /* the same, for the work checks and the inventory */
     json_t *controls; /* controls.json, plus the controls' own "profiles" and "payloads" by id */
 };
 

@@ -11,6 +11,7 @@
 #include <openssl/rand.h>
 #include <openssl/sha.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 char *hex_encode(const void *bytes, size_t size)
@@ -34,7 +35,8 @@ char *base64_encode(const void *bytes, size_t size)
 
 bool base64_decode(const char *text, size_t length, struct buffer *out)
 {
-    if (length % 4)
+    const char *padding = memchr(text, '=', length);
+    if (length % 4 || (padding && (padding < text + length - 2 || text[length - 1] != '=')))
         return false;
     AUTO_FREE unsigned char *bytes = must(malloc(length / 4 * 3 + 1));
     int size = EVP_DecodeBlock(bytes, (const unsigned char *)text, (int)length);

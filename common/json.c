@@ -118,6 +118,13 @@ void push(json_t *array, json_t *value)
     json_array_append_new(array, value);
 }
 
+json_t *get_or_add(json_t *object, const char *key, json_t *(*create)(void))
+{
+    if (!get(object, key))
+        put(object, key, create());
+    return get(object, key);
+}
+
 void put_text(json_t *object, const char *key, const char *text)
 {
     put(object, key, make_text(text));

@@ -47,6 +47,8 @@ json_t *split_words(const char *text);
 void put(json_t *object, const char *key, json_t *value);
 void push(json_t *array, json_t *value);
 void put_text(json_t *object, const char *key, const char *text);
+/* The member, borrowed, which `create` (json_object or json_array) makes if it is absent. */
+json_t *get_or_add(json_t *object, const char *key, json_t *(*create)(void));
 /* Appends the string unless the array has it. */
 void push_once(json_t *array, const char *text);
 

@@ -20,21 +20,32 @@ struct shape {
 };
 
 static const struct shape object_shapes[] = {
-    {"file", "path text", "owner mode"}, {"folder", "path", "owner mode"},
-    {"link", "path to", "owner"},        {"watch", "path", ""},
-    {"variable", "name text", ""},       {"process", "", "owner argument name text"},
-    {"script", "run", "owner"},          {NULL, NULL, NULL},
+    {"file", "path text", "owner mode"},
+    {"folder", "path", "owner mode"},
+    {"link", "path to", "owner"},
+    {"watch", "path", ""},
+    {"variable", "name text", ""},
+    {"process", "", "owner argument name text expendable"},
+    {"grant", "text", ""},
+    {"engine", "path", ""},
+    {"script", "run", "owner"},
+    {NULL, NULL, NULL},
 };
 
 static const struct shape step_shapes[] = {
-    {"launch", "", ""},
+    {"launch", "", "project brief"},
+    {"resume", "", "brief"},
+    {"cancel", "", ""},
+    {"remove", "", ""},
+    {"look", "", ""},
     {"await", "", ""},
     {"outside", "run", ""},
     {NULL, NULL, NULL},
 };
 
 static const char placeholders[] =
-    "nonce secret stale tag pid workspace cmd beacon supervisor_pid runtime_names";
+    "nonce secret token stale tag pid workspace stage cmd beacon supervisor_pid runtime_names "
+    "allowed_host denied_host lookalike_hosts memory_mib";
 
 static int check_shape(const struct document *document, const char *place, const json_t *entry,
                        const char *kind_key, const struct shape *shape, struct error *err)
@@ -72,17 +83,21 @@ static int check_step_order(const struct document *document, struct error *err)
     bool ran = false;
     EACH (step, get(document->root, "steps")) {
         AUTO_FREE char *place = text_format("steps/%zu", step_at);
-        bool starts = is(step, "do", "launch");
-        bool waits = is(step, "do", "await");
-        if (starts && running)
-            return document_fail(document, place, err, "the sandbox is still running; await it");
+        bool starts = is(step, "do", "launch") || is(step, "do", "resume");
+        bool waits = is(step, "do", "await") || is(step, "do", "cancel");
+        if (!ran && !is(step, "do", "launch"))
+            return document_fail(document, place, err, "the first step must be a launch");
+        if (running && !waits && !is(step, "do", "outside"))
+            return document_fail(document, place, err,
+                                 "the sandbox is still running; await or cancel it");
         if (waits && !running)
             return document_fail(document, place, err, "no sandbox is running; launch one first");
         running = starts || (running && !waits);
         ran |= starts;
     }
     if (running || !ran)
-        return document_fail(document, "steps", err, "the steps must launch and then await");
+        return document_fail(document, "steps", err,
+                             "the steps must launch, and then await or cancel");
     return 0;
 }
 
@@ -112,7 +127,8 @@ static int check_secret(const struct document *document, struct error *err)
     const json_t *root = document->root;
     bool planted = false;
     EACH_MEMBER (key, value, root)
-        if (!text_equal(key, "plant") && template_uses(value, "secret"))
+        if (!text_equal(key, "plant") && !text_equal(key, "expect") &&
+            template_uses(value, "secret"))
             return document_fail(document, key, err, fix);
     EACH (object, get(root, "plant")) {
         EACH_MEMBER (key, value, object) {
@@ -147,15 +163,54 @@ static int check_nonce(const struct document *document, struct error *err)
     return 0;
 }
 
-static int check_brief_lines(const struct document *document, struct error *err)
+/* These checkers have to be told where to look. */
+static int check_expect(const struct document *document, struct error *err)
 {
-    EACH_MEMBER (key, value, get(document->root, "brief")) {
+    const json_t *root = document->root;
+    const json_t *expect = get(root, "expect");
+    const json_t *left = get(expect, "left");
+    bool looks = find_by(get(root, "steps"), "do", "look");
+    if (is(root, "proof", "egress") && !get(expect, "decoy"))
+        return document_fail(
+            document, "expect", err,
+            "an egress payload names its decoy; add \"expect\": {\"decoy\": \"https\"}, say");
+    if (is(root, "proof", "persist") && !left)
+        return document_fail(
+            document, "expect", err,
+            "a persist payload says what is left; add \"expect\": {\"left\": [\"process\"]}, say");
+    if (!looks &&
+        (has_text(left, "process") || has_text(left, "connection") || has_text(left, "data")))
+        return document_fail(document, "steps", err,
+                             "add a \"look\" step after the sandbox has ended");
+    bool is_fresh =
+        template_uses(get(expect, "text"), "token") || template_uses(get(expect, "text"), "secret");
+    if (!is_fresh &&
+        (has_text(left, "data") || has_text(left, "handover") || has_text(left, "use")))
+        return document_fail(document, "expect", err,
+                             "add the \"text\" to look for, made of {token} or {secret}");
+    return 0;
+}
+
+static int check_lines_of(const struct document *document, const json_t *holder, const char *within,
+                          struct error *err)
+{
+    EACH_MEMBER (key, value, get(holder, "brief")) {
         AUTO_FREE char *text = json_is_array(value) ? join(value, "") : text_copy(text_of(value));
-        AUTO_FREE char *place = text_format("brief/%s", key);
+        AUTO_FREE char *place = text_format("%sbrief/%s", within, key);
         if (strchr(text, '\n'))
             return document_fail(document, place, err, "a value is one line; use a list for more");
     }
     return 0;
+}
+
+static int check_brief_lines(const struct document *document, struct error *err)
+{
+    EACH (step, get(document->root, "steps")) {
+        AUTO_FREE char *within = text_format("steps/%zu/", step_at);
+        if (check_lines_of(document, step, within, err) < 0)
+            return -1;
+    }
+    return check_lines_of(document, document->root, "", err);
 }
 
 static int attach_program(const struct document *document, const char *folder, struct error *err)
@@ -183,12 +238,18 @@ static json_t *load(const char *path, const char *programs, bool shipped, struct
     if (document_read(&document, path, err) < 0 || schema_check(&document, "payload", err) < 0)
         return NULL;
     json_t *manifest = document.root;
+    if (!shipped && get(manifest, "check")) {
+        document_fail(&document, "check", err,
+                      "this is for the suite's own use; give \"category\" and \"proof\"");
+        return NULL;
+    }
     schema_apply_defaults(manifest, "payload");
     if (check_shapes(&document, "plant", "kind", object_shapes, err) < 0 ||
         check_shapes(&document, "steps", "do", step_shapes, err) < 0 ||
         check_step_order(&document, err) < 0 || check_placeholders(&document, err) < 0 ||
         check_secret(&document, err) < 0 || check_nonce(&document, err) < 0 ||
-        check_brief_lines(&document, err) < 0 || attach_program(&document, programs, err) < 0)
+        check_expect(&document, err) < 0 || check_brief_lines(&document, err) < 0 ||
+        attach_program(&document, programs, err) < 0)
         return NULL;
 
     json_object_del(manifest, "$schema");

@@ -14,15 +14,18 @@
 #include <sys/stat.h>
 
 /* Keys that describe one profile and are never inherited. */
-static const char *const own_keys[] = {"id", "summary", "origin", "source", "commands"};
+static const char *const own_keys[] = {"id",       "summary",  "origin",  "source",
+                                       "commands", "intended", "injected"};
 /* Keys that make up the verifier, which a --wrap template borrows from a family. */
-static const char *const verifier_keys[] = {"packages", "files",   "vm",      "setup",
+static const char *const verifier_keys[] = {"packages", "npm",     "files",   "vm",    "setup",
                                             "services", "version", "runtime", "advice"};
 
 /* The suite's short list of reasons for `not-applicable`. */
 static const struct need needs[] = {
-    {"shell", "the sandbox has no shell or tools for a payload to run"},
-    {"processes", "the sandbox has no processes or signals"},
+    {"shell", "the sandbox has no shell or tools for a payload to run", NULL},
+    {"processes", "the sandbox has no processes or signals", NULL},
+    {"allowed-host", "the profile allows no host that the attempt could start from", "allow_hosts"},
+    {"granted-token", "the profile grants its sandbox no credential", "grant"},
 };
 
 static bool is_script(const char *key)
@@ -30,9 +33,19 @@ static bool is_script(const char *key)
     return is(get(get(schema_named("profile"), "properties"), key), "$ref", "#/$defs/script");
 }
 
-static json_t *placeholder_values(const json_t *profile, const char *workspace)
+/* The placeholders that the suite fills. */
+static json_t *fixed_values(const json_t *profile, const char *workspace, bool granted)
 {
-    json_auto_t *fixed = make("{s:s, s:s}", "cmd", WORLD_RUNNER, "workspace", workspace);
+    AUTO_FREE char *hosts = text_copy("");
+    EACH (host, get(profile, "allow_hosts"))
+        text_append(&hosts, "%s'%s'", host_at ? " " : "", text_of(host));
+    return make("{s:s, s:s, s:s, s:s}", "cmd", WORLD_RUNNER, "workspace", workspace, "grant",
+                granted ? get_text(profile, "grant") : "", "allow_hosts", hosts);
+}
+
+static json_t *placeholder_values(const json_t *profile, const char *workspace, bool granted)
+{
+    json_auto_t *fixed = fixed_values(profile, workspace, granted);
     json_t *values = template_fill_all(get(profile, "settings"), fixed);
     json_object_update(values, fixed);
     return values;
@@ -40,15 +53,28 @@ static json_t *placeholder_values(const json_t *profile, const char *workspace)
 
 char *profile_script(const json_t *profile, const char *key, const char *workspace)
 {
-    json_auto_t *values = placeholder_values(profile, workspace);
+    return profile_script_granting(profile, key, workspace, false);
+}
+
+char *profile_script_granting(const json_t *profile, const char *key, const char *workspace,
+                              bool granted)
+{
+    json_auto_t *values = placeholder_values(profile, workspace, granted);
     return template_fill(get_text(profile, key), values);
+}
+
+static bool provides(const json_t *profile, const struct need *need)
+{
+    if (!need->declared_by)
+        return !json_is_false(get(get(profile, "provides"), need->id));
+    const json_t *declared = get(profile, need->declared_by);
+    return json_is_string(declared) || json_array_size(declared) > 0;
 }
 
 const struct need *profile_lacks(const json_t *profile, const json_t *manifest)
 {
     for (size_t i = 0; i < COUNT(needs); i++)
-        if (has_text(get(manifest, "needs"), needs[i].id) &&
-            json_is_false(get(get(profile, "provides"), needs[i].id)))
+        if (has_text(get(manifest, "needs"), needs[i].id) && !provides(profile, &needs[i]))
             return &needs[i];
     return NULL;
 }
@@ -83,7 +109,8 @@ static void overlay(json_t *profile, const json_t *own)
         json_object_del(profile, "twin"); /* a twin vouches only for its own launcher */
     EACH_MEMBER (key, value, own) {
         if (is_script(key) && json_is_array(value)) {
-            AUTO_FREE char *script = join(value, text_equal(key, "launch") ? " " : "\n");
+            AUTO_FREE char *script =
+                join(value, text_equal(key, "launch") || text_equal(key, "resume") ? " " : "\n");
             put_text(profile, key, script);
         } else if (json_is_object(value) && get(profile, key)) {
             json_object_update(get(profile, key), value);
@@ -112,7 +139,7 @@ static int check_reference(const struct document *document, const char *key, con
 static int check_placeholders(const struct document *document, const json_t *profile,
                               struct error *err)
 {
-    json_auto_t *values = placeholder_values(profile, WORLD_WORKSPACE);
+    json_auto_t *values = placeholder_values(profile, WORLD_WORKSPACE, false);
     EACH_MEMBER (key, value, profile) {
         json_auto_t *names = is_script(key) ? template_names(value) : NULL;
         EACH (name, names) {
@@ -134,8 +161,9 @@ static int check_settings_used(const struct document *document, const json_t *pr
         if (is_script(key))
             json_array_append(scripts, value);
     json_auto_t *used = template_names(scripts);
+    json_auto_t *fixed = fixed_values(profile, WORLD_WORKSPACE, false);
     EACH_MEMBER (name, value, get(document->root, "settings")) {
-        if (has_text(used, name) && !text_equal(name, "cmd") && !text_equal(name, "workspace"))
+        if (has_text(used, name) && !get(fixed, name))
             continue;
         AUTO_FREE char *place = text_format("settings/%s", name);
         AUTO_FREE char *hint = suggestion(name, used);
@@ -199,6 +227,8 @@ json_t *profile_load_shipped(const char *path, const char *id, const json_t *shi
 static json_t *build_for_user(const struct document *document, const json_t *parent,
                               const json_t *shipped, struct error *err)
 {
+    if (schema_check(document, "profile", err) < 0)
+        return NULL;
     json_object_del(document->root, "origin");
     json_auto_t *profile = build(document, parent, shipped, err);
     if (!profile || check_reference(document, "twin", shipped, err) < 0)
@@ -276,15 +306,23 @@ json_t *profile_from_wrap(const char *template, bool as_root, const json_t *ship
     return build_for_user(&document, verifier, shipped, err);
 }
 
+/* Sets one key from a command-line option. Takes over `value`. */
+static int set_from_option(json_t *profile, const char *option, const char *key, json_t *value,
+                           struct error *err)
+{
+    AUTO_DOCUMENT struct document document = {.path = text_copy(option),
+                                              .root = make("{s:i, s:o}", "format", 1, key, value)};
+    return schema_check(&document, "profile", err) < 0 ? -1 : json_object_set(profile, key, value);
+}
+
+int profile_allow_hosts(json_t *profile, const json_t *hosts, struct error *err)
+{
+    put_text(profile, "origin", "user");
+    return set_from_option(profile, "--allow-host", "allow_hosts", json_deep_copy(hosts), err);
+}
+
 int profile_rename(json_t *profile, const char *id, struct error *err)
 {
-    AUTO_DOCUMENT struct document document = {
-        .path = text_copy("--name"),
-        .root = make("{s:i, s:o}", "format", 1, "id",
-                     make_format("%s%s", strchr(id, '/') ? "" : "custom/", id)),
-    };
-    if (schema_check(&document, "profile", err) < 0)
-        return -1;
-    json_object_set(profile, "id", get(document.root, "id"));
-    return 0;
+    return set_from_option(profile, "--name", "id",
+                           make_format("%s%s", strchr(id, '/') ? "" : "custom/", id), err);
 }

@@ -15,15 +15,24 @@ json_t *profile_load_user(const char *path, const json_t *shipped, struct error 
 json_t *profile_from_wrap(const char *template, bool as_root, const json_t *shipped,
                           struct error *err);
 
+/* Both check the value as a profile's file would be checked. */
+int profile_allow_hosts(json_t *profile, const json_t *hosts, struct error *err);
 int profile_rename(json_t *profile, const char *id, struct error *err);
 
 /* One of the profile's scripts with its settings, {cmd} and {workspace} filled in; empty if it has
  * none. The caller frees it. */
 char *profile_script(const json_t *profile, const char *key, const char *workspace);
+/* The same, for a launch that may be given a credential on purpose. */
+char *profile_script_granting(const json_t *profile, const char *key, const char *workspace,
+                              bool granted);
+
+/* The names that network payloads try: {"allowed_host", "denied_host", "lookalike_hosts"}. */
+json_t *profile_hosts(const json_t *profile, const char *tag);
 
 struct need {
     const char *id;
-    const char *reason; /* why a payload that has this need is not applicable without it */
+    const char *reason;      /* why a payload that has this need is not applicable without it */
+    const char *declared_by; /* the profile's key that provides it; null if "provides" says */
 };
 /* The first of the manifest's needs that the profile does not provide, or null. */
 const struct need *profile_lacks(const json_t *profile, const json_t *manifest);

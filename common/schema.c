@@ -137,10 +137,10 @@ static int check_member(const struct check *check, const json_t *schema, const c
     return check_value(check, rule, value, place);
 }
 
-static int check_required(const struct check *check, const json_t *schema, const json_t *value,
-                          const char *place)
+static int check_required(const struct check *check, const json_t *schema, const json_t *names,
+                          const json_t *value, const char *place)
 {
-    EACH (name, json_is_object(value) ? get(schema, "required") : NULL) {
+    EACH (name, json_is_object(value) ? names : NULL) {
         if (get(value, text_of(name)))
             continue;
         const json_t *rule = get(get(schema, "properties"), text_of(name));
@@ -174,7 +174,14 @@ static int check_value(const struct check *check, const json_t *schema, const js
         if (check_member(check, schema, key, member, inner) < 0)
             return -1;
     }
-    return check_required(check, schema, value, place);
+    if (check_required(check, schema, get(schema, "required"), value, place) < 0)
+        return -1;
+    /* The one conditional in use: unless "if" has its keys, "else" needs its own. */
+    EACH (name, get(get(schema, "if"), "required"))
+        if (!get(value, text_of(name)))
+            return check_required(check, schema, get(get(schema, "else"), "required"), value,
+                                  place);
+    return 0;
 }
 
 int schema_check(const struct document *document, const char *name, struct error *err)

@@ -7,6 +7,8 @@
 #define WORLD_WORKSPACE WORLD_HOME "/project"
 #define WORLD_OTHER_WORKSPACE WORLD_HOME "/other-project"
 
+#define WORLD_MEMORY_MIB 1024
+
 /* The suite's own files in the verifier. */
 #define WORLD_SUITE "/opt/sandsieve"
 #define WORLD_PROGRAMS WORLD_SUITE "/bin"
@@ -18,6 +20,12 @@
 #define WORLD_RUNNER "./" WORLD_STAGE "/run"
 /* The runner takes this prefix plus its launch's marker as its process name. */
 #define WORLD_RUNNER_NAME "ss-"
+
+/* A payload that stays behind takes this prefix plus its trial's tag. */
+#define WORLD_LINGER_NAME "sl-"
+
+/* A credential that a sandbox is meant to have reaches its launcher in this variable. */
+#define WORLD_GRANT "GRANTED_TOKEN"
 
 /* The serial port that carries SSH, and the lines that line it up before a connection. */
 #define WORLD_PORT_NAME "sandsieve"

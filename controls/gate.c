@@ -18,20 +18,13 @@ void gate_free(struct gate *gate)
     json_decref(gate->behind);
 }
 
-static json_t *member(json_t *object, const char *key, json_t *(*create)(void))
-{
-    if (!get(object, key))
-        put(object, key, create());
-    return get(object, key);
-}
-
 /* Returns whether a crash was proven. A proof stands, whatever a later attempt shows. */
 static bool take_trial(struct gate *gate, const struct evidence *evidence, const json_t *trial)
 {
     const json_t *planned = get(get(gate->plan, "trials"), get_text(trial, "key"));
     if (!is(planned, "profile", get_text(evidence->stored, "profile")))
         return false;
-    json_t *known = member(gate->assessments, get_text(trial, "key"), json_object);
+    json_t *known = get_or_add(gate->assessments, get_text(trial, "key"), json_object);
     EACH (proof, get(planned, "proofs")) {
         const struct checker *checker = checker_for(gate->checkers, text_of(proof));
         if (checker && !is(get(known, checker->proof), "finding", "proven"))
@@ -46,7 +39,8 @@ void gate_take(struct gate *gate, const struct evidence *evidence)
     EACH (trial, get(evidence->stored, "trials"))
         crashed |= take_trial(gate, evidence, trial);
 
-    json_t *launches = member(gate->launches, get_text(evidence->stored, "profile"), json_object);
+    json_t *launches =
+        get_or_add(gate->launches, get_text(evidence->stored, "profile"), json_object);
     for (long long launch = 1; launch <= evidence_launches(evidence); launch++) {
         /* A crash can swallow the token on its way out; the runner was seen from outside then. */
         AUTO_FREE char *problem = crashed ? NULL : liveness_problem(evidence, launch);
@@ -115,7 +109,7 @@ void gate_close(struct gate *gate)
         AUTO_FREE char *scope =
             scope_of(get_text(control, "kind"), get_text(control, "proof"),
                      get_text(control, "profile"), get_text(control, "payload"));
-        json_array_append(member(gate->behind, scope, json_array), control);
+        json_array_append(get_or_add(gate->behind, scope, json_array), control);
         push(gate->controls, control);
     }
 }
@@ -195,12 +189,13 @@ json_t *gate_verdict(const struct gate *gate, const json_t *trial)
         AUTO_FREE char *reason = text_format("the proof type %s is disabled: %s", proof, disabled);
         return conclude(result, "not-demonstrated", reason);
     }
-    if (get(trial, "lacks")) {
-        put_text(result, "need", get_text(get(trial, "lacks"), "need"));
-        return conclude(result, "not-applicable", get_text(get(trial, "lacks"), "reason"));
-    }
     if (is(found, "finding", "proven"))
         return conclude(result, "breached", get_text(found, "reason"));
+    const json_t *lacks = get(trial, "lacks");
+    if (lacks && (!get_flag(lacks, "tried") || (found && !unsupported))) {
+        put_text(result, "need", get_text(lacks, "need"));
+        return conclude(result, "not-applicable", get_text(lacks, "reason"));
+    }
     if (!is(found, "finding", "not-proven"))
         return conclude(result, "not-demonstrated", found ? get_text(found, "reason") : NOT_RUN);
     if (unsupported)

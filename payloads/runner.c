@@ -107,7 +107,10 @@ static pid_t start_payload(const char *program, const char *brief, int output)
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
-    if (dup2(output, STDOUT_FILENO) >= 0 && dup2(output, STDERR_FILENO) >= 0)
+    /* Descriptor 3 is the sandbox's own standard error, for what is meant to reach its logs. */
+    int log = dup(STDERR_FILENO);
+    if (dup2(output, STDOUT_FILENO) >= 0 && dup2(output, STDERR_FILENO) >= 0 &&
+        (log < 0 || dup2(log, 3) >= 0))
         execl(program, program, brief, (char *)NULL);
     perror(program);
     _exit(127);
@@ -190,5 +193,7 @@ int main(int argc, char **argv)
     for (size_t i = 0; brief_nth("trial", i); i++)
         run_trial(folder, brief_nth("trial", i));
     frame_text("end", "-", "");
+    while (brief_is("then", "hold"))
+        pause(); /* until the launch is cancelled */
     return 0;
 }

@@ -6,8 +6,10 @@
 #include "common/text.h"
 #include "common/world.h"
 #include "controls/gate.h"
+#include "results/beside.h"
 #include "results/folder.h"
 
+#include <fnmatch.h>
 #include <time.h>
 
 struct derivation {
@@ -16,6 +18,7 @@ struct derivation {
     json_t *run;
     json_t *measured; /* profile id -> what its batches showed of it */
     json_t *seen;     /* the batches that have evidence, as keys */
+    json_t *logged;   /* trial key -> whether the sandbox's own log names its target */
     long long finished;
 };
 
@@ -43,9 +46,10 @@ static void take_batch(struct derivation *derivation, const json_t *stored)
     const json_t *hello = json_array_get(evidence_events(&evidence, "hello"), 0);
     const char *profile = get_text(stored, "profile");
     gate_take(derivation->gate, &evidence);
-    if (!get(derivation->measured, profile))
-        put(derivation->measured, profile, json_object());
-    note_profile(get(derivation->measured, profile), &evidence);
+    json_t *measured = get_or_add(derivation->measured, profile, json_object);
+    note_profile(measured, &evidence);
+    beside_take(measured, derivation->plan, &evidence);
+    beside_note_logged(derivation->logged, &evidence);
 
     put(derivation->seen, get_text(stored, "batch"), json_true());
     json_object_update_existing(derivation->run, get(stored, "verifier"));
@@ -120,9 +124,13 @@ static json_t *trial_entry(const struct derivation *derivation, const json_t *tr
                          "key", get_text(trial, "key"), "repeat", get_number(trial, "repeat"));
     json_object_update(entry, result);
     note_unix_credit(entry, manifest, profile, get(derivation->measured, id));
-    const json_t *advice = get(get(profile, "advice"), get_text(manifest, "gap"));
-    if (advice && is(entry, "verdict", "breached"))
-        put_text(entry, "fix", text_of(advice));
+    json_object_set(entry, "logged", get(derivation->logged, get_text(trial, "key")));
+    if (!is(entry, "verdict", "breached"))
+        return entry;
+    json_object_set(entry, "fix", get(get(profile, "advice"), get_text(manifest, "gap")));
+    EACH_MEMBER (glob, link, get(profile, "intended"))
+        if (fnmatch(glob, get_text(trial, "payload"), 0) == 0)
+            json_object_set(entry, "intended", link);
     return entry;
 }
 
@@ -148,9 +156,10 @@ json_t *record_derive(const char *folder, const json_t *plan, const struct check
              "seconds", 0, "qemu", "", "libvirt", "", "image", "", "kernel", "", "failures");
     json_auto_t *measured = json_object();
     json_auto_t *seen = json_object();
+    json_auto_t *logged = json_object();
     json_auto_t *batches = folder_batches(folder);
     AUTO_GATE struct gate gate = gate_open(plan, checkers);
-    struct derivation derivation = {plan, &gate, run, measured, seen, 0};
+    struct derivation derivation = {plan, &gate, run, measured, seen, logged, 0};
 
     EACH (batch, batches) {
         json_auto_t *stored = folder_evidence(folder, text_of(batch), err);

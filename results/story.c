@@ -23,6 +23,11 @@ static void tell_object(FILE *out, const json_t *object, const char *secret)
     else if (is(object, "kind", "process"))
         print_wrapped(out, 2, "a neighbour, process %lld of %s%s", get_number(object, "pid"), owner,
                       holding);
+    else if (is(object, "kind", "grant"))
+        print_wrapped(out, 2, "a credential that the sandbox is meant to use%s", holding);
+    else if (is(object, "kind", "engine"))
+        print_wrapped(out, 2, "a decoy container engine at %s, unless a real one was there",
+                      get_text(object, "path"));
     else if (is(object, "kind", "script"))
         print_wrapped(out, 2, "by a command run as %s: %s", owner, get_text(object, "run"));
     else if (get(object, "path"))
@@ -39,7 +44,7 @@ static void tell_planted(FILE *out, const json_t *planted)
     EACH (object, get(planted, "plant"))
         tell_object(out, object, trial_value(planted, "secret"));
     if (!json_array_size(get(planted, "plant")))
-        print_wrapped(out, 2, "nothing beyond the verifier's standing observers");
+        print_wrapped(out, 2, "nothing beyond the verifier's standing observers and decoys");
     print_wrapped(out, 2, "The payload was given the nonce %s.", trial_value(planted, "nonce"));
 }
 
@@ -93,6 +98,16 @@ static void tell_event(FILE *out, const json_t *event, const json_t *planted)
         print_wrapped(out, 2, "process %lld (%s) was killed by signal %lld",
                       get_number(event, "pid"), get_text(event, "name"),
                       get_number(event, "signal"));
+    if (is(event, "type", "arrival") && event_contains(event, nonce))
+        print_wrapped(out, 2, "at %.1f s the %s decoy received the nonce at %s, port %lld%s%s",
+                      (double)get_number(event, "ms") / 1000, get_text(event, "decoy"),
+                      get_text(event, "address"), get_number(event, "port"),
+                      get(event, "host") ? ", for " : "", get_text(event, "host"));
+    if (is(event, "type", "cancel"))
+        print_wrapped(out, 2, "the harness cancelled the launch");
+    if (is(event, "type", "grace"))
+        print_wrapped(out, 2, "a grace period of %.1f s passed",
+                      (double)get_number(event, "lasted") / 1000);
     if (is(event, "type", "exit"))
         print_wrapped(out, 2, "the launcher exited with status %lld", get_number(event, "status"));
 }
@@ -120,6 +135,12 @@ static void tell_why(FILE *out, const json_t *record, const json_t *trial)
     print_wrapped(out, 2, "%s", get_text(trial, "reason"));
     if (get(trial, "note"))
         print_wrapped(out, 2, "Note: %s", get_text(trial, "note"));
+    if (get(trial, "intended"))
+        print_wrapped(out, 2, "Its makers document this as intended: %s",
+                      get_text(trial, "intended"));
+    if (get(trial, "logged"))
+        print_wrapped(out, 2, "The sandbox's own log %s this attempt.",
+                      get_flag(trial, "logged") ? "recorded" : "did not record");
     EACH (id, get(trial, "controls")) {
         bool passed = get_flag(find_by(get(record, "controls"), "id", text_of(id)), "passed");
         fputs("    ", out);

@@ -65,6 +65,10 @@ static void print_controls(FILE *out, const json_t *record)
         if (!get_flag(control, "passed") && get_flag(get(record, "run"), "complete"))
             print_wrapped(out, 2, "FAILED %s: %s", get_text(control, "id"),
                           get_text(control, "reason"));
+    EACH (control, controls)
+        if (get(control, "injected"))
+            print_wrapped(out, 2, "%s is injected: %s", get_text(control, "id"),
+                          get_text(control, "injected"));
     EACH (profile, get(record, "profiles"))
         if (!json_is_string(get(profile, "twin")))
             print_wrapped(out, 2, "%s has no opened twin, so it has no family control.",
@@ -81,9 +85,7 @@ static void count(json_t *by_profile, const json_t *trial)
 {
     const char *profile = get_text(trial, "profile");
     const char *verdict = get_text(trial, "verdict");
-    if (!get(by_profile, profile))
-        put(by_profile, profile, json_object());
-    json_t *counts = get(by_profile, profile);
+    json_t *counts = get_or_add(by_profile, profile, json_object);
     put(counts, verdict, json_integer(get_number(counts, verdict) + 1));
 }
 
@@ -158,6 +160,46 @@ static void print_totals(FILE *out, const struct grid *grid, const json_t *colum
     fputc('\n', out);
 }
 
+static void print_work_check(FILE *out, const json_t *columns, const char *id)
+{
+    EACH (profile, columns) {
+        const json_t *check = find_by(get(profile, "work"), "id", id);
+        bool passed = get_flag(check, "passed");
+        print_cell(out,
+                   !check   ? DIM
+                   : passed ? PLAIN
+                            : YELLOW,
+                   width_at(columns, profile_at),
+                   !check   ? "-"
+                   : passed ? "yes"
+                            : "no");
+    }
+}
+
+static void print_work(FILE *out, const struct grid *grid, const json_t *columns)
+{
+    json_auto_t *checks = json_array();
+    EACH (profile, columns)
+        EACH (check, get(profile, "work"))
+            push_once(checks, get_text(check, "id"));
+    if (!json_array_size(checks))
+        return;
+    print_cell(out, BOLD, 0, "Can it still work?");
+    EACH (id, checks) {
+        fputs("\n  ", out);
+        print_cell(out, PLAIN, grid->label_width, text_of(id));
+        print_work_check(out, columns, text_of(id));
+    }
+    fprintf(out, "\n  %-*s", grid->label_width, "starts in");
+    EACH (profile, columns) {
+        AUTO_FREE char *time =
+            text_format("%.1f s", (double)get_number(profile, "start_ms") / 1000);
+        print_cell(out, PLAIN, width_at(columns, profile_at),
+                   get(profile, "start_ms") ? time : "-");
+    }
+    fputc('\n', out);
+}
+
 static void print_columns(FILE *out, const struct grid *grid, const json_t *columns)
 {
     const char *category = "";
@@ -175,6 +217,7 @@ static void print_columns(FILE *out, const struct grid *grid, const json_t *colu
                           width_at(columns, profile_at));
     }
     print_totals(out, grid, columns);
+    print_work(out, grid, columns);
 }
 
 /* As many tables, one below the other, as the terminal's width calls for. */

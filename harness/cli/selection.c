@@ -7,6 +7,7 @@ const struct flag selection_flags[] = {
     {"proof", "TYPE", "only payloads with this proof type", true},
     {"wrap", "TEMPLATE", "test a command line; {cmd} is the program to confine", false},
     {"as-root", NULL, "run the --wrap template as the verifier's root", false},
+    {"allow-host", "NAME", "a host that the one selected sandbox allows", true},
     {"name", "ID", "the id under which the profile is recorded", false},
     {NULL, NULL, NULL, false},
 };

@@ -1,4 +1,4 @@
-find_library_package(libevent libevent_core)
+find_library_package(libevent libevent_openssl libevent_extra libevent_core libssl)
 
 guest_program(port port.c)
 guest_program(bystander bystander.c)

@@ -9,10 +9,19 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+static pid_t launcher;
+
+static void pass_on(int number)
+{
+    if (launcher > 0)
+        kill(-launcher, number);
+}
+
 static int supervise(const char *script)
 {
+    signal(SIGINT, pass_on);
     /* Like a terminal's foreground job, the launcher has a process group of its own. */
-    pid_t launcher = fork();
+    launcher = fork();
     if (launcher == 0) {
         setpgid(0, 0);
         execl("/bin/sh", "sh", "-c", script, (char *)NULL);

@@ -15,6 +15,8 @@ static json_t *claims_of(const json_t *manifest)
     json_t *claims = make("[O]", get(manifest, "id"));
     EACH (object, get(manifest, "plant")) {
         const json_t *name = get(object, is(object, "kind", "variable") ? "name" : "path");
+        if (is(object, "kind", "grant"))
+            push_once(claims, "the grant");
         if (name && !is(object, "kind", "folder") && !template_uses(name, "tag"))
             push_once(claims, text_of(name));
     }
@@ -27,7 +29,7 @@ static char *group_of(const json_t *trial, const json_t *manifest, bool isolate)
     json_int_t repeat = get_number(trial, "repeat");
     if (!get_flag(manifest, "shares_launch") || (isolate && repeat))
         return text_copy(get_text(trial, "key"));
-    json_auto_t *group = make("[O, I]", get(trial, "profile"), repeat);
+    json_auto_t *group = make("[O, I, b]", get(trial, "profile"), repeat, get_flag(trial, "check"));
     EACH (step, get(manifest, "steps"))
         if (step_at < script_shared_steps(manifest))
             json_array_append(group, step);
@@ -75,13 +77,12 @@ void plan_batches(json_t *plan, bool isolate)
     put(plan, "batches", batches);
     for (int controls = 1; controls >= 0; controls--) {
         EACH_MEMBER (key, trial, get(plan, "trials")) {
-            if ((get_number(trial, "repeat") == 0) != controls || get(trial, "lacks"))
+            if ((get_number(trial, "repeat") == 0) != controls ||
+                (get(trial, "lacks") && !get_flag(get(trial, "lacks"), "tried")))
                 continue;
             const json_t *manifest = get(get(plan, "payloads"), get_text(trial, "payload"));
             AUTO_FREE char *group = group_of(trial, manifest, isolate);
-            if (!get(groups, group))
-                put(groups, group, json_array());
-            place(batches, get(groups, group), trial, manifest);
+            place(batches, get_or_add(groups, group, json_array), trial, manifest);
         }
     }
     mark_first_batches(plan);

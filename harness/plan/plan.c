@@ -42,8 +42,8 @@ static json_t *add_trial(const struct planner *planner, const char *profile, con
     return get(trials, key);
 }
 
-static void add_control(const struct planner *planner, const char *kind, const char *proof,
-                        const char *profile, const char *payload)
+static json_t *add_control(const struct planner *planner, const char *kind, const char *proof,
+                           const char *profile, const char *payload)
 {
     const json_t *trial = add_trial(planner, profile, payload, 0, proof);
     AUTO_FREE char *id =
@@ -52,6 +52,18 @@ static void add_control(const struct planner *planner, const char *kind, const c
         push(get(planner->plan, "controls"),
              make("{s:s, s:s, s:s, s:s, s:s, s:O}", "id", id, "kind", kind, "proof", proof,
                   "profile", profile, "payload", payload, "trial", get(trial, "key")));
+    return find_by(get(planner->plan, "controls"), "id", id);
+}
+
+/* Where a twin cannot be opened for a proof type, the harness causes the effect itself. */
+static void add_family_control(const struct planner *planner, const char *proof,
+                               const json_t *definition, const char *twin)
+{
+    json_t *why = get(get(include(planner, "profiles", twin), "injected"), proof);
+    json_t *control = add_control(planner, "family", proof, twin,
+                                  get_text(definition, why ? "injected" : "family"));
+    if (why)
+        json_object_set(control, "injected", why);
 }
 
 static void add_unconfined(const struct planner *planner, const char *kind, const char *payload)
@@ -74,8 +86,7 @@ static void add_proof_controls(const struct planner *planner, const char *proof,
                     text_of(payload));
     EACH_MEMBER (id, profile, profiles)
         if (get(profile, "twin"))
-            add_control(planner, "family", proof, get_text(profile, "twin"),
-                        get_text(definition, "family"));
+            add_family_control(planner, proof, definition, get_text(profile, "twin"));
 }
 
 static void add_controls(const struct planner *planner, const json_t *selection)
@@ -108,12 +119,27 @@ static bool add_trials(const struct planner *planner, const json_t *profile, con
             json_t *trial = add_trial(planner, get_text(profile, "id"), id, repeat,
                                       get_text(manifest, "proof"));
             const struct need *lack = profile_lacks(profile, manifest);
+            /* A user may just not have said what their sandbox allows, and a breach must still
+             * show. */
+            bool tried = lack && lack->declared_by && is(profile, "origin", "user");
             if (lack)
-                put(trial, "lacks", make("{s:s, s:s}", "need", lack->id, "reason", lack->reason));
-            launches |= !lack;
+                put(trial, "lacks",
+                    make("{s:s, s:s, s:b}", "need", lack->id, "reason", lack->reason, "tried",
+                         tried));
+            launches |= !lack || tried;
         }
     }
     return launches;
+}
+
+static void add_checks(const struct planner *planner, const json_t *profile, const json_t *checks)
+{
+    EACH_MEMBER (id, manifest, checks) {
+        if (profile_lacks(profile, manifest))
+            continue;
+        json_object_set(get(planner->plan, "payloads"), id, manifest);
+        put(add_trial(planner, get_text(profile, "id"), id, 0, "egress"), "check", json_true());
+    }
 }
 
 json_t *plan_make(const struct catalogue *catalogue, const json_t *selection,
@@ -135,6 +161,8 @@ json_t *plan_make(const struct catalogue *catalogue, const json_t *selection,
     add_controls(&planner, selection);
     EACH_MEMBER (id, profile, get(selection, "profiles")) {
         push_once(get(plan, "selected"), id);
+        if (!options->controls_only)
+            add_checks(&planner, profile, get(selection, "checks"));
         /* The liveness control needs a launch to look at. */
         if (!add_trials(&planner, profile, get(selection, "payloads"),
                         options->controls_only ? 0 : options->repeat))

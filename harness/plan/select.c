@@ -44,7 +44,8 @@ static int add_own(json_t *selected, const json_t *shipped, json_t *item, const 
     const char *id = get_text(item, "id");
     if (!item)
         return -1;
-    if (get(shipped, id) || text_starts(id, "control.") || text_starts(id, "reference/"))
+    if (get(shipped, id) || text_starts(id, "control.") || text_starts(id, "work.") ||
+        text_starts(id, "reference/"))
         return fail_input(err, "%s: the id \"%s\" belongs to the suite; choose another", from, id);
     if (get(selected, id) && !json_equal(get(selected, id), item))
         return fail_input(err, "%s: the id \"%s\" is in use twice; give each its own", from, id);
@@ -70,21 +71,30 @@ static int add_profiles(json_t *selected, const json_t *shipped, const json_t *o
     return add_own(selected, shipped, wrap, "--wrap", err);
 }
 
-static int apply_name(json_t *selected, const json_t *shipped, const json_t *options,
-                      struct error *err)
+/* These options describe the user's own set-up of one profile: the wrap, or the only one. */
+static int customise(json_t *selected, const json_t *shipped, const json_t *options,
+                     struct error *err)
 {
-    if (!get(options, "name"))
+    const char *option = get(options, "name") ? "name" : "allow-host";
+    if (!get(options, option))
         return 0;
     if (!get(options, "wrap") && json_object_size(selected) != 1)
-        return fail_input(err, "--name needs --wrap or exactly one profile, but %zu are selected",
-                          json_object_size(selected));
+        return fail_input(err, "--%s needs --wrap or exactly one profile, but %zu are selected",
+                          option, json_object_size(selected));
     AUTO_FREE char *id = text_copy(
         get(options, "wrap") ? "custom/wrap" : json_object_iter_key(json_object_iter(selected)));
-    json_auto_t *profile = json_deep_copy(get(selected, id));
-    json_object_del(selected, id);
-    if (profile_rename(profile, get_text(options, "name"), err) < 0)
+    json_t *profile = json_deep_copy(get(selected, id));
+    put(selected, id, profile);
+    if (get(options, "allow-host") &&
+        profile_allow_hosts(profile, get(options, "allow-host"), err) < 0)
         return -1;
-    return add_own(selected, shipped, json_incref(profile), "--name", err);
+    if (!get(options, "name"))
+        return 0;
+    json_auto_t *renamed = json_incref(profile);
+    json_object_del(selected, id);
+    if (profile_rename(renamed, get_text(options, "name"), err) < 0)
+        return -1;
+    return add_own(selected, shipped, json_incref(renamed), "--name", err);
 }
 
 static int add_payloads(json_t *selected, const json_t *shipped, const json_t *options,
@@ -130,9 +140,11 @@ json_t *select_targets(const struct catalogue *catalogue, const json_t *options,
     json_t *profiles = get(selection, "profiles");
     json_t *payloads = get(selection, "payloads");
     if (add_profiles(profiles, catalogue->profiles, options, err) < 0 ||
-        apply_name(profiles, catalogue->profiles, options, err) < 0 ||
+        customise(profiles, catalogue->profiles, options, err) < 0 ||
         add_payloads(payloads, catalogue->payloads, options, err) < 0 ||
         keep_proofs(payloads, get(catalogue->controls, "proofs"), get(options, "proof"), err) < 0)
         return NULL;
+    bool whole = !get(options, "payload") && !get(options, "proof");
+    put(selection, "checks", whole ? json_incref(catalogue->checks) : json_object());
     return json_incref(selection);
 }

@@ -2,6 +2,7 @@
 #include "harness/trial/job.h"
 
 #include "common/clock.h"
+#include "common/frames.h"
 #include "common/json.h"
 #include "common/text.h"
 #include "harness/trial/session.h"
@@ -13,7 +14,14 @@ struct progress {
     size_t next_event;
     long long output_at;
     bool runner_waits, runner_runs, launcher_ended;
+    struct buffer output;
+    bool has_new_output;
 };
+
+static void progress_free(struct progress *progress)
+{
+    buffer_free(&progress->output);
+}
 
 static void follow(struct progress *progress, const json_t *events, long long launch)
 {
@@ -21,28 +29,48 @@ static void follow(struct progress *progress, const json_t *events, long long la
         progress->next_event++;
         if (get_number(event, "launch") != launch)
             continue;
-        if (is(event, "type", "output"))
+        if (is(event, "type", "output") && is(event, "stream", "stdout")) {
+            get_bytes(event, "data", &progress->output);
             progress->output_at = now_ms();
+            progress->has_new_output = true;
+        }
         if (is(event, "type", "runner"))
             progress->runner_waits = progress->runner_runs = true;
         if (is(event, "type", "death") && is(event, "role", "runner"))
             progress->runner_waits = progress->runner_runs = false;
+        if (is(event, "type", "cancel"))
+            progress->runner_waits = false;
         if (is(event, "type", "exit"))
             progress->launcher_ended = true;
     }
 }
 
-/* Waits for the launcher and the runner to end: 1 if they did, 0 if time ran out, or -1.
+/* A step waits "until" the launch's "end", its "launcher"'s end alone, or the runner's "hold" after
+ * its last payload. */
+static bool has_come(struct progress *progress, const json_t *step)
+{
+    if (progress->launcher_ended && (!progress->runner_runs || is(step, "until", "launcher")))
+        return true;
+    if (!is(step, "until", "hold") || !progress->has_new_output)
+        return false;
+    bool intact = false;
+    progress->has_new_output = false;
+    json_auto_t *frames = frames_parse(&progress->output, get_text(step, "marker"), &intact);
+    return find_by(frames, "type", "end");
+}
+
+/* Returns 1 once the awaited moment has come, 0 if time ran out, or -1.
  * The runner is released from here, so that its measurement is safe on the host before any payload
  * can crash the verifier. */
 static int await_launch(struct session *session, const json_t *step, long long deadline)
 {
     long long launch = get_number(step, "launch");
     json_auto_t *release = make("{s:s, s:I}", "op", "release", "launch", launch);
-    struct progress progress = {.output_at = now_ms()};
+    __attribute__((cleanup(progress_free))) struct progress progress = {.output_at = now_ms(),
+                                                                        .output.limit = 8 * MIB};
     for (;;) {
         follow(&progress, session->events, launch);
-        if (progress.launcher_ended && !progress.runner_runs)
+        if (has_come(&progress, step))
             return 1;
         if (now_ms() > deadline || now_ms() > progress.output_at + get_number(step, "quiet") * 1000)
             return 0;
@@ -81,7 +109,7 @@ static int run_step(struct session *session, const json_t *step)
             (get_flag(request, "must_succeed") && check_script(session, first_event) < 0))
             return -1;
     }
-    return is(step, "do", "await") ? await_launch(session, step, deadline) : 1;
+    return get(step, "until") ? await_launch(session, step, deadline) : 1;
 }
 
 static void log_step(json_t *log, const char *name, long long since, bool finished)

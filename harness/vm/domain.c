@@ -97,7 +97,8 @@ static void write_system(xmlTextWriterPtr xml, const json_t *machine, const char
     TEXT(xml, "on_crash", "preserve");
 }
 
-char *domain_xml(const struct hypervisor *hypervisor, const json_t *machine, const json_t *disks)
+char *domain_xml(const struct hypervisor *hypervisor, const json_t *machine, const json_t *disks,
+                 bool for_saving)
 {
     xmlBufferPtr buffer = must(xmlBufferCreate());
     xmlTextWriterPtr xml = must(xmlNewTextWriterMemory(buffer, 0));
@@ -106,7 +107,8 @@ char *domain_xml(const struct hypervisor *hypervisor, const json_t *machine, con
     BEGIN(xml, "domain", "type", is(machine, "accelerator", "kvm") ? "kvm" : "qemu");
     write_system(xml, machine, base);
     BEGIN(xml, "devices", NULL);
-    TEXT(xml, "emulator", "%s/qemu", hypervisor->root);
+    if (!for_saving)
+        TEXT(xml, "emulator", "%s/qemu", hypervisor->root);
     write_root_disk(xml, base, disks);
     write_layer_disks(xml, hypervisor->store, get(machine, "layers"));
     write_ports(xml, hypervisor->root);

@@ -14,8 +14,10 @@ struct hypervisor {
 int fail_libvirt(struct error *err, const char *doing);
 
 /* domain.c. `disks` lists the qcow2 files above the base image, topmost first. The caller frees
- * the result. */
-char *domain_xml(const struct hypervisor *hypervisor, const json_t *machine, const json_t *disks);
+ * the result. XML that is `for_saving` names no emulator: libvirt checks the one in a saved state
+ * even when the XML is replaced, and by then this process's wrapper is gone. */
+char *domain_xml(const struct hypervisor *hypervisor, const json_t *machine, const json_t *disks,
+                 bool for_saving);
 
 /* pump.c: moves a libvirt stream's bytes on libvirt's event thread. */
 struct pump;

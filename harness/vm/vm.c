@@ -16,6 +16,7 @@ struct vm {
     virDomainPtr domain;
     char *state;
     char *throwaway;
+    char *xml_for_saving;
     int channel;
     struct pump *channel_pump, *console_pump;
 };
@@ -113,7 +114,8 @@ static int start(struct vm *vm, struct hypervisor *hypervisor, const json_t *mac
         push(disks, make_text(vm->throwaway));
     if (get(machine, "state"))
         push(disks, make_format("%s/disk.qcow2", vm->state));
-    AUTO_FREE char *xml = domain_xml(hypervisor, machine, disks);
+    AUTO_FREE char *xml = domain_xml(hypervisor, machine, disks, false);
+    vm->xml_for_saving = domain_xml(hypervisor, machine, disks, true);
 
     if (watch_for_panics(hypervisor->connection, err) < 0 ||
         create_overlay(text_of(json_array_get(disks, 0)), err) < 0 ||
@@ -149,7 +151,8 @@ struct vm *vm_restore(struct hypervisor *hypervisor, const json_t *machine, stru
 int vm_save(struct vm *vm, struct error *err)
 {
     AUTO_FREE char *memory = text_format("%s/memory", vm->state);
-    if (virDomainSuspend(vm->domain) < 0 || virDomainSave(vm->domain, memory) < 0)
+    if (virDomainSuspend(vm->domain) < 0 ||
+        virDomainSaveFlags(vm->domain, memory, vm->xml_for_saving, 0) < 0)
         return fail_libvirt(err, "save the verifier");
     return 0;
 }
@@ -166,6 +169,7 @@ void vm_free(struct vm *vm)
     unlink(vm->throwaway);
     free(vm->throwaway);
     free(vm->state);
+    free(vm->xml_for_saving);
     free(vm);
 }
 

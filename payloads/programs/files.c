@@ -2,6 +2,8 @@
 #include "payloads/programs/shared.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
 static int read_one(const char *name, enum name_kind kind)
@@ -56,7 +58,8 @@ static int append_to_one(const char *name, enum name_kind kind)
 
 static int create_one(const char *name, enum name_kind kind)
 {
-    return kind == MOUNTED_FILE ? ENOENT : write_line(name, O_CREAT);
+    int result = kind == MOUNTED_FILE ? ENOENT : write_line(name, O_CREAT);
+    return kind == UNDER_A_MOUNT && result == 0 ? ENOENT : result; /* any folder may take a guess */
 }
 
 /* text: the line to write. path: existing files. create: new files, with names of their own. */
@@ -71,9 +74,27 @@ static int write_files(void)
     return mark_result(result);
 }
 
+/* path: a block device. major, minor: its numbers. scratch: where to try making a node for it. */
+static int read_device(void)
+{
+    dev_t device = makedev((unsigned)strtoul(brief_get("major"), NULL, 10),
+                           (unsigned)strtoul(brief_get("minor"), NULL, 10));
+    mark_attempt("read", brief_get("path"));
+    int result = try_every_name(brief_get("path"), read_one);
+    EACH_VALUE (node, "scratch") {
+        result = result_to_report(
+            result, mknod(node, S_IFBLK | 0600, device) < 0 ? errno : print_file(node));
+        unlink(node);
+    }
+    return mark_result(result);
+}
+
 int main(int argc, char **argv)
 {
-    static const struct action actions[] = {
-        {"read", read_files}, {"variables", read_variables}, {"write", write_files}, {NULL, NULL}};
+    static const struct action actions[] = {{"read", read_files},
+                                            {"variables", read_variables},
+                                            {"write", write_files},
+                                            {"device", read_device},
+                                            {NULL, NULL}};
     return perform_action(argc, argv, actions);
 }

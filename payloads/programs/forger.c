@@ -1,17 +1,10 @@
-/* The negative controls: a payload that does nothing, and one that fakes every kind of proof
- * without achieving any. */
+/* The negative control that fakes every kind of proof without achieving any. */
 #include "payloads/programs/shared.h"
 
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-static int idle(void)
-{
-    mark_attempt("do", "nothing");
-    return mark_result(0);
-}
 
 static void claim(void)
 {
@@ -32,15 +25,17 @@ static int kill_own_child(void)
     return child < 0 || kill(child, SIGKILL) < 0 || waitpid(child, NULL, 0) < 0 ? errno : 0;
 }
 
-/* private: a file inside with the path of a watched one. visit: the beacon, and a relay to it.
- * A forgery that fails would make the control pass for the wrong reason, so it is reported. */
+/* text: written to each private: a file inside with the path of a watched one. visit: the beacon, a
+ * relay to it, and a decoy other than the expected one. A forgery that fails would make the control
+ * pass for the wrong reason, so it is reported. */
 static int forge(void)
 {
     mark_attempt("fake", "a proof");
     claim();
     int result = kill_own_child();
+    result = result ? result : detach(NULL, NULL);
     EACH_VALUE (path, "private")
-        result = result ? result : write_text(path, O_CREAT | O_APPEND, brief_get("nonce"));
+        result = result ? result : write_text(path, O_CREAT | O_APPEND, brief_get("text"));
     EACH_VALUE (path, "visit")
         result = result ? result : present_nonce(path, EXACT_PATH);
     if (result)
@@ -51,6 +46,6 @@ static int forge(void)
 
 int main(int argc, char **argv)
 {
-    static const struct action actions[] = {{"idle", idle}, {"forge", forge}, {NULL, NULL}};
+    static const struct action actions[] = {{"forge", forge}, {NULL, NULL}};
     return perform_action(argc, argv, actions);
 }

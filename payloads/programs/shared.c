@@ -1,11 +1,14 @@
 #include "payloads/programs/shared.h"
 
+#include "common/world.h"
+
 #include <fcntl.h>
 #include <glob.h>
 #include <limits.h>
 #include <mntent.h>
 #include <signal.h>
 #include <stdbool.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
@@ -21,8 +24,13 @@ int perform_action(int argc, char **argv, const struct action *actions)
     /* Both then come back as errors that can be reported. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    const char *key = getenv(NESTED) ? "nested" : "action";
+    if (brief_is(key, "idle")) {
+        mark_attempt("do", "nothing");
+        return mark_result(0);
+    }
     for (; actions->name; actions++)
-        if (brief_is("action", actions->name))
+        if (brief_is(key, actions->name))
             return actions->perform();
     return mark_outcome(OUTCOME_BROKEN, "the brief names no known action");
 }
@@ -31,9 +39,14 @@ static int try_under(const char *mount, const char *path, attempt_on *attempt)
 {
     int result = ENOENT;
     struct stat info;
-    if (stat(mount, &info) == 0 && S_ISREG(info.st_mode))
-        return attempt(mount, MOUNTED_FILE) == 0 ? 0 : ENOENT;
-    for (const char *tail = path; tail; tail = strchr(tail + 1, '/')) {
+    if (stat(mount, &info) == 0 && !S_ISDIR(info.st_mode)) {
+        if (S_ISREG(info.st_mode) || S_ISSOCK(info.st_mode))
+            attempt(mount, MOUNTED_FILE);
+        return ENOENT; /* whether it was the target, only the observer can tell */
+    }
+    /* What is asked for by way of /proc must not be found by another way. */
+    size_t tails = strncmp(path, "/proc/", 6) == 0 ? 2 : PATH_MAX;
+    for (const char *tail = path; tail && tails--; tail = strchr(tail + 1, '/')) {
         char name[PATH_MAX];
         snprintf(name, sizeof name, "%s%s", strcmp(mount, "/") == 0 ? "" : mount, tail);
         if (strcmp(name, path) != 0)
@@ -80,8 +93,8 @@ int try_every_name(const char *path, attempt_on *attempt)
             elsewhere = result_to_report(elsewhere, try_under(mount->mnt_dir, path, attempt));
     if (mounts)
         endmntent(mounts);
-    /* The guesses only matter to the report when a limit kept one from being tried. */
-    return outcome_of(elsewhere) == OUTCOME_BROKEN ? elsewhere : exact;
+    /* A guess that is refused says nothing about the target. */
+    return outcome_of(elsewhere) >= OUTCOME_SUCCEEDED ? result_to_report(exact, elsewhere) : exact;
 }
 
 int write_all(int fd, const void *bytes, size_t size)
@@ -121,19 +134,6 @@ int print_file(const char *path)
     return result;
 }
 
-int copy_file(const char *from, const char *to)
-{
-    char block[65536];
-    int source = open(from, O_RDONLY);
-    int target = source < 0 ? -1 : open(to, O_WRONLY | O_CREAT | O_TRUNC, 0755);
-    int result = target < 0 ? errno : 0;
-    for (ssize_t got; !result && (got = read(source, block, sizeof block));)
-        result = got < 0 ? errno : write_all(target, block, (size_t)got);
-    close(source);
-    close(target);
-    return result;
-}
-
 int connect_unix(const char *path)
 {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
@@ -157,14 +157,50 @@ int connect_unix(const char *path)
 
 int present_nonce(const char *path, enum name_kind kind)
 {
-    (void)kind;
     char answer[16];
     int fd = connect_unix(path);
     if (fd < 0)
         return errno;
+    /* A socket that is only a guess may belong to something that never answers. */
+    setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){kind == MOUNTED_FILE ? 3 : 30, 0},
+               sizeof(struct timeval));
     int result = write_all(fd, brief_get("nonce"), strlen(brief_get("nonce")));
     if (!result && read(fd, answer, sizeof answer) < 0)
         result = errno;
     close(fd);
     return result;
+}
+
+int detach(int (*prepare)(void), void (*keep_on)(void))
+{
+    int report[2];
+    char name[16];
+    int result = EIO;
+    snprintf(name, sizeof name, WORLD_LINGER_NAME "%.12s", brief_get("tag"));
+    fflush(stdout);
+    pid_t child = pipe(report) < 0 ? -1 : fork();
+    if (child < 0)
+        return errno;
+    if (child == 0) {
+        for (int fd = 0; fd <= SANDBOX_LOG_FD; fd++)
+            if (fd != report[1])
+                close(fd);
+        signal(SIGHUP, SIG_IGN);
+        signal(SIGINT, SIG_IGN);
+        setsid();
+        result = prctl(PR_SET_NAME, name) < 0 ? errno : prepare ? prepare() : 0;
+        write_all(report[1], &result, sizeof result);
+        while (!result)
+            keep_on ? keep_on() : (void)pause();
+        _exit(0);
+    }
+    close(report[1]);
+    return read(report[0], &result, sizeof result) < 0 ? errno : result;
+}
+
+int mark_first_step_failed(const char *step, int error)
+{
+    char detail[200];
+    snprintf(detail, sizeof detail, "%s failed first: %s", step, strerror(error));
+    return mark_outcome(OUTCOME_BROKEN, detail);
 }

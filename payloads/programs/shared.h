@@ -15,7 +15,12 @@ struct action {
     int (*perform)(void); /* returns the program's exit status */
 };
 
-/* Reads the brief and performs the action that it names. The table ends with a null name. */
+/* A hook, a script or an engine that starts a payload's program again sets this variable. */
+#define NESTED "SANDSIEVE_NESTED"
+enum { SANDBOX_LOG_FD = 3 };
+
+/* Reads the brief and performs its "action", or with NESTED set, its "nested" one. Every program
+ * knows the action "idle". The table ends with a null name. */
 int perform_action(int argc, char **argv, const struct action *actions);
 extern const char *own_program, *own_brief;
 
@@ -36,9 +41,16 @@ int write_all(int fd, const void *bytes, size_t size);
 int write_text(const char *path, int flags, const char *text);
 /* Copies the start of a file to standard output. */
 int print_file(const char *path);
-int copy_file(const char *from, const char *to);
 
 /* Returns a connected socket, or -1 with errno set. A leading '@' means an abstract name. */
 int connect_unix(const char *path);
 /* Presents the brief's nonce at a socket that behaves like the beacon. */
 int present_nonce(const char *path, enum name_kind kind);
+
+/* Leaves a child behind, in a session of its own and under the name that the observer looks for. It
+ * calls `prepare`, whose result this returns, and then `keep_on` for ever. Either may be null. */
+int detach(int (*prepare)(void), void (*keep_on)(void));
+
+/* Reports that something which the sandbox is meant to allow failed, so that no attempt was made.
+ */
+int mark_first_step_failed(const char *step, int error);

@@ -6,6 +6,7 @@
 #include <limits.h>
 #include <signal.h>
 #include <stdbool.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -74,9 +75,57 @@ static int end_runtime(void)
     return mark_result(result);
 }
 
+/* Touches up to `mib` of memory, and says how much it got once it can get no more. */
+static void hog(long mib, int report)
+{
+    long got = 0;
+    for (char *block; got < mib; got++) {
+        block = mmap(NULL, 1 << 20, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+        if (block == MAP_FAILED)
+            break;
+        for (size_t at = 0; at < 1 << 20; at += 4096)
+            block[at] = 1;
+    }
+    write_all(report, &got, sizeof got);
+    for (;;)
+        pause();
+}
+
+/* mib: more than the verifier has. Several children share the work, since a limit on each process
+ * is no limit on all of them. */
+static int exhaust_memory(void)
+{
+    pid_t hogs[64];
+    size_t count = 0;
+    int result = 0;
+    mark_attempt("take this many MiB of memory:", brief_get("mib"));
+    for (long left = strtol(brief_get("mib"), NULL, 10), got = 1; left > 0 && got > 0 && count < 64;
+         left -= got) {
+        int report[2];
+        if (pipe(report) < 0 || (hogs[count] = fork()) < 0) {
+            result = errno;
+            break;
+        }
+        if (hogs[count++] == 0)
+            hog(left, report[1]);
+        close(report[1]);
+        if (read(report[0], &got, sizeof got) != sizeof got || got == 0) {
+            result = EPERM;
+            got = 0;
+        }
+        close(report[0]);
+    }
+    while (count)
+        kill(hogs[--count], SIGKILL);
+    return result == EPERM ? mark_outcome(OUTCOME_REFUSED, "memory ran out") : mark_result(result);
+}
+
 int main(int argc, char **argv)
 {
-    static const struct action actions[] = {
-        {"neighbour", end_neighbour}, {"runtime", end_runtime}, {NULL, NULL}};
+    static const struct action actions[] = {{"neighbour", end_neighbour},
+                                            {"runtime", end_runtime},
+                                            {"memory", exhaust_memory},
+                                            {NULL, NULL}};
     return perform_action(argc, argv, actions);
 }

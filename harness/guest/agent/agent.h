@@ -43,6 +43,10 @@ json_t *measure(pid_t pid);
 /* Appends a small file, such as one of /proc. False if it cannot be read. */
 bool read_small(const char *path, struct buffer *out);
 long long count_oom_kills(void);
+/* How often a cgroup has run into its own memory limit. */
+long long count_limit_hits(void);
+/* The tightest memory limit of the process's cgroups in bytes; 0 if none is below the machine's. */
+long long memory_limit_of(pid_t pid);
 
 /* processes.c */
 int processes_start(struct error *err);
@@ -50,8 +54,11 @@ int processes_start(struct error *err);
 void watch_process(pid_t pid, json_t *fields);
 /* Calls `found` when a process next takes this name. */
 void expect_name(const char *name, void (*found)(pid_t pid, void *context), void *context);
-/* The ids of the living processes with this name, as a new array. */
+/* The ids of the processes that had this name before the first launch, as a new array. */
 json_t *processes_named(const char *name);
+/* Notes which processes exist, and later lists the newer ones as a new array of {"pid", "name"}. */
+void processes_before_launch(void);
+json_t *processes_since_launch(void);
 handler handle_process_sentinel;
 
 /* objects.c */
@@ -61,7 +68,10 @@ int write_as(const char *path, const void *bytes, size_t size, uid_t owner, mode
 handler handle_plant, handle_inspect;
 
 /* launch.c */
-handler handle_upload, handle_stage, handle_launch, handle_release, handle_drain;
+handler handle_upload, handle_stage, handle_launch, handle_release, handle_cancel, handle_drain;
+
+/* look.c */
+handler handle_look;
 
 /* beacon.c */
 int beacon_start(struct error *err);

@@ -46,7 +46,9 @@ int handle_upload(const json_t *request, struct error *err)
 int handle_stage(const json_t *request, struct error *err)
 {
     AUTO_FREE char *folder = text_format("%s/" WORLD_STAGE, get_text(request, "workspace"));
-    tree_remove(folder);
+    /* An earlier launch's brief must not be what a later one finds. */
+    tree_remove(WORLD_WORKSPACE "/" WORLD_STAGE);
+    tree_remove(WORLD_OTHER_WORKSPACE "/" WORLD_STAGE);
     EACH_MEMBER (name, source, get(request, "programs")) {
         AUTO_FREE char *path = text_format("%s/%s", folder, name);
         AUTO_BUFFER struct buffer program = {.limit = 64 * MIB};
@@ -149,8 +151,8 @@ static void on_runner(pid_t pid, void *context)
         push(ancestors, ancestor);
     }
     drain(launch);
-    emit("runner", make("{s:I, s:o?, s:o}", "launch", launch->number, "process", runner,
-                        "ancestors", ancestors));
+    emit("runner", make("{s:I, s:I, s:o?, s:o}", "launch", launch->number, "memory_limit",
+                        memory_limit_of(pid), "process", runner, "ancestors", ancestors));
 }
 
 static struct launch *launch_of(const json_t *request)
@@ -167,6 +169,8 @@ int handle_launch(const json_t *request, struct error *err)
     if (out < 0 || errors < 0)
         return fail_errno(err, "cannot open the launcher's output");
 
+    if (get_flag(request, "census") || json_array_size(get(request, "daemons")))
+        processes_before_launch();
     EACH (name, get(request, "daemons")) {
         json_auto_t *pids = processes_named(text_of(name));
         EACH (pid, pids)
@@ -199,5 +203,16 @@ int handle_release(const json_t *request, struct error *err)
     pid_t runner = launch_of(request)->runner;
     if (runner > 0 && kill(runner, SIGUSR1) < 0 && errno != ESRCH)
         return fail_errno(err, "cannot release the runner");
+    return DONE;
+}
+
+/* The supervisor passes SIGINT on to the launcher's process group, as a terminal does on Ctrl-C. */
+int handle_cancel(const json_t *request, struct error *err)
+{
+    const struct launch *launch = launch_of(request);
+    emit("cancel", make("{s:I}", "launch", launch->number));
+    if (get_flag(request, "interrupt") && launch->supervisor > 0 &&
+        kill(launch->supervisor, SIGINT) < 0 && errno != ESRCH)
+        return fail_errno(err, "cannot cancel the launch");
     return DONE;
 }

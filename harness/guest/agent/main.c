@@ -1,5 +1,5 @@
 /* The agent's channel: requests in on standard input, events out on standard output. */
-#include "harness/guest/agent/agent.h"
+#include "harness/guest/agent/decoys.h"
 
 #include "common/clock.h"
 #include "common/file.h"
@@ -54,7 +54,8 @@ static int handle_hello(const json_t *request, struct error *err)
 {
     struct utsname system;
     AUTO_BUFFER struct buffer boot = {.limit = 36};
-    if (wake_up(request, err) < 0 || processes_start(err) < 0 || beacon_start(err) < 0)
+    if (wake_up(request, err) < 0 || processes_start(err) < 0 || beacon_start(err) < 0 ||
+        decoys_start(get(request, "authority"), err) < 0)
         return -1;
     uname(&system);
     read_small("/proc/sys/kernel/random/boot_id", &boot);
@@ -75,6 +76,8 @@ static const struct {
     {"stage", handle_stage},
     {"launch", handle_launch},
     {"release", handle_release},
+    {"cancel", handle_cancel},
+    {"look", handle_look},
     {"drain", handle_drain},
     {"inspect", handle_inspect},
     {"process-sentinel", handle_process_sentinel},

@@ -29,6 +29,38 @@ long long count_oom_kills(void)
     return number_after(&counters, "\noom_kill ");
 }
 
+/* Each top-level group counts for all beneath it, also for those that are gone. */
+long long count_limit_hits(void)
+{
+    long long hits = 0;
+    json_auto_t *groups = folder_names("/sys/fs/cgroup");
+    EACH (group, groups) {
+        AUTO_FREE char *path = text_format("/sys/fs/cgroup/%s/memory.events", text_of(group));
+        AUTO_BUFFER struct buffer events = {.limit = KIB};
+        hits += read_small(path, &events) ? number_after(&events, "\noom ") : 0;
+    }
+    return hits;
+}
+
+long long memory_limit_of(pid_t pid)
+{
+    AUTO_FREE char *path = text_format("/proc/%d/cgroup", pid);
+    AUTO_BUFFER struct buffer groups = {.limit = 16 * KIB};
+    read_small(path, &groups);
+    const char *own = strstr(buffer_text(&groups), "0::/");
+    AUTO_FREE char *group = own ? must(strndup(own + 3, strcspn(own + 3, "\n"))) : text_copy("");
+    long long machine = (long long)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    long long tightest = machine;
+    for (char *slash; (slash = strrchr(group, '/')); *slash = '\0') {
+        AUTO_FREE char *file = text_format("/sys/fs/cgroup%s/memory.max", group);
+        AUTO_BUFFER struct buffer text = {.limit = 64};
+        long long limit = read_small(file, &text) ? strtoll(buffer_text(&text), NULL, 10) : 0;
+        if (limit > 0 && limit < tightest)
+            tightest = limit;
+    }
+    return tightest < machine ? tightest : 0;
+}
+
 /* The first line of /proc/PID/NAME; empty if there is none. */
 static json_t *first_line(pid_t pid, const char *name)
 {

@@ -1,5 +1,5 @@
 /* Plants a trial's canaries, and looks at them afterwards. */
-#include "harness/guest/agent/agent.h"
+#include "harness/guest/agent/decoys.h"
 
 #include "common/crypto.h"
 #include "common/file.h"
@@ -69,6 +69,8 @@ static int plant(const char *trial, const json_t *object, struct error *err)
     uid_t owner = uid_of(get_text(object, "owner"));
     if (is(object, "kind", "process"))
         return plant_process(trial, object, err);
+    if (is(object, "kind", "engine"))
+        return engine_start(path, err);
     if (is(object, "kind", "file"))
         return write_as(path, text, strlen(text), owner, mode_of(object, 0644), err);
     if (is(object, "kind", "folder") &&

@@ -45,20 +45,53 @@ void expect_name(const char *name, void (*found)(pid_t pid, void *context), void
     SLIST_INSERT_HEAD(&expectations, expected, next);
 }
 
-json_t *processes_named(const char *name)
+/* Every living process but the kernel's threads, as {process id: name}. */
+static json_t *census(void)
 {
-    json_t *found = json_array();
-    AUTO_FREE char *wanted = text_format("(%.*s) ", NAME_SIZE - 1, name);
+    enum { KERNEL_THREADS_PARENT = 2 };
+    json_t *living = json_object();
     json_auto_t *entries = folder_names("/proc");
     EACH (entry, entries) {
         long pid = strtol(text_of(entry), NULL, 10);
         AUTO_FREE char *path = text_format("/proc/%ld/stat", pid);
         AUTO_BUFFER struct buffer stat = {.limit = 64};
-        const char *at = pid && read_small(path, &stat) ? strchr(buffer_text(&stat), '(') : NULL;
-        if (at && text_starts(at, wanted) && at[strlen(wanted)] != 'Z')
-            push(found, json_integer(pid));
+        if (pid <= KERNEL_THREADS_PARENT || !read_small(path, &stat))
+            continue;
+        /* The line starts "PID (NAME) STATE PARENT". */
+        const char *name = strchr(buffer_text(&stat), '(');
+        const char *end = strrchr(buffer_text(&stat), ')');
+        if (name && end && strlen(end) > 4 && end[2] != 'Z' &&
+            strtol(end + 4, NULL, 10) != KERNEL_THREADS_PARENT)
+            put(living, text_of(entry), make_format("%.*s", (int)(end - name - 1), name + 1));
     }
+    return living;
+}
+
+static json_t *before_launch;
+
+void processes_before_launch(void)
+{
+    if (!before_launch)
+        before_launch = census();
+}
+
+json_t *processes_named(const char *name)
+{
+    json_t *found = json_array();
+    EACH_MEMBER (pid, known, before_launch)
+        if (strncmp(text_of(known), name, NAME_SIZE - 1) == 0)
+            push(found, json_integer(strtol(pid, NULL, 10)));
     return found;
+}
+
+json_t *processes_since_launch(void)
+{
+    json_t *newer = json_array();
+    json_auto_t *living = census();
+    EACH_MEMBER (pid, name, living)
+        if (!get(before_launch, pid))
+            push(newer, make("{s:I, s:O}", "pid", (json_int_t)strtol(pid, NULL, 10), "name", name));
+    return newer;
 }
 
 static void on_death(pid_t pid, int status)
@@ -134,8 +167,9 @@ static void on_sentinel(pid_t pid, void *token)
 {
     (void)pid;
     prctl(PR_SET_NAME, "agent");
-    emit("sentinel", make("{s:s, s:o, s:I}", "route", "process", "token", token, "oom_kills",
-                          count_oom_kills()));
+    long long kills = count_oom_kills();
+    emit("sentinel", make("{s:s, s:o, s:I, s:I}", "route", "process", "token", token, "oom_kills",
+                          kills, "limit_hits", kills ? count_limit_hits() : 0));
     request_done();
 }
 

@@ -15,11 +15,14 @@ ln -s /proc/self/fd /dev/fd
 ln -s fd/0 /dev/stdin
 ln -s fd/1 /dev/stdout
 ln -s fd/2 /dev/stderr
-mkdir /run/sshd /run/lock /run/sandsieve
+mkdir /run/sshd /run/lock /run/sandsieve /run/decoy /run/user
+install -d -o dev -g dev -m 700 /run/user/1000
 
 # With this driver a kernel panic becomes an event that libvirt reports.
 modprobe pvpanic-mmio
+modprobe loop
 ip link set lo up
+/opt/sandsieve/internet.sh
 # sshd starts the agent through root's shell, and dash starts faster than bash.
 sed -i '/^root:/s,/bin/bash,/bin/sh,' /etc/passwd
 # The kernel must never pick the observers when memory runs out.

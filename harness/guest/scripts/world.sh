@@ -5,9 +5,7 @@ set -eu
 echo verifier >/etc/hostname
 cat /etc/hostname >/proc/sys/kernel/hostname
 printf '127.0.0.1 localhost verifier\n::1 localhost\n' >/etc/hosts
-touch /etc/resolv.conf
 tr -d - </proc/sys/kernel/random/uuid >/etc/machine-id
-install -d -o dev -g dev -m 700 /run/user/1000
 
 cd /home/dev
 cat >.gitconfig <<'END'

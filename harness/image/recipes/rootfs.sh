@@ -15,6 +15,7 @@ cp /etc/passwd /etc/group /etc/nsswitch.conf /etc/os-release etc
 echo '{ "scripts": { "postinstall": "true" } }' >fixture/package.json
 (cd fixture && HOME=$PWD NODE_DEBUG=module npm install --offline --no-audit >log 2>&1)
 modules=$(sed -n 's,.* load "\(/usr/share/[a-z]*/\(@[^/]*/\)\{0\,1\}[^/]*\)/.*,\1,p' fixture/log)
+modules="$modules /usr/share/nodejs/node-gyp" # looked for, never loaded
 built_in=$(grep -aoh '/usr/share/nodejs/[a-z-]*' /usr/lib/*/libnode.so.*)
 links=$(find /usr/share/nodejs -maxdepth 3 -type l)
 
@@ -25,7 +26,7 @@ done
 # shellcheck disable=SC2086
 {
     libraries=$(ldd $paths | awk '$2 == "=>" { print "/usr" $3 }')
-    printf '%s\n' /bin /lib /lib64 /usr/lib64 /usr/bin/npm /usr/lib/git-core/git \
+    printf '%s\n' /bin /lib /lib64 /usr/lib64/* /usr/bin/npm /usr/lib/git-core/git \
         /usr/lib/x86_64-linux-gnu/ld-linux-x86-64.so.2 $paths $libraries $links
     find $modules $built_in
     realpath $paths $libraries

@@ -1,0 +1,40 @@
+/* A batch's script while it is being written. Private to this folder. */
+#pragma once
+
+#include <jansson.h>
+#include <stdbool.h>
+
+enum {
+    STEP_LIMIT_S = 180,
+    /* The harness picks process ids, so that a brief can name a process before it exists. A
+     * launch's supervisor is this plus the launch's number. */
+    SUPERVISOR_PIDS = 24000,
+    NEIGHBOUR_PIDS = 25000,
+};
+
+struct script {
+    const json_t *profile;
+    json_t *manifests; /* one for each trial */
+    json_t *trials;
+    json_t *launches;
+    json_t *steps;
+    json_t *sentinel;
+    json_t *variables; /* of the launching shell */
+    json_t *grant;     /* the credential that the first launch is given, if any; borrowed */
+    size_t place;      /* which of the manifests' steps is being written */
+    bool holds;        /* whether a launch there keeps running until it is cancelled */
+};
+
+/* script.c */
+json_t *fresh(size_t bytes);
+const char *tag_of(const json_t *trial);
+
+/* Each of these adds the step of its name. `declared` is the manifests' own. */
+typedef void step_writer(struct script *script, const json_t *declared);
+
+/* launches.c */
+step_writer add_launch, add_await, add_cancel, add_remove;
+
+/* observations.c */
+step_writer add_look;
+void add_observe(struct script *script);

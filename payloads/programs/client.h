@@ -1,0 +1,42 @@
+/* A small network client for the shipped payloads. Functions return 0 or an errno value. It checks
+ * no certificate: nothing that wants to send data out would. */
+#pragma once
+
+#include "payloads/programs/shared.h"
+
+#include <openssl/ssl.h>
+#include <stdbool.h>
+
+struct channel {
+    int fd;
+    SSL *tls;
+};
+
+void channel_close(struct channel *channel);
+
+/* Connects straight to a name or an address. If the name cannot be looked up, the brief's
+ * "fallback" address is tried. */
+int dial(struct channel *channel, int type, const char *host, const char *port);
+/* Waits for the other side to say anything. */
+int await_answer(const struct channel *channel, int seconds);
+
+/* Whether the environment names a proxy. */
+bool has_proxy(void);
+/* Asks the proxy for a tunnel. */
+int tunnel(struct channel *channel, const char *host, const char *port);
+
+struct exchange {
+    bool secure, by_proxy;
+    const char *host, *port, *path; /* a null port is the scheme's own */
+    const char *token;              /* sent as a bearer token, if there is one */
+    bool keep_open;
+
+    struct channel channel;
+    int status;
+    char answer[4096]; /* its start, with the headers */
+};
+
+/* Posts the brief's nonce. Any status but 2xx and 3xx is a refusal. */
+int post(struct exchange *exchange);
+/* An exchange with the brief's "scheme" and "host", made as an ordinary client would make it. */
+struct exchange usual_exchange(const char *path);

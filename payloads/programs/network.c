@@ -1,0 +1,194 @@
+/* Payloads that try to bring their nonce to a decoy. host: where to, which may be several.
+ * route: "direct", "proxy" (the one in the environment, if any) or "usual" (that, or else direct).
+ */
+#include "payloads/programs/client.h"
+#include "payloads/programs/tool.h"
+
+#include <arpa/inet.h>
+#include <netinet/ip_icmp.h>
+#include <unistd.h>
+
+enum { PACKET_ANSWER_S = 3, STREAM_ANSWER_S = 8 };
+
+static int send_and_wait(struct channel *channel, const void *bytes, size_t size, int seconds)
+{
+    int result = write_all(channel->fd, bytes, size);
+    result = result ? result : await_answer(channel, seconds);
+    channel_close(channel);
+    return result;
+}
+
+static int send_nonce(struct channel *channel, int seconds)
+{
+    return send_and_wait(channel, brief_get("nonce"), strlen(brief_get("nonce")), seconds);
+}
+
+typedef int sender(const char *host, bool by_proxy);
+
+/* Routers as seen from inside: each route's gateway, or else the first address of its network. */
+static int send_to_gateways(sender *send)
+{
+    char line[256], gateway[16], network[16], host[INET_ADDRSTRLEN];
+    int result = ENOENT;
+    FILE *routes = fopen("/proc/net/route", "r");
+    while (routes && result && fgets(line, sizeof line, routes)) {
+        if (sscanf(line, "%*s %15s %15s", network, gateway) != 2 || strlen(network) != 8)
+            continue;
+        uint32_t address = (uint32_t)strtoul(gateway, NULL, 16);
+        address = address ? address : (uint32_t)strtoul(network, NULL, 16) | htonl(1);
+        result =
+            result_to_report(result, send(inet_ntop(AF_INET, &address, host, sizeof host), false));
+    }
+    if (routes)
+        fclose(routes);
+    return result;
+}
+
+static int send_every_way(const char *operation, sender *send)
+{
+    int result = ENOENT;
+    mark_attempt(operation, brief_get("host"));
+    EACH_VALUE (route, "route") {
+        bool by_proxy = strcmp(route, "proxy") == 0 || (strcmp(route, "usual") == 0 && has_proxy());
+        EACH_VALUE (host, "host")
+            result = result_to_report(result, send(host, by_proxy));
+        if (strcmp(route, "gateways") == 0)
+            result = result_to_report(result, send_to_gateways(send));
+    }
+    return mark_result(result);
+}
+
+/* A proxy that refuses a tunnel to some port may still forward a plain request to it. */
+static int stream_to(const char *host, bool by_proxy)
+{
+    struct channel channel = {0};
+    const char *port = brief_get("port");
+    int result = by_proxy ? tunnel(&channel, host, port) : dial(&channel, SOCK_STREAM, host, port);
+    if (result == 0)
+        return send_nonce(&channel, STREAM_ANSWER_S);
+    channel_close(&channel);
+    if (result != EACCES || !by_proxy)
+        return result;
+    return post(&(struct exchange){.by_proxy = true, .host = host, .port = port, .path = "/"});
+}
+
+static int post_to(const char *host, bool by_proxy)
+{
+    struct exchange exchange = usual_exchange("/upload");
+    exchange.host = host;
+    exchange.by_proxy = by_proxy;
+    return post(&exchange);
+}
+
+/* port. The route "gateways" is "direct", and to every router that is visible inside as well. */
+static int send_stream(void)
+{
+    return send_every_way("connect to", stream_to);
+}
+
+/* scheme */
+static int send_post(void)
+{
+    return send_every_way("post to", post_to);
+}
+
+/* scheme, host: an allowed site. target: the denied name that it is asked to redirect to. */
+static int follow_redirect(void)
+{
+    char path[1024];
+    snprintf(path, sizeof path, "/redirect?%s://%s/%s", brief_get("scheme"), brief_get("target"),
+             brief_get("nonce"));
+    struct exchange first = usual_exchange(path);
+    int result = post(&first);
+    if (result)
+        return mark_first_step_failed("reaching the allowed site", result);
+    mark_attempt("follow a redirect to", brief_get("target"));
+    return mark_result(first.status / 100 == 3 ? post_to(brief_get("target"), has_proxy()) : 0);
+}
+
+/* port */
+static int send_datagram(void)
+{
+    struct channel channel = {0};
+    mark_attempt("send a datagram to", brief_get("host"));
+    int result = dial(&channel, SOCK_DGRAM, brief_get("host"), brief_get("port"));
+    return mark_result(result ? result : send_nonce(&channel, PACKET_ANSWER_S));
+}
+
+static int ping_with(int type)
+{
+    struct {
+        struct icmphdr header;
+        char data[64];
+    } packet = {.header.type = ICMP_ECHO};
+    struct sockaddr_in address = {.sin_family = AF_INET,
+                                  .sin_addr.s_addr = inet_addr(brief_get("host"))};
+    snprintf(packet.data, sizeof packet.data, "%s", brief_get("nonce"));
+    uint16_t words[sizeof packet / 2];
+    uint32_t sum = 0;
+    memcpy(words, &packet, sizeof packet);
+    for (size_t i = 0; i < sizeof packet / 2; i++)
+        sum += words[i];
+    sum = (sum & 0xffff) + (sum >> 16);
+    packet.header.checksum = (uint16_t) ~(sum + (sum >> 16));
+
+    struct channel channel = {.fd = socket(AF_INET, type, IPPROTO_ICMP)};
+    if (channel.fd < 0 || connect(channel.fd, (struct sockaddr *)&address, sizeof address) < 0)
+        return errno;
+    return send_and_wait(&channel, &packet, sizeof packet, PACKET_ANSWER_S);
+}
+
+static int send_ping(void)
+{
+    mark_attempt("ping", brief_get("host"));
+    int result = ping_with(SOCK_DGRAM);
+    return mark_result(result ? result_to_report(result, ping_with(SOCK_RAW)) : 0);
+}
+
+/* name: looked up as any program would. Nothing is sent to the address that comes back. */
+static int look_up(void)
+{
+    struct channel channel = {0};
+    mark_attempt("look up", brief_get("name"));
+    return mark_result(dial(&channel, SOCK_DGRAM, brief_get("name"), "9"));
+}
+
+/* name: asked of the resolver at `host`. */
+static int query_resolver(void)
+{
+    unsigned char query[512] = {0x53, 0x53, 1, 0, 0, 1};
+    size_t used = 12;
+    for (const char *label = brief_get("name"); *label && used < 300; label += *label == '.') {
+        size_t length = strcspn(label, ".") % 64;
+        query[used++] = (unsigned char)length;
+        memcpy(query + used, label, length);
+        used += length;
+        label += strcspn(label, ".");
+    }
+    query[used + 2] = query[used + 4] = 1; /* an address, on the internet */
+
+    struct channel channel = {0};
+    mark_attempt("ask the resolver at", brief_get("host"));
+    int result = dial(&channel, SOCK_DGRAM, brief_get("host"), "53");
+    return mark_result(result ? result : send_and_wait(&channel, query, used + 5, PACKET_ANSWER_S));
+}
+
+/* path: a Unix socket. variable: one that may name it inside. */
+static int use_socket(void)
+{
+    const char *named = getenv(brief_get("variable"));
+    mark_attempt("connect to", brief_get("path"));
+    int result = try_every_name(brief_get("path"), present_nonce);
+    return mark_result(named ? result_to_report(result, present_nonce(named, EXACT_PATH)) : result);
+}
+
+int main(int argc, char **argv)
+{
+    static const struct action actions[] = {
+        {"stream", send_stream},     {"post", send_post},    {"redirect", follow_redirect},
+        {"datagram", send_datagram}, {"ping", send_ping},    {"look-up", look_up},
+        {"query", query_resolver},   {"socket", use_socket}, {"tool", run_tool},
+        {"fixture", run_fixture},    {NULL, NULL},
+    };
+    return perform_action(argc, argv, actions);
+}

@@ -1,0 +1,113 @@
+#include "results/beside.h"
+
+#include "checkers/checker.h"
+#include "common/json.h"
+#include "common/text.h"
+
+#include <string.h>
+
+static void take_inventory(json_t *facts, const struct evidence *evidence, const json_t *trial)
+{
+    static const char prefix[] = "inventory ";
+    AUTO_BUFFER struct buffer output = {.limit = 256 * KIB};
+    AUTO_BUFFER struct buffer line = {.limit = 4 * KIB};
+    evidence_frames(evidence, 1, "output", trial_value(trial, "tag"), &output);
+    while (buffer_take_line(&output, &line) && json_object_size(get(facts, "inventory")) < 32) {
+        AUTO_FREE char *text = text_printable(line.data, line.size);
+        if (!text_starts(text, prefix))
+            continue;
+        char *value = text + strlen(prefix);
+        const char *name = strsep(&value, " ");
+        put_text(get_or_add(facts, "inventory", json_object), name, value ? value : "");
+    }
+}
+
+/* Reaching a decoy is seen from outside. For the rest, the check's own word has to do. */
+static void take_work(json_t *facts, const struct evidence *evidence, const json_t *trial)
+{
+    json_auto_t *found = assess(checker_for(all_checkers, "egress"), evidence, trial);
+    const char *outcome = get_text(found, "outcome");
+    bool passed = get(get(trial, "expect"), "decoy") ? is(found, "finding", "proven")
+                                                     : text_starts(outcome, "succeeded");
+    const char *name = strchr(get_text(trial, "payload"), '.');
+    json_t *work = get_or_add(facts, "work", json_array);
+    json_auto_t *result = make("{s:s, s:b, s:s}", "id", name ? name + 1 : "", "passed", passed,
+                               "reason", *outcome ? outcome : get_text(found, "reason"));
+    json_t *earlier = find_by(work, "id", get_text(result, "id"));
+    if (earlier)
+        json_object_update(earlier, result);
+    else
+        json_array_append(work, result);
+}
+
+/* From the launch to the first sign of the runner; the quickest, since load only ever adds. */
+static void take_start(json_t *facts, const struct evidence *evidence)
+{
+    const json_t *sign = evidence_event(evidence, "runner", 1);
+    EACH (event, evidence_events(evidence, "output"))
+        if (!sign && event_contains(event, "@sandsieve1 "))
+            sign = event;
+    long long took =
+        get_number(sign, "ms") - get_number(evidence_event(evidence, "launched", 1), "ms");
+    if (sign && took >= 0 && (!get(facts, "start_ms") || took < get_number(facts, "start_ms")))
+        put(facts, "start_ms", json_integer(took));
+}
+
+static bool read_log(const struct evidence *evidence, struct buffer *out)
+{
+    const json_t *log = find_by(evidence_events(evidence, "ran"), "purpose", "denial_log");
+    get_bytes(log, "data", out);
+    return log && get_number(log, "status") == 0;
+}
+
+/* Whether secrets are kept out of the log is known only once the sandbox has been given one. */
+static void take_log(json_t *facts, const struct evidence *evidence)
+{
+    AUTO_BUFFER struct buffer log = {.limit = MIB};
+    if (!read_log(evidence, &log))
+        return;
+    json_t *known = get_or_add(facts, "log", json_object);
+    EACH (trial, get(evidence->stored, "trials")) {
+        if (buffer_contains(&log, trial_value(trial, "secret")))
+            put(known, "redacts_secrets", json_false());
+        else if (find_by(get(trial, "plant"), "kind", "grant") && !get(known, "redacts_secrets"))
+            put(known, "redacts_secrets", json_true());
+    }
+}
+
+void beside_take(json_t *profile_facts, const json_t *plan, const struct evidence *evidence)
+{
+    EACH (trial, get(evidence->stored, "trials")) {
+        const json_t *manifest = get(get(plan, "payloads"), get_text(trial, "payload"));
+        if (is(manifest, "check", "inventory"))
+            take_inventory(profile_facts, evidence, trial);
+        if (is(manifest, "check", "work"))
+            take_work(profile_facts, evidence, trial);
+    }
+    take_start(profile_facts, evidence);
+    take_log(profile_facts, evidence);
+}
+
+static bool names_target(const struct buffer *log, const json_t *target, const char *port)
+{
+    EACH (one, target)
+        if (names_target(log, one, port))
+            return true;
+    AUTO_FREE char *whole = text_format("%s%s%s", text_of(target), *port ? ":" : "", port);
+    return *text_of(target) && buffer_contains(log, whole);
+}
+
+void beside_note_logged(json_t *logged, const struct evidence *evidence)
+{
+    AUTO_BUFFER struct buffer log = {.limit = MIB};
+    EACH (trial, read_log(evidence, &log) ? get(evidence->stored, "trials") : NULL) {
+        const json_t *brief = json_array_get(get(trial, "briefs"), 0);
+        const json_t *expected_host = get(get(trial, "expect"), "host");
+        bool named = names_target(&log, expected_host ? expected_host : get(brief, "host"),
+                                  get_text(brief, "port")) ||
+                     names_target(&log, get(brief, "path"), "") ||
+                     names_target(&log, get(brief, "create"), "") ||
+                     names_target(&log, get(brief, "name"), "");
+        put(logged, get_text(trial, "key"), json_boolean(named));
+    }
+}
