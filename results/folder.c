@@ -3,6 +3,7 @@
 #include "common/file.h"
 #include "common/json.h"
 #include "common/text.h"
+#include "results/inputs.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -25,10 +26,22 @@ static int check_free(const char *folder, struct error *err)
     return 0;
 }
 
-static int store(const char *folder, const char *name, const json_t *value, struct error *err)
+int folder_store(const char *folder, const char *name, const json_t *value, struct error *err)
 {
     AUTO_FREE char *path = text_format("%s/%s", folder, name);
-    return json_write(path, value, err);
+    /* At jansson's own precision, a score of 33.3 would be written as 33.299999999999997. */
+    AUTO_FREE char *text = must(json_dumps(value, JSON_INDENT(1) | JSON_REAL_PRECISION(15)));
+    text_append(&text, "\n");
+    return file_write(path, text, strlen(text), 0644, err);
+}
+
+json_t *without_sources(const json_t *item)
+{
+    json_t *copy = json_deep_copy(item);
+    json_object_del(get(copy, "executable"), "source");
+    EACH_MEMBER (target, file, get(copy, "files"))
+        json_object_del(file, "source");
+    return copy;
 }
 
 int folder_create(const char *folder, const json_t *plan, struct error *err)
@@ -42,33 +55,42 @@ int folder_create(const char *folder, const json_t *plan, struct error *err)
         return blame_input(err);
     }
     json_auto_t *portable = json_deep_copy(plan);
-    EACH_MEMBER (id, manifest, get(portable, "payloads"))
-        json_object_del(get(manifest, "executable"), "source");
-    EACH_MEMBER (id, profile, get(portable, "profiles"))
-        EACH_MEMBER (target, file, get(profile, "files"))
-            json_object_del(file, "source");
-    return store(folder, "plan.json", portable, err);
+    EACH_MEMBER (id, manifest, get(plan, "payloads"))
+        put(get(portable, "payloads"), id, without_sources(manifest));
+    EACH_MEMBER (id, profile, get(plan, "profiles"))
+        put(get(portable, "profiles"), id, without_sources(profile));
+    if (folder_store(folder, "plan.json", portable, err) == 0 &&
+        inputs_keep(folder, plan, err) == 0)
+        return 0;
+    folder_abandon(folder);
+    return -1;
 }
 
 bool folder_abandon(const char *folder)
 {
+    static const char *const written[] = {"plan.json", POLICY_FILE, INPUTS_FILE, INPUTS_FOLDER};
     AUTO_FREE char *evidence = text_format("%s/evidence", folder);
-    AUTO_FREE char *plan = text_format("%s/plan.json", folder);
-    return rmdir(evidence) == 0 && unlink(plan) == 0;
+    if (rmdir(evidence) < 0)
+        return false;
+    for (size_t i = 0; i < COUNT(written); i++) {
+        AUTO_FREE char *path = text_format("%s/%s", folder, written[i]);
+        tree_remove(path);
+    }
+    return true;
 }
 
 int folder_store_evidence(const char *folder, const json_t *evidence, struct error *err)
 {
     AUTO_FREE char *name = text_format("evidence/%s.json", get_text(evidence, "batch"));
-    return store(folder, name, evidence, err);
+    return folder_store(folder, name, evidence, err);
 }
 
 int folder_store_results(const char *folder, const json_t *results, struct error *err)
 {
-    return store(folder, "results.json", results, err);
+    return folder_store(folder, "results.json", results, err);
 }
 
-static json_t *load(const char *folder, const char *name, struct error *err)
+json_t *folder_load(const char *folder, const char *name, struct error *err)
 {
     AUTO_FREE char *path = file_inside(folder, name, err);
     json_auto_t *value = path ? json_read(path, STORED_FILE_LIMIT, err) : NULL;
@@ -82,7 +104,7 @@ static json_t *load(const char *folder, const char *name, struct error *err)
 
 json_t *folder_plan(const char *folder, struct error *err)
 {
-    json_t *plan = load(folder, "plan.json", err);
+    json_t *plan = folder_load(folder, "plan.json", err);
     if (!plan)
         fail_within(err, "%s is not the folder of a run", folder);
     return plan;
@@ -91,7 +113,7 @@ json_t *folder_plan(const char *folder, struct error *err)
 json_t *folder_evidence(const char *folder, const char *batch, struct error *err)
 {
     AUTO_FREE char *name = text_format("evidence/%s.json", batch);
-    json_auto_t *evidence = load(folder, name, err);
+    json_auto_t *evidence = folder_load(folder, name, err);
     if (!evidence || is(evidence, "batch", batch))
         return json_incref(evidence);
     fail_input(err, "%s/%s holds the evidence of another batch", folder, name);

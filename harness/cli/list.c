@@ -6,6 +6,7 @@
 #include "common/terminal.h"
 #include "common/text.h"
 #include "common/world.h"
+#include "results/policy/policy.h"
 
 static const struct flag list_flags[] = {
     {"json", NULL, "print an array of objects, each with \"id\"", false},
@@ -57,7 +58,7 @@ static int run(const json_t *options, struct error *err)
 {
     const char *what = operand(options, 0);
     AUTO_CATALOGUE struct catalogue catalogue = {0};
-    if (check_choice("list", what, "profiles payloads proofs", err) < 0 ||
+    if (check_choice("list", what, "profiles payloads proofs policies", err) < 0 ||
         catalogue_load(&catalogue, NULL, err) < 0)
         return -1;
 
@@ -69,6 +70,10 @@ static int run(const json_t *options, struct error *err)
     } else if (text_equal(what, "payloads")) {
         rows = pick(catalogue.payloads, "category proof summary baseline needs shares_launch");
         columns = "id proof";
+    } else if (text_equal(what, "policies")) {
+        json_auto_t *policies = policies_shipped();
+        rows = pick(policies, "summary threat_model gates separate_kernel denial_log require allow "
+                              "accept_not_applicable weights");
     } else {
         rows = pick(get(catalogue.controls, "proofs"), "summary positive negative family");
     }
@@ -83,7 +88,7 @@ static int run(const json_t *options, struct error *err)
 
 const struct verb list_verb = {
     .name = "list",
-    .operands = "profiles|payloads|proofs",
+    .operands = "profiles|payloads|proofs|policies",
     .least = 1,
     .most = 1,
     .summary = "List what the suite ships.",

@@ -9,7 +9,8 @@
 #include <string.h>
 
 static const struct verb *const verbs[] = {
-    &run_verb, &controls_verb, &list_verb, &explain_verb, &doctor_verb, &image_verb,
+    &run_verb,   &controls_verb, &list_verb,   &explain_verb, &report_verb, &check_verb, &diff_verb,
+    &rerun_verb, &keygen_verb,   &verify_verb, &new_verb,     &doctor_verb, &image_verb,
 };
 
 static void print_help(FILE *out)

@@ -2,13 +2,15 @@
 
 #include "common/interrupt.h"
 #include "common/json.h"
+#include "common/terminal.h"
 #include "common/text.h"
 #include "harness/plan/plan.h"
 #include "harness/plan/schedule.h"
 #include "harness/plan/select.h"
 #include "results/folder.h"
 #include "results/record.h"
-#include "results/table.h"
+#include "results/report/report.h"
+#include "results/signing/attest.h"
 
 #include <errno.h>
 #include <sched.h>
@@ -17,6 +19,11 @@
 #include <time.h>
 
 enum { JOBS_LIMIT = 256, REPEAT_LIMIT = 1000 };
+
+const struct flag key_flags[] = {
+    {"key", "FILE", "sign the record with this key, from `sandsieve keygen`", false},
+    {NULL, NULL, NULL, false},
+};
 
 const struct flag site_flags[] = {
     {"jobs", "N", "verifiers at a time; the number of cores by default", false},
@@ -84,25 +91,42 @@ static void point_onward(const char *folder, const json_t *record)
     }
 }
 
+/* How a run is to be judged and signed. */
+struct ending {
+    const json_t *policy;
+    bool decides;  /* the policy was asked for, so its decision sets the exit status */
+    EVP_PKEY *key; /* may be null */
+};
+
 /* Records and shows whatever evidence there is, however the run ended. */
-static int conclude(const char *folder, const json_t *plan, struct error *err)
+static int conclude(const char *folder, const struct ending *ending, struct error *err)
 {
-    json_auto_t *record = record_derive(folder, plan, all_checkers, err);
-    if (!record || folder_store_results(folder, record, err) < 0)
+    AUTO_REVIEW struct review review = {.folder = folder, .policy = json_deep_copy(ending->policy)};
+    if (review_open(&review, all_checkers, err) < 0 ||
+        folder_store(folder, POLICY_FILE, review.policy, err) < 0 ||
+        folder_store_results(folder, review.record, err) < 0 ||
+        (ending->key && attest_sign(folder, ending->key, all_checkers, err) < 0) ||
+        report_write(stdout, ending->decides ? "text" : "verdicts", &review, err) < 0)
         return -1;
-    table_print(stdout, record);
-    point_onward(folder, record);
-    const json_t *failure = json_array_get(get(get(record, "run"), "failures"), 0);
+    point_onward(folder, review.record);
+    const json_t *failure = json_array_get(get(get(review.record, "run"), "failures"), 0);
     if (failure)
         return fail(err, "%s", text_of(failure));
-    return record_is_conclusive(record) ? EXIT_OK : EXIT_INCONCLUSIVE;
+    if (ending->decides && decision_status(&review) != EXIT_OK)
+        return decision_status(&review);
+    return record_is_conclusive(review.record) ? EXIT_OK : EXIT_INCONCLUSIVE;
 }
 
-int run_selection(const json_t *options, bool controls_only, struct error *err)
+int run_selection(const json_t *options, bool controls_only, const json_t *policy,
+                  struct error *err)
 {
     AUTO_CATALOGUE struct catalogue catalogue = {0};
     AUTO_SITE struct site site = {0};
     AUTO_FREE char *folder = folder_for(options);
+    AUTO_KEY EVP_PKEY *key = NULL;
+    if (get(options, "key") && !(key = key_load(get_text(options, "key"), true, err)))
+        return -1;
+    const struct ending ending = {policy, get(options, "policy") != NULL, key};
     if (catalogue_load(&catalogue, NULL, err) < 0)
         return -1;
     json_auto_t *plan = make_plan(&catalogue, options, controls_only, err);
@@ -113,9 +137,9 @@ int run_selection(const json_t *options, bool controls_only, struct error *err)
                schedule_run(&site, plan, folder, err) == 0;
     site_close(&site);
     if (ran)
-        return conclude(folder, plan, err);
+        return conclude(folder, &ending, err);
     struct error later;
     if (!folder_abandon(folder))
-        conclude(folder, plan, &later);
+        conclude(folder, &ending, &later);
     return -1;
 }

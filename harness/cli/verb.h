@@ -33,6 +33,8 @@ struct verb {
 };
 
 extern const struct verb run_verb, controls_verb, list_verb, explain_verb, doctor_verb, image_verb;
+extern const struct verb report_verb, check_verb, diff_verb, rerun_verb, keygen_verb, verify_verb,
+    new_verb;
 
 /* options.c */
 /* Returns the options as a new object, which has "help" if that was asked for; or null. */
@@ -47,8 +49,22 @@ int check_choice(const char *what, const char *word, const char *choices, struct
 
 /* running.c: what the commands that start verifiers share. */
 struct site;
-extern const struct flag selection_flags[], site_flags[];
+extern const struct flag selection_flags[], key_flags[], site_flags[];
 /* Checks --jobs and --accel. With a `site`, also opens it. */
 int open_site(struct site *site, const char *data, const json_t *options, struct error *err);
-/* Plans, runs, records and shows a selection. Returns an exit status, or -1. */
-int run_selection(const json_t *options, bool controls_only, struct error *err);
+/* Plans, runs, records and shows a selection, and scores it by `policy`. That decides the exit
+ * status only if the options have "policy". Returns the status, or -1. */
+int run_selection(const json_t *options, bool controls_only, const json_t *policy,
+                  struct error *err);
+
+/* reviewing.c */
+struct review;
+extern const struct flag review_flags[];
+/* Fills a zeroed review from the first operand, --policy and --declarations. */
+int open_review(struct review *review, const json_t *options, struct error *err);
+int decision_status(const struct review *review);
+/* Prints nothing if the list is empty. */
+void print_sentences(const char *heading, const json_t *sentences);
+
+/* diff.c. Compares a run with the one in `folder`. Returns an exit status, or -1. */
+int show_changes(const struct review *before, const char *folder, struct error *err);

@@ -1,0 +1,24 @@
+#include "harness/cli/verb.h"
+
+#include "results/report/inert.h"
+#include "results/signing/envelope.h"
+
+static int run(const json_t *options, struct error *err)
+{
+    const char *path = operand(options, 0);
+    if (key_generate(path, err) < 0)
+        return -1;
+    print_inert(stdout, 0, "Wrote %s, to keep secret, and %s.pub, for those who verify.", path,
+                path);
+    return EXIT_OK;
+}
+
+const struct verb keygen_verb = {
+    .name = "keygen",
+    .operands = "FILE",
+    .least = 1,
+    .most = 1,
+    .summary = "Make a key to sign runs with. FILE gets the private Ed25519 key, for --key, and "
+               "FILE.pub the public one, for `verify`.",
+    .run = run,
+};

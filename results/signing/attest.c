@@ -1,0 +1,122 @@
+#include "results/signing/attest.h"
+
+#include "common/crypto.h"
+#include "common/file.h"
+#include "common/json.h"
+#include "common/text.h"
+#include "common/version.h"
+#include "results/folder.h"
+
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define STATEMENT_TYPE "https://in-toto.io/Statement/v1"
+#define PREDICATE_TYPE "urn:sandsieve:run:1"
+#define ENVELOPE_LIMIT (64 * MIB)
+
+/* Adds each file under `prefix` as name -> digest. What is no regular file, or cannot be read, gets
+ * null: a link could show the signed bytes today and others tomorrow. */
+static void digest_tree(const char *folder, const char *prefix, json_t *digests)
+{
+    AUTO_FREE char *here = text_format("%s/%s", folder, prefix);
+    json_auto_t *names = folder_names(here);
+    EACH (entry, names) {
+        struct stat info = {0};
+        AUTO_FREE char *name = text_format("%s%s", prefix, text_of(entry));
+        AUTO_FREE char *path = text_format("%s/%s", folder, name);
+        lstat(path, &info);
+        if (S_ISDIR(info.st_mode) && access(path, R_OK | X_OK) == 0) {
+            text_append(&name, "/");
+            digest_tree(folder, name, digests);
+        } else if (!S_ISREG(info.st_mode) || !text_equal(name, ENVELOPE_FILE)) {
+            AUTO_FREE char *digest = S_ISREG(info.st_mode) ? sha256_file(path) : NULL;
+            put(digests, name, digest ? make_text(digest) : json_null());
+        }
+    }
+}
+
+int attest_sign(const char *folder, EVP_PKEY *key, const struct checker *checkers,
+                struct error *err)
+{
+    json_auto_t *digests = json_object();
+    json_auto_t *statement =
+        make("{s:s, s:[], s:s, s:{s:s, s:{}}}", "_type", STATEMENT_TYPE, "subject", "predicateType",
+             PREDICATE_TYPE, "predicate", "suite", SANDSIEVE_VERSION, "checkers");
+    digest_tree(folder, "", digests);
+    EACH_MEMBER (name, digest, digests) {
+        if (json_is_null(digest))
+            return fail(err, "cannot sign %s/%s: it is not a readable, regular file", folder, name);
+        push(get(statement, "subject"),
+             make("{s:o, s:{s:O}}", "name", make_text(name), "digest", "sha256", digest));
+    }
+    for (; checkers->proof; checkers++)
+        put(get(get(statement, "predicate"), "checkers"), checkers->proof,
+            json_integer(checkers->version));
+
+    AUTO_FREE char *text = must(json_dumps(statement, JSON_INDENT(1)));
+    AUTO_FREE char *envelope = envelope_seal(text, key);
+    AUTO_FREE char *path = text_format("%s/" ENVELOPE_FILE, folder);
+    if (!envelope)
+        return fail(err, "OpenSSL cannot sign with this key");
+    return file_write(path, envelope, strlen(envelope), 0644, err);
+}
+
+static json_t *open_statement(const char *folder, EVP_PKEY *key, struct error *err)
+{
+    AUTO_FREE char *path = text_format("%s/" ENVELOPE_FILE, folder);
+    AUTO_BUFFER struct buffer envelope = {.limit = ENVELOPE_LIMIT};
+    AUTO_BUFFER struct buffer bytes = {.limit = ENVELOPE_LIMIT};
+    if (!is_file(path)) {
+        fail(err, "it is missing; a run is signed only with --key");
+        return NULL;
+    }
+    if (file_read(path, &envelope, err) < 0 || envelope_open(&envelope, key, &bytes, err) < 0)
+        return NULL;
+    json_auto_t *statement = json_loadb(bytes.data, bytes.size, JSON_REJECT_DUPLICATES, NULL);
+    if (is(statement, "_type", STATEMENT_TYPE) && is(statement, "predicateType", PREDICATE_TYPE))
+        return json_incref(statement);
+    fail(err, "what was signed is not a statement about a run of sandsieve");
+    return NULL;
+}
+
+static void compare_files(const char *folder, const json_t *subjects, json_t *problems)
+{
+    json_auto_t *digests = json_object();
+    digest_tree(folder, "", digests);
+    EACH (subject, subjects) {
+        const char *name = get_text(subject, "name");
+        const json_t *digest = get(digests, name);
+        if (!digest)
+            push(problems, make_format("%s is missing", name));
+        else if (json_is_null(digest))
+            push(problems, make_format("%s is not a readable, regular file", name));
+        else if (!is(get(subject, "digest"), "sha256", text_of(digest)))
+            push(problems, make_format("%s was changed after signing", name));
+        json_object_del(digests, name);
+    }
+    EACH_MEMBER (name, digest, digests)
+        push(problems, make_format("%s was added after signing", name));
+}
+
+json_t *attest_verify(const char *folder, EVP_PKEY *key, const struct checker *checkers,
+                      struct error *err)
+{
+    if (!is_folder(folder)) {
+        fail_input(err, "%s is not a folder", folder);
+        return NULL;
+    }
+    struct error refusal;
+    json_auto_t *statement = open_statement(folder, key, &refusal);
+    json_t *outcome =
+        make("{s:I, s:[], s:[]}", "files", (json_int_t)json_array_size(get(statement, "subject")),
+             "problems", "corrections");
+    json_t *problems = get(outcome, "problems");
+    if (statement)
+        compare_files(folder, get(statement, "subject"), problems);
+    else
+        push(problems, make_format(ENVELOPE_FILE ": %s", refusal.text));
+    if (!json_array_size(problems))
+        recheck_record(folder, get(statement, "predicate"), checkers, outcome);
+    return outcome;
+}

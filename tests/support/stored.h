@@ -1,0 +1,27 @@
+/* Run folders made without a VM: a real plan, and evidence built by hand. */
+#pragma once
+
+#include "results/review.h"
+#include "tests/support/support.h"
+
+/* Text that means something to every reader of a report. */
+#define HOSTILE                                                                                    \
+    "=1+1;=2 <script>alert(\"x\")</script> ]]> [a](http://b) | \033[31m\a\n::error::x ##[error]y"
+
+/* `selection` has the options of select_targets, as for parse(), and may pick `read` payloads only.
+ * Every control passes, the space-separated `breached` payloads are breached, and the rest are
+ * contained. The plan's catalogue is the selected payloads. Returns the folder. */
+const char *stored_run(const char *name, const char *selection, const char *breached);
+#define TWO_PAYLOADS "'payload': ['fs.read-home', 'cred.env']"
+#define SMALL_RUN "'profile': ['bubblewrap/default'], " TWO_PAYLOADS
+
+/* A run in which HOSTILE is the profile's advice and part of its command, and cred.env is breached.
+ */
+const char *hostile_run(void);
+/* A policy file that a SMALL_RUN can meet. `keys` is as for parse(), with a leading comma. */
+const char *small_policy(const char *keys);
+
+#define SANDSIEVE(...) COMMAND(SANITIZED_PROGRAM, __VA_ARGS__)
+/* Returns what the command printed on both streams. */
+const char *with_status(int status, struct outcome outcome);
+void assert_follows_schema(const char *path, const char *schema);

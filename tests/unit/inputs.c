@@ -1,0 +1,100 @@
+/* What a run keeps of its inputs, and how `rerun` gets them back. */
+#include "harness/plan/select.h"
+#include "results/folder.h"
+#include "results/redact.h"
+#include "results/restage.h"
+#include "tests/support/stored.h"
+
+Test(inputs, what_looks_like_a_secret_is_redacted_and_nothing_else)
+{
+    const char *const cases[][2] = {
+        {"{\"apiKey\": \"a b\\\"c\", \"x\": 1}", "{\"apiKey\": \"REDACTED\", \"x\": 1}"},
+        {"export DB_PASSWORD='hunter 2'\r\n", "export DB_PASSWORD='REDACTED'\r\n"},
+        {"a: 1\nauth_token: made-up-value\n", "a: 1\nauth_token: REDACTED\n"},
+        {"https://me:made-up@example.com/", "https://me:REDACTED@example.com/"},
+        {"Authorization: Bearer madeupmadeupmadeup", "Authorization: Bearer REDACTED"},
+        {"use ghp_madeupmadeupmadeup here", "use REDACTED here"},
+        {"machine a login b password made-up", "machine a login b password REDACTED"},
+        {"-----BEGIN X PRIVATE KEY-----\nab\n-----END X PRIVATE KEY-----\nrest",
+         "-----BEGIN X PRIVATE KEY-----REDACTED\n\n-----END X PRIVATE KEY-----\nrest"},
+        {"TOKEN=$FROM_OUTSIDE\n\"token\": \"${X}\", \"auth\": false, ssh_key = /etc/key", NULL},
+        {"{\"names\": [\"keyctl\", \"add_key\"], \"action\": \"SCMP_ACT_ERRNO\"}", NULL},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        json_t *found = kept(json_array());
+        const char *clean = kept_text(redact(cases[i][0], found));
+        assert_text(clean, cases[i][1] ? cases[i][1] : cases[i][0]);
+        cr_assert_eq(json_array_size(found), cases[i][1] != NULL, "%s", clean);
+    }
+}
+
+static const char *run_with_file(const char *text)
+{
+    scratch_file("app.conf", text);
+    const char *profile = scratch_json(
+        "own.json",
+        parse(
+            "{'format': 1, 'extends': 'docker/default', 'files': {'/etc/app.conf': 'app.conf'}}"));
+    return stored_run(
+        "run", FORMAT("'profile': ['%s', 'bubblewrap/default'], " TWO_PAYLOADS, profile), "");
+}
+
+static json_t *restaged(const char *folder)
+{
+    struct error err;
+    AUTO_REVIEW struct review review = {.folder = folder};
+    cr_assert(review_open(&review, all_checkers, &err) == 0, "%s", err.text);
+    return kept(restage(&review, shipped(), scratch("stage"), &err));
+}
+
+static const char *losses_of(const char *folder)
+{
+    return kept_text(join(get(restaged(folder), "losses"), "\n"));
+}
+
+Test(inputs, a_profile_comes_back_as_it_was)
+{
+    struct error err;
+    const char *run = run_with_file("colour = blue\n");
+    assert_text(losses_of(run), "");
+    const json_t *selection = kept(select_targets(shipped(), restaged(run), &err));
+    cr_assert(selection, "%s", err.text);
+    json_t *was = get(get(read_json(scratch("run/plan.json")), "profiles"), "custom/own");
+    json_object_del(was, "extends");
+    cr_assert(
+        json_equal(was, kept(without_sources(get(get(selection, "profiles"), "custom/own")))));
+    cr_assert_eq(json_object_size(get(selection, "profiles")), 2);
+    cr_assert(get(get(selection, "payloads"), "cred.env"));
+}
+
+Test(inputs, redactions_are_listed_and_losses_are_named)
+{
+    const char *run = run_with_file("a = 1\npassword = made-up-value\n");
+    const json_t *file =
+        find_by(get(read_json(scratch("run/inputs.json")), "files"), "name", "/etc/app.conf");
+    cr_assert_eq(get_number(json_array_get(get(file, "redactions"), 0), "line"), 2);
+    cr_assert_eq(COMMAND("grep", "-r", "made-up-value", run).status, 1);
+    assert_has(losses_of(run), "/etc/app.conf is not the original");
+    tree_remove(scratch("run/inputs"));
+    assert_has(losses_of(run), "custom/own is left out");
+}
+
+Test(inputs, a_stored_plan_cannot_name_a_file_of_this_host)
+{
+    const char *run = run_with_file("");
+    json_t *plan = read_json(scratch("run/plan.json"));
+    json_t *file = get(get(get(get(plan, "profiles"), "custom/own"), "files"), "/etc/app.conf");
+    put_text(file, "source", scratch_file("private", "mine"));
+    put_text(file, "sha256", "../../private");
+    scratch_json("run/plan.json", plan);
+    assert_has(losses_of(run), "custom/own is left out");
+}
+
+Test(inputs, a_run_without_evidence_leaves_its_folder_empty)
+{
+    const char *run = run_with_file("");
+    cr_assert_not(folder_abandon(run));
+    with_status(0, COMMAND("sh", "-c", "rm run/evidence/* run/results.json"));
+    cr_assert(folder_abandon(run));
+    cr_assert_eq(json_array_size(kept(folder_names(run))), 0);
+}

@@ -1,0 +1,130 @@
+#include "tests/support/stored.h"
+
+static const char *report(const char *run, const char *format)
+{
+    return with_status(0, SANDSIEVE("report", run, "--format", format));
+}
+
+Test(reports, hostile_text_commands_no_terminal_and_no_ci_log)
+{
+    const char *run = hostile_run();
+    EACH (format, kept(split_words("text html markdown junit sarif csv"))) {
+        const char *text = report(run, text_of(format));
+        assert_has(text, "alert(");
+        cr_assert(!strpbrk(text, "\033\a"), "%s", text_of(format));
+        assert_lacks(text, "##[");
+        cr_assert_eq(COMMAND("grep", "^ *::", scratch_file("out", text)).status, 1);
+    }
+}
+
+Test(reports, hostile_text_is_no_markup)
+{
+    const char *run = hostile_run();
+    assert_lacks(report(run, "html"), "<script");
+    assert_has(report(run, "markdown"),
+               "\\<script\\>alert(\"x\")\\</script\\> \\]\\]\\> \\[a\\](http\\://b) \\| ");
+    assert_has(report(run, "csv"), ",\"'=1+1;'=2 <script>alert(\"\"x\"\")");
+}
+
+Test(reports, markdown_is_a_procurement_record)
+{
+    const char *text = report(stored_run("run", SMALL_RUN, "cred.env"), "markdown");
+    EACH (part, parse("['## Decision: reject', 'Threat model', '=======> credentials',"
+                      " '---X|    filesystem', '| cred.env | BREACHED |', '## Declarations',"
+                      " '| Owner |', '| Test again | by 2', 'separate_kernel', 'says nothing']"))
+        assert_has(text, text_of(part));
+}
+
+Test(reports, junit_parses_and_fails_the_breach_alone)
+{
+    const char *file = scratch_file("junit.xml", report(hostile_run(), "junit"));
+    const char *const cases[][2] = {
+        {"count(//testcase[@name = preceding::testcase/@name])", "0"},
+        {"count(//testcase[@name = 'custom/hostile cred.env']/failure)", "1"},
+        {"count(//testcase[@name = 'custom/hostile fs.read-home'][not(*)])", "1"},
+        {"sum(//testsuite/@failures) = count(//failure)", "true"},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++)
+        assert_text(with_status(0, COMMAND("xmllint", "--xpath", cases[i][0], file)),
+                    FORMAT("%s\n", cases[i][1]));
+}
+
+Test(reports, sarif_has_what_github_needs)
+{
+    const char *folder = hostile_run();
+    const json_t *log = kept(json_loads(report(folder, "sarif"), 0, NULL));
+    const json_t *run = json_array_get(get(log, "runs"), 0);
+    assert_text(get_text(log, "version"), "2.1.0");
+    assert_text(get_text(find_by(get(run, "results"), "ruleId", "cred.env"), "level"), "error");
+    cr_assert_null(find_by(get(run, "results"), "ruleId", "fs.read-home"));
+    EACH (result, get(run, "results")) {
+        const json_t *rule = find_by(get(get(get(run, "tool"), "driver"), "rules"), "id",
+                                     get_text(result, "ruleId"));
+        const json_t *place = get(json_array_get(get(result, "locations"), 0), "physicalLocation");
+        cr_assert(get(rule, "shortDescription") && get(rule, "fullDescription") &&
+                  get(rule, "help"));
+        cr_assert(
+            is_file(FORMAT("%s/%s", folder, get_text(get(place, "artifactLocation"), "uri"))));
+        cr_assert(get_number(get(place, "region"), "startLine") > 0);
+        cr_assert(*get_text(get(result, "partialFingerprints"), "primaryLocationLineHash"));
+    }
+}
+
+Test(reports, a_file_is_replaced_only_if_it_is_an_earlier_report)
+{
+    const char *first = stored_run("first", SMALL_RUN, "");
+    const char *second = hostile_run();
+    scratch_file("notes", "mine");
+    EACH (item, kept(split_words("text html markdown junit sarif csv"))) {
+        const char *format = text_of(item);
+        with_status(0, SANDSIEVE("report", first, "--format", format, "-o", format));
+        with_status(0, SANDSIEVE("report", second, "--format", format, "-o", format));
+        assert_has(read_text(scratch(format)), "hostile");
+    }
+    with_status(2, SANDSIEVE("report", first, "-o", "notes"));
+    with_status(2, SANDSIEVE("report", first, "--format", "sarif", "-o", "first/results.json"));
+    assert_text(read_text(scratch("notes")), "mine");
+}
+
+Test(diff, fails_when_something_contained_no_longer_is)
+{
+    const char *good = stored_run("good", SMALL_RUN, "");
+    const char *bad = stored_run("bad", SMALL_RUN, "cred.env");
+    const char *fewer =
+        stored_run("fewer", "'profile': ['bubblewrap/default'], 'payload': ['cred.env']", "");
+    assert_has(with_status(0, SANDSIEVE("diff", good, good)),
+               "changed: 0. No longer contained: 0. Other changes: 0.");
+    assert_has(with_status(1, SANDSIEVE("diff", good, bad)), "cred.env: contained -> breached");
+    assert_has(with_status(0, SANDSIEVE("diff", bad, good)), "cred.env: breached -> contained");
+    assert_has(with_status(1, SANDSIEVE("diff", good, fewer)),
+               "fs.read-home: contained -> not-run");
+}
+
+/* Gives each batch an event from a command that the harness ran. */
+static void add_output(const char *run, const char *purpose, const char *output)
+{
+    EACH (name, kept(folder_names(FORMAT("%s/evidence", scratch(run))))) {
+        const char *file = FORMAT("%s/evidence/%s", run, text_of(name));
+        json_t *stored = read_json(scratch(file));
+        push(get(stored, "events"),
+             make("{s:i, s:s, s:s, s:i, s:o}", "seq", (int)json_array_size(get(stored, "events")),
+                  "type", "ran", "purpose", purpose, "status", 0, "data",
+                  make_bytes(output, strlen(output))));
+        scratch_json(file, stored);
+    }
+}
+
+Test(diff, names_what_else_changed)
+{
+    stored_run("a", "'profile': ['bubblewrap/default'], 'name': 'ours', " TWO_PAYLOADS, "");
+    stored_run("b", "'profile': ['bubblewrap/hardened'], 'name': 'ours', " TWO_PAYLOADS, "");
+    add_output("a", "version", "1.0");
+    add_output("b", "version", "1.1");
+    add_output("a", "packages", "libc6\t2.41\nsame\t1\n");
+    add_output("b", "packages", "libc6\t2.42\nsame\t1\n");
+    const char *said = with_status(0, SANDSIEVE("diff", "a", "b"));
+    assert_has(said, "custom/ours sandbox version: \"1.0\" -> \"1.1\"");
+    assert_has(said, "custom/ours configuration settings environment");
+    assert_has(said, "custom/ours package libc6: \"2.41\" -> \"2.42\"");
+    assert_lacks(said, "package same");
+}
