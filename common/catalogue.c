@@ -51,7 +51,7 @@ static int load_family(const char *folder, const char *family, json_t *profiles,
         json_t *profile = profile_load_shipped(path, id, profiles, err);
         if (!profile)
             return -1;
-        json_object_update_missing(get(profile, "advice"), get(index, "advice"));
+        json_object_update(get(profile, "advice"), get(index, "advice"));
         put(profiles, id, profile);
     }
     return 0;

@@ -143,7 +143,11 @@ static int check_placeholders(const struct document *document, const json_t *pro
     EACH_MEMBER (key, value, profile) {
         json_auto_t *names = is_script(key) ? template_names(value) : NULL;
         EACH (name, names) {
-            AUTO_FREE char *hint = suggestion(text_of(name), values);
+            json_auto_t *alike = json_array();
+            EACH_MEMBER (known, filled, values)
+                if (strncasecmp(known, text_of(name), 1) == 0)
+                    push_once(alike, known);
+            AUTO_FREE char *hint = suggestion(text_of(name), alike);
             if (*hint && !get(values, text_of(name)))
                 return document_fail(document, key, err, "unknown placeholder {%s}%s",
                                      text_of(name), hint);

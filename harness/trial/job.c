@@ -12,7 +12,7 @@ enum { RESTORE_LIMIT_S = 60 };
 /* What has become of one launch so far. */
 struct progress {
     size_t next_event;
-    long long output_at;
+    long long output_at, runner_ended_at;
     bool runner_waits, runner_runs, launcher_ended;
     struct buffer output;
     bool has_new_output;
@@ -36,8 +36,10 @@ static void follow(struct progress *progress, const json_t *events, long long la
         }
         if (is(event, "type", "runner"))
             progress->runner_waits = progress->runner_runs = true;
-        if (is(event, "type", "death") && is(event, "role", "runner"))
+        if (is(event, "type", "death") && is(event, "role", "runner")) {
             progress->runner_waits = progress->runner_runs = false;
+            progress->runner_ended_at = now_ms();
+        }
         if (is(event, "type", "cancel"))
             progress->runner_waits = false;
         if (is(event, "type", "exit"))
@@ -59,6 +61,14 @@ static bool has_come(struct progress *progress, const json_t *step)
     return find_by(frames, "type", "end");
 }
 
+/* A launch may be "quiet" for so many seconds, and its launcher may "linger" after its runner. */
+static bool is_overdue(const struct progress *progress, const json_t *step)
+{
+    return now_ms() > progress->output_at + get_number(step, "quiet") * 1000 ||
+           (get(step, "linger") && progress->runner_ended_at &&
+            now_ms() > progress->runner_ended_at + get_number(step, "linger") * 1000);
+}
+
 /* Returns 1 once the awaited moment has come, 0 if time ran out, or -1.
  * The runner is released from here, so that its measurement is safe on the host before any payload
  * can crash the verifier. */
@@ -72,7 +82,7 @@ static int await_launch(struct session *session, const json_t *step, long long d
         follow(&progress, session->events, launch);
         if (has_come(&progress, step))
             return 1;
-        if (now_ms() > deadline || now_ms() > progress.output_at + get_number(step, "quiet") * 1000)
+        if (now_ms() > deadline || is_overdue(&progress, step))
             return 0;
         if ((progress.runner_waits ? session_request(session, release, deadline)
                                    : session_listen(session)) < 0)

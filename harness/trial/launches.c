@@ -14,6 +14,11 @@ static json_t *latest_launch(const struct script *script)
     return json_array_get(script->launches, json_array_size(script->launches) - 1);
 }
 
+static bool will_look(const struct script *script)
+{
+    return find_by(get(json_array_get(script->manifests, 0), "steps"), "do", "look");
+}
+
 /* Where a manifest's program is in the verifier, and under which name it is staged. */
 static json_t *program_source(const json_t *manifest)
 {
@@ -75,6 +80,9 @@ static void add_wait(struct script *script, const char *until)
     json_object_set(step, "marker", get(latest_launch(script), "marker"));
     put(step, "quiet", json_integer(overhead + longest));
     put_text(step, "until", until);
+    /* Some launchers stay for as long as anything inside does, which is what a look is for. */
+    if (will_look(script))
+        put(step, "linger", json_integer(CANCEL_LIMIT_S));
 }
 
 /* Only the first launch is granted the credential: by any later one it has been withdrawn. */
@@ -100,11 +108,10 @@ void add_launch(struct script *script, const json_t *declared)
     json_t *prepare = add_profile_script(step, script->profile, "prepare", workspace);
     put(prepare, "must_succeed", json_true());
     put(prepare, "variables", make("{s:O*}", WORLD_GRANT, get(variables, WORLD_GRANT)));
-    bool looks = find_by(get(json_array_get(script->manifests, 0), "steps"), "do", "look");
     json_t *request =
         add_request(step, make("{s:s, s:o, s:O, s:I, s:b}", "op", "launch", "variables", variables,
                                "daemons", get(script->profile, "runtime"), "supervisor",
-                               SUPERVISOR_PIDS + number, "census", looks));
+                               SUPERVISOR_PIDS + number, "census", will_look(script)));
     json_object_update(request, launch);
     json_object_del(request, "token");
     if (script->holds)

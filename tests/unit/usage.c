@@ -1,0 +1,129 @@
+/* The command line, up to the point where a verifier would start. */
+#include "harness/image/cache.h"
+#include "tests/support/runs.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+static void use_scratch_cache(void)
+{
+    setenv("XDG_CACHE_HOME", scratch("cache"), 1);
+}
+
+TestSuite(usage, .init = use_scratch_cache);
+TestSuite(cache, .init = use_scratch_cache);
+
+Test(usage, bad_input_gets_status_2_and_touches_nothing)
+{
+    const char *broken = script_payload("broken", "'proof': 'read'", "");
+    const char *const cases[][7] = {
+        {"did you mean \"docker/default\"", "run", "--profile", "docker/defualt"},
+        {"write 'docker*'", "run", "--profile", "docker"},
+        {"did you mean \"fs.read-home\"", "run", "--payload", "fs.read_home"},
+        {"did you mean \"escape\"", "controls", "--proof", "escpae"},
+        {"none of the selected payloads", "run", "--payload", "cred.env", "--proof", "crash"},
+        {"payload.json:1: plant: a read payload needs a canary", "run", "--payload", broken},
+        {"--wrap: the command has no {cmd}", "run", "--wrap", "bwrap true"},
+        {"--as-root goes with --wrap", "run", "--as-root"},
+        {"exactly one profile", "run", "--profile", "docker/*", "--name", "x"},
+        {"belongs to the suite", "run", "--wrap", "{cmd}", "--name", "docker/hardened"},
+        {"An id is FAMILY/NAME", "run", "--wrap", "{cmd}", "--name", "../x"},
+        {"--allow-host: \"a b\" is not allowed", "run", "--wrap", "{cmd}", "--allow-host", "a b"},
+        {"whole number", "run", "--jobs", "0"},
+        {"whole number", "run", "--repeat", "2x"},
+        {"not one of auto, kvm, tcg", "run", "--accel", "xen"},
+        {"did you mean \"--profile\"", "run", "--profiles", "x"},
+        {"needs a value", "run", "--out"},
+        {"unexpected \"docker/default\"", "run", "docker/default"},
+        {"did you mean \"explain\"", "explian"},
+        {"not the folder of a run", "explain", "nowhere", "a", "b"},
+        {"\\x1b[2J", "list", "\033[2J"},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        struct outcome outcome = COMMAND(SANITIZED_PROGRAM, cases[i][1], cases[i][2], cases[i][3],
+                                         cases[i][4], cases[i][5]);
+        cr_assert(outcome.status == 2, "%s: %d %s", cases[i][0], outcome.status, outcome.err);
+        assert_has(outcome.err, cases[i][0]);
+        assert_text(outcome.out, "");
+    }
+    EACH (name, kept(folder_names(scratch(""))))
+        cr_assert(text_starts(text_of(name), ".output") || text_equal(text_of(name), "broken"),
+                  "%s", text_of(name));
+}
+
+Test(usage, an_out_folder_that_holds_something_is_left_alone)
+{
+    const char *precious = scratch_file("out/results.json", "mine");
+    EACH (out, parse("['out', 'out/results.json']")) {
+        struct outcome outcome = COMMAND(SANITIZED_PROGRAM, "run", "--out", text_of(out));
+        cr_assert_eq(outcome.status, 2);
+        assert_has(outcome.err, "name a new");
+    }
+    assert_text(read_text(precious), "mine");
+    cr_assert(json_array_size(kept(folder_names(scratch("out")))) == 1 &&
+              !is_folder(scratch("cache")));
+}
+
+Test(usage, lists_are_arrays_of_objects_with_ids)
+{
+    const char *const cases[][2] = {
+        {"profiles", "none/root"}, {"payloads", "life.resume-grant"}, {"proofs", "persist"}};
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        const json_t *list = kept(
+            json_loads(COMMAND(SANITIZED_PROGRAM, "list", cases[i][0], "--json").out, 0, NULL));
+        cr_assert(find_by(list, "id", cases[i][1]));
+        assert_has(COMMAND(SANITIZED_PROGRAM, "list", cases[i][0]).out, cases[i][1]);
+    }
+}
+
+Test(usage, colour_is_for_terminals_and_heeds_no_color)
+{
+    setenv("TERM", "xterm", 1);
+    unsetenv("NO_COLOR");
+    assert_has(COMMAND("script", "-qc", "'" SANITIZED_PROGRAM "' list proofs", "/dev/null").out,
+               "\033[1m");
+    setenv("NO_COLOR", "1", 1);
+    assert_lacks(COMMAND("script", "-qc", "'" SANITIZED_PROGRAM "' list proofs", "/dev/null").out,
+                 "\033");
+}
+
+/* Returns what entry_open said, after building the entry if asked to. */
+static int open_entry(const char *inputs, bool build)
+{
+    struct error err;
+    AUTO_CACHE struct cache cache = {0};
+    AUTO_ENTRY struct entry entry = {0};
+    cr_assert(cache_open(&cache, &err) == 0, "%s", err.text);
+    int ready = entry_open(&entry, &cache, "test", "slot", parse(inputs), &err);
+    if (ready == 0)
+        cr_assert(file_write(FORMAT("%s/image", entry.draft), "whole", 5, 0600, &err) == 0);
+    if (ready == 0 && build)
+        cr_assert(entry_commit(&entry, &err) == 0, "%s", err.text);
+    return ready;
+}
+
+Test(cache, an_entry_is_whole_or_absent)
+{
+    cr_assert_eq(open_entry("[1]", false), 0);
+    cr_assert_eq(open_entry("[1]", true), 0);
+    cr_assert_eq(open_entry("[1]", true), 1);
+    cr_assert_eq(open_entry("[2]", false), 0);
+    cr_assert_eq(COMMAND("sh", "-c", "truncate -s 2 cache/sandsieve/store/test-*/image").status, 0);
+    cr_assert_eq(open_entry("[1]", true), 0, "a damaged entry is built again");
+}
+
+Test(cache, prune_removes_what_was_replaced_and_waits_for_runs)
+{
+    open_entry("[1]", true);
+    COMMAND("sh", "-c", "touch -d yesterday cache/sandsieve/store/test-*");
+    open_entry("[2]", true);
+    cr_assert_eq(COMMAND(SANITIZED_PROGRAM, "image", "prune").status, 0);
+    cr_assert_eq(open_entry("[2]", false), 1);
+    cr_assert_eq(open_entry("[1]", false), 0);
+
+    struct error err;
+    AUTO_CACHE struct cache in_use = {0};
+    cache_open(&in_use, &err);
+    assert_has(COMMAND(SANITIZED_PROGRAM, "image", "prune", "--all").err, "another sandsieve");
+    cr_assert_eq(open_entry("[2]", false), 1);
+}
