@@ -102,9 +102,15 @@ static bool take_shipped(const struct staging *staging, const char *kind, const 
     if (!now)
         return false;
     push_once(get(staging->selection, kind), id);
+    if (is(stored, "origin", "user") && json_array_size(get(stored, "allow_hosts"))) {
+        /* It kept its id, and was changed by --allow-host. */
+        json_object_set(staging->selection, "allow-host", get(stored, "allow_hosts"));
+        json_object_set(now, "allow_hosts", get(stored, "allow_hosts"));
+        put_text(now, "origin", "user");
+    }
     if (!json_equal(now, stored))
         push(get(staging->selection, "losses"),
-             make_format("%s: the shipped %s has changed, and this release's is used", id, kind));
+             make_format("%s: the run's %s is not the one shipped now, which is used", id, kind));
     return true;
 }
 
@@ -142,5 +148,11 @@ json_t *restage(const struct review *review, const struct catalogue *catalogue, 
             stage_profile(&staging, id, stored) < 0)
             return NULL;
     }
-    return stage_payloads(&staging) < 0 ? NULL : json_incref(selection);
+    if (stage_payloads(&staging) < 0)
+        return NULL;
+    /* Work checks come only with a selection that names no payloads. */
+    EACH_MEMBER (key, trial, get(review->plan, "trials"))
+        if (get_flag(trial, "check"))
+            json_object_del(selection, "payload");
+    return json_incref(selection);
 }

@@ -6,7 +6,7 @@
 #include "common/catalogue.h"
 #include "results/review.h"
 
-/* Returns a new object with the lists "profile" and "payload", as select_targets takes them, and
- * "losses": sentences on what could not be had again. `stage` is an empty folder to write in. */
+/* Returns a new object with the options that select_targets takes, and "losses": sentences on what
+ * could not be had again. `stage` is an empty folder to write in. */
 json_t *restage(const struct review *review, const struct catalogue *catalogue, const char *stage,
                 struct error *err);

@@ -10,7 +10,7 @@
 
 static const struct verb *const verbs[] = {
     &run_verb,   &controls_verb, &list_verb,   &explain_verb, &report_verb, &check_verb, &diff_verb,
-    &rerun_verb, &keygen_verb,   &verify_verb, &new_verb,     &doctor_verb, &image_verb,
+    &rerun_verb, &keygen_verb,   &verify_verb, &new_verb,     &doctor_verb, &image_verb, NULL,
 };
 
 static void print_help(FILE *out)
@@ -18,7 +18,7 @@ static void print_help(FILE *out)
     fputs("sandsieve shows, with evidence, what gets through a sandbox.\n\n"
           "usage: sandsieve COMMAND [OPTIONS]\n\n",
           out);
-    for (size_t i = 0; i < COUNT(verbs); i++)
+    for (size_t i = 0; verbs[i]; i++)
         fprintf(out, "  %-10s %.*s\n", verbs[i]->name, (int)strcspn(verbs[i]->summary, "."),
                 verbs[i]->summary);
     fputs("\n`sandsieve COMMAND --help` lists a command's options. To begin:\n"
@@ -29,7 +29,7 @@ static void print_help(FILE *out)
 static const struct verb *find_verb(const char *name, struct error *err)
 {
     json_auto_t *names = json_array();
-    for (size_t i = 0; i < COUNT(verbs); i++) {
+    for (size_t i = 0; verbs[i]; i++) {
         if (text_equal(verbs[i]->name, name))
             return verbs[i];
         push_once(names, verbs[i]->name);

@@ -23,7 +23,7 @@ static int repeat(const struct review *before, const json_t *given, const char *
         return -1;
     const json_t *how = get(before->plan, "options");
     const json_t *losses = get(options, "losses");
-    if (!json_array_size(get(options, "payload")) ||
+    if ((get(options, "payload") && !json_array_size(get(options, "payload"))) ||
         (!json_array_size(get(options, "profile")) && !get_flag(how, "controls_only"))) {
         AUTO_FREE char *why = join(losses, "; ");
         return fail_input(err, "nothing of %s can be run again: %s", before->folder, why);

@@ -81,7 +81,7 @@ static json_t *declarations(const struct review *review)
     return sheet;
 }
 
-static json_t *not_run(const struct review *review)
+json_t *sheet_not_run(const struct review *review)
 {
     json_t *sheet = sheet_new("Not run", "Nothing in this report describes these.", "Name|Why");
     EACH (entry, get(review->declarations, "not_run"))
@@ -150,6 +150,6 @@ static json_t *facts(const struct review *review)
 
 json_t *sheets_of_background(const struct review *review)
 {
-    return make("[o, o, o, o, o, o, o]", not_run(review), controls(review), configurations(review),
-                files(review), inventory(review), declarations(review), facts(review));
+    return make("[o, o, o, o, o, o]", controls(review), configurations(review), files(review),
+                inventory(review), declarations(review), facts(review));
 }

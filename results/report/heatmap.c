@@ -92,7 +92,7 @@ static void write_panels(FILE *out, const struct review *review, const char *pay
         if (get(trial, "intended"))
             html(out, "\n<b>Documented by the vendor as intended</b>\n  %s\n",
                  get_text(trial, "intended"));
-        html(out, "\n<b>The exact command</b>\n<code>%s</code></pre></aside>\n",
+        html(out, "\n<b>The profile's command</b>\n<code>%s</code></pre></aside>\n",
              get_text(profile, "command"));
     }
 }

@@ -103,6 +103,7 @@ static void write_opening(FILE *out, const struct review *review)
     html(out, "%s</p></header>\n", SCOPE_NOTICE);
     for (size_t group = 0; group < RANKING_GROUPS; group++)
         write_sheet(out, "h3", sheet_ranking(review, group));
+    write_sheet(out, "h3", sheet_not_run(review));
     html(out, "<p class=\"note\">%s</p>\n<h2>What matters most</h2>\n<div class=\"cards\">\n",
          SCORE_NOTE);
     EACH (score, get(review->record, "scores"))

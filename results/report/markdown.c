@@ -132,6 +132,7 @@ void write_markdown(FILE *out, const struct review *review)
     fprintf(out, "**Scope:** %s\n\n%s\n\n", SCOPE_NOTICE, SCORE_NOTE);
     for (size_t group = 0; group < RANKING_GROUPS; group++)
         write_sheet(out, "### ", sheet_ranking(review, group));
+    write_sheet(out, "### ", sheet_not_run(review));
     write_sheet(out, "### ", sheet_findings(review));
 
     fputs("## The boundary\n\nThe walls were measured from outside. `=======>` got through them, "

@@ -22,7 +22,7 @@ void sheet_row(json_t *sheet, ...)
     json_t *row = json_array();
     va_list args;
     va_start(args, sheet);
-    EACH (column, get(sheet, "columns"))
+    for (size_t left = json_array_size(get(sheet, "columns")); left; left--)
         push(row, make_text(va_arg(args, const char *)));
     va_end(args);
     push(get(sheet, "rows"), row);

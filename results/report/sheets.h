@@ -13,6 +13,7 @@
 json_t *sheet_ranking(const struct review *review, size_t group);
 enum { RANKING_GROUPS = 3 };
 
+json_t *sheet_not_run(const struct review *review);
 json_t *sheet_findings(const struct review *review);
 json_t *sheet_categories(const struct review *review);
 json_t *sheet_work(const struct review *review);

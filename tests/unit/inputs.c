@@ -67,6 +67,18 @@ Test(inputs, a_profile_comes_back_as_it_was)
     cr_assert(get(get(selection, "payloads"), "cred.env"));
 }
 
+Test(inputs, allowed_hosts_and_work_checks_come_back)
+{
+    struct error err;
+    const char *run =
+        stored_run("run", "'profile': ['docker/default'], 'allow-host': ['a.example']", "");
+    assert_text(losses_of(run), "");
+    const json_t *selection = kept(select_targets(shipped(), restaged(run), &err));
+    cr_assert(has_text(get(get(get(selection, "profiles"), "docker/default"), "allow_hosts"),
+                       "a.example"));
+    cr_assert(json_object_size(get(selection, "checks")) > 0);
+}
+
 Test(inputs, redactions_are_listed_and_losses_are_named)
 {
     const char *run = run_with_file("a = 1\npassword = made-up-value\n");
