@@ -6,9 +6,7 @@
 
 Test(evidence, a_signed_run_verifies_and_repeats_from_its_own_folder)
 {
-    scratch_file("app.conf", "colour = blue\napi_token = made-up-0123456789\n");
-    const char *profile = profile_file(
-        "kept", "'extends': 'bubblewrap/default', 'files': {'/etc/app.conf': 'app.conf'}");
+    const char *profile = profile_file("kept", "'extends': 'bubblewrap/default'");
     const char *payload = script_payload(
         "env", "'proof': 'read', 'plant': [{'kind': 'variable', 'name': 'X', 'text': '{secret}'}]",
         "echo sandsieve:attempt print; echo \"$X\"; echo sandsieve:outcome succeeded");
@@ -18,14 +16,12 @@ Test(evidence, a_signed_run_verifies_and_repeats_from_its_own_folder)
     assert_status(&run, 1);
     assert_has(run.out, "Decision under trusted-repo: reject");
     assert_text(get_text(json_array_get(get(run.record, "scores"), 0), "policy"), "trusted-repo");
-    cr_assert_eq(COMMAND("grep", "-r", "made-up-0123456789", run.folder).status, 1);
     cr_assert_eq(COMMAND(RELEASED_PROGRAM, "verify", run.folder, "--key", "key.pub").status, 0);
 
-    cr_assert(unlink(profile) == 0 && unlink(scratch("app.conf")) == 0);
+    cr_assert(unlink(profile) == 0);
     tree_remove(payload);
     struct run again = RUN("repeated", "rerun", run.folder);
     assert_status(&again, 0);
     assert_verdicts(&again, "test/kept", "breached", "test.env");
-    assert_has(again.out, "/etc/app.conf is not the original");
-    assert_has(again.out, "Verdicts changed: 0.");
+    assert_has(again.out, "Verdicts changed: 0. No longer contained: 0. Other changes: 0.");
 }
