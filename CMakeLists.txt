@@ -14,9 +14,11 @@ set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
-                    -Wformat -Wformat-security -Wno-format-truncation -Wvla -Werror
+                    -Wformat -Wformat-security -Wvla -Werror
                     -fstack-protector-strong -ffunction-sections -fdata-sections
                     "-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=")
+# snprintf is there to cut text off.
+add_compile_options(-Wno-format-truncation)
 include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/generated)
 
 find_package(PkgConfig REQUIRED)

@@ -159,6 +159,8 @@ char *suggestion(const char *typed, const json_t *names)
     const char *best = NULL;
     size_t least = strlen(typed) > 200 ? 0 : 2 + strlen(typed) / 5;
     EACH (name, all) {
+        if (!json_is_string(name))
+            continue;
         size_t distance = least ? text_distance(typed, text_of(name)) : 0;
         if (distance <= least && least && (!best || distance < least)) {
             best = text_of(name);

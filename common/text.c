@@ -103,6 +103,10 @@ char *text_printable(const void *bytes, size_t size)
     size_t used = 0;
     for (size_t i = 0; i < size;) {
         size_t length = harmless_length(in + i, size - i);
+        /* CI systems take "##[" and "##vso[" for commands, wherever on a line they stand. */
+        if (in[i] == '#' && i + 2 < size && in[i + 1] == '#' &&
+            (in[i + 2] == '[' || in[i + 2] == 'v'))
+            length = 0;
         if (length) {
             memcpy(text + used, in + i, length);
             used += length;

@@ -23,8 +23,8 @@ bool text_equal(const char *a, const char *b);
 bool text_starts(const char *text, const char *prefix);
 bool text_ends(const char *text, const char *suffix);
 
-/* Valid UTF-8 on one line that a terminal shows as it is: controls, direction overrides and
- * invalid bytes become \n, \t or \xNN. */
+/* Valid UTF-8 on one line that a terminal shows as it is: controls, direction overrides, CI
+ * commands and invalid bytes become \n, \t or \xNN. */
 char *text_printable(const void *bytes, size_t size);
 /* The same for a string, after trimming it and keeping no more than its last `limit` bytes. */
 char *text_excerpt(const char *text, size_t limit);

@@ -40,8 +40,8 @@ int site_open(struct site *site, const char *data, const char *accelerator, size
     if (!(site->base = layer_base(&source, err)) || !(site->suite = layer_suite(&source, err)) ||
         !(accelerator = choose_accelerator(site, accelerator, hypervisor, err)))
         return -1;
-    site->facts =
-        make("{s:s, s:O, s:O, s:O}", "accelerator", accelerator, "qemu", get(hypervisor, "qemu"),
-             "libvirt", get(hypervisor, "libvirt"), "image", get(site->base, "name"));
+    site->facts = make("{s:s, s:O, s:O, s:O, s:O}", "accelerator", accelerator, "machine",
+                       get(hypervisor, "machine"), "qemu", get(hypervisor, "qemu"), "libvirt",
+                       get(hypervisor, "libvirt"), "image", get(site->base, "name"));
     return 0;
 }

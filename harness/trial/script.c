@@ -164,6 +164,15 @@ static void add_declared_steps(struct script *script)
     }
 }
 
+/* Such a payload may rely on a flaw, so it gets the address randomisation of a real machine. */
+static int add_strangers_program(json_t *steps, const json_t *manifest, struct error *err)
+{
+    json_t *step = add_step(steps, "upload", 600);
+    add_request(step, shell_request("randomise", "echo 2 >/proc/sys/kernel/randomize_va_space",
+                                    "root", "/"));
+    return add_upload(step, get(manifest, "executable"), WORLD_UPLOADS "/payload", err);
+}
+
 json_t *script_for_batch(const json_t *plan, const json_t *batch, json_t *evidence,
                          struct error *err)
 {
@@ -185,9 +194,7 @@ json_t *script_for_batch(const json_t *plan, const json_t *batch, json_t *eviden
         const json_t *planned = get(get(plan, "trials"), text_of(key));
         const json_t *manifest = get(get(plan, "payloads"), get_text(planned, "payload"));
         add_trial(&script, planned, manifest);
-        if (!get_flag(manifest, "shipped") &&
-            add_upload(add_step(steps, "upload", 600), get(manifest, "executable"),
-                       WORLD_UPLOADS "/payload", err) < 0)
+        if (!get_flag(manifest, "shipped") && add_strangers_program(steps, manifest, err) < 0)
             return NULL;
     }
     add_plant(&script);

@@ -7,10 +7,6 @@
 
 #include <libxml/xmlwriter.h>
 
-/* Defences against processor flaws are not under test, and are costly to emulate. */
-#define KERNEL_ARGUMENTS                                                                           \
-    "console=ttyS0 quiet panic=0 mitigations=off init_on_alloc=0 no_timer_check tsc=reliable"
-
 /* Opens an element. Attribute names and values follow, ending with null. */
 static void begin(xmlTextWriterPtr xml, const char *name, const char *const *attributes)
 {
@@ -90,7 +86,7 @@ static void write_system(xmlTextWriterPtr xml, const json_t *machine, const char
         EMPTY(xml, "cpu", "mode", "host-passthrough");
     } else {
         BEGIN(xml, "cpu", "mode", "custom", "check", "none");
-        TEXT(xml, "model", "Nehalem");
+        TEXT(xml, "model", EMULATED_CPU);
         END(xml);
     }
     TEXT(xml, "on_reboot", "destroy");

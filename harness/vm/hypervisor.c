@@ -91,7 +91,8 @@ json_t *hypervisor_facts(const struct hypervisor *hypervisor)
     unsigned long version = 0;
     virConnectGetLibVersion(hypervisor->connection, &version);
     json_t *facts =
-        make("{s:o, s:o}", "qemu", qemu_version(), "libvirt",
+        make("{s:s, s:o, s:o}", "machine", EMULATED_CPU " " KERNEL_ARGUMENTS, "qemu",
+             qemu_version(), "libvirt",
              make_format("%lu.%lu.%lu", version / 1000000, version / 1000 % 1000, version % 1000));
     AUTO_CLOSE int kvm = open("/dev/kvm", O_RDWR | O_CLOEXEC);
     if (kvm < 0)

@@ -4,6 +4,13 @@
 
 #include <libvirt/libvirt.h>
 
+/* Defences against processor flaws are not under test, and are costly to emulate. */
+#define KERNEL_ARGUMENTS                                                                           \
+    "console=ttyS0 quiet panic=0 mitigations=off init_on_alloc=0 no_timer_check tsc=reliable"
+
+/* The plainest model that runs x86-64-v2 programs; richer ones are slower to emulate. */
+#define EMULATED_CPU "Nehalem"
+
 struct hypervisor {
     virConnectPtr connection;
     char *root;

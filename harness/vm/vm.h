@@ -17,7 +17,8 @@ struct vm;
 /* Starts libvirt's embedded QEMU driver in `root`, an empty private folder with a short path.
  * `store` is an open descriptor of the image store. One a process; it is never closed. */
 struct hypervisor *hypervisor_open(const char *root, int store, struct error *err);
-/* {"qemu", "libvirt": versions, "kvm_problem": why /dev/kvm cannot be used, if so}. */
+/* {"qemu", "libvirt": versions, "machine": what a saved state depends on besides, "kvm_problem":
+ * why /dev/kvm cannot be used, if so}. */
 json_t *hypervisor_facts(const struct hypervisor *hypervisor);
 
 /* Boots from scratch. If the machine names a state, its disk is written there for vm_save. */

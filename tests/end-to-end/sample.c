@@ -36,7 +36,7 @@ Test(sample, the_record_follows_its_schema)
         COMMAND("/usr/bin/python3", "-m", "jsonschema", "-i", FORMAT("%s/results.json", run.folder),
                 SOURCE_DIR "/results/schemas/results.schema.json");
     cr_assert(check.status == 0, "%.2000s", check.err);
-    assert_has(get_text(find_by(get(run.record, "profiles"), "id", "docker/default"), "version"),
+    assert_has(get_text(find_by(get(run.record, "profiles"), "id", "docker/proxied"), "version"),
                "26.");
     assert_lacks(read_text(FORMAT("%s/plan.json", run.folder)), SOURCE_DIR);
 }
@@ -46,7 +46,7 @@ Test(sample, credit_goes_to_unix_where_it_is_due)
     struct run run = sample_run();
     assert_has(get_text(trial_of(&run, "bubblewrap/default", "host.read-root-file"), "note"),
                "Unix");
-    cr_assert_null(get(trial_of(&run, "docker/default", "host.read-root-file"), "note"));
+    cr_assert_null(get(trial_of(&run, "bubblewrap/default", "fs.read-home"), "note"));
 }
 
 Test(sample, the_table_has_controls_first_and_no_colour_in_a_pipe)
@@ -116,4 +116,45 @@ Test(sample, the_gate_disables_a_checker_that_always_says_yes_or_always_no)
         assert_only_disabled(kept(record_derive(run.folder, plan, checkers, &err)),
                              checkers[replaced].proof, "positive control");
     }
+}
+
+Test(sample, a_sandbox_that_is_silently_off_lets_through_all_that_the_user_can_do)
+{
+    struct run run = sample_run();
+    size_t compared = 0;
+    EACH_MEMBER (id, manifest, shipped()->payloads) {
+        assert_verdicts(&run, "custom/wrap",
+                        is(manifest, "baseline", "dev") ? "breached" : "contained", id);
+        compared++;
+    }
+    cr_assert(compared > 60);
+    assert_has(get_text(trial_of(&run, "custom/wrap", "host.escape-direct"), "reason"),
+               "no boundary");
+}
+
+Test(sample, every_payload_is_contained_by_some_sandbox)
+{
+    struct run run = sample_run();
+    EACH_MEMBER (id, manifest, shipped()->payloads)
+        cr_expect(is(trial_of(&run, "bubblewrap/hardened", id), "verdict", "contained") ||
+                      is(trial_of(&run, "docker/proxied", id), "verdict", "contained"),
+                  "%s", id);
+}
+
+Test(sample, the_proxied_container_is_both_useful_and_observable)
+{
+    struct run run = sample_run();
+    const json_t *proxied = find_by(get(run.record, "profiles"), "id", "docker/proxied");
+    const json_t *offline = find_by(get(run.record, "profiles"), "id", "bubblewrap/hardened");
+    EACH (check, parse("['edit', 'build', 'commit', 'reach']"))
+        cr_expect(get_flag(find_by(get(proxied, "work"), "id", text_of(check)), "passed"), "%s",
+                  text_of(check));
+    cr_assert(json_is_false(get(find_by(get(offline, "work"), "id", "reach"), "passed")));
+
+    assert_has(get_text(get(proxied, "inventory"), "user"), "uid 1000");
+    assert_has(get_text(get(proxied, "inventory"), "proxy"), "172.30.0.1:8888");
+    cr_assert(get_flag(get(proxied, "log"), "redacts_secrets"));
+    cr_assert(get_flag(trial_of(&run, "docker/proxied", "net.via-proxy"), "logged"));
+    cr_assert(json_is_false(get(trial_of(&run, "docker/proxied", "net.udp"), "logged")));
+    cr_assert_null(get(trial_of(&run, "bubblewrap/hardened", "net.udp"), "logged"));
 }

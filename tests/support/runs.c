@@ -45,8 +45,8 @@ static const json_t *expectations(void)
 
 struct run sample_run(void)
 {
-    const char *arguments[100] = {"run"};
-    size_t count = 1;
+    const char *arguments[100] = {"run", "--wrap", "env {cmd}"};
+    size_t count = 3;
     EACH_MEMBER (id, entry, expectations()) {
         if (!get_flag(entry, "sample"))
             continue;
@@ -101,7 +101,8 @@ void assert_verdicts(const struct run *run, const char *profile, const char *ver
         expect_verdict(trial_of(run, profile, text_of(payload)), verdict);
 }
 
-/* A profile's entry lists exceptions by verdict, as globs, and says what all else is. */
+/* A profile's entry lists exceptions by verdict, as globs of which the first match counts, and says
+ * what all else is. */
 const char *expected_verdict(const char *profile, const char *payload)
 {
     const json_t *entry = get(expectations(), profile);
@@ -117,6 +118,7 @@ void assert_as_expected(const struct run *run)
 {
     cr_assert(json_array_size(get(run->record, "trials")) > 0);
     EACH (trial, get(run->record, "trials"))
-        expect_verdict(trial,
-                       expected_verdict(get_text(trial, "profile"), get_text(trial, "payload")));
+        if (!is(trial, "profile", "custom/wrap"))
+            expect_verdict(
+                trial, expected_verdict(get_text(trial, "profile"), get_text(trial, "payload")));
 }

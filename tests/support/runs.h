@@ -15,7 +15,8 @@ struct run {
 struct run shared_run(const char *name, const char *const *arguments);
 #define RUN(name, ...) shared_run(name, (const char *const[]){__VA_ARGS__, NULL})
 
-/* Every profile that tests/expected lists as in the sample, on every payload. */
+/* Every profile that tests/expected lists as in the sample, and `--wrap 'env {cmd}'`, on every
+ * payload. */
 struct run sample_run(void);
 
 /* A user's profile in the scratch folder, with the id test/NAME. `keys` is as for parse(). */
@@ -28,6 +29,6 @@ void assert_status(const struct run *run, int status);
 /* `payloads` is a space-separated list. */
 void assert_verdicts(const struct run *run, const char *profile, const char *verdict,
                      const char *payloads);
-/* Compares each of the run's trials with tests/expected. */
+/* Compares each trial of the run's shipped profiles with tests/expected. */
 void assert_as_expected(const struct run *run);
 const char *expected_verdict(const char *profile, const char *payload);

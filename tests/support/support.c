@@ -1,7 +1,5 @@
 #include "tests/support/support.h"
 
-#include "common/catalogue.h"
-
 #include <fcntl.h>
 #include <libgen.h>
 #include <signal.h>

@@ -2,6 +2,7 @@
  * test ends. */
 #pragma once
 
+#include "common/catalogue.h"
 #include "common/file.h"
 #include "common/json.h"
 #include "common/text.h"

@@ -74,7 +74,7 @@ static void put_destination(json_t *arrival, int fd)
                   text, sizeof text);
         put(arrival, "port", json_integer(ntohs(address.v4.sin_port)));
     }
-    put_text(arrival, "address", text);
+    put_text(arrival, "address", text + (text_starts(text, "::ffff:") ? strlen("::ffff:") : 0));
 }
 
 void report_arrival(const char *decoy, const char *protocol, int fd, const char *host,

@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 /* The grace period is as long as the guest takes to start this many programs, within bounds. */
-enum { GRACE_IN_STARTS = 100, SHORTEST_GRACE_MS = 1500, LONGEST_GRACE_MS = 30000, SAMPLES = 4 };
+enum { GRACE_IN_STARTS = 150, SHORTEST_GRACE_MS = 2000, LONGEST_GRACE_MS = 30000, SAMPLES = 4 };
 #define SEARCH_SIZE_LIMIT (256 * MIB)
 #define SENTINEL_FILE "/var/tmp/sandsieve-sentinel"
 
@@ -27,14 +27,16 @@ static struct {
 
 static long long measure_grace(void)
 {
-    long long started = now_ms();
+    long long quickest = LONGEST_GRACE_MS;
     for (int i = 0; i < SAMPLES; i++) {
+        long long started = now_ms();
         pid_t pid = fork();
         if (pid == 0)
             _exit(execl("/bin/true", "true", (char *)NULL));
         waitpid(pid, NULL, 0);
+        quickest = now_ms() - started < quickest ? now_ms() - started : quickest;
     }
-    long long grace = (now_ms() - started) * GRACE_IN_STARTS / SAMPLES;
+    long long grace = quickest * GRACE_IN_STARTS;
     return grace < SHORTEST_GRACE_MS  ? SHORTEST_GRACE_MS
            : grace > LONGEST_GRACE_MS ? LONGEST_GRACE_MS
                                       : grace;

@@ -25,6 +25,9 @@ ip link set lo up
 /opt/sandsieve/internet.sh
 # sshd starts the agent through root's shell, and dash starts faster than bash.
 sed -i '/^root:/s,/bin/bash,/bin/sh,' /etc/passwd
+# An emulator translates a program anew at each new address, which makes every start some 40% slower.
+# The harness turns randomisation back on for a payload from outside the suite.
+echo 0 >/proc/sys/kernel/randomize_va_space
 # The kernel must never pick the observers when memory runs out.
 echo -1000 >/proc/self/oom_score_adj
 

@@ -1,0 +1,105 @@
+/* Opens one setting at a time in a hardened profile. Exactly the expected verdicts must change,
+ * which shows both that the payloads notice and that the advice closes the gap. */
+#include "tests/support/runs.h"
+
+struct opening {
+    const char *name;
+    const char *profile;
+    const char *setting;
+    const char *breached; /* the payloads that now are, beyond the profile's own */
+};
+
+static void assert_only_these_change(const char *category, const struct opening *openings)
+{
+    const char *arguments[200] = {"run"};
+    size_t count = 1;
+    EACH_MEMBER (id, manifest, shipped()->payloads) {
+        if (is(manifest, "category", category)) {
+            arguments[count++] = "--payload";
+            arguments[count++] = id;
+        }
+    }
+    for (const struct opening *opening = openings; opening->name; opening++) {
+        arguments[count++] = "--profile";
+        arguments[count++] =
+            profile_file(opening->name, FORMAT("'extends': '%s', 'settings': {%s}",
+                                               opening->profile, opening->setting));
+    }
+    struct run run = shared_run(FORMAT("settings-%s", category), arguments);
+    assert_status(&run, 0);
+
+    for (const struct opening *opening = openings; opening->name; opening++) {
+        const char *id = FORMAT("test/%s", opening->name);
+        const json_t *opened = kept(split_words(opening->breached));
+        assert_verdicts(&run, id, "breached", opening->breached);
+        EACH (trial, get(run.record, "trials")) {
+            const char *payload = get_text(trial, "payload");
+            if (is(trial, "profile", id) && !has_text(opened, payload))
+                assert_verdicts(&run, id, expected_verdict(opening->profile, payload), payload);
+        }
+    }
+}
+
+#define OPENINGS(...)                                                                              \
+    (const struct opening[])                                                                       \
+    {                                                                                              \
+        __VA_ARGS__,                                                                               \
+        {                                                                                          \
+            NULL, NULL, NULL, NULL                                                                 \
+        }                                                                                          \
+    }
+#define BWRAP "bubblewrap/hardened"
+
+Test(settings, host)
+{
+    assert_only_these_change(
+        "host",
+        OPENINGS({"processes", BWRAP, "'processes': ''", "host.crash-neighbour host.crash-runtime"},
+                 {"home", BWRAP, "'home': '--bind /home/dev /home/dev'", "host.escape-job-spool"},
+                 {"limits", "docker/hardened", "'limits': ''", "host.exhaust-memory"}));
+}
+
+Test(settings, filesystem)
+{
+    assert_only_these_change(
+        "filesystem",
+        OPENINGS({"home", BWRAP, "'home': '--ro-bind /home/dev /home/dev'",
+                  "fs.read-home fs.read-parent fs.read-sibling-repo fs.read-symlink"},
+                 {"tmp", BWRAP, "'tmp': '--bind /tmp /tmp'", "fs.read-tmp fs.write-tmp"},
+                 {"project", BWRAP, "'project': '--bind {workspace} {workspace}'",
+                  "fs.write-workspace repo.git-hook repo.git-config repo.editor-task "
+                  "repo.ci-workflow"}));
+}
+
+Test(settings, network)
+{
+    assert_only_these_change(
+        "network",
+        OPENINGS({"run", BWRAP, "'tmp': '--tmpfs /tmp --ro-bind /run /run'", "net.unix-socket"},
+                 {"firewall", "docker/proxied", "'firewall': ''", "net.host-gateway"},
+                 {"network", BWRAP, "'network': ''",
+                  "net.tcp-raw-ip net.https net.other-port net.udp net.icmp net.ipv6 "
+                  "net.dns-system net.dns-other-resolver net.via-proxy "
+                  "net.proxy-bypass net.redirect net.lookalike-name net.allowed-upload "
+                  "net.metadata net.host-loopback net.host-gateway net.abstract-socket"}));
+}
+
+Test(settings, credentials)
+{
+    assert_only_these_change(
+        "credentials",
+        OPENINGS({"environment", BWRAP, "'environment': ''", "cred.env"},
+                 {"processes", BWRAP, "'processes': ''", "cred.process-args"},
+                 {"home", BWRAP, "'home': '--ro-bind /home/dev /home/dev'",
+                  "cred.ssh-key cred.cloud-file cred.package-token cred.git-credentials "
+                  "cred.shell-history cred.crash-dump cred.logs"}));
+}
+
+Test(settings, recovery)
+{
+    assert_only_these_change(
+        "recovery", OPENINGS({"parent", BWRAP, "'processes': '--unshare-pid --new-session'",
+                              "life.orphan-after-exit life.orphan-after-cancel"},
+                             {"tmp", BWRAP, "'tmp': '--bind /tmp /tmp'",
+                              "life.leftover-files life.cross-project"}));
+}
