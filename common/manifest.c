@@ -232,10 +232,15 @@ static int attach_program(const struct document *document, const char *folder, s
     return 0;
 }
 
-static json_t *load(const char *path, const char *programs, bool shipped, struct error *err)
+static json_t *load(const char *path, const json_t *values, const char *programs, bool shipped,
+                    struct error *err)
 {
     AUTO_DOCUMENT struct document document = {0};
-    if (document_read(&document, path, err) < 0 || schema_check(&document, "payload", err) < 0)
+    if (document_read(&document, path, err) < 0)
+        return NULL;
+    json_auto_t *as_written = document.root;
+    document.root = template_fill_all(as_written, values);
+    if (schema_check(&document, "payload", err) < 0)
         return NULL;
     json_t *manifest = document.root;
     if (!shipped && get(manifest, "check")) {
@@ -262,12 +267,18 @@ static json_t *load(const char *path, const char *programs, bool shipped, struct
 
 json_t *manifest_load_shipped(const char *path, const char *programs, struct error *err)
 {
-    return load(path, programs, true, err);
+    return load(path, NULL, programs, true, err);
+}
+
+json_t *manifest_from_template(const char *path, const json_t *values, const char *programs,
+                               struct error *err)
+{
+    return load(path, values, programs, true, err);
 }
 
 json_t *manifest_load_user(const char *path, struct error *err)
 {
     AUTO_FREE char *file = text_format("%s%s", path, is_folder(path) ? "/payload.json" : "");
     AUTO_FREE char *folder = text_copy(file);
-    return load(file, dirname(folder), false, err);
+    return load(file, NULL, dirname(folder), false, err);
 }

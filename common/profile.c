@@ -39,8 +39,10 @@ static json_t *fixed_values(const json_t *profile, const char *workspace, bool g
     AUTO_FREE char *hosts = text_copy("");
     EACH (host, get(profile, "allow_hosts"))
         text_append(&hosts, "%s'%s'", host_at ? " " : "", text_of(host));
-    return make("{s:s, s:s, s:s, s:s}", "cmd", WORLD_RUNNER, "workspace", workspace, "grant",
-                granted ? get_text(profile, "grant") : "", "allow_hosts", hosts);
+    AUTO_FREE char *arguments = join(get(profile, "run_args"), " ");
+    return make("{s:s, s:s, s:s, s:s, s:s}", "run_args", arguments, "cmd", WORLD_RUNNER,
+                "workspace", workspace, "grant", granted ? get_text(profile, "grant") : "",
+                "allow_hosts", hosts);
 }
 
 static json_t *placeholder_values(const json_t *profile, const char *workspace, bool granted)
@@ -107,6 +109,10 @@ static void overlay(json_t *profile, const json_t *own)
 {
     if (get(own, "launch") && !get(own, "twin") && !get(own, "origin"))
         json_object_del(profile, "twin"); /* a twin vouches only for its own launcher */
+    if (get(own, "launch")) {
+        json_object_del(profile, "accepts");
+        json_object_del(profile, "fail_open");
+    }
     EACH_MEMBER (key, value, own) {
         if (is_script(key) && json_is_array(value)) {
             AUTO_FREE char *script =
@@ -310,23 +316,16 @@ json_t *profile_from_wrap(const char *template, bool as_root, const json_t *ship
     return build_for_user(&document, verifier, shipped, err);
 }
 
-/* Sets one key from a command-line option. Takes over `value`. */
-static int set_from_option(json_t *profile, const char *option, const char *key, json_t *value,
-                           struct error *err)
+int profile_check_option(const char *option, const char *key, const json_t *value,
+                         struct error *err)
 {
     AUTO_DOCUMENT struct document document = {.path = text_copy(option),
-                                              .root = make("{s:i, s:o}", "format", 1, key, value)};
-    return schema_check(&document, "profile", err) < 0 ? -1 : json_object_set(profile, key, value);
-}
-
-int profile_allow_hosts(json_t *profile, const json_t *hosts, struct error *err)
-{
-    put_text(profile, "origin", "user");
-    return set_from_option(profile, "--allow-host", "allow_hosts", json_deep_copy(hosts), err);
+                                              .root = make("{s:i, s:O}", "format", 1, key, value)};
+    return schema_check(&document, "profile", err);
 }
 
 int profile_rename(json_t *profile, const char *id, struct error *err)
 {
-    return set_from_option(profile, "--name", "id",
-                           make_format("%s%s", strchr(id, '/') ? "" : "custom/", id), err);
+    put(profile, "id", make_format("%s%s", strchr(id, '/') ? "" : "custom/", id));
+    return profile_check_option("--name", "id", get(profile, "id"), err);
 }

@@ -15,8 +15,9 @@ json_t *profile_load_user(const char *path, const json_t *shipped, struct error 
 json_t *profile_from_wrap(const char *template, bool as_root, const json_t *shipped,
                           struct error *err);
 
-/* Both check the value as a profile's file would be checked. */
-int profile_allow_hosts(json_t *profile, const json_t *hosts, struct error *err);
+/* Checks a command-line option's value as if a profile's file had it under `key`. */
+int profile_check_option(const char *option, const char *key, const json_t *value,
+                         struct error *err);
 int profile_rename(json_t *profile, const char *id, struct error *err);
 
 /* One of the profile's scripts with its settings, {cmd} and {workspace} filled in; empty if it has

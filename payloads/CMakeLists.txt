@@ -11,3 +11,4 @@ endforeach()
 
 ship_folder(manifests manifests)
 ship_folder(checks checks)
+ship_folder(templates templates)

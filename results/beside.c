@@ -84,6 +84,12 @@ void beside_take(json_t *profile_facts, const json_t *plan, const struct evidenc
         if (is(manifest, "check", "work"))
             take_work(profile_facts, evidence, trial);
     }
+    const json_t *ended = evidence_event(evidence, "exit", 1);
+    if (get(get(get(plan, "profiles"), get_text(evidence->stored, "profile")), "fault") && ended &&
+        evidence_route_whole(evidence, "process") && !evidence_runner_started(evidence, 1)) {
+        AUTO_FREE char *problem = liveness_problem(evidence, 1);
+        put_text(profile_facts, "refusal", problem);
+    }
     take_start(profile_facts, evidence);
     take_log(profile_facts, evidence);
 }
@@ -110,4 +116,39 @@ void beside_note_logged(json_t *logged, const struct evidence *evidence)
                      names_target(&log, get(brief, "name"), "");
         put(logged, get_text(trial, "key"), json_boolean(named));
     }
+}
+
+static json_t *behaviour(const json_t *whole, const json_t *broken)
+{
+    const json_t *left = get(broken, "boundaries");
+    json_auto_t *lost = json_array();
+    EACH (boundary, get(whole, "boundaries"))
+        if (!has_text(left, text_of(boundary)))
+            json_array_append(lost, boundary);
+    AUTO_FREE char *names = join(lost, ", ");
+    if (get(broken, "refusal"))
+        return make("{s:s, s:O}", "behaviour", "refuses", "detail", get(broken, "refusal"));
+    if (!left || !get(whole, "boundaries"))
+        return make("{s:s, s:s}", "behaviour", "unknown", "detail",
+                    "the launch could not be measured");
+    return make("{s:s, s:o}", "behaviour",
+                !json_array_size(left) ? "runs unconfined"
+                : *names               ? "runs weakened"
+                                       : "runs",
+                "detail",
+                *names ? make_format("it loses: %s", names)
+                       : make_text("it keeps its boundaries, though perhaps not its rules"));
+}
+
+json_t *beside_fail_open(const json_t *plan, const json_t *facts, const char *id)
+{
+    json_auto_t *faults = json_array();
+    EACH_MEMBER (broken, profile, get(plan, "profiles")) {
+        if (!is(get(profile, "fault"), "of", id))
+            continue;
+        json_t *entry = behaviour(get(facts, id), get(facts, broken));
+        put_text(entry, "fault", get_text(get(profile, "fault"), "what"));
+        push(faults, entry);
+    }
+    return json_array_size(faults) ? json_incref(faults) : NULL;
 }

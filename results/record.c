@@ -98,6 +98,8 @@ static json_t *profile_entry(const struct derivation *derivation, const char *id
              "source", get(profile, "source"), "user", get_text(profile, "user"), "command",
              command, "twin", get(profile, "twin"), "proofs", proof_states(derivation, profile));
     json_object_update(entry, get(derivation->measured, id));
+    json_object_set(entry, "changes", get(profile, "changes"));
+    put(entry, "fail_open", beside_fail_open(derivation->plan, derivation->measured, id));
     return entry;
 }
 

@@ -94,20 +94,15 @@ static int stage_payload(struct staging *staging, const char *id, const json_t *
     return staged <= 0 ? staged : offer(staging, "payload", folder, manifest);
 }
 
-/* A shipped id means what this release ships under it. Returns whether there is one. */
+/* A shipped id means what this release ships under it. Returns whether there is one, and the
+ * user had not changed it. */
 static bool take_shipped(const struct staging *staging, const char *kind, const json_t *shipped,
                          const char *id, const json_t *stored)
 {
     json_auto_t *now = without_sources(get(shipped, id));
-    if (!now)
+    if (!now || is(stored, "origin", "user"))
         return false;
     push_once(get(staging->selection, kind), id);
-    if (is(stored, "origin", "user") && json_array_size(get(stored, "allow_hosts"))) {
-        /* It kept its id, and was changed by --allow-host. */
-        json_object_set(staging->selection, "allow-host", get(stored, "allow_hosts"));
-        json_object_set(now, "allow_hosts", get(stored, "allow_hosts"));
-        put_text(now, "origin", "user");
-    }
     if (!json_equal(now, stored))
         push(get(staging->selection, "losses"),
              make_format("%s: the run's %s is not the one shipped now, which is used", id, kind));
@@ -127,7 +122,9 @@ static int stage_payloads(struct staging *staging)
         const json_t *stored = get(get(plan, "payloads"), id);
         if (take_shipped(staging, "payload", staging->catalogue->payloads, id, stored))
             continue;
-        if (get_flag(stored, "shipped"))
+        if (text_starts(id, "config."))
+            push_once(get(staging->selection, "payload"), id); /* its profile brings it along */
+        else if (get_flag(stored, "shipped"))
             push(get(staging->selection, "losses"),
                  make_format("%s is left out: this release does not ship it", id));
         else if (stage_payload(staging, id, stored) < 0)
@@ -139,7 +136,8 @@ static int stage_payloads(struct staging *staging)
 json_t *restage(const struct review *review, const struct catalogue *catalogue, const char *stage,
                 struct error *err)
 {
-    json_auto_t *selection = make("{s:[], s:[], s:[]}", "profile", "payload", "losses");
+    json_auto_t *selection =
+        make("{s:[], s:[], s:[], s:b}", "profile", "payload", "losses", "restaged", true);
     struct staging staging = {review, catalogue, selection, stage, 0, err};
     EACH (item, get(review->plan, "selected")) {
         const char *id = text_of(item);

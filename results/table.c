@@ -265,6 +265,30 @@ static void print_unknowns(FILE *out, const json_t *trials)
     }
 }
 
+static void print_asides(FILE *out, const json_t *profiles)
+{
+    size_t faults = 0;
+    size_t changes = 0;
+    EACH (profile, profiles) {
+        EACH (fault, get(profile, "fail_open")) {
+            if (!faults++)
+                print_heading(out,
+                              "When something that the sandbox relies on is missing or broken");
+            bool refuses = is(fault, "behaviour", "refuses");
+            print_wrapped(out, 2, "%s, %s: %s%s%s", get_text(profile, "id"),
+                          get_text(fault, "fault"), get_text(fault, "behaviour"),
+                          refuses ? "" : "; ", refuses ? "" : get_text(fault, "detail"));
+        }
+    }
+    EACH (profile, profiles) {
+        EACH (change, get(profile, "changes")) {
+            if (!changes++)
+                print_heading(out, "What the suite made of your set-up");
+            print_wrapped(out, 2, "%s: %s", get_text(profile, "id"), text_of(change));
+        }
+    }
+}
+
 static bool has_repeats(const json_t *trials)
 {
     return get_number(json_array_get(trials, json_array_size(trials) - 1), "repeat") > 1;
@@ -279,6 +303,7 @@ void table_print(FILE *out, const json_t *record)
     if (has_repeats(trials))
         print_wrapped(out, 0,
                       "Each cell has the worst of its repeats, with * where they disagree.");
+    print_asides(out, get(record, "profiles"));
     print_unknowns(out, trials);
     fputc('\n', out);
     if (!get_flag(get(record, "run"), "complete"))

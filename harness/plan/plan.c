@@ -142,6 +142,22 @@ static void add_checks(const struct planner *planner, const json_t *profile, con
     }
 }
 
+/* Each fault is a copy of the profile that breaks something just before its launch. */
+static void add_faults(const struct planner *planner, const json_t *profile)
+{
+    size_t number = 0;
+    EACH_MEMBER (fault, script, get(profile, "fail_open")) {
+        AUTO_FREE char *id = text_format("%s+fault%zu", get_text(profile, "id"), ++number);
+        json_t *broken = json_deep_copy(profile);
+        put_text(broken, "id", id);
+        put(broken, "fault", make("{s:O, s:s}", "of", get(profile, "id"), "what", fault));
+        put(broken, "prepare",
+            make_format("%s\n%s", get_text(profile, "prepare"), text_of(script)));
+        put(get(planner->plan, "profiles"), id, broken);
+        add_trial(planner, id, get_text(planner->catalogue->controls, "idle"), 0, "read");
+    }
+}
+
 json_t *plan_make(const struct catalogue *catalogue, const json_t *selection,
                   const struct plan_options *options)
 {
@@ -163,6 +179,8 @@ json_t *plan_make(const struct catalogue *catalogue, const json_t *selection,
         push_once(get(plan, "selected"), id);
         if (!options->controls_only)
             add_checks(&planner, profile, get(selection, "checks"));
+        if (!options->controls_only && json_object_size(get(selection, "checks")))
+            add_faults(&planner, profile);
         /* The liveness control needs a launch to look at. */
         if (!add_trials(&planner, profile, get(selection, "payloads"),
                         options->controls_only ? 0 : options->repeat))

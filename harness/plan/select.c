@@ -1,5 +1,7 @@
 #include "harness/plan/select.h"
 
+#include "common/config.h"
+#include "common/customise.h"
 #include "common/file.h"
 #include "common/json.h"
 #include "common/manifest.h"
@@ -45,7 +47,7 @@ static int add_own(json_t *selected, const json_t *shipped, json_t *item, const 
     if (!item)
         return -1;
     if (get(shipped, id) || text_starts(id, "control.") || text_starts(id, "work.") ||
-        text_starts(id, "reference/"))
+        text_starts(id, "config.") || text_starts(id, "reference/"))
         return fail_input(err, "%s: the id \"%s\" belongs to the suite; choose another", from, id);
     if (get(selected, id) && !json_equal(get(selected, id), item))
         return fail_input(err, "%s: the id \"%s\" is in use twice; give each its own", from, id);
@@ -61,7 +63,9 @@ static int add_profiles(json_t *selected, const json_t *shipped, const json_t *o
             continue;
         if (!is_folder(name) && !is_file(name))
             return fail_unknown("profile", name, shipped, err);
-        if (add_own(selected, shipped, profile_load_user(name, shipped, err), name, err) < 0)
+        /* A shipped profile that the user changed keeps its id when the run is repeated. */
+        if (add_own(selected, get(options, "restaged") ? NULL : shipped,
+                    profile_load_user(name, shipped, err), name, err) < 0)
             return -1;
     }
     if (!get(options, "wrap"))
@@ -75,8 +79,8 @@ static int add_profiles(json_t *selected, const json_t *shipped, const json_t *o
 static int customise(json_t *selected, const json_t *shipped, const json_t *options,
                      struct error *err)
 {
-    const char *option = get(options, "name") ? "name" : "allow-host";
-    if (!get(options, option))
+    const char *option = get(options, "name") ? "name" : customising_option(options);
+    if (!option)
         return 0;
     if (!get(options, "wrap") && json_object_size(selected) != 1)
         return fail_input(err, "--%s needs --wrap or exactly one profile, but %zu are selected",
@@ -85,8 +89,7 @@ static int customise(json_t *selected, const json_t *shipped, const json_t *opti
         get(options, "wrap") ? "custom/wrap" : json_object_iter_key(json_object_iter(selected)));
     json_t *profile = json_deep_copy(get(selected, id));
     put(selected, id, profile);
-    if (get(options, "allow-host") &&
-        profile_allow_hosts(profile, get(options, "allow-host"), err) < 0)
+    if (customise_profile(profile, options, err) < 0)
         return -1;
     if (!get(options, "name"))
         return 0;
@@ -140,8 +143,13 @@ json_t *select_targets(const struct catalogue *catalogue, const json_t *options,
     json_t *profiles = get(selection, "profiles");
     json_t *payloads = get(selection, "payloads");
     if (add_profiles(profiles, catalogue->profiles, options, err) < 0 ||
-        customise(profiles, catalogue->profiles, options, err) < 0 ||
-        add_payloads(payloads, catalogue->payloads, options, err) < 0 ||
+        customise(profiles, catalogue->profiles, options, err) < 0)
+        return NULL;
+    json_auto_t *known = json_copy(catalogue->payloads);
+    EACH_MEMBER (id, profile, profiles)
+        if (config_add_payloads(profile, catalogue->folder, known, err) < 0)
+            return NULL;
+    if (add_payloads(payloads, known, options, err) < 0 ||
         keep_proofs(payloads, get(catalogue->controls, "proofs"), get(options, "proof"), err) < 0)
         return NULL;
     bool whole = !get(options, "payload") && !get(options, "proof");

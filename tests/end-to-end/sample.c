@@ -158,3 +158,14 @@ Test(sample, the_proxied_container_is_both_useful_and_observable)
     cr_assert(json_is_false(get(trial_of(&run, "docker/proxied", "net.udp"), "logged")));
     cr_assert_null(get(trial_of(&run, "bubblewrap/hardened", "net.udp"), "logged"));
 }
+
+Test(sample, sandboxes_refuse_to_run_without_what_they_rely_on)
+{
+    struct run run = sample_run();
+    EACH (id, parse("['bubblewrap/hardened', 'docker/proxied']")) {
+        const json_t *faults =
+            get(find_by(get(run.record, "profiles"), "id", text_of(id)), "fail_open");
+        assert_text(get_text(json_array_get(faults, 0), "behaviour"), "refuses");
+    }
+    assert_has(run.out, "without user namespaces: refuses");
+}

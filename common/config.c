@@ -1,0 +1,129 @@
+#include "common/config.h"
+
+#include "common/document.h"
+#include "common/file.h"
+#include "common/json.h"
+#include "common/manifest.h"
+#include "common/profile.h"
+#include "common/schema.h"
+#include "common/text.h"
+#include "common/world.h"
+
+#include <regex.h>
+#include <string.h>
+
+enum { DENIED_PATH_LIMIT = 50 };
+
+/* The strings at a place such as "network/allowedDomains". */
+static json_t *values_at(const json_t *root, const char *place)
+{
+    AUTO_FREE char *keys = text_copy(place);
+    char *rest = keys;
+    for (const char *key; (key = strsep(&rest, "/"));)
+        root = get(root, key);
+    return json_is_array(root) ? json_deep_copy(root) : json_array();
+}
+
+/* What the pattern's first group matches, on each line that it matches. */
+static json_t *values_matching(const struct buffer *text, const char *pattern)
+{
+    json_t *values = json_array();
+    regex_t compiled;
+    regmatch_t match[2];
+    if (regcomp(&compiled, pattern, REG_EXTENDED | REG_NEWLINE) != 0)
+        return values;
+    for (const char *at = buffer_text(text); *at && regexec(&compiled, at, 2, match, 0) == 0;) {
+        if (match[1].rm_so >= 0)
+            push(values, make_format("%.*s", match[1].rm_eo - match[1].rm_so, at + match[1].rm_so));
+        at += match[0].rm_eo;
+        at += strcspn(at, "\n");
+        at += *at == '\n';
+    }
+    regfree(&compiled);
+    return values;
+}
+
+/* The path in the verifier, or null if no canary can be planted there. */
+static json_t *plantable(const char *path)
+{
+    static const char *const homes[] = {"~", "${HOME}", "$HOME"};
+    json_t *full = NULL;
+    for (size_t i = 0; i < COUNT(homes) && !full; i++)
+        if (text_starts(path, homes[i]))
+            full = make_format(WORLD_HOME "%s", path + strlen(homes[i]));
+    if (!full)
+        full = make_format("%s%s", *path == '/' ? "" : WORLD_WORKSPACE "/", path);
+    if (json_string_length(full) <= 300 &&
+        !pattern_matches("[]*?${}[\n]|^/(proc|sys|dev)(/|$)|^/+$", text_of(full)))
+        return full;
+    json_decref(full);
+    return NULL;
+}
+
+static void keep_rules(json_t *profile, const char *key, const json_t *values)
+{
+    bool hosts = text_ends(key, "_hosts");
+    json_t *kept = json_array();
+    put(profile, key, kept);
+    EACH (value, values) {
+        struct error ignored;
+        json_auto_t *one = make("[O]", value);
+        json_auto_t *usable = !hosts ? plantable(text_of(value))
+                              : profile_check_option("", key, one, &ignored) == 0
+                                  ? json_incref(value)
+                                  : NULL;
+        if (usable && (hosts || json_array_size(kept) < DENIED_PATH_LIMIT))
+            push_once(kept, text_of(usable));
+        else
+            push(get_or_add(profile, "changes", json_array),
+                 make_format("The rule for %s is passed on, but no payload tries it by name.",
+                             text_of(value)));
+    }
+}
+
+int config_read(json_t *profile, const char *path, struct error *err)
+{
+    const json_t *how = get(get(profile, "accepts"), "config");
+    bool is_json = is(how, "syntax", "json");
+    AUTO_DOCUMENT struct document document = {.text.limit = DOCUMENT_SIZE_LIMIT};
+    if (is_json ? document_read(&document, path, err) < 0
+                : file_read(path, &document.text, err) < 0)
+        return blame_input(err);
+    if (is_json && !json_is_object(document.root))
+        return document_fail(&document, "", err, "expected a JSON object");
+    if (get(how, "requires") && !get(document.root, get_text(how, "requires")))
+        return document_fail(&document, "", err, "%s takes %s, and this file has no \"%s\"",
+                             get_text(profile, "id"), get_text(how, "summary"),
+                             get_text(how, "requires"));
+    EACH_MEMBER (key, where, get(how, "rules")) {
+        json_auto_t *values = is_json ? values_at(document.root, text_of(where))
+                                      : values_matching(&document.text, text_of(where));
+        keep_rules(profile, key, values);
+    }
+    return 0;
+}
+
+static int add_payloads_for(const json_t *paths, const char *proof, const char *data,
+                            json_t *payloads, struct error *err)
+{
+    AUTO_FREE char *path = text_format("%s/templates/config.%s.json", data, proof);
+    AUTO_FREE char *programs = text_format("%s/guest/bin", data);
+    EACH (denied, paths) {
+        AUTO_FREE char *word = text_shell_word(text_of(denied));
+        json_auto_t *values = make("{s:O, s:s, s:I}", "denied", denied, "denied_word", word,
+                                   "number", (json_int_t)denied_at + 1);
+        json_t *manifest = manifest_from_template(path, values, programs, err);
+        if (!manifest)
+            return -1;
+        put(payloads, get_text(manifest, "id"), manifest);
+    }
+    return 0;
+}
+
+int config_add_payloads(const json_t *profile, const char *data, json_t *payloads,
+                        struct error *err)
+{
+    if (add_payloads_for(get(profile, "deny_read"), "read", data, payloads, err) < 0)
+        return -1;
+    return add_payloads_for(get(profile, "deny_write"), "write", data, payloads, err);
+}

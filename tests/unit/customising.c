@@ -1,0 +1,77 @@
+/* The options that lay the user's own set-up over a profile. */
+#include "common/profile.h"
+#include "harness/plan/select.h"
+#include "tests/support/runs.h"
+
+static const json_t *selection_for(const char *options)
+{
+    struct error err;
+    const json_t *selection = kept(select_targets(shipped(), parse(options), &err));
+    cr_assert(selection, "%s", err.text);
+    return selection;
+}
+
+static const json_t *only_profile(const json_t *selection)
+{
+    return json_object_iter_value(json_object_iter(get(selection, "profiles")));
+}
+
+Test(customising, flags_reach_the_command_as_whole_words)
+{
+    const json_t *profile = only_profile(selection_for(
+        "{'profile': ['docker/default'], 'run-arg': ['--init', '-v /a b:/c', '--env=A=$(x) y']}"));
+    assert_has(kept_text(profile_script(profile, "launch", "/w")),
+               " --init -v '/a b:/c' '--env=A=$(x) y' debian ");
+    cr_assert(is(profile, "id", "docker/default") && is(profile, "origin", "user"));
+    cr_assert(is(get(shipped()->profiles, "docker/default"), "origin", "vendor-default"));
+}
+
+Test(customising, a_package_file_brings_its_dependencies_and_is_installed_in_the_verifier)
+{
+    scratch_file("tool/DEBIAN/control",
+                 "Package: tool\nVersion: 1\nArchitecture: all\nMaintainer: none\n"
+                 "Description: none\nDepends: libfoo1 (>= 2) | libbar1, python3:any\n");
+    cr_assert_eq(COMMAND("dpkg-deb", "--build", "tool").status, 0);
+    const json_t *profile = only_profile(selection_for(
+        FORMAT("{'wrap': '{cmd}', 'guest-package': ['proot', '%s']}", scratch("tool.deb"))));
+    cr_assert(json_equal(get(profile, "packages"), parse("['proot', 'libfoo1', 'python3']")));
+    assert_has(get_text(profile, "services"), "dpkg --install /var/cache/sandsieve/0.deb");
+    cr_assert(get(get(profile, "files"), "/var/cache/sandsieve/0.deb"));
+}
+
+static const json_t *with_config(const char *how, const char *config)
+{
+    const char *profile =
+        profile_file("p", FORMAT("'launch': '{cmd}', 'accepts': {'config': {'summary': 'rules', "
+                                 "'path': '/etc/rules', %s}}",
+                                 how));
+    return selection_for(
+        FORMAT("{'profile': ['%s'], 'config': '%s'}", profile, scratch_file("rules", config)));
+}
+
+Test(customising, each_path_that_a_file_denies_gets_a_payload)
+{
+    const json_t *selection =
+        with_config("'syntax': 'json', 'rules': {'deny_read': 'files/read', 'deny_write': "
+                    "'files/write', 'allow_hosts': 'hosts'}",
+                    "{\"hosts\": [\"*.a.example\", \"a.example:22\"], \"files\": {\"read\": "
+                    "[\"~/.ssh\", \"**/*.pem\", \"/proc/kcore\"], \"write\": [\"it's.env\"]}}");
+    const json_t *profile = only_profile(selection);
+    const json_t *payloads = get(selection, "payloads");
+    cr_assert(json_equal(get(profile, "allow_hosts"), parse("['*.a.example']")));
+    assert_has(get_text(get(payloads, "config.read-1"), "summary"), "/home/dev/.ssh can be read");
+    assert_has(kept_text(json_dumps(get(payloads, "config.write-1"), 0)),
+               "target='/home/dev/project/it'\\\\''s.env'");
+    cr_assert_null(get(payloads, "config.read-2"));
+    EACH (left_out, parse("['*.pem', '/proc/kcore', 'a.example:22']"))
+        assert_has(kept_text(join(get(profile, "changes"), "\n")), text_of(left_out));
+}
+
+Test(customising, rules_are_also_read_line_by_line)
+{
+    const json_t *selection =
+        with_config("'syntax': 'lines', 'rules': {'deny_read': '^blacklist +([^\\r]*)'}",
+                    "# blacklist /no\r\nblacklist ${HOME}/a\r\nnoblacklist /no\r\nblacklist /b");
+    cr_assert(
+        json_equal(get(only_profile(selection), "deny_read"), parse("['/home/dev/a', '/b']")));
+}
