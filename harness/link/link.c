@@ -15,7 +15,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { WAIT_MS = 100, ANSWER_LIMIT_S = 60 };
+enum { WAIT_MS = 100, ANSWER_LIMIT_S = 30 };
 
 struct link {
     ssh_session session;
@@ -125,8 +125,9 @@ static int log_in(struct link *link, const char *private, struct error *err)
     if (!accepted)
         return fail_ssh(link, "log in to the verifier", err);
     link->channel = must(ssh_channel_new(link->session));
-    if (ssh_channel_open_session(link->channel) != SSH_OK ||
-        ssh_channel_request_exec(link->channel, "agent") != SSH_OK)
+    if (ssh_channel_open_session(link->channel) != SSH_OK)
+        return fail_ssh(link, "open a session in the verifier", err);
+    if (ssh_channel_request_exec(link->channel, "agent") != SSH_OK)
         return fail_ssh(link, "start the verifier's agent", err);
     return 0;
 }

@@ -7,7 +7,7 @@
 #include "common/text.h"
 #include "harness/trial/session.h"
 
-enum { RESTORE_LIMIT_S = 60 };
+enum { RESTORE_LIMIT_S = 60, TRIES = 3 };
 
 /* What has become of one launch so far. */
 struct progress {
@@ -162,11 +162,9 @@ json_t *job_not_run(const char *how, const char *detail)
                 "how", how, "detail", make_text(detail));
 }
 
-json_t *job_run(struct hypervisor *hypervisor, const struct link_keys *keys, const json_t *job)
+static json_t *run_once(struct hypervisor *hypervisor, const struct link_keys *keys,
+                        const json_t *job)
 {
-    if (is(job, "job", "facts"))
-        return hypervisor_facts(hypervisor);
-
     struct session session = {0};
     long long started = now_ms();
     bool boots = is(job, "job", "boot");
@@ -192,4 +190,26 @@ json_t *job_run(struct hypervisor *hypervisor, const struct link_keys *keys, con
     vm_free(vm);
     log_step(log, "destroy", started, true);
     return answer;
+}
+
+/* A log-in stalls now and then. Until the agent has spoken, nothing has been planted or run, so a
+ * fresh verifier can take over; the answer lists what became of those before it. */
+json_t *job_run(struct hypervisor *hypervisor, const struct link_keys *keys, const json_t *job)
+{
+    if (is(job, "job", "facts"))
+        return hypervisor_facts(hypervisor);
+    int tries = get(get(job, "machine"), "state") ? TRIES : 1;
+    json_auto_t *false_starts = json_array();
+    for (;;) {
+        json_t *answer = run_once(hypervisor, keys, job);
+        const json_t *ending = get(answer, "ending");
+        if (--tries == 0 || !is(ending, "how", "failed") ||
+            json_array_size(get(answer, "events"))) {
+            if (json_array_size(false_starts))
+                json_object_set(answer, "false_starts", false_starts);
+            return answer;
+        }
+        json_array_append(false_starts, get(ending, "detail"));
+        json_decref(answer);
+    }
 }
