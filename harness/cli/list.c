@@ -29,7 +29,7 @@ static json_t *pick(const json_t *items, const char *keys)
 
 static json_t *profile_rows(const json_t *profiles)
 {
-    json_t *rows = pick(profiles, "origin summary source twin settings");
+    json_t *rows = pick(profiles, "origin summary source twin settings accepts");
     EACH (row, rows) {
         AUTO_FREE char *command =
             profile_script(get(profiles, get_text(row, "id")), "launch", WORLD_WORKSPACE);
