@@ -2,11 +2,15 @@
 
 #include "common/file.h"
 #include "common/json.h"
+#include "common/schema.h"
 #include "common/text.h"
 #include "results/inputs.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -44,25 +48,118 @@ json_t *without_sources(const json_t *item)
     return copy;
 }
 
-int folder_create(const char *folder, const json_t *plan, struct error *err)
+int folder_claim(const char *folder, struct error *err)
 {
     AUTO_FREE char *evidence = text_format("%s/evidence", folder);
     if (check_free(folder, err) < 0 || folder_make(folder, 0777, err) < 0)
         return blame_input(err);
     /* Of two runs that were given the same folder, only one gets past this. */
-    if (mkdir(evidence, 0777) < 0) {
-        fail_errno(err, "--out: cannot create %s", evidence);
-        return blame_input(err);
-    }
-    json_auto_t *portable = json_deep_copy(plan);
+    if (mkdir(evidence, 0777) == 0)
+        return 0;
+    fail_errno(err, "--out: cannot create %s", evidence);
+    return blame_input(err);
+}
+
+static json_t *portable_plan(const json_t *plan)
+{
+    json_t *portable = json_deep_copy(plan);
     EACH_MEMBER (id, manifest, get(plan, "payloads"))
         put(get(portable, "payloads"), id, without_sources(manifest));
     EACH_MEMBER (id, profile, get(plan, "profiles"))
         put(get(portable, "profiles"), id, without_sources(profile));
+    return portable;
+}
+
+int folder_create(const char *folder, const json_t *plan, struct error *err)
+{
+    json_auto_t *portable = portable_plan(plan);
+    if (folder_claim(folder, err) < 0)
+        return -1;
     if (folder_store(folder, "plan.json", portable, err) == 0 &&
         inputs_keep(folder, plan, err) == 0)
         return 0;
     folder_abandon(folder);
+    return -1;
+}
+
+const char *plan_difference(const json_t *one, const json_t *other)
+{
+    static const char *const parts[] = {"suite",    "options",  "shard",  "profiles",
+                                        "payloads", "controls", "trials", "batches"};
+    for (size_t i = 0; i < COUNT(parts); i++)
+        if ((get(one, parts[i]) || get(other, parts[i])) &&
+            !json_equal(get(one, parts[i]), get(other, parts[i])))
+            return parts[i];
+    return NULL;
+}
+
+/* Removes what file_write leaves of a run's own files if it is killed half-way. */
+static void remove_drafts(const char *folder, const char *subfolder)
+{
+    AUTO_FREE char *parent = text_format("%s/%s", folder, subfolder);
+    json_auto_t *names = folder_names(parent);
+    EACH (name, names) {
+        AUTO_FREE char *path = text_format("%s/%s", parent, text_of(name));
+        if (pattern_matches("^((plan|inputs|policy|results|attestation|[0-9.]+)[.]json|[0-9a-f]{64}"
+                            ")[.][A-Za-z0-9]{6}$",
+                            text_of(name)))
+            unlink(path);
+    }
+}
+
+/* A link in its place would have the run write outside its folder. */
+static int check_subfolder(const char *folder, const char *name, struct error *err)
+{
+    struct stat info;
+    AUTO_FREE char *path = text_format("%s/%s", folder, name);
+    return lstat(path, &info) == 0 && !S_ISDIR(info.st_mode)
+               ? fail_input(err, "%s is not a folder of its own", path)
+               : 0;
+}
+
+/* A run that was killed before it had stored its plan simply starts again. */
+static int reopen(const char *folder, const json_t *plan, struct error *err)
+{
+    AUTO_FREE char *stored_plan = text_format("%s/plan.json", folder);
+    AUTO_FREE char *evidence = text_format("%s/evidence", folder);
+    AUTO_FREE char *envelope = text_format("%s/" ENVELOPE_FILE, folder);
+    if (!is_file(stored_plan)) {
+        if (rmdir(evidence) == 0)
+            remove_drafts(folder, ".");
+        return folder_create(folder, plan, err);
+    }
+    json_auto_t *portable = portable_plan(plan);
+    json_auto_t *stored = folder_plan(folder, err);
+    const char *part = stored ? plan_difference(stored, portable) : NULL;
+    if (part)
+        return fail_input(
+            err,
+            "--resume: the run in %s has other %s; give the options that it had, or a new --out",
+            folder, part);
+    if (!stored || check_subfolder(folder, "evidence", err) < 0 ||
+        check_subfolder(folder, INPUTS_FOLDER, err) < 0)
+        return -1;
+    remove_drafts(folder, ".");
+    remove_drafts(folder, "evidence");
+    remove_drafts(folder, INPUTS_FOLDER);
+    unlink(envelope); /* it would no longer be true */
+    return inputs_keep(folder, plan, err);
+}
+
+int folder_begin(const char *folder, const json_t *plan, bool resume, struct error *err)
+{
+    if ((!resume || !is_folder(folder)) &&
+        (check_free(folder, err) < 0 || folder_make(folder, 0777, err) < 0))
+        return blame_input(err);
+    int lock = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    /* A file system without locks only loses this guard. */
+    if (lock >= 0 && flock(lock, LOCK_EX | LOCK_NB) < 0 && errno == EWOULDBLOCK)
+        fail_input(err, "--out: another sandsieve is running in %s", folder);
+    else if (lock < 0)
+        fail_errno(err, "--out: cannot open %s", folder);
+    else if ((resume ? reopen : folder_create)(folder, plan, err) == 0)
+        return lock;
+    close_fd(&lock);
     return -1;
 }
 

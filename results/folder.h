@@ -12,6 +12,11 @@
 /* Stores the plan, without the paths of this host, and copies of the files that it names, in a
  * folder that must be absent or empty. */
 int folder_create(const char *folder, const json_t *plan, struct error *err);
+/* The first part of that: makes an absent or empty folder a run's. */
+int folder_claim(const char *folder, struct error *err);
+/* Creates the folder, or with `resume`, takes up the run of the same plan that may be in it.
+ * Returns a descriptor that keeps other runs out until it is closed, or -1. */
+int folder_begin(const char *folder, const json_t *plan, bool resume, struct error *err);
 /* Empties a folder that never got any evidence, so that it can be used again. False if it has some.
  */
 bool folder_abandon(const char *folder);
@@ -26,5 +31,7 @@ json_t *folder_evidence(const char *folder, const char *batch, struct error *err
 /* The ids of the stored batches, each before its retries. */
 json_t *folder_batches(const char *folder);
 
+/* The name of a part in which two stored plans differ, or null. When they were made is none. */
+const char *plan_difference(const json_t *one, const json_t *other);
 /* A new copy of a loaded profile or manifest without the paths of this host. */
 json_t *without_sources(const json_t *item);

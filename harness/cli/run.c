@@ -7,6 +7,8 @@ static const struct flag run_flags[] = {
     {"out", "DIR", "a new or empty folder for the record", false},
     {"repeat", "N", "run every trial N times", false},
     {"isolate", NULL, "give every trial a verifier of its own", false},
+    {"resume", NULL, "finish the run in --out, which had the same options", false},
+    {"shard", "K/N", "run only share K of N, for `sandsieve merge`", false},
     {"policy", "NAME|FILE", "score and decide by this policy; a breach that it forbids fails",
      false},
     {NULL, NULL, NULL, false},

@@ -1,12 +1,15 @@
 #include "harness/cli/verb.h"
 
+#include "common/file.h"
 #include "common/interrupt.h"
 #include "common/json.h"
 #include "common/terminal.h"
 #include "common/text.h"
+#include "harness/cli/running.h"
 #include "harness/plan/plan.h"
 #include "harness/plan/schedule.h"
 #include "harness/plan/select.h"
+#include "harness/plan/shard.h"
 #include "results/folder.h"
 #include "results/record.h"
 #include "results/report/report.h"
@@ -50,6 +53,18 @@ int open_site(struct site *site, const char *data, const json_t *options, struct
     return site_open(site, data, accelerator, (size_t)jobs, err);
 }
 
+static json_t *take_shard(const json_t *whole, const char *which, struct error *err)
+{
+    char *end = NULL;
+    long index = strtol(which, &end, 10);
+    long count = *end == '/' ? strtol(end + 1, &end, 10) : 0;
+    if (!*end && index >= 1 && index <= count && count <= SHARD_LIMIT)
+        return plan_shard(whole, (int)index, (int)count);
+    fail_input(err, "--shard takes K/N, with K from 1 to N and N up to %d, not \"%s\"", SHARD_LIMIT,
+               which);
+    return NULL;
+}
+
 static json_t *make_plan(const struct catalogue *catalogue, const json_t *options,
                          bool controls_only, struct error *err)
 {
@@ -60,7 +75,9 @@ static json_t *make_plan(const struct catalogue *catalogue, const json_t *option
     if (option_number(options, "repeat", REPEAT_LIMIT, &how.repeat, err) < 0)
         return NULL;
     json_auto_t *selection = select_targets(catalogue, chosen, err);
-    return selection ? plan_make(catalogue, selection, &how) : NULL;
+    json_auto_t *whole = selection ? plan_make(catalogue, selection, &how) : NULL;
+    return whole && get(options, "shard") ? take_shard(whole, get_text(options, "shard"), err)
+                                          : json_incref(whole);
 }
 
 static char *folder_for(const json_t *options)
@@ -91,15 +108,7 @@ static void point_onward(const char *folder, const json_t *record)
     }
 }
 
-/* How a run is to be judged and signed. */
-struct ending {
-    const json_t *policy;
-    bool decides;  /* the policy was asked for, so its decision sets the exit status */
-    EVP_PKEY *key; /* may be null */
-};
-
-/* Records and shows whatever evidence there is, however the run ended. */
-static int conclude(const char *folder, const struct ending *ending, struct error *err)
+int conclude_run(const char *folder, const struct ending *ending, struct error *err)
 {
     AUTO_REVIEW struct review review = {.folder = folder, .policy = json_deep_copy(ending->policy)};
     if (review_open(&review, all_checkers, err) < 0 ||
@@ -126,20 +135,25 @@ int run_selection(const json_t *options, bool controls_only, const json_t *polic
     AUTO_KEY EVP_PKEY *key = NULL;
     if (get(options, "key") && !(key = key_load(get_text(options, "key"), true, err)))
         return -1;
+    if (get(options, "resume") && !get(options, "out"))
+        return fail_input(err, "--resume needs --out DIR, the folder of the run to finish");
     const struct ending ending = {policy, get(options, "policy") != NULL, key};
     if (catalogue_load(&catalogue, NULL, err) < 0)
         return -1;
     json_auto_t *plan = make_plan(&catalogue, options, controls_only, err);
-    if (!plan || open_site(NULL, NULL, options, err) < 0 || folder_create(folder, plan, err) < 0)
+    if (!plan || open_site(NULL, NULL, options, err) < 0)
+        return -1;
+    AUTO_CLOSE int lock = folder_begin(folder, plan, get(options, "resume"), err);
+    if (lock < 0)
         return -1;
 
     bool ran = open_site(&site, catalogue.folder, options, err) == 0 &&
                schedule_run(&site, plan, folder, err) == 0;
     site_close(&site);
     if (ran)
-        return conclude(folder, &ending, err);
+        return conclude_run(folder, &ending, err);
     struct error later;
     if (!folder_abandon(folder))
-        conclude(folder, &ending, &later);
+        conclude_run(folder, &ending, &later);
     return -1;
 }

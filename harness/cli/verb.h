@@ -32,6 +32,7 @@ struct verb {
     int (*run)(const json_t *options, struct error *err);
 };
 
+extern const struct verb merge_verb;
 extern const struct verb run_verb, controls_verb, list_verb, explain_verb, doctor_verb, image_verb;
 extern const struct verb report_verb, check_verb, diff_verb, rerun_verb, keygen_verb, verify_verb,
     new_verb;

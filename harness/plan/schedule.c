@@ -69,11 +69,35 @@ static int finish_batch(json_t *task, json_t *answer, void *context, struct erro
     return 0;
 }
 
-/* Queues the batch, or records at once why its profile has no verifier. */
-static int queue(struct schedule *schedule, json_t *batch, struct error *err)
+/* The batch's evidence from an earlier start of the run, unless the harness itself failed on it. */
+static json_t *earlier_evidence(const struct schedule *schedule, const json_t *batch)
 {
-    json_auto_t *task = make("{s:O}", "batch", batch);
-    const json_t *machine = get(schedule->machines, get_text(batch, "profile"));
+    struct error absent;
+    json_auto_t *stored = folder_evidence(schedule->folder, get_text(batch, "id"), &absent);
+    return stored && !is(get(stored, "ending"), "how", "failed") ? json_incref(stored) : NULL;
+}
+
+/* The tasks that have no evidence yet. Those that have may still be owed their retries. */
+static json_t *outstanding(struct schedule *schedule)
+{
+    json_t *pending = json_array();
+    EACH (batch, get(schedule->plan, "batches"))
+        push(schedule->tasks, make("{s:O}", "batch", batch));
+    EACH (task, schedule->tasks) {
+        json_auto_t *stored = earlier_evidence(schedule, get(task, "batch"));
+        if (stored)
+            retry_unfinished(schedule, get(task, "batch"), stored);
+        else
+            json_array_append(pending, task);
+    }
+    json_array_clear(schedule->tasks);
+    return pending;
+}
+
+/* Queues the task, or records at once why its profile has no verifier. */
+static int queue(struct schedule *schedule, json_t *task, struct error *err)
+{
+    const json_t *machine = get(schedule->machines, get_text(get(task, "batch"), "profile"));
     if (!get(machine, "unavailable"))
         return json_array_append(schedule->tasks, task);
     json_auto_t *job = begin_batch(task, schedule, err);
@@ -83,19 +107,24 @@ static int queue(struct schedule *schedule, json_t *batch, struct error *err)
 
 int schedule_run(struct site *site, const json_t *plan, const char *folder, struct error *err)
 {
-    json_auto_t *machines = prepare_machines(site, get(plan, "profiles"), err);
     json_auto_t *tasks = json_array();
-    struct schedule schedule = {site, plan, machines, folder, tasks, 0};
+    struct schedule schedule = {site, plan, NULL, folder, tasks, 0};
+    json_auto_t *pending = outstanding(&schedule);
+    json_auto_t *profiles = json_object();
+    long long estimate = 0;
+    EACH (task, pending) {
+        const char *id = get_text(get(task, "batch"), "profile");
+        json_object_set(profiles, id, get(get(plan, "profiles"), id));
+        estimate +=
+            get(get(profiles, id), "services") ? DAEMON_BATCH_ESTIMATE_S : PLAIN_BATCH_ESTIMATE_S;
+    }
+    json_auto_t *machines = prepare_machines(site, profiles, err);
     if (!machines)
         return -1;
-
-    long long estimate = 0;
-    EACH (batch, get(plan, "batches")) {
-        const json_t *profile = get(get(plan, "profiles"), get_text(batch, "profile"));
-        estimate += get(profile, "services") ? DAEMON_BATCH_ESTIMATE_S : PLAIN_BATCH_ESTIMATE_S;
-        if (queue(&schedule, batch, err) < 0)
+    schedule.machines = machines;
+    EACH (task, pending)
+        if (queue(&schedule, task, err) < 0)
             return -1;
-    }
     progress_begin(estimate / (long long)site->jobs, "Running controls and trials in %zu verifiers",
                    json_array_size(tasks));
     int outcome =

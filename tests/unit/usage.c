@@ -39,6 +39,8 @@ Test(usage, bad_input_gets_status_2_and_touches_nothing)
         {"without '..'", "run", "--wrap", "{cmd}", "--guest-file", "broken/payload.sh:/../x"},
         {"name of a Debian 13 package", "run", "--wrap", "{cmd}", "--guest-package", "a;b"},
         {"--run-arg needs --wrap or exactly one", "run", "--run-arg", "-x"},
+        {"--shard takes K/N", "run", "--shard", "3/2"},
+        {"--resume needs --out", "run", "--resume"},
         {"whole number", "run", "--jobs", "0"},
         {"whole number", "run", "--repeat", "2x"},
         {"not one of auto, kvm, tcg", "run", "--accel", "xen"},

@@ -1,0 +1,126 @@
+/* Splitting a plan, putting it back together, and taking a run up again. */
+#include "harness/plan/plan.h"
+#include "harness/plan/select.h"
+#include "harness/plan/shard.h"
+#include "results/folder.h"
+#include "tests/support/stored.h"
+
+#include <unistd.h>
+
+static struct error err;
+
+static const json_t *large_plan(void)
+{
+    const json_t *selection = kept(select_targets(
+        shipped(), parse("{'profile': ['bubblewrap/[dh]*', 'docker/[dh]*']}"), &err));
+    return kept(plan_make(shipped(), selection, &(struct plan_options){.repeat = 3}));
+}
+
+static void assert_has_its_controls(const json_t *whole, const json_t *shard, const json_t *trial)
+{
+    const json_t *profile = get(get(whole, "profiles"), get_text(trial, "profile"));
+    const char *proof = get_text(get(get(whole, "payloads"), get_text(trial, "payload")), "proof");
+    json_t *needed =
+        kept(make("[s, s, s]", FORMAT("baseline:%s:%s", proof, get_text(trial, "payload")),
+                  FORMAT("family:%s:%s", proof, get_text(profile, "twin")),
+                  FORMAT("liveness:%s", get_text(profile, "id"))));
+    EACH (control, get(whole, "controls"))
+        if (is(control, "proof", proof) &&
+            (is(control, "kind", "positive") || is(control, "kind", "negative")))
+            json_array_append(needed, get(control, "id"));
+    EACH (id, needed) {
+        const json_t *control = find_by(get(shard, "controls"), "id", text_of(id));
+        cr_assert(control && (!get(control, "trial") ||
+                              get(get(shard, "trials"), get_text(control, "trial"))),
+                  "%s", text_of(id));
+    }
+}
+
+Test(shards, have_every_trial_once_with_its_controls_and_are_even)
+{
+    const json_t *whole = large_plan();
+    for (int count = 1; count <= 7; count += 3) {
+        json_t *seen = kept(json_object());
+        size_t fewest = (size_t)-1, most = 0;
+        for (int index = 1; index <= count; index++) {
+            const json_t *shard = kept(plan_shard(whole, index, count));
+            cr_assert(json_equal(shard, kept(plan_shard(whole, index, count))));
+            EACH_MEMBER (key, trial, get(shard, "trials")) {
+                if (!get_number(trial, "repeat"))
+                    continue;
+                cr_assert_null(get(seen, key), "%s is in two shards", key);
+                put(seen, key, json_true());
+                assert_has_its_controls(whole, shard, trial);
+            }
+            size_t batches = json_array_size(get(shard, "batches"));
+            fewest = batches < fewest ? batches : fewest;
+            most = batches > most ? batches : most;
+        }
+        cr_assert_eq(json_object_size(seen), 3 * json_array_size(get(whole, "selected")) *
+                                                 json_object_size(shipped()->payloads));
+        cr_assert(most < 2 * fewest, "%zu and %zu batches", fewest, most);
+    }
+}
+
+#define TWO_PROFILES "'profile': ['bubblewrap/default', 'bubblewrap/hardened'], " TWO_PAYLOADS
+
+/* What that shard of the stored run would have left. */
+static const char *shard_of(const char *run, const char *name, int index, int count)
+{
+    const char *folder = scratch(name);
+    const json_t *shard = kept(plan_shard(kept(folder_plan(run, &err)), index, count));
+    cr_assert(folder_create(folder, shard, &err) == 0, "%s", err.text);
+    EACH (batch, get(shard, "batches"))
+        cr_assert(folder_store_evidence(
+                      folder, kept(folder_evidence(run, get_text(batch, "id"), &err)), &err) == 0);
+    return folder;
+}
+
+Test(merge, gives_the_record_of_the_whole_run)
+{
+    const char *run = stored_run("run", TWO_PROFILES, "cred.env");
+    with_status(0, SANDSIEVE("merge", shard_of(run, "c", 3, 3), shard_of(run, "a", 1, 3),
+                             shard_of(run, "b", 2, 3), "--out", "all"));
+    const json_t *merged = read_json(scratch("all/results.json"));
+    const json_t *whole = read_json(FORMAT("%s/results.json", run));
+    EACH (part, parse("['profiles', 'controls', 'trials', 'scores']"))
+        cr_assert(json_equal(get(merged, text_of(part)), get(whole, text_of(part))), "%s",
+                  text_of(part));
+}
+
+Test(merge, refuses_shards_that_do_not_make_one_run)
+{
+    const char *run = stored_run("run", TWO_PROFILES, "");
+    const char *first = shard_of(run, "first", 1, 2);
+    const char *unfinished = shard_of(run, "unfinished", 2, 2);
+    const char *unlucky = shard_of(run, "unlucky", 2, 2);
+    cr_assert(unlink(scratch("unfinished/evidence/0001.json")) == 0);
+    json_t *control = kept(folder_evidence(unlucky, "0001", &err));
+    put(control, "events", json_array());
+    folder_store_evidence(unlucky, control, &err);
+    const char *const cases[][2] = {
+        {"--out=all", "shard 2 of 2 is missing"},
+        {first, "both shard 1"},
+        {run, "not a shard"},
+        {unfinished, "--resume"},
+        {unlucky, "unlucky alone"},
+        {shard_of(run, "third", 2, 3), "number of shards"},
+        {shard_of(stored_run("other", SMALL_RUN, ""), "foreign", 2, 2), "different plans"},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++)
+        assert_has(with_status(2, SANDSIEVE("merge", first, cases[i][0], i ? "--out=all" : NULL)),
+                   cases[i][1]);
+    cr_assert_not(is_folder(scratch("all")));
+}
+
+Test(resume, refuses_another_plan_or_a_folder_that_is_no_run)
+{
+    const char *run = stored_run("run", SMALL_RUN, "");
+    const char *before = read_text(scratch("run/results.json"));
+    assert_has(with_status(2, SANDSIEVE("run", "--resume", "--out", run, "--profile", "none/user")),
+               "has other");
+    assert_text(read_text(scratch("run/results.json")), before);
+    scratch_file("mine/notes", "precious");
+    assert_has(with_status(2, SANDSIEVE("run", "--resume", "--out", "mine")),
+               "already holds notes");
+}
