@@ -42,8 +42,8 @@ static void report(struct visit *visit, enum health health, const char *subject,
 
 static void check_program(struct visit *visit, const char *program, const char *package)
 {
-    static const char *const folders[] = {"/usr/local/bin", "/usr/bin", "/bin", "/usr/sbin",
-                                          "/sbin"};
+    static const char *const folders[] = {"/usr/local/bin",   "/usr/bin",     "/bin", "/usr/sbin",
+                                          "/usr/lib/libvirt", "/usr/libexec", "/sbin"};
     for (size_t i = 0; i < COUNT(folders); i++) {
         AUTO_FREE char *path = text_format("%s/%s", folders[i], program);
         if (access(path, X_OK) == 0) {
@@ -131,8 +131,13 @@ static void check_cache(struct visit *visit, const struct cache *cache)
 static int run(const json_t *options, struct error *err)
 {
     static const char *const programs[][2] = {
-        {QEMU_PROGRAM, "qemu-system-x86"}, {"qemu-img", "qemu-utils"}, {"mmdebstrap", "mmdebstrap"},
-        {"fakeroot", "fakeroot"},          {"mke2fs", "e2fsprogs"},    {"setpriv", "util-linux"},
+        {QEMU_PROGRAM, "qemu-system-x86"},
+        {"qemu-img", "qemu-utils"},
+        {"mmdebstrap", "mmdebstrap"},
+        {"fakeroot", "fakeroot"},
+        {"mke2fs", "e2fsprogs"},
+        {"setpriv", "util-linux"},
+        {"libvirt_iohelper", "libvirt-daemon"},
     };
     (void)options;
     struct visit visit = {true};
