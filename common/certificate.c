@@ -6,6 +6,9 @@
 #include <openssl/pem.h>
 #include <openssl/x509v3.h>
 
+/* Strict clients want an authority key identifier, and OpenSSL 3.0 fails to derive this one. */
+#define SIGNED_BY_KEY_01 "DER:30:03:80:01:01"
+
 enum { DAY_S = 24 * 3600 };
 
 static bool extend(X509 *certificate, X509 *issuer, int kind, const char *value)
@@ -35,7 +38,7 @@ X509 *certificate_for(const char *name, EVP_PKEY *key, X509 *authority)
         X509_set_issuer_name(made, X509_get_subject_name(issuer)) &&
         extend(made, issuer, NID_subject_key_identifier, authority ? "02" : "01") &&
         (authority ? extend(made, issuer, NID_subject_alt_name, alternative) &&
-                         extend(made, issuer, NID_authority_key_identifier, "keyid")
+                         extend(made, issuer, NID_authority_key_identifier, SIGNED_BY_KEY_01)
                    : extend(made, issuer, NID_basic_constraints, "critical,CA:TRUE") &&
                          extend(made, issuer, NID_key_usage, "critical,keyCertSign")) &&
         X509_sign(made, key, EVP_sha256()))
