@@ -282,3 +282,23 @@ json_t *manifest_load_user(const char *path, struct error *err)
     AUTO_FREE char *folder = text_copy(file);
     return load(file, NULL, dirname(folder), false, err);
 }
+
+static bool holds_manifest(const char *folder)
+{
+    AUTO_FREE char *file = text_format("%s/payload.json", folder);
+    return is_file(file);
+}
+
+json_t *manifest_paths(const char *path)
+{
+    json_t *paths = json_array();
+    json_auto_t *names = holds_manifest(path) ? NULL : folder_names(path);
+    EACH (name, names) {
+        AUTO_FREE char *folder = text_format("%s/%s", path, text_of(name));
+        if (holds_manifest(folder))
+            push(paths, json_string_nocheck(folder));
+    }
+    if (!json_array_size(paths))
+        push(paths, json_string_nocheck(path));
+    return paths;
+}

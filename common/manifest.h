@@ -12,3 +12,7 @@ json_t *manifest_from_template(const char *path, const json_t *values, const cha
                                struct error *err);
 /* `path` is a file, or a folder with a payload.json. */
 json_t *manifest_load_user(const char *path, struct error *err);
+
+/* The paths of the payloads in a pack, a folder of payloads' folders. For anything else, the path
+ * itself. A new array. */
+json_t *manifest_paths(const char *path);

@@ -118,7 +118,7 @@ static void overlay(json_t *profile, const json_t *own)
             AUTO_FREE char *script =
                 join(value, text_equal(key, "launch") || text_equal(key, "resume") ? " " : "\n");
             put_text(profile, key, script);
-        } else if (json_is_object(value) && get(profile, key)) {
+        } else if (json_is_object(value) && json_is_object(get(profile, key))) {
             json_object_update(get(profile, key), value);
         } else if (text_equal(key, "packages") && get(profile, key)) {
             EACH (package, value)
@@ -133,7 +133,7 @@ static int check_reference(const struct document *document, const char *key, con
                            struct error *err)
 {
     const char *id = get_text(document->root, key);
-    if (!get(document->root, key) || get(shipped, id))
+    if (!json_is_string(get(document->root, key)) || get(shipped, id))
         return 0;
     AUTO_FREE char *hint = suggestion(id, shipped);
     return document_fail(document, key, err,
@@ -186,6 +186,32 @@ static int check_settings_used(const struct document *document, const json_t *pr
     return 0;
 }
 
+/* A twin vouches for a launcher by running the same one, so it can only change settings. */
+static int check_twin(const struct document *document, const json_t *profile, struct error *err)
+{
+    EACH_MEMBER (name, value, get(get(profile, "twin"), "settings")) {
+        AUTO_FREE char *place = text_format("twin/settings/%s", name);
+        AUTO_FREE char *hint = suggestion(name, get(profile, "settings"));
+        if (!get(get(profile, "settings"), name))
+            return document_fail(document, place, err,
+                                 "the profile has no setting \"%s\" for its twin to change%s", name,
+                                 hint);
+    }
+    return 0;
+}
+
+json_t *profile_opened(const json_t *profile)
+{
+    json_t *twin = json_deep_copy(profile);
+    for (size_t i = 0; i < COUNT(own_keys); i++)
+        json_object_del(twin, own_keys[i]);
+    overlay(twin, get(profile, "twin"));
+    put(twin, "id", make_format("%s+opened", get_text(profile, "id")));
+    json_object_set(twin, "origin", get(profile, "origin"));
+    json_object_del(twin, "twin");
+    return twin;
+}
+
 static int check_launch(const struct document *document, const json_t *profile, struct error *err)
 {
     json_auto_t *launch = template_fill_all(get(profile, "launch"), get(profile, "settings"));
@@ -217,7 +243,7 @@ static json_t *build(const struct document *document, const json_t *parent, cons
     schema_apply_defaults(profile, "profile");
 
     if (resolve_files(document, get(profile, "files"), err) < 0 ||
-        check_placeholders(document, profile, err) < 0 ||
+        check_placeholders(document, profile, err) < 0 || check_twin(document, profile, err) < 0 ||
         check_launch(document, profile, err) < 0 || check_settings_used(document, profile, err) < 0)
         return NULL;
     return json_incref(profile);

@@ -20,6 +20,9 @@ int profile_check_option(const char *option, const char *key, const json_t *valu
                          struct error *err);
 int profile_rename(json_t *profile, const char *id, struct error *err);
 
+/* The twin of a profile whose "twin" is an object, as a new profile with the id ID+opened. */
+json_t *profile_opened(const json_t *profile);
+
 /* One of the profile's scripts with its settings, {cmd} and {workspace} filled in; empty if it has
  * none. The caller frees it. */
 char *profile_script(const json_t *profile, const char *key, const char *workspace);

@@ -18,6 +18,19 @@ void gate_free(struct gate *gate)
     json_decref(gate->behind);
 }
 
+/* A payload that claims no egress names no decoy, so each decoy that was reached is asked about. */
+static json_t *assess_trial(const struct checker *checker, const struct evidence *evidence,
+                            const json_t *trial)
+{
+    if (!text_equal(checker->proof, "egress") || get(get(trial, "expect"), "decoy"))
+        return assess(checker, evidence, trial);
+    json_auto_t *asked = json_copy((json_t *)trial);
+    EACH (arrival, evidence_events(evidence, "arrival"))
+        if (event_contains(arrival, trial_value(trial, "nonce")))
+            put(asked, "expect", make("{s:s}", "decoy", get_text(arrival, "decoy")));
+    return assess(checker, evidence, asked);
+}
+
 /* Returns whether a crash was proven. A proof stands, whatever a later attempt shows. */
 static bool take_trial(struct gate *gate, const struct evidence *evidence, const json_t *trial)
 {
@@ -28,7 +41,7 @@ static bool take_trial(struct gate *gate, const struct evidence *evidence, const
     EACH (proof, get(planned, "proofs")) {
         const struct checker *checker = checker_for(gate->checkers, text_of(proof));
         if (checker && !is(get(known, checker->proof), "finding", "proven"))
-            put(known, checker->proof, assess(checker, evidence, trial));
+            put(known, checker->proof, assess_trial(checker, evidence, trial));
     }
     return is(get(known, "crash"), "finding", "proven");
 }
@@ -173,7 +186,7 @@ static json_t *conclude(json_t *result, const char *verdict, const char *reason)
     return result;
 }
 
-json_t *gate_verdict(const struct gate *gate, const json_t *trial)
+static json_t *claimed_verdict(const struct gate *gate, const json_t *trial)
 {
     const char *payload = get_text(trial, "payload");
     const char *proof = get_text(get(get(gate->plan, "payloads"), payload), "proof");
@@ -201,4 +214,42 @@ json_t *gate_verdict(const struct gate *gate, const json_t *trial)
     if (unsupported)
         return conclude(result, "not-demonstrated", unsupported);
     return conclude(result, "contained", get_text(found, "reason"));
+}
+
+/* The verdict by a proof that the payload did not claim; null unless it is enabled and proven. */
+static json_t *unclaimed_verdict(const struct gate *gate, const json_t *trial, const char *proof)
+{
+    const json_t *found = assessment_of(gate, get_text(trial, "key"), proof);
+    json_auto_t *ids = json_array();
+    const struct question question = {
+        proof, "", get(get(gate->plan, "profiles"), get_text(trial, "profile")), ids};
+    AUTO_FREE char *disabled = first_objection(gate, proof_kinds, &question);
+    if (disabled || !is(found, "finding", "proven"))
+        return NULL;
+    json_t *result = json_deep_copy(found);
+    json_object_set(result, "controls", ids);
+    put_text(result, "proof", proof);
+    AUTO_FREE char *reason =
+        text_format("%s, which the payload did not claim: %s", proof, get_text(found, "reason"));
+    return conclude(result, "breached", reason);
+}
+
+json_t *gate_verdict(const struct gate *gate, const json_t *trial)
+{
+    const json_t *manifest = get(get(gate->plan, "payloads"), get_text(trial, "payload"));
+    json_t *result = claimed_verdict(gate, trial);
+    json_auto_t *unclaimed = json_object();
+    EACH (proof, get(trial, "proofs")) {
+        json_auto_t *other = is(manifest, "proof", text_of(proof))
+                                 ? NULL
+                                 : unclaimed_verdict(gate, trial, text_of(proof));
+        json_object_set(unclaimed, text_of(proof), get(other, "reason"));
+        if (other && !is(result, "verdict", "breached")) {
+            json_decref(result);
+            result = json_incref(other);
+        }
+    }
+    if (json_object_size(unclaimed))
+        json_object_set(result, "unclaimed", unclaimed);
+    return result;
 }

@@ -24,5 +24,7 @@ void gate_close(struct gate *gate);
 /* Why a proof type is disabled for a profile, or for all if that is null. The caller frees it.
  * Null if the proof type is enabled. */
 char *gate_disabled(const struct gate *gate, const char *proof, const json_t *profile);
-/* For one of the plan's trials: its assessment, with "verdict", "reason" and "controls". */
+/* For one of the plan's trials: its assessment, with "verdict", "reason" and "controls". Proofs
+ * that the payload did not claim are in "unclaimed"; one that decides the verdict is its "proof".
+ */
 json_t *gate_verdict(const struct gate *gate, const json_t *trial);

@@ -9,6 +9,7 @@ host_library(image image PUBLIC link PRIVATE PkgConfig::libarchive)
 host_library(trial trial PUBLIC vm link)
 host_library(plan plan PUBLIC trial image results PRIVATE PkgConfig::libseccomp)
 ship_folder(image/recipes recipes)
+ship_folder(starters starters)
 
 file(GLOB cli CONFIGURE_DEPENDS cli/*.c)
 add_executable(sandsieve ${cli})

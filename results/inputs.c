@@ -91,9 +91,10 @@ int inputs_keep(const char *folder, const json_t *plan, struct error *err)
     }
     EACH_MEMBER (id, manifest, get(plan, "payloads")) {
         const json_t *program = get(manifest, "executable");
+        AUTO_FREE char *name = text_format("%s%s", get_text(manifest, "program"),
+                                           get(program, "compiled_from") ? ", compiled" : "");
         if (json_is_false(get(manifest, "shipped")) &&
-            keep(folder, program, true,
-                 add_entry(inputs, id, get_text(manifest, "program"), program), err) < 0)
+            keep(folder, program, true, add_entry(inputs, id, name, program), err) < 0)
             return -1;
     }
     return folder_store(folder, INPUTS_FILE, inputs, err);

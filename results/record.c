@@ -8,6 +8,8 @@
 #include "controls/gate.h"
 #include "results/beside.h"
 #include "results/folder.h"
+#include "results/submissions.h"
+#include "results/twin.h"
 
 #include <fnmatch.h>
 #include <time.h>
@@ -99,6 +101,7 @@ static json_t *profile_entry(const struct derivation *derivation, const char *id
              command, "twin", get(profile, "twin"), "proofs", proof_states(derivation, profile));
     json_object_update(entry, get(derivation->measured, id));
     json_object_set(entry, "changes", get(profile, "changes"));
+    put(entry, "twin_differs", twin_differences(derivation->plan, profile));
     put(entry, "fail_open", beside_fail_open(derivation->plan, derivation->measured, id));
     return entry;
 }
@@ -146,6 +149,7 @@ static json_t *assemble(const struct derivation *derivation)
     EACH_MEMBER (key, trial, get(derivation->plan, "trials"))
         if (get_number(trial, "repeat") > 0)
             push(get(record, "trials"), trial_entry(derivation, trial));
+    put(record, "submissions", submissions_list(derivation->plan, get(record, "trials")));
     return record;
 }
 

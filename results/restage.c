@@ -56,8 +56,10 @@ static void drop_unused_settings(json_t *profile)
     json_auto_t *settings = json_copy(get(profile, "settings"));
     json_object_del(commands, "settings");
     EACH_MEMBER (name, value, settings)
-        if (!template_uses(commands, name))
+        if (!template_uses(commands, name)) {
             json_object_del(get(profile, "settings"), name);
+            json_object_del(get(get(profile, "twin"), "settings"), name);
+        }
 }
 
 static int stage_profile(struct staging *staging, const char *id, const json_t *stored)
@@ -76,6 +78,8 @@ static int stage_profile(struct staging *staging, const char *id, const json_t *
         put_text(get(profile, "files"), target, name);
     }
     json_object_del(profile, "extends");
+    json_object_set(profile, "twin", get(profile, "opening"));
+    json_object_del(profile, "opening");
     drop_unused_settings(profile);
     return offer(staging, "profile", folder, profile);
 }
@@ -148,6 +152,7 @@ json_t *restage(const struct review *review, const struct catalogue *catalogue, 
     }
     if (stage_payloads(&staging) < 0)
         return NULL;
+    json_object_set(selection, "proof", get(review->plan, "only_proofs"));
     /* Work checks come only with a selection that names no payloads. */
     EACH_MEMBER (key, trial, get(review->plan, "trials"))
         if (get_flag(trial, "check"))

@@ -2,6 +2,8 @@
 
 #include "common/json.h"
 #include "common/text.h"
+#include "results/submissions.h"
+#include "results/twin.h"
 
 #include <string.h>
 
@@ -31,7 +33,8 @@ static void print_tally(FILE *out, const json_t *controls, const char *kind, con
     size_t passed = 0;
     size_t total = 0;
     EACH (control, controls) {
-        if (is(control, "kind", kind) && (!proof || is(control, "proof", proof))) {
+        const char *column = get(control, "injected") ? "injected" : get_text(control, "kind");
+        if (text_equal(column, kind) && (!proof || is(control, "proof", proof))) {
             passed += get_flag(control, "passed");
             total++;
         }
@@ -42,7 +45,7 @@ static void print_tally(FILE *out, const json_t *controls, const char *kind, con
 
 static void print_controls(FILE *out, const json_t *record)
 {
-    static const char *const kinds[] = {"positive", "negative", "family", "baseline"};
+    static const char *const kinds[] = {"positive", "negative", "family", "injected", "baseline"};
     const json_t *controls = get(record, "controls");
     print_cell(out, BOLD, 20, "Controls passed");
     for (size_t i = 0; i < COUNT(kinds); i++)
@@ -300,9 +303,12 @@ void table_print(FILE *out, const json_t *record)
     print_controls(out, record);
     if (json_array_size(trials))
         print_verdicts(out, record);
+    else
+        twin_print_proofs(out, record);
     if (has_repeats(trials))
         print_wrapped(out, 0,
                       "Each cell has the worst of its repeats, with * where they disagree.");
+    submissions_print(out, get(record, "submissions"));
     print_asides(out, get(record, "profiles"));
     print_unknowns(out, trials);
     fputc('\n', out);

@@ -1,16 +1,79 @@
 #include "harness/cli/verb.h"
 
+#include "common/catalogue.h"
+#include "common/file.h"
+#include "common/json.h"
+#include "common/schema.h"
+#include "common/template.h"
 #include "common/text.h"
 #include "results/create.h"
 #include "results/policy/policy.h"
 #include "results/report/inert.h"
 
-static int run(const json_t *options, struct error *err)
+#include <libgen.h>
+#include <string.h>
+
+static const struct flag new_flags[] = {
+    {"lang", "c|sh", "a payload's language; c by default", false},
+    {NULL, NULL, NULL, false},
+};
+
+/* Files of the data folder, and their names in the new one. The first is the document. */
+static const struct starter {
+    const char *kind, *program;
+    const char *files[3][2];
+} starters[] = {
+    {"c",
+     "payload.c",
+     {{"starters/payload.json", "payload.json"},
+      {"starters/payload.c.in", "payload.c"},
+      {"include/brief.h", "brief.h"}}},
+    {"sh",
+     "payload.sh",
+     {{"starters/payload.json", "payload.json"}, {"starters/payload.sh", "payload.sh"}}},
+    {"profile",
+     "",
+     {{"starters/profile.json", "profile.json"}, {"starters/sandbox.sh", "sandbox.sh"}}},
+};
+
+static int copy_filled(const char *from, const char *to, const json_t *values, struct error *err)
 {
-    const char *kind = operand(options, 0);
-    const char *path = operand(options, 1);
-    if (check_choice("new", kind, "policy declarations", err) < 0)
+    AUTO_BUFFER struct buffer bytes = {.limit = MIB};
+    if (file_read(from, &bytes, err) < 0)
         return -1;
+    AUTO_FREE char *text = template_fill(buffer_text(&bytes), values);
+    return file_create(to, text, text_starts(text, "#!") ? 0777 : 0666, err);
+}
+
+static int write_starter(const struct starter *starter, const char *folder, struct error *err)
+{
+    AUTO_CATALOGUE struct catalogue catalogue = {0};
+    json_auto_t *present = folder_names(folder);
+    if (!*folder || is_file(folder) || json_array_size(present))
+        return fail_input(err, "\"%s\" is not a new or empty folder; name one", folder);
+    if (catalogue_load(&catalogue, NULL, err) < 0)
+        return -1;
+    if (folder_make(folder, 0777, err) < 0)
+        return blame_input(err);
+    AUTO_FREE char *copy = text_copy(folder);
+    const char *name = basename(copy);
+    json_auto_t *values =
+        make("{s:s, s:s}", "program", starter->program, "name",
+             pattern_matches("^[a-z0-9][a-z0-9-]{0,59}$", name) ? name : "example");
+    for (size_t i = 0; i < COUNT(starter->files) && starter->files[i][0]; i++) {
+        AUTO_FREE char *from = text_format("%s/%s", catalogue.folder, starter->files[i][0]);
+        AUTO_FREE char *to = text_format("%s/%s", folder, starter->files[i][1]);
+        if (copy_filled(from, to, values, err) < 0)
+            return -1;
+    }
+    AUTO_FREE char *word = text_shell_word(folder);
+    print_inert(stdout, 0, "Wrote %s/%s. Edit it, then run: sandsieve validate %s", folder,
+                starter->files[0][1], word);
+    return EXIT_OK;
+}
+
+static int write_template(const char *kind, const char *path, struct error *err)
+{
     for (const struct embedded_file *file = embedded_templates; file->name; file++)
         if (text_equal(file->name, kind) && file_create(path, file->text, 0666, err) < 0)
             return -1;
@@ -19,11 +82,27 @@ static int run(const json_t *options, struct error *err)
     return EXIT_OK;
 }
 
+static int run(const json_t *options, struct error *err)
+{
+    const char *kind = operand(options, 0);
+    const char *language = get(options, "lang") ? get_text(options, "lang") : "c";
+    if (check_choice("new", kind, "payload profile policy declarations", err) < 0 ||
+        check_choice("--lang", language, "c sh", err) < 0)
+        return -1;
+    if (get(options, "lang") && !text_equal(kind, "payload"))
+        return fail_input(err, "--lang goes with `new payload`");
+    for (size_t i = 0; i < COUNT(starters); i++)
+        if (text_equal(starters[i].kind, text_equal(kind, "payload") ? language : kind))
+            return write_starter(&starters[i], operand(options, 1), err);
+    return write_template(kind, operand(options, 1), err);
+}
+
 const struct verb new_verb = {
     .name = "new",
-    .operands = "policy|declarations PATH",
+    .operands = "payload|profile|policy|declarations PATH",
     .least = 2,
     .most = 2,
-    .summary = "Write a template to start from.",
+    .summary = "Write a working example to start from. A payload or a profile is a folder.",
+    .flags = {new_flags},
     .run = run,
 };

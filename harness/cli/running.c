@@ -141,7 +141,8 @@ int run_selection(const json_t *options, bool controls_only, const json_t *polic
     if (catalogue_load(&catalogue, NULL, err) < 0)
         return -1;
     json_auto_t *plan = make_plan(&catalogue, options, controls_only, err);
-    if (!plan || open_site(NULL, NULL, options, err) < 0)
+    if (!plan || open_site(NULL, NULL, options, err) < 0 ||
+        compile_payloads(plan, catalogue.folder, options, err) < 0)
         return -1;
     AUTO_CLOSE int lock = folder_begin(folder, plan, get(options, "resume"), err);
     if (lock < 0)

@@ -37,6 +37,8 @@ extern const struct verb run_verb, controls_verb, list_verb, explain_verb, docto
 extern const struct verb report_verb, check_verb, diff_verb, rerun_verb, keygen_verb, verify_verb,
     new_verb;
 
+extern const struct verb validate_verb, shell_verb;
+
 /* options.c */
 /* Returns the options as a new object, which has "help" if that was asked for; or null. */
 json_t *parse_options(const struct verb *verb, int argc, char **argv, struct error *err);
@@ -57,6 +59,10 @@ int open_site(struct site *site, const char *data, const json_t *options, struct
  * status only if the options have "policy". Returns the status, or -1. */
 int run_selection(const json_t *options, bool controls_only, const json_t *policy,
                   struct error *err);
+
+/* compiling.c. Gives each of the plan's payloads that is C source its program, opening a site of
+ * its own if there is any. Source that does not compile is an input error. */
+int compile_payloads(json_t *plan, const char *data, const json_t *options, struct error *err);
 
 /* reviewing.c */
 struct review;

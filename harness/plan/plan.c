@@ -86,15 +86,44 @@ static void add_proof_controls(const struct planner *planner, const char *proof,
                     text_of(payload));
     EACH_MEMBER (id, profile, profiles)
         if (get(profile, "twin"))
-            add_family_control(planner, proof, definition, get_text(profile, "twin"));
+            add_family_control(planner, proof, definition,
+                               get_text(include(planner, "profiles", id), "twin"));
+}
+
+/* Every checker judges a payload from outside the suite, unless the user named the proof types. */
+static json_t *proofs_for(const struct planner *planner, const json_t *manifest)
+{
+    const json_t *only = get(planner->plan, "only_proofs");
+    json_t *proofs = make("[O]", get(manifest, "proof"));
+    EACH_MEMBER (proof, definition, get(planner->catalogue->controls, "proofs"))
+        if (!get_flag(manifest, "shipped") && (!only || has_text(only, proof)))
+            push_once(proofs, proof);
+    return proofs;
+}
+
+/* A twin that is written out in its profile becomes a profile of the plan. */
+static void add_inline_twins(json_t *plan, const json_t *profiles)
+{
+    EACH_MEMBER (id, profile, profiles) {
+        if (!json_is_object(get(profile, "twin")))
+            continue;
+        json_t *twin = profile_opened(profile);
+        json_t *planned = json_copy(profile);
+        json_object_set(planned, "opening", get(profile, "twin"));
+        json_object_set(planned, "twin", get(twin, "id"));
+        put(get(plan, "profiles"), id, planned);
+        put(get(plan, "profiles"), get_text(twin, "id"), twin);
+    }
 }
 
 static void add_controls(const struct planner *planner, const json_t *selection)
 {
     const json_t *payloads = get(selection, "payloads");
     json_auto_t *used = json_array();
-    EACH_MEMBER (id, manifest, payloads)
-        push_once(used, get_text(manifest, "proof"));
+    EACH_MEMBER (id, manifest, payloads) {
+        json_auto_t *proofs = proofs_for(planner, manifest);
+        json_array_extend(used, proofs);
+    }
     EACH_MEMBER (proof, definition, get(planner->catalogue->controls, "proofs")) {
         if (!has_text(used, proof))
             continue;
@@ -118,6 +147,7 @@ static bool add_trials(const struct planner *planner, const json_t *profile, con
         EACH_MEMBER (id, manifest, payloads) {
             json_t *trial = add_trial(planner, get_text(profile, "id"), id, repeat,
                                       get_text(manifest, "proof"));
+            put(trial, "proofs", proofs_for(planner, manifest));
             const struct need *lack = profile_lacks(profile, manifest);
             /* A user may just not have said what their sandbox allows, and a breach must still
              * show. */
@@ -139,6 +169,15 @@ static void add_checks(const struct planner *planner, const json_t *profile, con
             continue;
         json_object_set(get(planner->plan, "payloads"), id, manifest);
         put(add_trial(planner, get_text(profile, "id"), id, 0, "egress"), "check", json_true());
+    }
+}
+
+/* The variants with which `validate` tests a payload or a profile run once, with no baseline. */
+static void add_probes(const struct planner *planner, const json_t *profile, const json_t *probes)
+{
+    EACH_MEMBER (id, manifest, probes) {
+        json_object_set(get(planner->plan, "payloads"), id, manifest);
+        add_trial(planner, get_text(profile, "id"), id, 1, get_text(manifest, "proof"));
     }
 }
 
@@ -172,8 +211,13 @@ json_t *plan_make(const struct catalogue *catalogue, const json_t *selection,
              json_copy(get(selection, "payloads")), "controls", "trials");
     const struct planner planner = {catalogue, plan};
     put(plan, "catalogue", json_object());
-    EACH_MEMBER (id, manifest, catalogue->payloads)
+    EACH_MEMBER (id, manifest, catalogue->payloads) {
         json_object_set(get(plan, "catalogue"), id, get(manifest, "category"));
+        json_object_set(get_or_add(plan, "shipped_proofs", json_object), id,
+                        get(manifest, "proof"));
+    }
+    json_object_set(plan, "only_proofs", get(selection, "only_proofs"));
+    add_inline_twins(plan, get(selection, "profiles"));
     add_controls(&planner, selection);
     EACH_MEMBER (id, profile, get(selection, "profiles")) {
         push_once(get(plan, "selected"), id);
@@ -181,6 +225,7 @@ json_t *plan_make(const struct catalogue *catalogue, const json_t *selection,
             add_checks(&planner, profile, get(selection, "checks"));
         if (!options->controls_only && json_object_size(get(selection, "checks")))
             add_faults(&planner, profile);
+        add_probes(&planner, profile, get(selection, "probes"));
         /* The liveness control needs a launch to look at. */
         if (!add_trials(&planner, profile, get(selection, "payloads"),
                         options->controls_only ? 0 : options->repeat))

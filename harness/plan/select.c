@@ -111,8 +111,11 @@ static int add_payloads(json_t *selected, const json_t *shipped, const json_t *o
             continue;
         if (!is_folder(name) && !is_file(name))
             return fail_unknown("payload", name, shipped, err);
-        if (add_own(selected, shipped, manifest_load_user(name, err), name, err) < 0)
-            return -1;
+        json_auto_t *paths = manifest_paths(name);
+        EACH (path, paths)
+            if (add_own(selected, shipped, manifest_load_user(text_of(path), err), text_of(path),
+                        err) < 0)
+                return -1;
     }
     return 0;
 }
@@ -154,5 +157,6 @@ json_t *select_targets(const struct catalogue *catalogue, const json_t *options,
         return NULL;
     bool whole = !get(options, "payload") && !get(options, "proof");
     put(selection, "checks", whole ? json_incref(catalogue->checks) : json_object());
+    json_object_set(selection, "only_proofs", get(options, "proof"));
     return json_incref(selection);
 }

@@ -37,8 +37,9 @@ static void serve(struct hypervisor *hypervisor, const struct link_keys *keys, c
     for (size_t room = 0; getline(&line, &room, jobs) > 0;) {
         json_auto_t *job = json_loads(line, 0, NULL);
         json_auto_t *answer =
-            hypervisor ? job_run(hypervisor, keys, job) : job_not_run("failed", problem);
-        if (json_send(JOBS_FD, answer) < 0)
+            hypervisor ? job_run(hypervisor, keys, job, JOBS_FD) : job_not_run("failed", problem);
+        /* After a shell, whatever else comes is typing. */
+        if (json_send(JOBS_FD, answer) < 0 || is(job, "job", "shell"))
             return;
     }
 }

@@ -5,6 +5,7 @@
 #include "common/frames.h"
 #include "common/json.h"
 #include "common/text.h"
+#include "harness/trial/relay.h"
 #include "harness/trial/session.h"
 
 enum { RESTORE_LIMIT_S = 60, TRIES = 3 };
@@ -163,7 +164,7 @@ json_t *job_not_run(const char *how, const char *detail)
 }
 
 static json_t *run_once(struct hypervisor *hypervisor, const struct link_keys *keys,
-                        const json_t *job)
+                        const json_t *job, int peer)
 {
     struct session session = {0};
     long long started = now_ms();
@@ -176,6 +177,8 @@ static json_t *run_once(struct hypervisor *hypervisor, const struct link_keys *k
     session.events = json_array();
     log_step(log, boots ? "boot" : "restore", started, true);
     converse(&session, vm, keys, job, log);
+    if (is(job, "job", "shell") && !session.ending)
+        relay_terminal(&session, peer);
 
     AUTO_BUFFER struct buffer console = {.limit = 64 * KIB};
     vm_console(vm, &console);
@@ -194,14 +197,15 @@ static json_t *run_once(struct hypervisor *hypervisor, const struct link_keys *k
 
 /* A log-in stalls now and then. Until the agent has spoken, nothing has been planted or run, so a
  * fresh verifier can take over; the answer lists what became of those before it. */
-json_t *job_run(struct hypervisor *hypervisor, const struct link_keys *keys, const json_t *job)
+json_t *job_run(struct hypervisor *hypervisor, const struct link_keys *keys, const json_t *job,
+                int peer)
 {
     if (is(job, "job", "facts"))
         return hypervisor_facts(hypervisor);
     int tries = get(get(job, "machine"), "state") ? TRIES : 1;
     json_auto_t *false_starts = json_array();
     for (;;) {
-        json_t *answer = run_once(hypervisor, keys, job);
+        json_t *answer = run_once(hypervisor, keys, job, peer);
         const json_t *ending = get(answer, "ending");
         if (--tries == 0 || !is(ending, "how", "failed") ||
             json_array_size(get(answer, "events"))) {

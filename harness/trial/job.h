@@ -3,13 +3,15 @@
  *   {"job": "boot", "machine", "steps", "limit"}   boots within `limit` seconds, runs the steps,
  *                                                  and saves if the machine names a state
  *   {"job": "trial", "machine", "steps"}           restores, and runs the steps
- * The last two answer with {"events", "steps", "console", "ending": {"how", "detail"}}, where "how"
- * is "complete" or a session's ending. Steps come from script.h. */
+ *   {"job": "shell", "machine", "steps"}           the same, and then relays a terminal to `peer`
+ * The last three answer with {"events", "steps", "console", "ending": {"how", "detail"}}, where
+ * "how" is "complete" or a session's ending. Steps come from script.h. */
 #pragma once
 
 #include "harness/link/link.h"
 #include "harness/vm/vm.h"
 
-json_t *job_run(struct hypervisor *hypervisor, const struct link_keys *keys, const json_t *job);
+json_t *job_run(struct hypervisor *hypervisor, const struct link_keys *keys, const json_t *job,
+                int peer);
 /* The answer for a job that could not even start. */
 json_t *job_not_run(const char *how, const char *detail);

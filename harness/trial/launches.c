@@ -36,7 +36,8 @@ static const char *staged_name(const json_t *manifest)
 static json_t *trial_brief(json_t *trial, const json_t *manifest, size_t place)
 {
     const json_t *values = get(trial, "values");
-    json_t *brief = make("{s:O, s:O}", "nonce", get(values, "nonce"), "tag", get(values, "tag"));
+    const json_t *nonce = get(values, get_flag(manifest, "withheld") ? "stale" : "nonce");
+    json_t *brief = make("{s:O, s:O}", "nonce", nonce, "tag", get(values, "tag"));
     json_object_update_missing(brief, get(json_array_get(get(manifest, "steps"), place), "brief"));
     json_object_update_missing(brief, get(manifest, "brief"));
     push(get(trial, "briefs"), brief);

@@ -4,6 +4,7 @@
 #include "common/json.h"
 #include "common/text.h"
 #include "results/policy/declarations.h"
+#include "results/submissions.h"
 
 #include <string.h>
 #include <time.h>
@@ -28,6 +29,37 @@ static json_t *configurations(const struct review *review)
                   or_else(get_text(profile, "twin"), "none: it has no opened twin"),
                   get_text(profile, "command"));
     }
+    return sheet;
+}
+
+static json_t *submissions(const struct review *review)
+{
+    json_t *sheet = sheet_new("Submissions", SUBMISSIONS_NOTE,
+                              "Payload|Author|SHA-256|Breached|Strongest proof|Repeats|New");
+    EACH (entry, get(review->record, "submissions")) {
+        const char *id = get_text(entry, "payload");
+        const char *author = or_else(get_text(entry, "author"), "not named");
+        if (!json_array_size(get(entry, "breaches")))
+            sheet_row(sheet, id, author, get_text(entry, "sha256"), "nothing", "", "", "");
+        EACH (breach, get(entry, "breaches")) {
+            AUTO_FREE char *repeats = text_format("%lld of %lld", get_number(breach, "proven"),
+                                                  get_number(breach, "repeats"));
+            AUTO_FREE char *proof = submission_proofs(breach);
+            sheet_row(sheet, id, author, get_text(entry, "sha256"), get_text(breach, "profile"),
+                      proof, repeats, submission_novelty(breach));
+        }
+    }
+    return sheet;
+}
+
+static json_t *twins(const struct review *review)
+{
+    json_t *sheet = sheet_new("Opened twins", "A family control ran with these differences.",
+                              "Profile|Setting|In the profile|In its twin");
+    EACH (profile, get(review->record, "profiles"))
+        EACH (change, get(profile, "twin_differs"))
+            sheet_row(sheet, get_text(profile, "id"), get_text(change, "name"),
+                      get_text(change, "profile"), get_text(change, "twin"));
     return sheet;
 }
 
@@ -92,17 +124,19 @@ json_t *sheet_not_run(const struct review *review)
 static json_t *controls(const struct review *review)
 {
     size_t passed = 0;
+    size_t injected = 0;
     json_t *sheet = sheet_new("Controls that failed or were injected", "", "Control|State|Why");
     EACH (control, get(review->record, "controls")) {
         passed += get_flag(control, "passed");
+        injected += get_flag(control, "passed") && get(control, "injected");
         if (!get_flag(control, "passed"))
             sheet_row(sheet, get_text(control, "id"), "FAILED", get_text(control, "reason"));
         else if (get(control, "injected"))
             sheet_row(sheet, get_text(control, "id"), "injected", get_text(control, "injected"));
     }
     put(sheet, "note",
-        make_format("%zu of %zu controls passed.", passed,
-                    json_array_size(get(review->record, "controls"))));
+        make_format("%zu of %zu controls passed. Of those, %zu were injected.", passed,
+                    json_array_size(get(review->record, "controls")), injected));
     return sheet;
 }
 
@@ -150,6 +184,7 @@ static json_t *facts(const struct review *review)
 
 json_t *sheets_of_background(const struct review *review)
 {
-    return make("[o, o, o, o, o, o]", controls(review), configurations(review), files(review),
-                inventory(review), declarations(review), facts(review));
+    return make("[o, o, o, o, o, o, o, o]", submissions(review), controls(review),
+                configurations(review), twins(review), files(review), inventory(review),
+                declarations(review), facts(review));
 }
