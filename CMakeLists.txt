@@ -34,6 +34,8 @@ add_subdirectory(results)
 add_subdirectory(harness)
 ship_folder(families families)
 
+include(cmake/install.cmake)
+
 if(SANDSIEVE_TESTS)
   add_subdirectory(tests)
 endif()
