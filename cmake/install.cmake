@@ -43,5 +43,6 @@ set(CPACK_DEBIAN_PACKAGE_SECTION admin)
 # The libraries are added by dpkg-shlibdeps.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "ca-certificates, debian-archive-keyring, e2fsprogs, fakeroot, \
-libvirt-daemon-driver-qemu, mmdebstrap, qemu-system-x86, qemu-utils, uidmap")
+libvirt-daemon-driver-qemu, libvirt-daemon-common | libvirt-daemon, mmdebstrap, \
+qemu-system-x86, qemu-utils, uidmap")
 include(CPack)

@@ -6,7 +6,7 @@ program=$1
 
 section() {
     echo ".SS $1"
-    "$program" "$1" --help | sed -e 's/\\/\\e/g; s/-/\\-/g' \
+    "$program" "$1" --help | sed 's/\\/\\e/g; s/-/\\-/g' | sed \
         -e 's/^usage: \(.*\)/.B \1/;t' -e 's/^$/.PP/;t' \
         -e 's/^  \(\\-[^ ]*\( [^ ]\{1,\}\)\{0,1\}\)  */.TP\n.B \1\n\\\&/;t' -e 's/^/\\\&/'
 }

@@ -195,6 +195,9 @@ static json_t *claimed_verdict(const struct gate *gate, const json_t *trial)
     const struct question question = {
         proof, payload, get(get(gate->plan, "profiles"), get_text(trial, "profile")), json_array()};
     put(result, "controls", question.ids);
+    /* `validate` reads a probe's finding, and no control stands behind it. */
+    if (get_flag(get(get(gate->plan, "payloads"), payload), "probe"))
+        return conclude(result, "not-demonstrated", found ? get_text(found, "reason") : NOT_RUN);
     AUTO_FREE char *disabled = first_objection(gate, proof_kinds, &question);
     AUTO_FREE char *unsupported = first_objection(gate, trial_kinds, &question);
 

@@ -132,11 +132,13 @@ static int validate(const struct validator *validator, const json_t *options, co
     json_auto_t *plan = plan_make(&catalogue, selection, &how);
     if (compile_payloads(plan, catalogue.folder, options, err) < 0)
         return refuse("compile", err);
-    if (folder_create(folder, plan, err) < 0 ||
-        open_site(&site, catalogue.folder, options, err) < 0 ||
-        schedule_run(&site, plan, folder, err) < 0)
+    if (folder_create(folder, plan, err) < 0)
         return -1;
-    return conclude(validator, folder, err);
+    if (open_site(&site, catalogue.folder, options, err) == 0 &&
+        schedule_run(&site, plan, folder, err) == 0)
+        return conclude(validator, folder, err);
+    folder_abandon(folder);
+    return -1;
 }
 
 static int run(const json_t *options, struct error *err)
