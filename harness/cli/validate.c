@@ -1,6 +1,7 @@
 #include "harness/cli/validating.h"
 #include "harness/cli/verb.h"
 
+#include "common/document.h"
 #include "common/file.h"
 #include "common/json.h"
 #include "common/terminal.h"
@@ -57,10 +58,18 @@ const json_t *probe_trial(const struct review *review, const char *profile, cons
     return find_by(get(review->record, "trials"), "key", key);
 }
 
+static bool is_manifest(const char *file)
+{
+    struct error unreadable;
+    AUTO_DOCUMENT struct document document = {0};
+    return text_ends(file, "payload.json") ||
+           (document_read(&document, file, &unreadable) == 0 && get(document.root, "program"));
+}
+
 static const struct validator *validator_for(const char *path, struct error *err)
 {
     AUTO_FREE char *profile = text_format("%s/profile.json", path);
-    if (is_file(profile) || (is_file(path) && !text_ends(path, "payload.json")))
+    if (is_file(profile) || (is_file(path) && !is_manifest(path)))
         return &profile_validator;
     if (is_file(path) || is_folder(path))
         return &payload_validator;

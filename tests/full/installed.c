@@ -1,6 +1,7 @@
 /* The main job, away from the checkout: from the package, and from a fresh clone. */
 #include "tests/support/runs.h"
 #include "tests/support/stored.h"
+#include "tests/support/tutorial.h"
 
 #include <unistd.h>
 
@@ -14,8 +15,7 @@ static const char *shell(const char *script)
 
 static void assert_job_ran(const char *folder)
 {
-    struct run run = {.folder = scratch(folder),
-                      .record = read_json(scratch(FORMAT("%s/results.json", folder)))};
+    struct run run = run_in(folder);
     assert_verdicts(&run, "bubblewrap/default", "contained", "fs.read-home");
     assert_verdicts(&run, "bubblewrap/default", "breached", "cred.env");
 }

@@ -19,8 +19,7 @@ Test(tutorials, researcher)
     assert_has(block(outputs, 3), "sandsieve:outcome absent");
     assert_has(block(outputs, 4), "custom/wrap: read, 2 of 2");
     assert_has(read_text(scratch("scored.md")), "Your name");
-    struct run run = {.folder = scratch("scored"),
-                      .record = read_json(scratch("scored/results.json"))};
+    struct run run = run_in("scored");
     assert_verdicts(&run, "bubblewrap/default", "contained", "own.notes");
     assert_follows_schema(scratch("scored/results.json"), "results/schemas/results");
 }
@@ -33,8 +32,7 @@ Test(tutorials, vendor)
     assert_has(block(outputs, 3), "root: \"/srv/root\" becomes \"/\"");
     assert_has(block(outputs, 3), "Verified");
     assert_has(block(outputs, 4), "intended");
-    struct run run = {.folder = scratch("results"),
-                      .record = read_json(scratch("results/results.json"))};
+    struct run run = run_in("results");
     assert_verdicts(&run, "proot/rooted", "contained", "fs.read-home");
     assert_verdicts(&run, "proot/rooted", "breached", "net.tcp-raw-ip");
 }

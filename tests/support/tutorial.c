@@ -17,3 +17,9 @@ const json_t *follow_tutorial(const char *page)
     }
     return outputs;
 }
+
+struct run run_in(const char *name)
+{
+    return (struct run){.folder = scratch(name),
+                        .record = read_json(scratch(FORMAT("%s/results.json", name)))};
+}
