@@ -29,11 +29,16 @@ static int make_pair(const char *folder, const char *name, struct error *err)
     AUTO_FREE char *private = text_format("%s/%s", folder, name);
     AUTO_FREE char *public = text_format("%s.pub", private);
     ssh_key key = NULL;
+    char *encoded = NULL;
     bool made = ssh_pki_generate(SSH_KEYTYPE_ED25519, 0, &key) == SSH_OK &&
                 ssh_pki_export_privkey_file(key, NULL, NULL, NULL, private) == SSH_OK &&
-                chmod(private, 0600) == 0 && ssh_pki_export_pubkey_file(key, public) == SSH_OK;
+                chmod(private, 0600) == 0 && ssh_pki_export_pubkey_base64(key, &encoded) == SSH_OK;
+    /* libssh's own export names the user, and fails for a user id that has no name. */
+    AUTO_FREE char *line = text_format("ssh-ed25519 %s sandsieve\n", made ? encoded : "");
+    ssh_string_free_char(encoded);
     ssh_key_free(key);
-    return made ? 0 : fail_errno(err, "cannot create the key %s", private);
+    return made ? file_write(public, line, strlen(line), 0644, err)
+                : fail_errno(err, "cannot create the key %s", private);
 }
 
 int link_make_keys(const char *folder, struct error *err)
