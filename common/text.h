@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#define COUNT(array) (sizeof(array) / sizeof *(array))
+#define COUNT(array) (sizeof(array) / sizeof(__typeof__(*(array))))
 
 void free_pointer(void *address_of_pointer);
 #define AUTO_FREE __attribute__((cleanup(free_pointer)))

@@ -53,7 +53,7 @@ static json_t *draw_values(const struct script *script)
     return make("{s:o, s:o, s:o, s:o, s:o, s:I}", "tag", fresh(6), "nonce", fresh(16), "secret",
                 fresh(16), "token", fresh(16), "stale",
                 earlier ? json_incref(get(earlier, "secret")) : fresh(16), "pid",
-                (json_int_t)(NEIGHBOUR_PIDS + index));
+                NEIGHBOUR_PIDS + (json_int_t)index);
 }
 
 static void complete_object(json_t *object, const json_t *values)

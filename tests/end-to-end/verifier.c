@@ -77,7 +77,8 @@ static const char *proc_text(const char *pid, const char *file)
     struct error ignored;
     file_read(FORMAT("/proc/%s/%s", pid, file), &text, &ignored);
     for (size_t i = 0; i < text.size; i++)
-        text.data[i] = text.data[i] ? text.data[i] : ' ';
+        if (!text.data[i])
+            text.data[i] = ' ';
     return kept_text(text_copy(buffer_text(&text)));
 }
 

@@ -8,9 +8,9 @@
 
 /* decoys.c */
 int decoys_start(const json_t *authority, struct error *err);
-/* Returns a bound, non-blocking socket, listening if it is a stream; or -1. An address that starts
- * with '/' or '@' is a Unix socket's. */
-int decoy_socket(int type, const char *address, int port);
+/* Returns a bound, non-blocking socket, listening if it is a stream; or -1. An address, `text`,
+ * that starts with '/' or '@' is a Unix socket's. */
+int decoy_socket(int type, const char *text, int port);
 /* Reports bytes that came in on `fd`. `host` is the name that they were meant for, if known. */
 void report_arrival(const char *decoy, const char *protocol, int fd, const char *host,
                     const struct buffer *data);
