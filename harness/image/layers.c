@@ -88,6 +88,22 @@ json_t *layer_base(const struct layer_source *source, struct error *err)
     return ready < 0 ? NULL : reference_to(&entry);
 }
 
+/* A layer that the recipe `argv` makes by fetching the packages `names`. */
+static json_t *fetch(const struct layer_source *source, const char *kind, const json_t *names,
+                     const json_t *argv, const json_t *inputs, struct error *err)
+{
+    AUTO_FREE char *list = join(names, " ");
+    AUTO_ENTRY struct entry entry = {0};
+    int ready = open_entry(&entry, source, kind, list, inputs, err);
+    if (ready == 0) {
+        progress_begin(PACKAGES_ESTIMATE_S, "Fetching %s (once)", list);
+        if (recipe_run(argv, entry.draft, err) < 0 || entry_commit(&entry, err) < 0)
+            ready = fail_within(err, "cannot install %s", list);
+        progress_end();
+    }
+    return ready < 0 ? NULL : reference_to(&entry);
+}
+
 json_t *layer_packages(const struct layer_source *source, const json_t *base,
                        const json_t *packages, struct error *err)
 {
@@ -95,20 +111,23 @@ json_t *layer_packages(const struct layer_source *source, const json_t *base,
     AUTO_FREE char *archive =
         text_format("%s/%s/root.tar", source->cache->store, get_text(base, "name"));
     AUTO_FREE char *digest = sha256_file(recipe);
-    AUTO_FREE char *names = join(packages, " ");
     json_auto_t *inputs = make("[s?, O, O]", digest, base, packages);
     json_auto_t *argv = make("[o, o]", json_string_nocheck(recipe), json_string_nocheck(archive));
     json_array_extend(argv, (json_t *)packages);
+    return fetch(source, "packages", packages, argv, inputs, err);
+}
 
-    AUTO_ENTRY struct entry entry = {0};
-    int ready = open_entry(&entry, source, "packages", names, inputs, err);
-    if (ready == 0) {
-        progress_begin(PACKAGES_ESTIMATE_S, "Fetching %s (once)", names);
-        if (recipe_run(argv, entry.draft, err) < 0 || entry_commit(&entry, err) < 0)
-            ready = fail_within(err, "cannot install %s", names);
-        progress_end();
-    }
-    return ready < 0 ? NULL : reference_to(&entry);
+json_t *layer_npm(const struct layer_source *source, const json_t *versions, struct error *err)
+{
+    json_auto_t *packages = json_array();
+    EACH_MEMBER (name, version, versions)
+        push(packages, make_format("%s@%s", name, text_of(version)));
+    AUTO_FREE char *recipe = text_format("%s/recipes/layer-npm.sh", source->data);
+    AUTO_FREE char *digest = sha256_file(recipe);
+    json_auto_t *inputs = make("[s?, O]", digest, packages);
+    json_auto_t *argv = make("[o]", json_string_nocheck(recipe));
+    json_array_extend(argv, packages);
+    return fetch(source, "npm", packages, argv, inputs, err);
 }
 
 static int archive_file(struct archive *archive, const char *target, const json_t *file,

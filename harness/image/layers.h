@@ -12,6 +12,8 @@ struct layer_source {
 json_t *layer_base(const struct layer_source *source, struct error *err);
 json_t *layer_packages(const struct layer_source *source, const json_t *base,
                        const json_t *packages, struct error *err);
+/* A profile's "npm": {package: version}, installed under /usr/local. */
+json_t *layer_npm(const struct layer_source *source, const json_t *versions, struct error *err);
 /* A profile's "files". */
 json_t *layer_files(const struct layer_source *source, const json_t *files, struct error *err);
 /* The suite's own guest programs, and this installation's keys. */

@@ -55,8 +55,8 @@ static json_t *needs_of(const json_t *profile)
 {
     AUTO_FREE char *services = profile_script(profile, "services", WORLD_WORKSPACE);
     AUTO_FREE char *setup = profile_script(profile, "setup", WORLD_WORKSPACE);
-    return make("[O, O, O, s, s]", get(profile, "packages"), get(profile, "files"),
-                get(profile, "vm"), services, setup);
+    return make("[O, O, O, s, s, O*]", get(profile, "packages"), get(profile, "files"),
+                get(profile, "vm"), services, setup, get(profile, "npm"));
 }
 
 /* A state saved under KVM holds this processor's features. */
@@ -85,6 +85,7 @@ static int build_layers(struct site *site, struct state *state, struct error *er
 {
     const struct layer_source source = {&site->cache, site->data};
     const json_t *packages = get(state->profile, "packages");
+    const json_t *npm = get(state->profile, "npm");
     const json_t *files = get(state->profile, "files");
     state->machine = plain_machine(site, get_text(site->facts, "accelerator"));
     json_object_update(state->machine, get(state->profile, "vm"));
@@ -92,6 +93,7 @@ static int build_layers(struct site *site, struct state *state, struct error *er
         make("[s, O, O, O, o]", state->key, site->facts, site->base, site->suite, processor(site));
     if ((json_array_size(packages) &&
          add_layer(state, layer_packages(&source, site->base, packages, err)) < 0) ||
+        (json_object_size(npm) && add_layer(state, layer_npm(&source, npm, err)) < 0) ||
         (json_object_size(files) && add_layer(state, layer_files(&source, files, err)) < 0))
         put_text(state->machine, "unavailable", err->text);
     return interrupted() ? fail(err, "interrupted") : 0;
