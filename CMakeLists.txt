@@ -32,6 +32,7 @@ add_subdirectory(checkers)
 add_subdirectory(controls)
 add_subdirectory(results)
 add_subdirectory(harness)
+add_subdirectory(families)
 ship_folder(families families)
 
 include(cmake/install.cmake)

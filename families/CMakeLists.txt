@@ -1,0 +1,1 @@
+guest_program(landlock landlock/launcher.c)
