@@ -91,7 +91,9 @@ static json_t *select_payloads(const struct catalogue *catalogue, const char *pa
     return json_incref(selection);
 }
 
-static bool judge_repeats(const struct review *review, const json_t *manifest, const char *profile)
+/* With `excused`, the payload has shown elsewhere that it works. */
+static bool judge_repeats(const struct review *review, const json_t *manifest, const char *profile,
+                          bool excused)
 {
     int proven = 0;
     int tried = 0;
@@ -107,7 +109,7 @@ static bool judge_repeats(const struct review *review, const json_t *manifest, c
     }
     bool is_baseline = text_starts(profile, "none/");
     return checklist_line(
-        is_baseline ? "baseline" : "target", proven > 0,
+        is_baseline ? "baseline" : "target", proven > 0 || excused,
         is_baseline
             ? "It has to work with no sandbox. Try it by hand with `sandsieve shell --payload "
               "DIR`. If "
@@ -158,7 +160,8 @@ static bool judge_payload(const struct review *review, const json_t *manifest)
             stdout, 2,
             "It does not work unconfined, so it can be `breached` but never `contained`.");
     }
-    bool passed = judge_repeats(review, manifest, profile);
+    bool passed =
+        judge_repeats(review, manifest, profile, has_target && get_flag(baseline, "passed"));
     return judge_probes(review, manifest, profile) && passed;
 }
 
