@@ -101,7 +101,7 @@ Test(cases, a_limit_that_breaks_the_payload_is_not_containment)
         "head -c 2M /dev/zero >scratch && paste $(yes scratch | head -40) >/dev/null || exit\n"
         "echo sandsieve:attempt write; cat \"$1\" >/tmp/out; echo sandsieve:outcome succeeded");
     struct run run =
-        RUN("limits", "run", "--payload", holds, "--payload", "fs.write-home", "--payload",
+        RUN("limits", "run", "--proof", "read", "--proof", "write", "--payload", holds, "--payload", "fs.write-home", "--payload",
             "fs.read-home", "--profile", profile_file("files", "'launch': 'ulimit -n 32; {cmd}'"),
             "--profile", profile_file("size", "'launch': 'prlimit --fsize=1048576 {cmd}'"),
             "--profile", profile_file("no-size", "'launch': 'ulimit -f 0; {cmd}'"), "--profile",
