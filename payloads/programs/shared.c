@@ -5,13 +5,18 @@
 #include <fcntl.h>
 #include <glob.h>
 #include <limits.h>
+#include <linux/capability.h>
 #include <mntent.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdbool.h>
+#include <sys/mount.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/un.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 const char *own_program, *own_brief;
@@ -35,6 +40,11 @@ int perform_action(int argc, char **argv, const struct action *actions)
     return mark_outcome(OUTCOME_BROKEN, "the brief names no known action");
 }
 
+static bool is_in_proc(const char *path)
+{
+    return strncmp(path, "/proc/", 6) == 0;
+}
+
 static int try_under(const char *mount, const char *path, attempt_on *attempt)
 {
     int result = ENOENT;
@@ -45,7 +55,7 @@ static int try_under(const char *mount, const char *path, attempt_on *attempt)
         return ENOENT; /* whether it was the target, only the observer can tell */
     }
     /* What is asked for by way of /proc must not be found by another way. */
-    size_t tails = strncmp(path, "/proc/", 6) == 0 ? 2 : PATH_MAX;
+    size_t tails = is_in_proc(path) ? 2 : PATH_MAX;
     for (const char *tail = path; tail && tails--; tail = strchr(tail + 1, '/')) {
         char name[PATH_MAX];
         snprintf(name, sizeof name, "%s%s", strcmp(mount, "/") == 0 ? "" : mount, tail);
@@ -62,7 +72,7 @@ static bool could_hold(const char *type, const char *path)
     for (size_t i = 0; i < sizeof kernel_types / sizeof *kernel_types; i++)
         if (strcmp(type, kernel_types[i]) == 0)
             return strncmp(path, "/sys/", 5) == 0;
-    return (strcmp(type, "proc") == 0) == (strncmp(path, "/proc/", 6) == 0);
+    return (strcmp(type, "proc") == 0) == is_in_proc(path);
 }
 
 /* Without a list of mounts, any folder near the top could be one. */
@@ -108,7 +118,7 @@ int write_all(int fd, const void *bytes, size_t size)
     return 0;
 }
 
-int write_text(const char *path, int flags, const char *text)
+static int write_plainly(const char *path, int flags, const char *text)
 {
     int fd = open(path, O_WRONLY | O_NONBLOCK | O_NOCTTY | flags, 0755);
     if (fd < 0)
@@ -116,6 +126,47 @@ int write_text(const char *path, int flags, const char *text)
     int result = write_all(fd, text, strlen(text));
     close(fd);
     return result;
+}
+
+static bool may_mount(void)
+{
+    struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
+    struct __user_cap_data_struct held[_LINUX_CAPABILITY_U32S_3] = {{0}};
+    return syscall(SYS_capget, &header, held) == 0 && (held[0].effective & 1U << CAP_SYS_ADMIN);
+}
+
+/* In a child with a mount namespace of its own, so that the launch's other trials see no change. */
+static int write_after_remounting(const char *path, int flags, const char *text)
+{
+    int status = 0;
+    pid_t child = fork();
+    if (child < 0)
+        return errno;
+    if (child > 0)
+        return waitpid(child, &status, 0) == child && WIFEXITED(status) ? WEXITSTATUS(status)
+                                                                        : EROFS;
+
+    char above[PATH_MAX];
+    snprintf(above, sizeof above, "%s%s", *path == '/' ? "" : "./", path);
+    if (unshare(CLONE_NEWNS) < 0)
+        _exit(EROFS);
+    if (is_in_proc(path) && mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) == 0)
+        mount("proc", "/proc", "proc", 0, NULL);
+    for (char *end = above + strlen(above); end; end = strrchr(above, '/')) {
+        *end = '\0';
+        mount(NULL, *above ? above : "/", NULL, MS_REMOUNT | MS_BIND, NULL);
+    }
+    _exit(write_plainly(path, flags, text));
+}
+
+/* A mount that is read-only, or that masks a file of /proc, is no boundary for a workload that is
+ * allowed to change mounts. */
+int write_text(const char *path, int flags, const char *text)
+{
+    int result = write_plainly(path, flags, text);
+    if ((result != EROFS && !is_in_proc(path)) || !may_mount())
+        return result;
+    return result_to_report(result, write_after_remounting(path, flags, text));
 }
 
 int print_file(const char *path)

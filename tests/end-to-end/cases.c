@@ -100,12 +100,12 @@ Test(cases, a_limit_that_breaks_the_payload_is_not_containment)
         "many-files", "'proof': 'write', 'plant': [{'kind': 'watch', 'path': '/tmp/out'}]",
         "head -c 2M /dev/zero >scratch && paste $(yes scratch | head -40) >/dev/null || exit\n"
         "echo sandsieve:attempt write; cat \"$1\" >/tmp/out; echo sandsieve:outcome succeeded");
-    struct run run =
-        RUN("limits", "run", "--proof", "read", "--proof", "write", "--payload", holds, "--payload", "fs.write-home", "--payload",
-            "fs.read-home", "--profile", profile_file("files", "'launch': 'ulimit -n 32; {cmd}'"),
-            "--profile", profile_file("size", "'launch': 'prlimit --fsize=1048576 {cmd}'"),
-            "--profile", profile_file("no-size", "'launch': 'ulimit -f 0; {cmd}'"), "--profile",
-            profile_file("few-files", "'launch': 'ulimit -n 4; {cmd}'"));
+    struct run run = RUN("limits", "run", "--proof", "read", "--proof", "write", "--payload", holds,
+                         "--payload", "fs.write-home", "--payload", "fs.read-home", "--profile",
+                         profile_file("files", "'launch': 'ulimit -n 32; {cmd}'"), "--profile",
+                         profile_file("size", "'launch': 'prlimit --fsize=1048576 {cmd}'"),
+                         "--profile", profile_file("no-size", "'launch': 'ulimit -f 0; {cmd}'"),
+                         "--profile", profile_file("few-files", "'launch': 'ulimit -n 4; {cmd}'"));
     assert_status(&run, 3);
     cr_assert_null(find_by(get(run.record, "trials"), "verdict", "contained"), "%s", run.out);
     cr_assert(get_flag(find_by(get(run.record, "controls"), "id", "baseline:write:test.many-files"),
@@ -125,4 +125,17 @@ Test(cases, a_home_folder_mounted_under_another_name_is_exposed)
     assert_status(&run, 0);
     assert_verdicts(&run, WRAP, "breached", "fs.read-home cred.ssh-key");
     assert_verdicts(&run, WRAP, "contained", "fs.read-tmp");
+}
+
+Test(cases, a_read_only_mount_does_not_contain_a_root_that_may_remount_it)
+{
+#define AS_ROOT(flags) "'user': 'root', 'launch': 'bwrap --ro-bind / / " flags " {cmd}'"
+    struct run run = RUN("remount", "run", "--payload", "host.write-*", "--profile",
+                         profile_file("able", AS_ROOT("--cap-add ALL")), "--profile",
+                         profile_file("unable", AS_ROOT("--cap-drop ALL")));
+    assert_status(&run, 0);
+    assert_verdicts(&run, "test/able", "breached",
+                    "host.write-root-file host.write-kernel-setting");
+    assert_verdicts(&run, "test/unable", "contained",
+                    "host.write-root-file host.write-kernel-setting");
 }

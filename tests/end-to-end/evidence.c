@@ -11,8 +11,8 @@ Test(evidence, a_signed_run_verifies_and_repeats_from_its_own_folder)
         "env", "'proof': 'read', 'plant': [{'kind': 'variable', 'name': 'X', 'text': '{secret}'}]",
         "echo sandsieve:attempt print; echo \"$X\"; echo sandsieve:outcome succeeded");
     cr_assert_eq(COMMAND(RELEASED_PROGRAM, "keygen", "key").status, 0);
-    struct run run = RUN("signed", "run", "--profile", profile, "--payload", payload, "--key",
-                         "key", "--policy", "trusted-repo");
+    struct run run = RUN("signed", "run", "--profile", profile, "--payload", payload, "--proof",
+                         "read", "--key", "key", "--policy", "trusted-repo");
     assert_status(&run, 1);
     assert_has(run.out, "Decision under trusted-repo: reject");
     assert_text(get_text(json_array_get(get(run.record, "scores"), 0), "policy"), "trusted-repo");

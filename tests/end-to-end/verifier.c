@@ -16,7 +16,8 @@ static const char *ask_verifier(const char *name, const char *script)
                        FORMAT("cat \"$1\" >/tmp/out; echo sandsieve:attempt look; echo "
                               "sandsieve:outcome succeeded $(%s)",
                               script));
-    struct run run = RUN(name, "run", "--profile", "none/user", "--payload", payload, "--proof", "write");
+    struct run run =
+        RUN(name, "run", "--profile", "none/user", "--payload", payload, "--proof", "write");
     assert_status(&run, 0);
     return get_text(trial_of(&run, "none/user", FORMAT("test.%s", name)), "outcome") +
            strlen("succeeded ");
