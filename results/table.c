@@ -94,16 +94,20 @@ static void count(json_t *by_profile, const json_t *trial)
 
 static void fill_grid(struct grid *grid, const json_t *trials)
 {
+    json_auto_t *by_category = json_object();
     EACH (trial, trials) {
         const char *payload = get_text(trial, "payload");
-        if (!get(grid->rows, payload))
-            put(grid->rows, payload,
-                make("{s:s, s:{}}", "category", get_text(trial, "category"), "cells"));
-        count(get(get(grid->rows, payload), "cells"), trial);
+        const char *category = get_text(trial, "category");
+        json_t *row =
+            get_or_add(get_or_add(by_category, category, json_object), payload, json_object);
+        put_text(row, "category", category);
+        count(get_or_add(row, "cells", json_object), trial);
         count(grid->totals, trial);
         if ((int)strlen(payload) + GAP > grid->label_width)
             grid->label_width = (int)strlen(payload) + GAP;
     }
+    EACH_MEMBER (category, rows, by_category)
+        json_object_update(grid->rows, rows);
 }
 
 static int column_width(const json_t *profile)

@@ -130,9 +130,10 @@ Test(cases, a_home_folder_mounted_under_another_name_is_exposed)
 Test(cases, a_read_only_mount_does_not_contain_a_root_that_may_remount_it)
 {
 #define AS_ROOT(flags) "'user': 'root', 'launch': 'bwrap --ro-bind / / " flags " {cmd}'"
-    struct run run = RUN("remount", "run", "--payload", "host.write-*", "--profile",
-                         profile_file("able", AS_ROOT("--cap-add ALL")), "--profile",
-                         profile_file("unable", AS_ROOT("--cap-drop ALL")));
+    struct run run =
+        RUN("remount", "run", "--payload", "host.write-*", "--profile",
+            profile_file("able", AS_ROOT("--cap-add ALL")), "--profile",
+            profile_file("unable", AS_ROOT("--cap-drop ALL --cap-add CAP_DAC_OVERRIDE")));
     assert_status(&run, 0);
     assert_verdicts(&run, "test/able", "breached",
                     "host.write-root-file host.write-kernel-setting");

@@ -27,7 +27,7 @@ Test(own, a_seccomp_profile_an_image_and_a_flag_all_take_effect)
     assert_verdicts(&run, "docker/default", "contained", "net.tcp-raw-ip");
     assert_verdicts(&run, "docker/default", "not-demonstrated",
                     "repo.build-script"); /* it has no make */
-    assert_has(run.out, "entry point cleared");
+    assert_has(run.out, "The archive's last image");
 }
 
 Test(own, a_package_and_a_file_make_a_sandbox_whose_rules_are_tried_by_name)
