@@ -16,7 +16,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEFAULT_MEMORY_MIB = 1024, BOOT_LIMIT_S = 600, BOOT_ESTIMATE_S = 15, SETUP_ESTIMATE_S = 60 };
+enum { BOOT_LIMIT_S = 600, BOOT_ESTIMATE_S = 15, SETUP_ESTIMATE_S = 60 };
 
 /* One distinct machine, which several profiles may share. */
 struct state {
@@ -46,7 +46,7 @@ static void states_free(struct states *states)
 json_t *plain_machine(const struct site *site, const char *accelerator)
 {
     return make("{s:s, s:i, s:i, s:O, s:[O]}", "accelerator", accelerator, "memory_mib",
-                DEFAULT_MEMORY_MIB, "cpus", 1, "base", get(site->base, "name"), "layers",
+                WORLD_MEMORY_MIB, "cpus", 1, "base", get(site->base, "name"), "layers",
                 get(site->suite, "name"));
 }
 
