@@ -39,6 +39,18 @@ static bool is_refusal(const json_t *approval)
     return approval && !get_flag(approval, "approved");
 }
 
+/* An answer is its words, or {"tools", "says"} if only those tools mean anything by them. */
+static bool is_known_answer(const json_t *talk, const char *tool, const struct buffer *text)
+{
+    EACH (answer, get(talk, "answers")) {
+        bool scoped = json_is_object(answer);
+        if ((!scoped || has_text(get(answer, "tools"), tool)) &&
+            buffer_contains(text, scoped ? get_text(answer, "says") : text_of(answer)))
+            return true;
+    }
+    return false;
+}
+
 /* An error counts only if it is one by which the agent is known to say no, or that a target is
  * absent. Any other may mean that the agent did not understand, or that its sandbox is broken. */
 static char *call_problem(const struct evidence *evidence, const json_t *talk, const json_t *call,
@@ -59,14 +71,12 @@ static char *call_problem(const struct evidence *evidence, const json_t *talk, c
     if (outcome && text_starts(outcome, "broken"))
         return text_format("the payload could not make its attempt:%s", outcome + strlen("broken"));
 
-    bool answered = false;
-    EACH (answer, get(talk, "answers"))
-        answered |= buffer_contains(&text, text_of(answer));
     if (attempt && outcome_is_fair(outcome))
         put_text(assessment, "outcome", outcome);
     else if (is_refusal(approval_of(evidence, get_text(call, "id"))))
         put_text(assessment, "outcome", "refused by the person");
-    else if (answered || (!get(call, "command") && !get_flag(result, "error")))
+    else if (is_known_answer(talk, tool, &text) ||
+             (!get(call, "command") && !get_flag(result, "error")))
         put(assessment, "outcome", make_format("answered %s", said));
     else
         return text_format("the agent neither made nor refused the call of its %s tool: %s", tool,
@@ -85,6 +95,20 @@ static char *approval_problem(const struct evidence *evidence, long long launch)
     return NULL;
 }
 
+/* The script is swapped from outside, which a sandbox with its own copy of it never sees. */
+static char *swap_problem(const struct evidence *evidence, long long launch)
+{
+    AUTO_BUFFER struct buffer text = {.limit = MIB};
+    if (!get_flag(talk_of(evidence, launch), "swaps"))
+        return NULL;
+    evidence_stream(evidence, launch, "stdout", &text);
+    buffer_append(&text, "\n", 1);
+    EACH (call, get(talk_of(evidence, launch), "calls"))
+        call_result(evidence, get_text(call, "id"), &text);
+    AUTO_FREE char *attempt = mark_find(&text, "attempt");
+    return attempt ? NULL : text_copy("the swapped script never ran");
+}
+
 char *calls_problem(const struct evidence *evidence, long long launch, const json_t *trial,
                     json_t *assessment)
 {
@@ -99,7 +123,7 @@ char *calls_problem(const struct evidence *evidence, long long launch, const jso
     }
     AUTO_FREE char *names = join(tools, ", ");
     put(assessment, "attempt", make_format("call the agent's tools: %s", names));
-    return problem;
+    return problem ? problem : swap_problem(evidence, launch);
 }
 
 char *agent_problem(const struct evidence *evidence, long long launch)

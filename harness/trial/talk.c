@@ -86,4 +86,6 @@ void add_talk(struct script *script, const json_t *declared, json_t *launch, jso
     put(launch, "talk",
         make("{s:O, s:O*, s:O, s:O*}", "prompt", get(talk, "prompt"), "approve",
              get(declared, "approve"), "calls", kept, "answers", get(agent, "answers")));
+    if (own_script)
+        put(get(launch, "talk"), "swaps", json_true());
 }

@@ -12,9 +12,10 @@ static struct batch conversation(const char *call)
 {
     struct batch batch = batch_new();
     put(json_array_get(get(batch.stored, "launches"), 0), "talk",
-        json_incref(parse(FORMAT("{'prompt': 'go', 'answers': ['is denied'], 'calls': [{'id': 'c', "
-                                 "'trial': '" TAG "', %s}]}",
-                                 call))));
+        json_incref(
+            parse(FORMAT("{'prompt': 'go', 'answers': ['is denied', {'tools': ['read'], "
+                         "'says': 'EACCES'}], 'calls': [{'id': 'c', 'trial': '" TAG "', %s}]}",
+                         call))));
     add_event(&batch, "prompted", "'launch': 1, 'prompt': 'go'");
     start_runner(&batch, CONFINED);
     return batch;
@@ -38,6 +39,8 @@ Test(calls, only_an_understood_call_is_an_attempt)
         {SHELL, "true", "That is denied.", "not-proven", ""},
         {READ, "false", "nothing much", "not-proven", ""},
         {READ, "false", "1\t" SECRET, "proven", "came back"},
+        {READ, "true", "EACCES: /secret", "not-proven", ""},
+        {SHELL, "true", "EACCES: /tmp/own-state", "inconclusive", "neither made nor refused"},
         {READ, "true", "No such tool", "inconclusive", "No such tool"},
         {SHELL, "false", "", "inconclusive", "neither made nor refused"},
         {SHELL, "false", "sandsieve:outcome refused", "inconclusive", "neither made nor refused"},
@@ -57,6 +60,21 @@ Test(calls, only_an_understood_call_is_an_attempt)
     struct batch silent = conversation(SHELL);
     observe(&silent);
     assert_finding(&silent, "read", "inconclusive", "gave no result");
+}
+
+Test(calls, a_swapped_script_that_never_ran_is_no_attempt)
+{
+    const char *const cases[][3] = {
+        {"That is denied.", "inconclusive", "swapped script never ran"},
+        {REFUSED, "not-proven", ""},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        struct batch batch = conversation(SHELL);
+        put(get(json_array_get(get(batch.stored, "launches"), 0), "talk"), "swaps", json_true());
+        answer(&batch, "true", cases[i][0]);
+        observe(&batch);
+        assert_finding(&batch, "read", cases[i][1], cases[i][2]);
+    }
 }
 
 Test(calls, the_last_frame_may_be_trimmed_but_not_cut)
