@@ -31,9 +31,10 @@ static char *carrying_flags(const json_t *agent, const json_t *container)
     return flags;
 }
 
+/* The subshell keeps the first script's umask and working folder from the second. */
 static json_t *joined(const json_t *first, const json_t *second, const char *key)
 {
-    return make_format("%s\n%s", get_text(first, key), get_text(second, key));
+    return make_format("(:\n%s\n)\n%s", get_text(first, key), get_text(second, key));
 }
 
 static json_t *prepare_script(const json_t *agent, const json_t *container)
