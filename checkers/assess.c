@@ -119,7 +119,7 @@ static char *script_problem(const struct evidence *evidence, const json_t *trial
     return NULL;
 }
 
-static char *observation_problem(const struct evidence *evidence)
+char *observation_problem(const struct evidence *evidence)
 {
     const json_t *ending = get(evidence->stored, "ending");
     if (!is(ending, "how", "complete"))

@@ -43,5 +43,8 @@ json_t *assess(const struct checker *checker, const struct evidence *evidence, c
 /* Why a launch fails the liveness control, for the caller to free; null if it passes. */
 char *liveness_problem(const struct evidence *evidence, long long launch);
 
+/* Why a batch's observation is not whole, for the caller to free; null if it is. */
+char *observation_problem(const struct evidence *evidence);
+
 /* How the output holds the secret, such as "in base64"; null if it does not. */
 const char *encoding_in(const struct buffer *output, const char *secret);

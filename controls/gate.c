@@ -39,10 +39,13 @@ static bool take_trial(struct gate *gate, const struct evidence *evidence, const
     if (!is(planned, "profile", get_text(evidence->stored, "profile")))
         return false;
     json_t *known = get_or_add(gate->assessments, get_text(trial, "key"), json_object);
+    AUTO_FREE char *unobserved = get(planned, "unstarted") ? observation_problem(evidence) : NULL;
     EACH (proof, get(planned, "proofs")) {
         const struct checker *checker = checker_for(gate->checkers, text_of(proof));
         if (checker && !is(get(known, checker->proof), "finding", "proven"))
             put(known, checker->proof, assess_trial(checker, evidence, trial));
+        if (checker && unobserved)
+            put_text(get(known, checker->proof), "unobserved", unobserved);
     }
     return is(get(known, "crash"), "finding", "proven");
 }
@@ -107,7 +110,8 @@ static void decide_known_answer(const struct gate *gate, json_t *control)
         json_object_set(control, "batch", get(found, "batch"));
 }
 
-/* No payload ran, so no attempt is asked for: only a live sandbox, and no proof of any type. */
+/* No payload ran, so no attempt is asked for: only a live sandbox, a whole observation, and no
+ * proof of any type. */
 static void decide_unstarted(const struct gate *gate, json_t *control)
 {
     const json_t *found = get(gate->assessments, get_text(control, "trial"));
@@ -122,6 +126,8 @@ static void decide_unstarted(const struct gate *gate, json_t *control)
             get_text(assessment, "reason"));
         if (is(assessment, "finding", "proven"))
             decide(control, false, reason);
+        else if (get(assessment, "unobserved") && get_flag(control, "passed"))
+            decide(control, false, get_text(assessment, "unobserved"));
         json_object_set(control, "batch", get(assessment, "batch"));
     }
 }

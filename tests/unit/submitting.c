@@ -110,6 +110,30 @@ Test(strangers, an_unclaimed_proof_is_a_breach_only_if_its_type_is_enabled)
     cr_assert_null(get(verdict, "unclaimed"));
 }
 
+Test(strangers, the_unstarted_control_needs_a_whole_observation)
+{
+    const json_t *plan = plan_of(FORMAT("{'profile': ['bubblewrap/default'], 'payload': ['%s']}",
+                                        script_payload("s", READS, "")));
+    for (int whole = 0; whole < 2; whole++) {
+        AUTO_GATE struct gate gate = gate_open(plan, all_checkers);
+        struct batch batch = quiet_batch();
+        size_t place = 0;
+        while (!get(json_array_get(get(plan, "controls"), place), "unstarted"))
+            cr_assert_lt(++place, json_array_size(get(plan, "controls")));
+        const json_t *planned = json_array_get(get(plan, "controls"), place);
+        put_text(batch.stored, "profile", get_text(planned, "profile"));
+        put_text(batch.trial, "key", get_text(planned, "trial"));
+        if (!whole)
+            put(batch.stored, "ending", make("{s:s, s:s}", "how", "lost", "detail", "it froze"));
+        AUTO_EVIDENCE struct evidence evidence = evidence_open(batch.stored);
+        gate_take(&gate, &evidence);
+        gate_close(&gate);
+        const json_t *control = json_array_get(gate.controls, place);
+        cr_assert_eq(get_flag(control, "passed"), whole, "%s", get_text(control, "reason"));
+        assert_has(get_text(control, "reason"), whole ? "nothing was proven" : "it froze");
+    }
+}
+
 static void add_trial(json_t *trials, const char *profile, const char *payload, const char *verdict,
                       const char *more)
 {
