@@ -43,14 +43,25 @@ static json_t *verdicts_of(const char *run, struct error *err)
     return verdicts;
 }
 
-/* Controls count towards the time, but neither they nor trials that do not apply count as trials.
- */
+/* The trials whose answer is known, for each of which (a) would boot as well. */
+static int count_control_trials(const char *run, struct error *err)
+{
+    json_auto_t *plan = folder_plan(run, err);
+    int count = plan ? 0 : -1;
+    EACH (batch, get(plan, "batches"))
+        EACH (key, get(batch, "trials"))
+            count += get_number(get(get(plan, "trials"), text_of(key)), "repeat") == 0;
+    return count;
+}
+
+/* Trials that do not apply are not counted. */
 static int count_trials(struct bench *bench, const char *one, const char *two, double ms,
                         struct error *err)
 {
     json_auto_t *verdicts = verdicts_of(one, err);
     json_auto_t *again = verdicts ? verdicts_of(two, err) : NULL;
-    if (!again)
+    int controls = again ? count_control_trials(one, err) : -1;
+    if (controls < 0)
         return -1;
     if (!json_equal(verdicts, again))
         return fail(err, "%s and %s have different verdicts", one, two);
@@ -58,8 +69,11 @@ static int count_trials(struct bench *bench, const char *one, const char *two, d
     EACH_MEMBER (key, verdict, verdicts)
         count += !text_equal(text_of(verdict), "not-applicable");
     AUTO_FREE char *label = text_format("each of its %d trials, with --jobs 1", count);
+    AUTO_FREE char *whole_label = text_format("each of those and its %d control trials", controls);
     show_time(label, ms / count);
-    set_figure(bench, "batched trial", ms / count);
+    show_time(whole_label, ms / (count + controls));
+    set_figure(bench, "batched verdict", ms / count);
+    set_figure(bench, "batched trial", ms / (count + controls));
     return 0;
 }
 

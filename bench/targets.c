@@ -13,6 +13,7 @@ static const struct target {
     {"an isolated trial / a cold-booted one", "isolated", "cold", AT_MOST, 0.25},
     {"the harness's part of it / the floor", "isolated harness", "floor", AT_MOST, 2},
     {"trials a minute: batched / cold-booted", "cold", "batched trial", AT_LEAST, 10},
+    {"the same, if controls only cost time", "cold", "batched verdict", AT_LEAST, 10},
     {"speed: --jobs 2 / --jobs 1", "jobs 1", "jobs 2", AT_LEAST, 1.6},
     {"the harness's memory, in MB", "memory", NULL, AT_MOST, 100},
     {"report: 50,000 trials / 5,000", "report large", "report small", AT_MOST, 12},
