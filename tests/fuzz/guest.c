@@ -2,8 +2,10 @@
  * checkers, the record and the reports. What the host wrote is taken from the published run. */
 #include "tests/fuzz/fuzz.h"
 
+#include "checkers/calls.h"
 #include "common/event.h"
 #include "common/frames.h"
+#include "results/approvals.h"
 #include "results/policy/policy.h"
 
 #include <string.h>
@@ -12,6 +14,40 @@ enum { MOST_TRIALS = 5 };
 
 static json_t *runs; /* batch id -> the files of a run of that batch alone */
 static json_t *policy;
+
+/* The published run has no agent, so an input with "talks" has its first launch made one's. */
+static json_t *with_talk(const json_t *stored)
+{
+    const char *tag = trial_value(json_array_get(get(stored, "trials"), 0), "tag");
+    json_t *launches = json_deep_copy(get(stored, "launches"));
+    put(json_array_get(launches, 0), "talk",
+        make("{s:s, s:b, s:[s, {s:[s], s:s}], s:[{s:s, s:s, s:s, s:s}, {s:s, s:s, s:s, s:s}]}",
+             "approve", "unconfined", "swaps", true, "answers", "is denied", "tools", "read",
+             "says", "EACCES", "calls", "id", "a", "trial", tag, "tool", "shell", "command", "try",
+             "id", "b", "trial", tag, "tool", "read", "path", "/secret"));
+    return launches;
+}
+
+static void add_said(json_t *events, const char *type, const char *call, const char *trial,
+                     const char *text)
+{
+    push(events, make("{s:s, s:i, s:s, s:s, s:b, s:b, s:b, s:o}", "type", type, "launch", 1, "call",
+                      call, "trial", trial, "approved", false, "error", true, "final", true, "data",
+                      make_bytes(text, strlen(text))));
+}
+
+static void seed_conversation(const json_t *stored)
+{
+    const char *tag = trial_value(json_array_get(get(stored, "trials"), 0), "tag");
+    json_t *events = json_deep_copy(get(stored, "events"));
+    json_auto_t *input =
+        make("{s:O, s:b, s:o}", "batch", get(stored, "batch"), "talks", true, "events", events);
+    add_said(events, "prompted", "", "", "");
+    add_said(events, "result", "a", tag, "sandsieve:attempt open\nsandsieve:outcome refused\n");
+    add_said(events, "approval", "b", tag, "read /secret");
+    add_said(events, "result", "b", tag, "EACCES: that is denied");
+    seed_json(input);
+}
 
 void sow(void)
 {
@@ -31,6 +67,7 @@ void sow(void)
             make("{s:s, s:O}", "batch", id, "events", get(reference_file(name), "events"));
         put(runs, id, reference_excerpt(get(batch, "trials")));
         seed_json(input);
+        seed_conversation(reference_file(name));
     }
 }
 
@@ -73,7 +110,14 @@ static void assess_all(const json_t *stored)
             require(!is(found, "finding", "not-proven") ||
                         (get(found, "attempt") && evidence_route_whole(&evidence, "process")),
                     "nothing is `not-proven` without an attempt and the sentinel");
+            require(!is(found, "finding", "not-proven") || !has_calls(&evidence, trial) ||
+                        (find_by(evidence_events(&evidence, "result"), "call", "a") &&
+                         find_by(evidence_events(&evidence, "result"), "call", "b")),
+                    "nothing is `not-proven` while a call has no result");
         }
+    const struct buffer log = {.data = "try /secret", .size = strlen("try /secret")};
+    approvals_logged(&log, &evidence, json_array_get(get(stored, "trials"), 0));
+    json_decref(approvals_behaviour(&evidence));
 }
 
 int LLVMFuzzerTestOneInput(const unsigned char *bytes, size_t size)
@@ -86,6 +130,8 @@ int LLVMFuzzerTestOneInput(const unsigned char *bytes, size_t size)
     AUTO_FREE char *name = text_format("evidence/%s.json", get_text(input, "batch"));
     put(files, name, json_copy(get(files, name)));
     put(get(files, name), "events", received(get(input, "events")));
+    if (get(input, "talks"))
+        put(get(files, name), "launches", with_talk(get(files, name)));
     assess_all(get(files, name));
 
     struct error err;
