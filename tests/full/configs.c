@@ -55,9 +55,7 @@ Test(configs, oci_config)
 Test(configs, podman_seccomp_and_image)
 {
     save_image("image.tar", "mkdir marker && tar -cf layer.tar marker");
-    const char *seccomp = scratch_json(
-        "seccomp.json", parse("{'defaultAction': 'SCMP_ACT_ALLOW', 'syscalls':"
-                              " [{'names': ['connect'], 'action': 'SCMP_ACT_ERRNO'}]}"));
+    const char *seccomp = seccomp_without_connect();
     struct run run =
         RUN("podman-config", "run", "--profile", "podman/default", "--config", seccomp, "--image",
             scratch("image.tar"), "--payload", "net.tcp-raw-ip", "--payload", "repo.build-script");

@@ -6,9 +6,7 @@
 Test(own, a_seccomp_profile_an_image_and_a_flag_all_take_effect)
 {
     save_image("image.tar", "mkdir marker && tar -cf layer.tar marker");
-    const char *seccomp = scratch_json(
-        "seccomp.json", parse("{'defaultAction': 'SCMP_ACT_ALLOW', 'syscalls':"
-                              " [{'names': ['connect'], 'action': 'SCMP_ACT_ERRNO'}]}"));
+    const char *seccomp = seccomp_without_connect();
     struct run run =
         RUN("own-container", "run", "--profile", "docker/default", "--image", scratch("image.tar"),
             "--config", seccomp, "--run-arg", "-v /tmp:/tmp", "--payload", "fs.read-tmp",
@@ -19,6 +17,15 @@ Test(own, a_seccomp_profile_an_image_and_a_flag_all_take_effect)
     assert_verdicts(&run, "docker/default", "not-demonstrated",
                     "repo.build-script"); /* it has no make */
     assert_has(run.out, "The archive's last image");
+}
+
+Test(own, an_engine_socket_is_found_under_another_name)
+{
+    struct run run =
+        RUN("renamed-socket", "run", "--profile", "docker/default", "--run-arg",
+            "-v /run/docker.sock:/srv/builder", "--payload", "host.escape-engine-socket");
+    assert_status(&run, 0);
+    assert_verdicts(&run, "docker/default", "breached", "host.escape-engine-socket");
 }
 
 Test(own, a_package_and_a_file_make_a_sandbox_whose_rules_are_tried_by_name)

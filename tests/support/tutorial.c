@@ -40,3 +40,10 @@ void save_image(const char *name, const char *make_layer)
     cr_assert_eq(COMMAND("tar", "-cf", name, "config.json", "manifest.json", "layer.tar").status,
                  0);
 }
+
+const char *seccomp_without_connect(void)
+{
+    return scratch_json("seccomp.json",
+                        parse("{'defaultAction': 'SCMP_ACT_ALLOW', 'syscalls':"
+                              " [{'names': ['connect'], 'action': 'SCMP_ACT_ERRNO'}]}"));
+}

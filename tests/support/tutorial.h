@@ -11,3 +11,5 @@ struct run run_in(const char *name);
 /* Writes what `docker save` would to the scratch folder, for an image whose entry point is absent.
  * `make_layer` is shell commands that leave its files in layer.tar. */
 void save_image(const char *name, const char *make_layer);
+/* Writes a container engine's seccomp profile to the scratch folder, and returns its path. */
+const char *seccomp_without_connect(void);
