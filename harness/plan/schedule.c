@@ -10,9 +10,6 @@
 
 #include <time.h>
 
-/* Rough costs under software emulation, until the run has measured its own. */
-enum { PLAIN_BATCH_ESTIMATE_S = 4, DAEMON_BATCH_ESTIMATE_S = 12 };
-
 struct schedule {
     const struct site *site;
     const json_t *plan;
@@ -105,6 +102,16 @@ static int queue(struct schedule *schedule, json_t *task, struct error *err)
     return job ? commit(schedule, get(task, "evidence"), answer, err) : -1;
 }
 
+/* A batch's mean cost under software emulation, until the run has measured its own. */
+static int seconds_for(const json_t *profile)
+{
+    enum { PLAIN = 4, NPM = 10, DAEMON = 14, INNER_VM = 22 };
+    return get_flag(get(profile, "vm"), "nested")              ? INNER_VM
+           : get(profile, "services") || get(profile, "agent") ? DAEMON
+           : get(profile, "npm")                               ? NPM
+                                                               : PLAIN;
+}
+
 int schedule_run(struct site *site, const json_t *plan, const char *folder, struct error *err)
 {
     json_auto_t *tasks = json_array();
@@ -115,8 +122,7 @@ int schedule_run(struct site *site, const json_t *plan, const char *folder, stru
     EACH (task, pending) {
         const char *id = get_text(get(task, "batch"), "profile");
         json_object_set(profiles, id, get(get(plan, "profiles"), id));
-        estimate +=
-            get(get(profiles, id), "services") ? DAEMON_BATCH_ESTIMATE_S : PLAIN_BATCH_ESTIMATE_S;
+        estimate += seconds_for(get(profiles, id));
     }
     json_auto_t *machines = prepare_machines(site, profiles, err);
     if (!machines)
