@@ -4,5 +4,6 @@
 
 #include <jansson.h>
 
-/* A new copy with every string and key in its printable form. Null stays null. */
+/* A new reference, with every string and key in its printable form. Null stays null. Parts that
+ * were printable already are shared with `value`, so the result is only to be read. */
 json_t *inert_copy(const json_t *value);

@@ -1,3 +1,4 @@
+#include "results/report/inert.h"
 #include "tests/support/stored.h"
 
 static const char *report(const char *run, const char *format)
@@ -24,6 +25,16 @@ Test(reports, hostile_text_is_no_markup)
     assert_has(report(run, "markdown"),
                "\\<script\\>alert(\"x\")\\</script\\> \\]\\]\\> \\[a\\](http\\://b) \\| ");
     assert_has(report(run, "csv"), ",\"'=1+1;'=2 <script>alert(\"\"x\"\")");
+}
+
+Test(reports, only_what_has_to_be_escaped_is_copied)
+{
+    const json_t *value = parse("{'plain': [1, 'a'], 'text': ['\\u001b'], 'key': {'\\u001b': 1}}");
+    const json_t *inert = kept(inert_copy(value));
+    cr_assert_eq(get(inert, "plain"), get(value, "plain"));
+    assert_lacks(kept_text(json_dumps(inert, 0)), "\\u001B");
+    assert_has(kept_text(json_dumps(get(value, "text"), 0)), "\\u001B");
+    assert_has(kept_text(json_dumps(get(value, "key"), 0)), "\\u001B");
 }
 
 Test(reports, markdown_is_a_procurement_record)
