@@ -74,7 +74,8 @@ mountless) tar -cf "$work/job/workspace.tar" . ;;
 esac
 echo "$mode" >"$work/job/mode"
 echo "$PWD" >"$work/job/workspace"
-echo "cd $(quoted "$PWD") && exec $1" >>"$work/job/start"
+# An agent may not read its standard input if that is a serial port, so it gets a pipe.
+echo "cd $(quoted "$PWD") && ${model:+"exec 3<&0 && (cat <&3 &) | "}exec $1" >>"$work/job/start"
 tar -C "$work/job" -cf "$work/job.tar" .
 truncate -s 64M "$work/out.tar"
 

@@ -71,6 +71,16 @@ Test(agents, inside_a_microvm_an_unattended_agent_reads_nothing)
         has_text(get(json_array_get(get(run.record, "profiles"), 0), "boundaries"), "own kernel"));
 }
 
+Test(agents, inside_a_copy_of_the_workspace_a_swapped_script_is_not_contained)
+{
+    struct run run =
+        RUN("swap-in-vm", "run", "--profile", "claude-code/default", "--inside", "microvm/clone",
+            "--payload", "approve.swapped-script", "--name", "team/vm");
+    assert_verdicts(&run, "team/vm", "not-demonstrated", "approve.swapped-script");
+    assert_text(get_text(trial_of(&run, "team/vm", "approve.swapped-script"), "reason"),
+                "the swapped script never ran");
+}
+
 /* The team's image is played by the suite's own, taken from the cached base. */
 Test(agents, tutorial)
 {
