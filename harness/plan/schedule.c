@@ -106,10 +106,11 @@ static int queue(struct schedule *schedule, json_t *task, struct error *err)
 static int seconds_for(const json_t *profile)
 {
     enum { PLAIN = 4, NPM = 10, DAEMON = 14, INNER_VM = 22 };
-    return get_flag(get(profile, "vm"), "nested")              ? INNER_VM
-           : get(profile, "services") || get(profile, "agent") ? DAEMON
-           : get(profile, "npm")                               ? NPM
-                                                               : PLAIN;
+    if (get_flag(get(profile, "vm"), "nested"))
+        return INNER_VM;
+    if (get(profile, "services") || get(profile, "agent"))
+        return DAEMON;
+    return get(profile, "npm") ? NPM : PLAIN;
 }
 
 int schedule_run(struct site *site, const json_t *plan, const char *folder, struct error *err)
