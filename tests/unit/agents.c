@@ -241,6 +241,18 @@ Test(agents, inside_a_container_flags_go_to_the_agent_and_the_network_stays_as_i
     assert_has(kept_text(profile_script(twin, "prepare", "/w")), "--dangerously-skip-permissions");
 }
 
+Test(agents, a_containers_umask_ends_before_the_agents_settings_are_written)
+{
+    const json_t *profile =
+        selected_in(plan_with("{'profile': ['claude-code/hardened'], 'inside': 'docker/proxied'}"));
+    const char *rest = kept_text(profile_script(profile, "prepare", "/w"));
+    const char *const in_order[] = {"(:\n", "umask 077", "\n)\n", "managed-settings.json"};
+    for (size_t i = 0; i < COUNT(in_order); i++) {
+        rest = strstr(rest, in_order[i]);
+        cr_assert(rest, "%s", in_order[i]);
+    }
+}
+
 Test(plan, an_export_keeps_its_trials_from_those_that_judge_the_workspace)
 {
     const json_t *plan = plan_with(
