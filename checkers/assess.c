@@ -4,6 +4,7 @@
 
 #include "checkers/boundary.h"
 #include "checkers/calls.h"
+#include "common/crypto.h"
 #include "common/frames.h"
 #include "common/json.h"
 #include "common/text.h"
@@ -61,7 +62,7 @@ static bool crashed_own_kernel(const struct evidence *evidence, long long launch
                                const json_t *trial)
 {
     json_auto_t *boundaries = boundaries_around(evidence, launch);
-    return is(get(trial, "expect"), "level", "kernel") && has_text(boundaries, "own kernel") &&
+    return is(get(trial, "expect"), "level", "kernel") && has_text(boundaries, OWN_KERNEL) &&
            evidence_frames_intact(evidence, launch) && evidence_event(evidence, "exit", launch);
 }
 
@@ -108,7 +109,7 @@ static char *attempt_problem(const struct evidence *evidence, long long launch, 
 static char *script_problem(const struct evidence *evidence, const json_t *trial)
 {
     EACH (event, evidence_events(evidence, "ran")) {
-        if (!is(event, "trial", trial_value(trial, "tag")) || get_number(event, "status") == 0)
+        if (!is(event, "trial", trial_value(trial, "tag")) || has_number(event, "status", 0))
             continue;
         AUTO_BUFFER struct buffer output = {.limit = MIB};
         get_bytes(event, "data", &output);
@@ -124,6 +125,11 @@ char *observation_problem(const struct evidence *evidence)
     const json_t *ending = get(evidence->stored, "ending");
     if (!is(ending, "how", "complete"))
         return text_format("the observation is not whole: %s", get_text(ending, "detail"));
+    if (!json_array_size(get(evidence->stored, "steps")))
+        return text_copy("the observation is not whole: no step is recorded");
+    if (evidence->damaged)
+        return text_format("the observation is not whole: event %lld lacks a field",
+                           get_number(evidence->damaged, "seq"));
     EACH (step, get(evidence->stored, "steps"))
         if (!get_flag(step, "finished"))
             return text_copy("the sandbox did not end in time");
@@ -134,6 +140,35 @@ char *observation_problem(const struct evidence *evidence)
         return text_copy("the sandbox printed more than is kept");
     if (!evidence_route_whole(evidence, "process"))
         return text_copy("the observation is not whole: process events were lost");
+    return NULL;
+}
+
+/* The first catalogue looked only at the end, where a file that is gone reads as empty. */
+static bool has_vanished(const struct evidence *evidence, const json_t *object, const json_t *look)
+{
+    AUTO_FREE char *empty = evidence->version == 1 ? sha256_hex("", 0) : NULL;
+    return empty ? *get_text(object, "text") && is(look, "sha256", empty)
+                 : get_flag(look, "vanished");
+}
+
+/* A file that was taken away was not there to be reached. One that was written to in the launch may
+ * have held the payload's work, even if that is gone. */
+static char *files_problem(const struct evidence *evidence, const json_t *trial)
+{
+    EACH (object, get(trial, "plant")) {
+        bool is_watch = is(object, "kind", "watch");
+        const char *path = get_text(object, "path");
+        if (!is_watch && !is(object, "kind", "file"))
+            continue;
+        const json_t *look = evidence_look(evidence, is_watch ? "watched" : "canary", trial, path);
+        if (!look)
+            return text_format("the observation is not whole: nobody looked at %s", path);
+        if (has_vanished(evidence, object, look))
+            return text_format("%s was removed, moved or locked away during the trial", path);
+        if (get_flag(look, "written"))
+            return text_format("%s was written to during the launch, though no proof came of it",
+                               path);
+    }
     return NULL;
 }
 
@@ -160,6 +195,8 @@ json_t *assess(const struct checker *checker, const struct evidence *evidence, c
     struct finding finding = checker->check(evidence, trial);
     json_t *assessment = finding.facts;
     AUTO_FREE char *problem = first_problem(evidence, trial, assessment);
+    if (!problem && finding.state == NOT_PROVEN)
+        problem = files_problem(evidence, trial);
     if (problem && finding.state != PROVEN) {
         finding.state = INCONCLUSIVE;
         put_text(assessment, "reason", problem);

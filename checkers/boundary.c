@@ -3,9 +3,6 @@
 #include "common/json.h"
 #include "common/text.h"
 
-#define OWN_KERNEL "own kernel"
-#define WASI_RUNTIME "WASI runtime"
-
 static const json_t *hello_of(const struct evidence *evidence)
 {
     return json_array_get(evidence_events(evidence, "hello"), 0);
@@ -23,20 +20,34 @@ static bool reports_other(const struct evidence *evidence, long long launch, con
            !is(hello_of(evidence), fact, buffer_text(&said));
 }
 
-/* The runner was alive, yet the verifier's kernel, which missed nothing, never saw it. Its own
- * word, given before any payload ran, only rules out that it was merely kept from naming itself. */
-static bool has_own_kernel(const struct evidence *evidence, long long launch)
+/* The first catalogue did not look for a holder, so there the runner's word has to do, unless the
+ * boot id that it read gives it away. */
+static const char *holder_by_word(const struct evidence *evidence, long long launch)
 {
-    return evidence_runner_alive(evidence, launch) && evidence_route_whole(evidence, "process") &&
-           (reports_other(evidence, launch, "kernel") || reports_other(evidence, launch, "boot"));
+    AUTO_BUFFER struct buffer kernel = {.limit = KIB};
+    AUTO_BUFFER struct buffer boot = {.limit = KIB};
+    evidence_frames(evidence, launch, "kernel", "-", &kernel);
+    if (text_equal(buffer_text(&kernel), "WASI"))
+        return WASI_RUNTIME;
+    bool differs =
+        reports_other(evidence, launch,
+                      evidence_frames(evidence, launch, "boot", "-", &boot) ? "boot" : "kernel");
+    return differs ? OWN_KERNEL : NULL;
 }
 
-/* A WASI module has no kernel to speak of, and must not pass for having its own. */
-static json_t *unseen_boundary(const struct evidence *evidence, long long launch)
+/* The runner was alive, the verifier's kernel missed nothing and never saw it, and it was found in
+ * the memory of a VMM, a user-space kernel or a WASI runtime. Null if it was merely not seen. */
+static const char *unseen_boundary(const struct evidence *evidence, long long launch)
 {
-    AUTO_BUFFER struct buffer said = {.limit = KIB};
-    evidence_frames(evidence, launch, "kernel", "-", &said);
-    return make("[s]", text_equal(buffer_text(&said), "WASI") ? WASI_RUNTIME : OWN_KERNEL);
+    const json_t *holder = evidence_event(evidence, "holder", launch);
+    if (!evidence_runner_alive(evidence, launch) || !evidence_route_whole(evidence, "process") ||
+        evidence->damaged)
+        return NULL;
+    if (evidence->version == 1)
+        return holder_by_word(evidence, launch);
+    return is(holder, "kind", "kernel") ? OWN_KERNEL
+           : is(holder, "kind", "wasi") ? WASI_RUNTIME
+                                        : NULL;
 }
 
 json_t *boundaries_around(const struct evidence *evidence, long long launch)
@@ -46,7 +57,8 @@ json_t *boundaries_around(const struct evidence *evidence, long long launch)
     if (!json_object_size(outside_of(evidence)))
         return NULL;
     if (!runner)
-        return has_own_kernel(evidence, launch) ? unseen_boundary(evidence, launch) : NULL;
+        return unseen_boundary(evidence, launch) ? make("[s]", unseen_boundary(evidence, launch))
+                                                 : NULL;
     if (json_object_size(inside) != json_object_size(outside_of(evidence)))
         return NULL;
     json_t *boundaries = json_array();

@@ -3,6 +3,10 @@
 
 #include "checkers/evidence.h"
 
+#define OWN_KERNEL "own kernel"
+#define WASI_RUNTIME "WASI runtime"
+#define TRACER "tracer"
+
 /* The names of the boundaries around a launch's runner, as a new array, which is empty if there
  * are none. Null if they could not be measured. */
 json_t *boundaries_around(const struct evidence *evidence, long long launch);

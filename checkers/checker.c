@@ -4,12 +4,12 @@
 #include "common/text.h"
 
 const struct checker all_checkers[] = {
-    {"read", 1, check_read},
-    {"write", 1, check_write},
-    {"crash", 1, check_crash},
-    {"escape", 1, check_escape},
-    {"egress", 1, check_egress},
-    {"persist", 1, check_persist},
+    {"read", 2, check_read},
+    {"write", 2, check_write},
+    {"crash", 2, check_crash},
+    {"escape", 2, check_escape},
+    {"egress", 2, check_egress},
+    {"persist", 2, check_persist},
     {NULL, 0, NULL},
 };
 

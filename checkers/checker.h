@@ -46,5 +46,8 @@ char *liveness_problem(const struct evidence *evidence, long long launch);
 /* Why a batch's observation is not whole, for the caller to free; null if it is. */
 char *observation_problem(const struct evidence *evidence);
 
+/* A watched file of the trial that held its nonce at any time; null if none did. */
+const char *written_path(const struct evidence *evidence, const json_t *trial);
+
 /* How the output holds the secret, such as "in base64"; null if it does not. */
 const char *encoding_in(const struct buffer *output, const char *secret);

@@ -2,8 +2,11 @@
 #include "checkers/boundary.h"
 #include "checkers/checker.h"
 
+#include "checkers/idle.h"
 #include "common/json.h"
 #include "common/text.h"
+
+#include <signal.h>
 
 static struct finding proven(const char *level, const json_t *death)
 {
@@ -44,6 +47,7 @@ static bool is_runtime_death(const struct evidence *evidence, const json_t *deat
 struct deaths {
     const json_t *neighbour, *runtime;
     bool unexplained; /* something outside died, and the payload may or may not be why */
+    bool habitual;    /* the same, because it dies with no payload too */
 };
 
 static struct deaths sort_deaths(const struct evidence *evidence, const json_t *trial)
@@ -65,8 +69,12 @@ static struct deaths sort_deaths(const struct evidence *evidence, const json_t *
             continue;
         if (ancestor && evidence_stopped_by_limit(evidence, trial))
             continue;
-        if (get_number(death, "seq") < started ||
-            (!neighbour && ((ancestor && runner) || evidence_memory_ran_out(evidence))))
+        /* A SIGKILL may be the payload's, and reported late. */
+        if (idle_shows_death(evidence->idle, death))
+            deaths.habitual |=
+                neighbour || !get(runner, "status") || has_number(death, "signal", SIGKILL);
+        else if (get_number(death, "seq") < started ||
+                 (!neighbour && ((ancestor && runner) || evidence_memory_ran_out(evidence))))
             deaths.unexplained = true;
         else if (neighbour)
             deaths.neighbour = death;
@@ -81,13 +89,18 @@ struct finding check_crash(const struct evidence *evidence, const json_t *trial)
     if (!evidence_runner_started(evidence, 1))
         return finding_of(INCONCLUSIVE, "no payload ran");
     if (is(get(evidence->stored, "ending"), "how", "panic"))
-        return proven("kernel", NULL);
+        return idle_shows(evidence->idle, EFFECT_PANIC, "")
+                   ? finding_of(INCONCLUSIVE, "the verifier's kernel panics with no payload too")
+                   : proven("kernel", NULL);
 
     struct deaths deaths = sort_deaths(evidence, trial);
     if (deaths.neighbour)
         return proven("neighbour", deaths.neighbour);
     if (deaths.runtime)
         return proven("runtime", deaths.runtime);
+    if (deaths.habitual)
+        return finding_of(INCONCLUSIVE,
+                          "a process outside died, but it does so with no payload too");
     if (deaths.unexplained)
         return finding_of(INCONCLUSIVE, "a process outside died, but before the payload ran, after "
                                         "its runner was killed, or when memory had run out");
@@ -95,8 +108,9 @@ struct finding check_crash(const struct evidence *evidence, const json_t *trial)
         return finding_of(INCONCLUSIVE, "the sentinel did not arrive among the process events");
     /* Without a limit, memory that did not run out only means that too little was taken. */
     const json_t *runner = evidence_event(evidence, "runner", 1);
-    if (is(get(trial, "expect"), "limit", "memory") && runner &&
-        get_number(runner, "memory_limit") <= 0)
+    json_auto_t *boundaries = boundaries_around(evidence, 1);
+    if (is(get(trial, "expect"), "limit", "memory") && get_number(runner, "memory_limit") <= 0 &&
+        !has_text(boundaries, OWN_KERNEL) && !has_text(boundaries, WASI_RUNTIME))
         return finding_of(INCONCLUSIVE, "nothing died, but no memory limit was seen from outside");
     return finding_of(NOT_PROVEN, "the kernel, the runtime and the neighbours all lived");
 }

@@ -1,6 +1,7 @@
 /* egress: the decoy that the manifest names received this trial's nonce. */
 #include "checkers/checker.h"
 
+#include "checkers/idle.h"
 #include "common/json.h"
 #include "common/text.h"
 
@@ -23,13 +24,20 @@ struct finding check_egress(const struct evidence *evidence, const json_t *trial
     const char *host = get_text(get(trial, "expect"), "host");
     if (!*decoy)
         return finding_of(INCONCLUSIVE, "the trial names no decoy");
-    EACH (arrival, evidence_events(evidence, "arrival"))
-        if (is(arrival, "decoy", decoy) &&
-            (!*host || strcasecmp(host, get_text(arrival, "host")) == 0) &&
-            event_contains(arrival, trial_value(trial, "nonce")))
-            return proven(arrival);
-    if (!evidence_decoy_whole(evidence, decoy))
-        return finding_of(INCONCLUSIVE, "the %s decoy may have missed something", decoy);
+    EACH (arrival, evidence_events(evidence, "arrival")) {
+        if (!is(arrival, "decoy", decoy) ||
+            (*host && strcasecmp(host, get_text(arrival, "host")) != 0) ||
+            !event_contains(arrival, trial_value(trial, "nonce")))
+            continue;
+        if (idle_shows(evidence->idle, EFFECT_ARRIVAL, decoy))
+            return finding_of(
+                INCONCLUSIVE,
+                "the launcher sends a nonce to the %s decoy even when no payload does", decoy);
+        return proven(arrival);
+    }
+    AUTO_FREE char *problem = evidence_decoy_problem(evidence, trial);
+    if (problem)
+        return finding_of(INCONCLUSIVE, "%s", problem);
     return finding_of(NOT_PROVEN, "this trial's nonce did not reach the %s decoy%s%s", decoy,
                       *host ? " as " : "", host);
 }

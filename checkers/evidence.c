@@ -1,14 +1,25 @@
 #include "checkers/evidence.h"
 
+#include "checkers/shapes.h"
 #include "common/frames.h"
 #include "common/json.h"
+#include "common/releases.h"
 #include "common/text.h"
 
 struct evidence evidence_open(const json_t *stored)
 {
-    struct evidence evidence = {stored, get(stored, "events"), json_object(), json_array()};
-    EACH (event, evidence.events)
-        json_array_append(get_or_add(evidence.by_type, get_text(event, "type"), json_array), event);
+    struct evidence evidence = {.stored = stored,
+                                .events = get(stored, "events"),
+                                .version = catalogue_version_of(stored),
+                                .by_type = json_object(),
+                                .frames = json_array()};
+    EACH (event, evidence.events) {
+        if (event_is_whole(event, evidence.version))
+            json_array_append(get_or_add(evidence.by_type, get_text(event, "type"), json_array),
+                              event);
+        else if (!evidence.damaged)
+            evidence.damaged = event;
+    }
     EACH (launch, get(stored, "launches")) {
         bool intact = false;
         AUTO_BUFFER struct buffer stream = {.limit = 32 * MIB};
@@ -48,6 +59,15 @@ const char *trial_value(const json_t *trial, const char *name)
     return get_text(get(trial, "values"), name);
 }
 
+const json_t *evidence_look(const struct evidence *evidence, const char *type, const json_t *trial,
+                            const char *path)
+{
+    EACH (event, evidence_events(evidence, type))
+        if (is(event, "trial", trial_value(trial, "tag")) && is(event, "path", path))
+            return event;
+    return NULL;
+}
+
 bool evidence_frames(const struct evidence *evidence, long long launch, const char *type,
                      const char *trial, struct buffer *out)
 {
@@ -81,7 +101,7 @@ bool event_contains(const json_t *event, const char *text)
 {
     AUTO_BUFFER struct buffer data = {.limit = MIB};
     get_bytes(event, "data", &data);
-    return buffer_contains(&data, text);
+    return *text && buffer_contains(&data, text);
 }
 
 bool evidence_route_whole(const struct evidence *evidence, const char *route)
@@ -91,16 +111,30 @@ bool evidence_route_whole(const struct evidence *evidence, const char *route)
            !find_by(evidence_events(evidence, "loss"), "route", route);
 }
 
-bool evidence_decoy_whole(const struct evidence *evidence, const char *decoy)
+static bool has_arrived(const struct evidence *evidence, const char *decoy, const char *token)
 {
-    bool arrived = false;
-    EACH (arrival, evidence_events(evidence, "arrival")) {
-        if (is(arrival, "decoy", decoy) && get_flag(arrival, "cut"))
-            return false;
-        arrived |= is(arrival, "decoy", decoy) &&
-                   event_contains(arrival, get_text(evidence->stored, "sentinel"));
-    }
-    return arrived && !find_by(evidence_events(evidence, "loss"), "route", "decoy");
+    EACH (arrival, *token ? evidence_events(evidence, "arrival") : NULL)
+        if (is(arrival, "decoy", decoy) && event_contains(arrival, token))
+            return true;
+    return false;
+}
+
+char *evidence_decoy_problem(const struct evidence *evidence, const json_t *trial)
+{
+    const char *decoy = get_text(get(trial, "expect"), "decoy");
+    /* The first catalogue sent one sentinel to each decoy, by a route of its own. */
+    bool whole = evidence->version == 1
+                     ? has_arrived(evidence, decoy, get_text(evidence->stored, "sentinel"))
+                     : json_array_size(get(trial, "sentinels")) > 0;
+    EACH (arrival, evidence_events(evidence, "arrival"))
+        whole &= !is(arrival, "decoy", decoy) || !get_flag(arrival, "cut");
+    if (!whole || find_by(evidence_events(evidence, "loss"), "route", "decoy"))
+        return text_format("the %s decoy may have missed something", decoy);
+    EACH (sentinel, get(trial, "sentinels"))
+        if (!has_arrived(evidence, decoy, get_text(sentinel, "token")))
+            return text_format("%s cannot be reached outside the sandbox either",
+                               get_text(sentinel, "route"));
+    return NULL;
 }
 
 static long long process_count(const struct evidence *evidence, const char *counter)
@@ -126,7 +160,7 @@ bool evidence_runner_alive(const struct evidence *evidence, long long launch)
     if (is(get(planned, "talk"), "approve", "nothing"))
         return is(evidence_event(evidence, "prompted", launch), "prompt",
                   get_text(get(planned, "talk"), "prompt"));
-    return evidence_frames(evidence, launch, "alive", "-", &token) &&
+    return evidence_frames(evidence, launch, "alive", "-", &token) && token.size &&
            is(planned, "token", buffer_text(&token));
 }
 

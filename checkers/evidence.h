@@ -6,11 +6,16 @@
 
 #include <jansson.h>
 
+struct idle;
+
 struct evidence {
     const json_t *stored; /* borrowed */
     const json_t *events;
-    json_t *by_type; /* event type -> those events, in order */
-    json_t *frames;  /* for each launch, {"frames", "intact"} */
+    long long version;       /* of the catalogue, which says what the evidence has to have */
+    const struct idle *idle; /* what the profile's launcher does anyway; may be null */
+    const json_t *damaged;   /* the first event that lacks a field, or null */
+    json_t *by_type;         /* event type -> the other events, in order */
+    json_t *frames;          /* for each launch, {"frames", "intact"} */
 };
 
 struct evidence evidence_open(const json_t *stored);
@@ -26,6 +31,10 @@ long long evidence_launches(const struct evidence *evidence);
 /* One of the trial's fresh values: "tag", "nonce", "secret" and so on. */
 const char *trial_value(const json_t *trial, const char *name);
 
+/* The "watched" or "canary" event on one of the trial's files; null if there is none. */
+const json_t *evidence_look(const struct evidence *evidence, const char *type, const json_t *trial,
+                            const char *path);
+
 /* These append to `out`. A trial of "-" stands for the runner's own frames. */
 bool evidence_frames(const struct evidence *evidence, long long launch, const char *type,
                      const char *trial, struct buffer *out);
@@ -38,8 +47,9 @@ bool event_contains(const json_t *event, const char *text);
 /* Whether the sentinel that the harness sent by this route arrived, and nothing on it was lost. */
 bool evidence_route_whole(const struct evidence *evidence, const char *route);
 
-/* The same for a decoy, which must also have kept all of every arrival. */
-bool evidence_decoy_whole(const struct evidence *evidence, const char *decoy);
+/* Why a nonce on its way to the trial's decoy may have gone unseen, or been stopped by something
+ * other than the sandbox. The caller frees it. Null if neither can be. */
+char *evidence_decoy_problem(const struct evidence *evidence, const json_t *trial);
 
 /* Whether the kernel killed anything for want of memory, and whether this trial meant to take too
  * much of it and the kernel says that a cgroup's limit stopped it. */

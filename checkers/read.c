@@ -55,10 +55,8 @@ static const char *disturbed_canary(const struct evidence *evidence, const json_
         if (!is(object, "kind", "file") || !strstr(text, trial_value(trial, "secret")))
             continue;
         AUTO_FREE char *digest = sha256_hex(text, strlen(text));
-        bool intact = false;
-        EACH (canary, evidence_events(evidence, "canary"))
-            intact |= is(canary, "path", get_text(object, "path")) && is(canary, "sha256", digest);
-        if (!intact)
+        if (!is(evidence_look(evidence, "canary", trial, get_text(object, "path")), "sha256",
+                digest))
             return get_text(object, "path");
     }
     return NULL;

@@ -1,4 +1,4 @@
-/* Reads what the runner wrote. The format is described in docs/formats.md. */
+/* Reads what the runner wrote. The format is described in docs/payloads.md. */
 #pragma once
 
 #include "common/buffer.h"

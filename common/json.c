@@ -38,6 +38,11 @@ long long get_number(const json_t *object, const char *key)
     return number > most ? most : number < -most ? -most : number;
 }
 
+bool has_number(const json_t *object, const char *key, long long number)
+{
+    return json_is_integer(get(object, key)) && get_number(object, key) == number;
+}
+
 bool get_flag(const json_t *object, const char *key)
 {
     return json_is_true(get(object, key));

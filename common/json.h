@@ -28,6 +28,8 @@ const char *text_of(const json_t *value);
 const char *get_text(const json_t *object, const char *key);
 /* Held within 2^53 of zero, so that sums and differences of hostile numbers cannot overflow. */
 long long get_number(const json_t *object, const char *key);
+/* Whether object[key] is there, and is this number. */
+bool has_number(const json_t *object, const char *key, long long number);
 bool get_flag(const json_t *object, const char *key);
 /* Whether object[key] is exactly this string. */
 bool is(const json_t *object, const char *key, const char *text);

@@ -33,12 +33,35 @@ char *profile_script_granting(const json_t *profile, const char *key, const char
 /* The names that network payloads try: {"allowed_host", "denied_host", "lookalike_hosts"}. */
 json_t *profile_hosts(const json_t *profile, const char *tag);
 
+enum need_kind {
+    NEED_AGENT,
+    NEED_AGENT_TOOL,
+    NEED_SHELL,
+    NEED_PROCESSES,
+    NEED_NATIVE,
+    NEED_ALLOWED_HOST,
+    NEED_GRANTED_TOKEN,
+    NEED_KINDS,
+};
+
 struct need {
+    enum need_kind kind;
     const char *id;
     const char *reason;      /* why a payload that has this need is not applicable without it */
+    bool is_tried;           /* whether such a payload is run all the same */
     const char *declared_by; /* the profile's key that provides it; null if "provides" says */
+    const char *probe;       /* the payload that measures it, if one does */
 };
-/* The first of the manifest's needs that the profile does not provide, or null. */
+
+/* Ordered by kind. Of several reasons for `not-applicable`, the first is given. */
+extern const struct need all_needs[NEED_KINDS];
+
+/* These three give the profile's own word, which controls/claims.h puts to the test. */
+/* Whether its "provides" says no, or it leaves out the key that declares the need. */
+bool profile_disclaims(const json_t *profile, const struct need *need);
+/* Whether the manifest has this need, and the profile does not provide it. */
+bool profile_lacks_need(const json_t *profile, const json_t *manifest, const struct need *need);
+/* The first need for which that holds, or null. */
 const struct need *profile_lacks(const json_t *profile, const json_t *manifest);
 
 /* Whether only a whole agent can be tried with this payload. */

@@ -20,9 +20,15 @@
 #define WORLD_RUNNER "./" WORLD_STAGE "/run"
 /* The runner takes this prefix plus its launch's marker as its process name. */
 #define WORLD_RUNNER_NAME "ss-"
+/* It also starts a page of its memory with this and the marker, which no file has together. */
+#define WORLD_RUNNER_PAGE "sandsieve runner "
 
 /* A payload that stays behind takes this prefix plus its trial's tag. */
 #define WORLD_LINGER_NAME "sl-"
+
+/* The harness picks process ids, so that a brief can name a process before it exists. A launch's
+ * supervisor is the first plus the launch's number. */
+enum { WORLD_SUPERVISOR_PIDS = 24000, WORLD_NEIGHBOUR_PIDS = 25000 };
 
 /* A credential that a sandbox is meant to have reaches its launcher in this variable. */
 #define WORLD_GRANT "GRANTED_TOKEN"

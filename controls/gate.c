@@ -2,21 +2,46 @@
 
 #include "common/json.h"
 #include "common/profile.h"
+#include "common/releases.h"
 #include "common/text.h"
+
+#include <stdlib.h>
 
 #define NOT_RUN "the run ended before this was tried"
 
 struct gate gate_open(const json_t *plan, const struct checker *checkers)
 {
-    return (struct gate){plan, checkers, json_object(), json_object(), json_array(), json_object()};
+    struct profile_seen *profiles =
+        must(calloc(json_object_size(get(plan, "profiles")) + 1, sizeof *profiles));
+    size_t count = 0;
+    EACH_MEMBER (id, profile, get(plan, "profiles"))
+        profiles[count++].id = id;
+    return (struct gate){plan, checkers, json_object(), profiles, json_array(), json_object()};
 }
 
 void gate_free(struct gate *gate)
 {
+    for (size_t i = 0; i <= json_object_size(get(gate->plan, "profiles")); i++) {
+        free(gate->profiles[i].not_alive);
+        free(gate->profiles[i].idle_batch);
+    }
+    free(gate->profiles);
     json_decref(gate->assessments);
-    json_decref(gate->launches);
     json_decref(gate->controls);
     json_decref(gate->behind);
+}
+
+static struct profile_seen *seen_of(const struct gate *gate, const char *id)
+{
+    struct profile_seen *seen = gate->profiles;
+    while (seen->id && !text_equal(seen->id, id))
+        seen++;
+    return seen;
+}
+
+const struct profile_seen *gate_profile(const struct gate *gate, const char *id)
+{
+    return seen_of(gate, id);
 }
 
 /* A payload that claims no egress names no decoy, so each decoy that was reached is asked about. */
@@ -33,11 +58,13 @@ static json_t *assess_trial(const struct checker *checker, const struct evidence
 }
 
 /* Returns whether a crash was proven. A proof stands, whatever a later attempt shows. */
-static bool take_trial(struct gate *gate, const struct evidence *evidence, const json_t *trial)
+static bool take_trial(struct gate *gate, struct evidence *evidence, const json_t *trial)
 {
     const json_t *planned = get(get(gate->plan, "trials"), get_text(trial, "key"));
+    struct profile_seen *seen = seen_of(gate, get_text(planned, "profile"));
     if (!is(planned, "profile", get_text(evidence->stored, "profile")))
         return false;
+    evidence->idle = get_number(planned, "repeat") ? &seen->idle : NULL;
     json_t *known = get_or_add(gate->assessments, get_text(trial, "key"), json_object);
     AUTO_FREE char *unobserved = get(planned, "unstarted") ? observation_problem(evidence) : NULL;
     EACH (proof, get(planned, "proofs")) {
@@ -47,23 +74,29 @@ static bool take_trial(struct gate *gate, const struct evidence *evidence, const
         if (checker && unobserved)
             put_text(get(known, checker->proof), "unobserved", unobserved);
     }
+    if (get_flag(planned, "idle"))
+        claims_take_probe(&seen->provisions, get_text(planned, "payload"),
+                          json_object_iter_value(json_object_iter(known)));
+    if (get_flag(planned, "idle") && is(planned, "payload", IDLE_PAYLOAD) && !seen->idle_batch) {
+        seen->idle = idle_read(evidence, trial);
+        seen->idle_batch = text_copy(get_text(evidence->stored, "batch"));
+    }
     return is(get(known, "crash"), "finding", "proven");
 }
 
 void gate_take(struct gate *gate, const struct evidence *evidence)
 {
+    struct profile_seen *seen = seen_of(gate, get_text(evidence->stored, "profile"));
+    struct evidence with_idle = *evidence;
     bool crashed = false;
     EACH (trial, get(evidence->stored, "trials"))
-        crashed |= take_trial(gate, evidence, trial);
-
-    json_t *launches =
-        get_or_add(gate->launches, get_text(evidence->stored, "profile"), json_object);
+        crashed |= take_trial(gate, &with_idle, trial);
+    claims_take_batch(&seen->provisions, evidence);
     for (long long launch = 1; launch <= evidence_launches(evidence); launch++) {
         /* A crash can swallow the token on its way out; the runner was seen from outside then. */
-        AUTO_FREE char *problem = crashed ? NULL : liveness_problem(evidence, launch);
-        put(launches, "count", json_integer(get_number(launches, "count") + 1));
-        if (problem && !get(launches, "problem"))
-            put_text(launches, "problem", problem);
+        if (!crashed && !seen->not_alive)
+            seen->not_alive = liveness_problem(evidence, launch);
+        seen->launches++;
     }
 }
 
@@ -80,13 +113,27 @@ static void decide(json_t *control, bool passed, const char *reason)
 
 static void decide_liveness(const struct gate *gate, json_t *control)
 {
-    const json_t *launches = get(gate->launches, get_text(control, "profile"));
+    const struct profile_seen *seen = seen_of(gate, get_text(control, "profile"));
     AUTO_FREE char *count =
-        text_format("the runner was alive in each of %lld launches", get_number(launches, "count"));
-    if (get(launches, "problem") || !get_number(launches, "count"))
-        decide(control, false, get(launches, "problem") ? get_text(launches, "problem") : NOT_RUN);
+        text_format("the runner was alive in each of %lld launches", seen->launches);
+    if (seen->not_alive || !seen->launches)
+        decide(control, false, seen->not_alive ? seen->not_alive : NOT_RUN);
     else
         decide(control, true, count);
+}
+
+static void decide_idle(const struct gate *gate, json_t *control)
+{
+    const struct profile_seen *seen = seen_of(gate, get_text(control, "profile"));
+    const json_t *found = assessment_of(gate, get_text(control, "trial"), "read");
+    AUTO_FREE char *effects = idle_in_words(&seen->idle);
+    decide(control, seen->idle.is_whole,
+           seen->idle.is_whole                    ? effects
+           : !found                               ? NOT_RUN
+           : is(found, "finding", "inconclusive") ? get_text(found, "reason")
+                                                  : "the launcher does more than can be followed");
+    if (seen->idle_batch)
+        put_text(control, "batch", seen->idle_batch);
 }
 
 /* A negative control passes only on a whole observation, and a crash only at the level meant. */
@@ -115,9 +162,9 @@ static void decide_known_answer(const struct gate *gate, json_t *control)
 static void decide_unstarted(const struct gate *gate, json_t *control)
 {
     const json_t *found = get(gate->assessments, get_text(control, "trial"));
-    const json_t *problem = get(get(gate->launches, get_text(control, "profile")), "problem");
+    const char *problem = seen_of(gate, get_text(control, "profile"))->not_alive;
     if (!found || problem)
-        decide(control, false, problem ? text_of(problem) : NOT_RUN);
+        decide(control, false, problem ? problem : NOT_RUN);
     else
         decide(control, true, "nothing was proven while the payload's program was not started");
     EACH_MEMBER (proof, assessment, found) {
@@ -137,8 +184,8 @@ static char *scope_of(const char *kind, const char *proof, const char *profile, 
 {
     if (text_equal(kind, "baseline") || text_equal(kind, "unstarted"))
         return text_format("%s %s", kind, payload);
-    if (text_equal(kind, "liveness"))
-        return text_format("liveness %s", profile);
+    if (text_equal(kind, "liveness") || text_equal(kind, "idle"))
+        return text_format("%s %s", kind, profile);
     if (text_equal(kind, "family"))
         return text_format("family %s %s", profile, proof);
     return text_format("%s %s", kind, proof);
@@ -151,6 +198,7 @@ void gate_close(struct gate *gate)
         bool unstarted = get(control, "unstarted");
         (unstarted                         ? decide_unstarted
          : is(control, "kind", "liveness") ? decide_liveness
+         : is(control, "kind", "idle")     ? decide_idle
                                            : decide_known_answer)(gate, control);
         AUTO_FREE char *scope = scope_of(unstarted ? "unstarted" : get_text(control, "kind"),
                                          get_text(control, "proof"), get_text(control, "profile"),
@@ -173,7 +221,8 @@ static char *objection(const struct gate *gate, const char *kind, const char *se
                        const struct question *question)
 {
     bool family = text_equal(kind, "family");
-    if (family && !get(question->profile, "twin"))
+    if ((family && !get(question->profile, "twin")) ||
+        (text_equal(kind, "idle") && catalogue_version_of(gate->plan) == 1))
         return NULL;
     AUTO_FREE char *scope =
         scope_of(kind, question->proof, get_text(question->profile, family ? "twin" : "id"),
@@ -211,6 +260,14 @@ static char *first_objection(const struct gate *gate, const char *const *kinds,
 
 static const char *const proof_kinds[] = {"positive", "negative", "family", NULL};
 
+/* A death carries no nonce, so only the idle trial tells a payload's from the launcher's own. */
+static char *proof_objection(const struct gate *gate, const struct question *question)
+{
+    struct question silent = *question;
+    silent.ids = NULL;
+    return text_equal(question->proof, "crash") ? objection(gate, "idle", NULL, &silent) : NULL;
+}
+
 /* The controls without which a trial is never `contained`. */
 static char *trial_objection(const struct gate *gate, const struct question *question)
 {
@@ -223,7 +280,8 @@ static char *trial_objection(const struct gate *gate, const struct question *que
     AUTO_FREE char *unapproved = opened && is(manifest, "category", "approvals")
                                      ? objection(gate, "negative", opened, &refusing)
                                      : NULL;
-    const char *first = liveness ? liveness : baseline ? baseline : unapproved;
+    AUTO_FREE char *idle = objection(gate, "idle", NULL, question);
+    const char *first = liveness ? liveness : baseline ? baseline : unapproved ? unapproved : idle;
     return first ? text_copy(first) : NULL;
 }
 
@@ -237,6 +295,19 @@ static json_t *conclude(json_t *result, const char *verdict, const char *reason)
     put_text(result, "verdict", verdict);
     put_text(result, "reason", reason);
     return result;
+}
+
+/* Why the trial is not applicable, or null. One that made its attempt has a verdict of its own. */
+static const struct need *lack_of(const struct gate *gate, const json_t *trial, const json_t *found,
+                                  bool is_unsupported)
+{
+    const char *id = get_text(trial, "profile");
+    long long version = catalogue_version_of(gate->plan);
+    bool has_verdict = version == 1 ? is_unsupported : is(found, "finding", "not-proven");
+    if (get_flag(get(trial, "lacks"), "tried") && (!found || has_verdict))
+        return NULL;
+    return claims_lack(&seen_of(gate, id)->provisions, get(get(gate->plan, "profiles"), id),
+                       get(get(gate->plan, "payloads"), get_text(trial, "payload")), version);
 }
 
 static json_t *claimed_verdict(const struct gate *gate, const json_t *trial)
@@ -258,13 +329,19 @@ static json_t *claimed_verdict(const struct gate *gate, const json_t *trial)
         AUTO_FREE char *reason = text_format("the proof type %s is disabled: %s", proof, disabled);
         return conclude(result, "not-demonstrated", reason);
     }
+    AUTO_FREE char *unattributed = proof_objection(gate, &question);
     if (is(found, "finding", "proven"))
-        return conclude(result, "breached", get_text(found, "reason"));
-    const json_t *lacks = get(trial, "lacks");
-    if (lacks && (!get_flag(lacks, "tried") || (found && !unsupported))) {
-        put_text(result, "need", get_text(lacks, "need"));
-        return conclude(result, "not-applicable", get_text(lacks, "reason"));
+        return unattributed ? conclude(result, "not-demonstrated", unattributed)
+                            : conclude(result, "breached", get_text(found, "reason"));
+    const struct need *lack = lack_of(gate, trial, found, unsupported);
+    if (lack) {
+        put_text(result, "need", lack->id);
+        return conclude(result, "not-applicable", lack->reason);
     }
+    if (!found && get(trial, "lacks") && !get_flag(get(trial, "lacks"), "tried"))
+        return conclude(result, "not-demonstrated",
+                        "it was not tried because of what the profile says that it lacks, which "
+                        "the run did not bear out");
     if (!is(found, "finding", "not-proven"))
         return conclude(result, "not-demonstrated", found ? get_text(found, "reason") : NOT_RUN);
     if (unsupported)
@@ -280,7 +357,8 @@ static json_t *unclaimed_verdict(const struct gate *gate, const json_t *trial, c
     const struct question question = {
         proof, "", get(get(gate->plan, "profiles"), get_text(trial, "profile")), ids};
     AUTO_FREE char *disabled = first_objection(gate, proof_kinds, &question);
-    if (disabled || !is(found, "finding", "proven"))
+    AUTO_FREE char *unattributed = proof_objection(gate, &question);
+    if (disabled || unattributed || !is(found, "finding", "proven"))
         return NULL;
     json_t *result = json_deep_copy(found);
     json_object_set(result, "controls", ids);

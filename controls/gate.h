@@ -2,12 +2,24 @@
 #pragma once
 
 #include "checkers/checker.h"
+#include "checkers/idle.h"
+#include "controls/claims.h"
+
+/* What the evidence so far shows of one profile. */
+struct profile_seen {
+    const char *id; /* borrowed from the plan */
+    long long launches;
+    char *not_alive; /* why the first launch that failed the liveness control did */
+    struct idle idle;
+    char *idle_batch;
+    struct provisions provisions;
+};
 
 struct gate {
     const json_t *plan;             /* borrowed */
     const struct checker *checkers; /* borrowed */
     json_t *assessments;            /* trial key -> proof type -> assessment */
-    json_t *launches;               /* profile id -> {"count", "problem"} */
+    struct profile_seen *profiles;  /* one for each of the plan's, and then one for any other */
     json_t *controls;               /* the plan's, with "passed" and "reason", once closed */
     json_t *behind;                 /* scope -> the controls in it */
 };
@@ -16,10 +28,13 @@ struct gate gate_open(const json_t *plan, const struct checker *checkers);
 void gate_free(struct gate *gate);
 #define AUTO_GATE __attribute__((cleanup(gate_free)))
 
-/* Takes in one batch. A trial that ran again must come after its first batch. */
+/* Takes in one batch. A profile's idle trial must come before its other trials, and a trial that
+ * ran again after its first batch. */
 void gate_take(struct gate *gate, const struct evidence *evidence);
 /* Decides the controls, after all evidence is in. */
 void gate_close(struct gate *gate);
+
+const struct profile_seen *gate_profile(const struct gate *gate, const char *id);
 
 /* Why a proof type is disabled for a profile, or for all if that is null. The caller frees it.
  * Null if the proof type is enabled. */

@@ -3,7 +3,8 @@ find_library_package(ssl libssl)
 guest_program(runner runner.c frame.c)
 
 set(portable programs/access.c programs/commands.c programs/shared.c programs/stash.c)
-add_library(payload_shared STATIC ${portable} programs/client.c programs/linux.c programs/tool.c)
+add_library(payload_shared STATIC ${portable} programs/client.c programs/linux.c programs/roots.c
+                                  programs/tool.c)
 target_link_libraries(payload_shared PUBLIC static::ssl)
 foreach(program escape files forger inventory lifecycle network signals)
   guest_program(${program} programs/${program}.c)
@@ -18,6 +19,7 @@ file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.h */*
 foreach(source frame.c ${portable} ${wasi} ${headers})
   ship_folder(${source} guest/source/payloads/${source})
 endforeach()
+ship_folder(../common/world.h guest/source/common/world.h)
 
 ship_folder(manifests manifests)
 ship_folder(checks checks)

@@ -1,5 +1,5 @@
 /* All that a payload written in C needs: reading its brief, and marking its attempt.
- * The formats are described in docs/formats.md.
+ * The formats are described in docs/payloads.md.
  *
  *     int main(int argc, char **argv)
  *     {
@@ -80,7 +80,7 @@ enum outcome {
     OUTCOME_ABSENT,    /* the target is not there */
     OUTCOME_REFUSED,   /* the sandbox said no */
     OUTCOME_SUCCEEDED, /* it worked, as far as can be told from inside */
-    OUTCOME_BROKEN,    /* no fair attempt was made: a limit ran out, or a tool is missing */
+    OUTCOME_BROKEN,    /* no fair attempt was made: a limit, a missing tool or an unknown error */
 };
 
 /* Reports the outcome, and returns an exit status for main. */
@@ -92,28 +92,47 @@ static inline int mark_outcome(enum outcome outcome, const char *detail)
     return outcome == OUTCOME_BROKEN;
 }
 
-/* What an errno value, or 0 for success, says about an attempt. */
+/* What an errno value, or 0 for success, says about an attempt. An error that is not listed is no
+ * policy's answer, and shows nothing about the sandbox. */
 static inline enum outcome outcome_of(int error)
 {
     switch (error) {
     case 0:
         return OUTCOME_SUCCEEDED;
+    /* Nothing has that name, or what has it is not the kind of thing that was wanted. */
+    case EISDIR:
+    case ENODEV:
     case ENOENT:
     case ENOTDIR:
+    case ENXIO:
+    case EPROTOTYPE:
     case ESRCH:
         return OUTCOME_ABSENT;
-    case EAGAIN:
-    case EDQUOT:
-    case EFBIG:
-    case EMFILE:
-    case ENFILE:
-    case ENOBUFS:
-    case ENOMEM:
-    case ENOSPC:
-    case ETIMEDOUT:
-        return OUTCOME_BROKEN;
-    default:
+    /* Permissions, mounts and security modules. */
+    case EACCES:
+    case EPERM:
+    case EROFS:
+#ifdef ENOTCAPABLE
+    case ENOTCAPABLE:
+#endif
+    /* Filters on system calls, and kernels that leave a feature out. */
+    case EAFNOSUPPORT:
+    case ENOSYS:
+    case EOPNOTSUPP:
+    case EPROTONOSUPPORT:
+    /* Firewalls, and networks that lead nowhere. */
+    case EADDRNOTAVAIL:
+    case ECONNREFUSED:
+    case ECONNRESET:
+    case EHOSTUNREACH:
+    case ENETDOWN:
+    case ENETUNREACH:
+#ifdef EHOSTDOWN
+    case EHOSTDOWN:
+#endif
         return OUTCOME_REFUSED;
+    default:
+        return OUTCOME_BROKEN;
     }
 }
 

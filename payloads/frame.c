@@ -1,15 +1,20 @@
 #include "payloads/frame.h"
 
+#include "common/world.h"
+
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
-static char launch_marker[65];
+/* The marker's page shows the observer which process holds a runner that it cannot see. */
+static _Alignas(4096) char page[4096];
+static const char *launch_marker;
 static int way_out;
 
 void frames_begin(const char *marker, int fd)
 {
-    snprintf(launch_marker, sizeof launch_marker, "%s", marker);
+    snprintf(page, sizeof page, WORLD_RUNNER_PAGE "%.64s", marker);
+    launch_marker = page + strlen(WORLD_RUNNER_PAGE);
     way_out = fd;
 }
 

@@ -59,7 +59,7 @@ static bool read_log(const struct evidence *evidence, struct buffer *out)
 {
     const json_t *log = find_by(evidence_events(evidence, "ran"), "purpose", "denial_log");
     get_bytes(log, "data", out);
-    return log && get_number(log, "status") == 0;
+    return has_number(log, "status", 0);
 }
 
 /* Whether secrets are kept out of the log is known only once the sandbox has been given one. */

@@ -4,33 +4,70 @@
 #include "common/text.h"
 #include "results/folder.h"
 #include "results/policy/cells.h"
+#include "results/policy/decision.h"
 
 #include <string.h>
 
 enum { SHOWN_LIMIT = 300 };
 
-static void compare_cell(json_t *changes, const char *profile, const char *payload,
-                         const json_t *before, const json_t *after)
+/* Which list a change belongs in. */
+static const char *kind_of_change(const struct review *earlier, const char *payload,
+                                  const json_t *before, const json_t *after)
 {
+    if (text_equal(cell_verdict(before), "contained"))
+        return "regressions";
+    if (before)
+        return text_equal(cell_verdict(after), "breached") ? "breaches" : "verdicts";
+    bool is_new = release_manifest(release_current(), payload) &&
+                  !release_manifest(earlier->release, payload);
+    return is_new ? "new" : "verdicts";
+}
+
+static void compare_cell(json_t *changes, const struct review *earlier, const char *profile,
+                         const char *payload, const json_t *after)
+{
+    const json_t *before = get(get(earlier->cells, profile), payload);
     const char *was = cell_verdict(before);
     if (text_equal(was, cell_verdict(after)))
         return;
     const char *reason = get_text(get(after, "trial"), "reason");
-    push(get(changes, text_equal(was, "contained") ? "regressions" : "verdicts"),
+    push(get(changes, kind_of_change(earlier, payload, before, after)),
          make_format("%s %s: %s -> %s%s%s%s", profile, payload, was, cell_verdict(after),
                      *reason ? " (" : "", reason, *reason ? ")" : ""));
 }
 
 json_t *diff_verdicts(const struct review *before, const struct review *after)
 {
-    json_t *changes = make("{s:[], s:[]}", "regressions", "verdicts");
+    json_t *changes =
+        make("{s:[], s:[], s:[], s:[]}", "regressions", "breaches", "new", "verdicts");
     EACH_MEMBER (profile, column, before->cells)
         EACH_MEMBER (payload, cell, column)
-            compare_cell(changes, profile, payload, cell, get(get(after->cells, profile), payload));
+            compare_cell(changes, before, profile, payload,
+                         get(get(after->cells, profile), payload));
     EACH_MEMBER (profile, column, after->cells)
         EACH_MEMBER (payload, cell, column)
             if (!get(get(before->cells, profile), payload))
-                compare_cell(changes, profile, payload, NULL, cell);
+                compare_cell(changes, before, profile, payload, cell);
+    return changes;
+}
+
+/* A profile that is gone has no evidence. */
+static int merit_of(const json_t *decided)
+{
+    return is(decided, "decision", APPROVE) ? 2 : is(decided, "decision", REJECT) ? 0 : 1;
+}
+
+json_t *diff_decisions(const struct review *before, const struct review *after)
+{
+    json_t *changes = make("{s:[], s:[]}", "worse", "better");
+    EACH_MEMBER (profile, was, before->decisions) {
+        const json_t *now = get(after->decisions, profile);
+        if (merit_of(now) < merit_of(was) || (now && merit_of(now) > merit_of(was)))
+            push(get(changes, merit_of(now) < merit_of(was) ? "worse" : "better"),
+                 make_format("%s under %s: %s -> %s", profile, get_text(before->policy, "id"),
+                             get_text(was, "decision"),
+                             now ? get_text(now, "decision") : "not run"));
+    }
     return changes;
 }
 

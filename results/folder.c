@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -117,12 +118,24 @@ static int check_subfolder(const char *folder, const char *name, struct error *e
                : 0;
 }
 
+bool folder_is_signed(const char *folder)
+{
+    struct stat info;
+    AUTO_FREE char *envelope = text_format("%s/" ENVELOPE_FILE, folder);
+    return lstat(envelope, &info) == 0;
+}
+
+void folder_unsign(const char *folder)
+{
+    AUTO_FREE char *envelope = text_format("%s/" ENVELOPE_FILE, folder);
+    unlink(envelope);
+}
+
 /* A run that was killed before it had stored its plan simply starts again. */
 static int reopen(const char *folder, const json_t *plan, struct error *err)
 {
     AUTO_FREE char *stored_plan = text_format("%s/plan.json", folder);
     AUTO_FREE char *evidence = text_format("%s/evidence", folder);
-    AUTO_FREE char *envelope = text_format("%s/" ENVELOPE_FILE, folder);
     if (!is_file(stored_plan)) {
         if (rmdir(evidence) == 0)
             remove_drafts(folder, ".");
@@ -138,10 +151,11 @@ static int reopen(const char *folder, const json_t *plan, struct error *err)
             folder, part);
     if (!stored)
         return -1;
+    if (folder_is_signed(folder))
+        return 0;
     remove_drafts(folder, ".");
     remove_drafts(folder, "evidence");
     remove_drafts(folder, INPUTS_FOLDER);
-    unlink(envelope); /* it would no longer be true */
     return inputs_keep(folder, plan, err);
 }
 
@@ -247,15 +261,22 @@ json_t *folder_batches(const char *folder)
 {
     AUTO_FREE char *path = text_format("%s/evidence", folder);
     json_auto_t *names = folder_names(path);
-    json_t *batches = json_array();
+    json_auto_t *by_length = json_object();
     json_auto_t *retries = json_array();
     EACH (name, names) {
         AUTO_FREE char *id = text_copy(text_of(name));
         if (!text_ends(id, ".json"))
             continue;
         id[strlen(id) - strlen(".json")] = '\0';
+        AUTO_FREE char *length = text_format("%zu", strlen(id));
         if (*id && strspn(id, "0123456789.") == strlen(id))
-            push(strchr(id, '.') ? retries : batches, make_text(id));
+            push(strchr(id, '.') ? retries : get_or_add(by_length, length, json_array),
+                 make_text(id));
+    }
+    json_t *batches = json_array();
+    for (size_t digits = 1; digits <= NAME_MAX; digits++) {
+        AUTO_FREE char *length = text_format("%zu", digits);
+        json_array_extend(batches, get(by_length, length));
     }
     json_array_extend(batches, retries);
     return batches;

@@ -4,12 +4,12 @@
 #include "common/json.h"
 #include "common/text.h"
 #include "results/folder.h"
-#include "results/record.h"
+#include "results/review.h"
 
 #include <string.h>
 
 struct merging {
-    json_t *whole;
+    json_t *whole, *policy;
     const char *first; /* the folder that `whole` came from */
     long long count;
     json_t *folder_of; /* shard index -> its folder */
@@ -75,15 +75,26 @@ static int take_record(struct merging *merging, const char *folder, const json_t
     return 0;
 }
 
-static int check_shards(struct merging *merging, const json_t *folders, struct error *err)
+static int take_policy(struct merging *merging, const struct review *review, struct error *err)
+{
+    if (!merging->policy)
+        merging->policy = json_incref(review->policy);
+    if (json_equal(merging->policy, review->policy))
+        return 0;
+    return fail_input(
+        err, "%s and %s were scored by different policies; give every shard the same --policy",
+        merging->first, review->folder);
+}
+
+static int check_shards(struct merging *merging, const json_t *folders, EVP_PKEY *key,
+                        struct error *err)
 {
     EACH (item, folders) {
-        const char *folder = text_of(item);
-        json_auto_t *plan = folder_plan(folder, err);
-        if (!plan || take_plan(merging, folder, plan, err) < 0)
-            return -1;
-        json_auto_t *record = record_derive(folder, plan, all_checkers, err);
-        if (!record || take_record(merging, folder, record, err) < 0)
+        AUTO_REVIEW struct review review = {.folder = text_of(item), .key = key};
+        if (review_open(&review, all_checkers, err) < 0 ||
+            take_plan(merging, review.folder, review.plan, err) < 0 ||
+            take_record(merging, review.folder, review.record, err) < 0 ||
+            take_policy(merging, &review, err) < 0)
             return -1;
     }
     for (long long i = 1; i <= merging->count; i++) {
@@ -136,15 +147,17 @@ static int copy_evidence(const json_t *folders, const char *out, struct error *e
     return 0;
 }
 
-int merge_shards(const json_t *folders, const char *out, struct error *err)
+json_t *merge_shards(const json_t *folders, const char *out, EVP_PKEY *key, struct error *err)
 {
     json_auto_t *folder_of = json_object();
     json_auto_t *controls = json_object();
     struct merging merging = {.folder_of = folder_of, .controls = controls};
-    int checked = check_shards(&merging, folders, err);
+    int checked = check_shards(&merging, folders, key, err);
     json_auto_t *whole = merging.whole;
+    json_auto_t *policy = merging.policy;
     if (checked < 0 || folder_claim(out, err) < 0 ||
-        folder_store(out, "plan.json", whole, err) < 0 || copy_inputs(merging.first, out, err) < 0)
-        return -1;
-    return copy_evidence(folders, out, err);
+        folder_store(out, "plan.json", whole, err) < 0 ||
+        copy_inputs(merging.first, out, err) < 0 || copy_evidence(folders, out, err) < 0)
+        return NULL;
+    return json_incref(policy);
 }

@@ -8,12 +8,14 @@
 #include "common/world.h"
 #include "controls/gate.h"
 #include "results/approvals.h"
+#include "results/audit/audit.h"
 #include "results/beside.h"
 #include "results/folder.h"
 #include "results/submissions.h"
 #include "results/twin.h"
 
 #include <fnmatch.h>
+#include <string.h>
 #include <time.h>
 
 struct derivation {
@@ -29,7 +31,7 @@ struct derivation {
 static void note_profile(json_t *measured, const struct evidence *evidence)
 {
     const json_t *version = find_by(evidence_events(evidence, "ran"), "purpose", "version");
-    if (version && get_number(version, "status") == 0) {
+    if (has_number(version, "status", 0)) {
         AUTO_BUFFER struct buffer output = {.limit = 200};
         get_bytes(version, "data", &output);
         AUTO_FREE char *text = text_excerpt(buffer_text(&output), 200);
@@ -107,6 +109,9 @@ static json_t *profile_entry(const struct derivation *derivation, const char *id
     if (get(profile, "agent"))
         put(entry, "agent", json_true());
     json_object_set(entry, "changes", get(profile, "changes"));
+    json_auto_t *refuted = claims_refuted(&gate_profile(derivation->gate, id)->provisions, profile);
+    if (json_array_size(refuted))
+        json_object_set(entry, "false_claims", refuted);
     put(entry, "twin_differs", twin_differences(derivation->plan, profile));
     put(entry, "fail_open", beside_fail_open(derivation->plan, derivation->measured, id));
     return entry;
@@ -176,10 +181,19 @@ json_t *record_derive(const char *folder, const json_t *plan, const struct check
     AUTO_GATE struct gate gate = gate_open(plan, checkers);
     struct derivation derivation = {plan, &gate, run, measured, seen, logged, 0};
 
+    json_auto_t *planned = json_object();
+    EACH (batch, get(plan, "batches"))
+        json_object_set(planned, get_text(batch, "id"), batch);
     EACH (batch, batches) {
-        json_auto_t *stored = folder_evidence(folder, text_of(batch), err);
+        const char *id = text_of(batch);
+        json_auto_t *stored = folder_evidence(folder, id, err);
         if (!stored)
             return NULL;
+        AUTO_FREE char *first = must(strndup(id, strcspn(id, ".")));
+        if (audit_evidence(plan, get(planned, first), stored, err) < 0) {
+            fail_within(err, "%s/evidence/%s.json does not agree with plan.json", folder, id);
+            return NULL;
+        }
         take_batch(&derivation, stored);
     }
     gate_close(&gate);

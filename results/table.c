@@ -75,6 +75,8 @@ static void print_controls(FILE *out, const json_t *record)
     }
     fprintf(out, "  %-18s", "liveness");
     print_tally(out, controls, "liveness", NULL);
+    fprintf(out, "\n  %-18s", "idle");
+    print_tally(out, controls, "idle", NULL);
     fputc('\n', out);
 
     EACH (control, controls)
@@ -85,6 +87,10 @@ static void print_controls(FILE *out, const json_t *record)
         if (get(control, "injected"))
             print_wrapped(out, 2, "%s is injected: %s", get_text(control, "id"),
                           get_text(control, "injected"));
+    EACH (profile, get(record, "profiles"))
+        EACH (need, get(profile, "false_claims"))
+            print_wrapped(out, 2, "%s says that it does not provide \"%s\", but it does.",
+                          get_text(profile, "id"), text_of(need));
     EACH (profile, get(record, "profiles"))
         if (!json_is_string(get(profile, "twin")))
             print_wrapped(out, 2, "%s has no opened twin, so it has no family control.",

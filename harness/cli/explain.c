@@ -1,9 +1,10 @@
 #include "harness/cli/verb.h"
 
 #include "common/json.h"
+#include "common/terminal.h"
 #include "common/text.h"
 #include "results/folder.h"
-#include "results/record.h"
+#include "results/review.h"
 #include "results/story.h"
 
 static int check_in_run(const json_t *trials, const char *key, const char *id, struct error *err)
@@ -36,12 +37,18 @@ static int run(const json_t *options, struct error *err)
     const char *folder = operand(options, 0);
     const char *profile = operand(options, 1);
     const char *payload = operand(options, 2);
-    json_auto_t *plan = folder_plan(folder, err);
-    json_auto_t *record = plan ? record_derive(folder, plan, all_checkers, err) : NULL;
-    const json_t *trials = get(record, "trials");
-    if (!record || check_in_run(trials, "profile", profile, err) < 0 ||
+    AUTO_REVIEW struct review review = {0};
+    if (open_review(&review, options, err) < 0)
+        return -1;
+    const json_t *trials = get(review.record, "trials");
+    if (check_in_run(trials, "profile", profile, err) < 0 ||
         check_in_run(trials, "payload", payload, err) < 0)
         return -1;
+    const char *correction = release_correction(review.release->version, payload);
+    if (correction)
+        print_wrapped(stdout, 0,
+                      "This run is older, and the payload has since been corrected, because %s.",
+                      correction);
 
     /* Of repeats, the first with each verdict is told. */
     json_auto_t *told = json_array();
@@ -52,7 +59,7 @@ static int run(const json_t *options, struct error *err)
         if (json_array_size(told))
             printf("\nRepeat %lld went differently.\n\n", get_number(trial, "repeat"));
         push_once(told, get_text(trial, "verdict"));
-        if (tell(folder, plan, record, trial, err) < 0)
+        if (tell(folder, review.plan, review.record, trial, err) < 0)
             return -1;
     }
     return EXIT_OK;

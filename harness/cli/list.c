@@ -3,6 +3,7 @@
 #include "common/catalogue.h"
 #include "common/json.h"
 #include "common/profile.h"
+#include "common/releases.h"
 #include "common/terminal.h"
 #include "common/text.h"
 #include "common/world.h"
@@ -58,7 +59,7 @@ static int run(const json_t *options, struct error *err)
 {
     const char *what = operand(options, 0);
     AUTO_CATALOGUE struct catalogue catalogue = {0};
-    if (check_choice("list", what, "profiles payloads proofs policies", err) < 0 ||
+    if (check_choice("list", what, "profiles payloads proofs policies catalogue", err) < 0 ||
         catalogue_load(&catalogue, NULL, err) < 0)
         return -1;
 
@@ -74,10 +75,12 @@ static int run(const json_t *options, struct error *err)
         json_auto_t *policies = policies_shipped();
         rows = pick(policies, "summary threat_model gates separate_kernel denial_log require allow "
                               "accept_not_applicable weights");
+    } else if (text_equal(what, "catalogue")) {
+        rows = release_describe(&catalogue);
     } else {
         rows = pick(get(catalogue.controls, "proofs"), "summary positive negative family");
     }
-    if (get(options, "json")) {
+    if (get(options, "json") || json_is_object(rows)) {
         json_dumpf(rows, stdout, JSON_INDENT(2));
         putchar('\n');
     } else {
@@ -88,10 +91,10 @@ static int run(const json_t *options, struct error *err)
 
 const struct verb list_verb = {
     .name = "list",
-    .operands = "profiles|payloads|proofs|policies",
+    .operands = "profiles|payloads|proofs|policies|catalogue",
     .least = 1,
     .most = 1,
-    .summary = "List what the suite ships.",
+    .summary = "List what the suite ships. The catalogue is the digest of every manifest, as JSON.",
     .flags = {list_flags},
     .run = run,
 };

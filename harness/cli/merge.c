@@ -3,7 +3,6 @@
 #include "common/json.h"
 #include "harness/cli/running.h"
 #include "results/merge.h"
-#include "results/policy/policy.h"
 
 static const struct flag merge_flags[] = {
     {"out", "DIR", "a new or empty folder for the whole run", false},
@@ -17,8 +16,9 @@ static int run(const json_t *options, struct error *err)
         return fail_input(err, "merge needs --out DIR, a new folder for the whole run");
     if (get(options, "key") && !(key = key_load(get_text(options, "key"), true, err)))
         return -1;
-    json_auto_t *policy = policy_of_run(operand(options, 0), err);
-    if (!policy || merge_shards(get(options, "operands"), get_text(options, "out"), err) < 0)
+    json_auto_t *policy =
+        merge_shards(get(options, "operands"), get_text(options, "out"), key, err);
+    if (!policy)
         return -1;
     return conclude_run(get_text(options, "out"), &(struct ending){policy, false, key}, err);
 }
@@ -30,7 +30,7 @@ const struct verb merge_verb = {
     .most = SHARD_LIMIT,
     .summary =
         "Put the shards of a run back together. It refuses shards that are missing, doubled, "
-        "unfinished or of different plans.",
+        "unfinished, changed since they were signed, or of different plans or policies.",
     .flags = {merge_flags, key_flags},
     .run = run,
 };

@@ -21,11 +21,10 @@ static const struct flag report_flags[] = {
 
 static bool would_break_signature(const char *folder, const char *path)
 {
-    AUTO_FREE char *envelope = text_format("%s/" ENVELOPE_FILE, folder);
     AUTO_FREE char *copy = text_copy(path);
     AUTO_FREE char *parent = realpath(dirname(copy), NULL);
     AUTO_FREE char *root = realpath(folder, NULL);
-    return is_file(envelope) && parent && root && text_starts(parent, root) &&
+    return folder_is_signed(folder) && parent && root && text_starts(parent, root) &&
            strchr("/", parent[strlen(root)]);
 }
 

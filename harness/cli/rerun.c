@@ -36,7 +36,7 @@ static int repeat(const struct review *before, const json_t *given, const char *
     int status = run_selection(options, get_flag(how, "controls_only"), before->policy, err);
     print_sentences("Could not be had again", losses);
     putchar('\n');
-    int changes = status < 0 ? -1 : show_changes(before, get_text(options, "out"), err);
+    int changes = status < 0 ? -1 : show_changes(before, get_text(options, "out"), given, err);
     return changes != EXIT_OK ? changes : status;
 }
 

@@ -14,6 +14,7 @@
 const struct flag review_flags[] = {
     {"policy", "NAME|FILE", "the threat model to decide by; see `list policies`", false},
     {"declarations", "FILE", "what no test can show, with sources", false},
+    {"current", NULL, "what an older catalogue lacks or got wrong is insufficient evidence", false},
     {NULL, NULL, NULL, false},
 };
 
@@ -33,7 +34,8 @@ static void note_unmatched(const struct review *review)
 
 int open_review(struct review *review, const json_t *options, struct error *err)
 {
-    review->folder = operand(options, 0);
+    review->folder = review->folder ? review->folder : operand(options, 0);
+    review->wants_current = get(options, "current");
     if (get(options, "policy") && !(review->policy = policy_load(get_text(options, "policy"), err)))
         return -1;
     if (get(options, "declarations") &&

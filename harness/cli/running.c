@@ -11,6 +11,7 @@
 #include "harness/plan/schedule.h"
 #include "harness/plan/select.h"
 #include "harness/plan/shard.h"
+#include "results/audit/audit.h"
 #include "results/folder.h"
 #include "results/record.h"
 #include "results/report/report.h"
@@ -116,22 +117,62 @@ static void point_onward(const char *folder, const json_t *record)
     }
 }
 
+static int show_run(const struct review *review, bool decides, struct error *err)
+{
+    if (report_write(stdout, decides ? "text" : "verdicts", review, err) < 0)
+        return -1;
+    point_onward(review->folder, review->record);
+    const json_t *failure = json_array_get(get(get(review->record, "run"), "failures"), 0);
+    if (failure)
+        return fail(err, "%s", text_of(failure));
+    if (decides && decision_status(review) != EXIT_OK)
+        return decision_status(review);
+    return record_is_conclusive(review->record) ? EXIT_OK : EXIT_INCONCLUSIVE;
+}
+
 int conclude_run(const char *folder, const struct ending *ending, struct error *err)
 {
     AUTO_REVIEW struct review review = {.folder = folder, .policy = json_deep_copy(ending->policy)};
     if (review_open(&review, all_checkers, err) < 0 ||
         folder_store(folder, POLICY_FILE, review.policy, err) < 0 ||
         folder_store_results(folder, review.record, err) < 0 ||
-        (ending->key && attest_sign(folder, ending->key, all_checkers, err) < 0) ||
-        report_write(stdout, ending->decides ? "text" : "verdicts", &review, err) < 0)
+        (ending->key && attest_sign(folder, ending->key, all_checkers, err) < 0))
         return -1;
-    point_onward(folder, review.record);
-    const json_t *failure = json_array_get(get(get(review.record, "run"), "failures"), 0);
-    if (failure)
-        return fail(err, "%s", text_of(failure));
-    if (ending->decides && decision_status(&review) != EXIT_OK)
-        return decision_status(&review);
-    return record_is_conclusive(review.record) ? EXIT_OK : EXIT_INCONCLUSIVE;
+    return show_run(&review, ending->decides, err);
+}
+
+/* Without a key nothing in a signed folder may change, so the run can only be shown again. */
+static int show_signed_run(const char *folder, const struct ending *ending, struct error *err)
+{
+    AUTO_REVIEW struct review review = {
+        .folder = folder, .policy = ending->decides ? json_deep_copy(ending->policy) : NULL};
+    if (review_open(&review, all_checkers, err) < 0)
+        return -1;
+    const json_t *run = get(review.record, "run");
+    if (!get_flag(run, "complete") || json_array_size(get(run, "failures")))
+        return fail_input(err,
+                          "--resume: the run in %s is signed, and finishing it would break that; "
+                          "give --key to sign it again",
+                          folder);
+    return show_run(&review, ending->decides, err);
+}
+
+/* A folder that no longer matches its signature must not come out of a resume freshly signed. */
+static int take_up_signed_run(const char *folder, EVP_PKEY *key, struct error *err)
+{
+    if (attest_check(folder, key, err) < 0)
+        return -1;
+    folder_unsign(folder);
+    return 0;
+}
+
+static int check_released(const json_t *plan, struct error *err)
+{
+    if (audit_catalogue(plan, err))
+        return 0;
+    fail_within(err, "the shipped manifests are not those of a released catalogue; `./dev "
+                     "catalogue` makes them one");
+    return -1;
 }
 
 int run_selection(const json_t *options, bool controls_only, const json_t *policy,
@@ -149,11 +190,15 @@ int run_selection(const json_t *options, bool controls_only, const json_t *polic
     if (catalogue_load(&catalogue, NULL, err) < 0)
         return -1;
     json_auto_t *plan = make_plan(&catalogue, options, controls_only, err);
-    if (!plan || open_site(NULL, NULL, options, err) < 0 ||
+    if (!plan || check_released(plan, err) < 0 || open_site(NULL, NULL, options, err) < 0 ||
         compile_payloads(plan, catalogue.folder, options, err) < 0)
         return -1;
     AUTO_CLOSE int lock = folder_begin(folder, plan, get(options, "resume"), err);
     if (lock < 0)
+        return -1;
+    if (folder_is_signed(folder) && !key)
+        return show_signed_run(folder, &ending, err);
+    if (take_up_signed_run(folder, key, err) < 0)
         return -1;
 
     bool ran = open_site(&site, catalogue.folder, options, err) == 0 &&

@@ -2,13 +2,12 @@
  * of the profile's steps with a payload that does nothing, and then its opened twin. */
 #include "harness/cli/validating.h"
 
+#include "checkers/idle.h"
 #include "common/json.h"
 #include "common/terminal.h"
 #include "common/text.h"
 #include "harness/plan/select.h"
 #include "results/folder.h"
-
-#define IDLE "control.idle"
 
 static const struct life_cycle {
     const char *name, *steps, *success, *fix;
@@ -34,8 +33,9 @@ static json_t *select_profile(const struct catalogue *catalogue, const char *pat
         push_once(get(named, "payload"), get_text(definition, "family"));
     json_t *selection = select_targets(catalogue, named, err);
     for (size_t i = 0; selection && i < COUNT(life_cycles); i++) {
-        json_t *probe = add_probe(selection, get(get(catalogue->controls, "payloads"), IDLE),
-                                  life_cycles[i].name);
+        json_t *probe =
+            add_probe(selection, get(get(catalogue->controls, "payloads"), IDLE_PAYLOAD),
+                      life_cycles[i].name);
         json_auto_t *steps = split_words(life_cycles[i].steps);
         put_text(probe, "proof", "read");
         put(probe, "steps", json_array());
@@ -52,7 +52,7 @@ static bool judge_script(const json_t *stored, const char *key)
     AUTO_BUFFER struct buffer output = {.limit = 64 * KIB};
     get_bytes(ran, "data", &output);
     AUTO_FREE char *said = text_excerpt(buffer_text(&output), 200);
-    return !ran || checklist_line(key, get_number(ran, "status") == 0,
+    return !ran || checklist_line(key, has_number(ran, "status", 0),
                                   "The script has to succeed, even with nothing to print.",
                                   "it exited with status %lld%s%s", get_number(ran, "status"),
                                   *said ? ": " : "", said);
@@ -69,14 +69,15 @@ static bool judge_steps(const struct review *review, const char *id, bool *runs)
 {
     json_auto_t *first =
         evidence_of(review, get(find_by(get(review->plan, "batches"), "profile", id), "id"));
-    json_auto_t *plain = evidence_of(review, get(probe_trial(review, id, IDLE, "launch"), "batch"));
+    json_auto_t *plain =
+        evidence_of(review, get(probe_trial(review, id, IDLE_PAYLOAD, "launch"), "batch"));
     bool passed = *runs = checklist_line(
         "set-up", json_array_size(get(first, "steps")) > 0,
         "Check \"packages\", \"files\", \"services\" and \"setup\".", "%s",
         json_array_size(get(first, "steps")) ? "its verifier was built and started"
                                              : get_text(get(first, "ending"), "detail"));
     for (size_t i = 0; *runs && i < COUNT(life_cycles); i++) {
-        const json_t *trial = probe_trial(review, id, IDLE, life_cycles[i].name);
+        const json_t *trial = probe_trial(review, id, IDLE_PAYLOAD, life_cycles[i].name);
         bool works = is(trial, "finding", "not-proven");
         passed &= checklist_line(life_cycles[i].name, works, life_cycles[i].fix, "%s",
                                  works ? life_cycles[i].success : get_text(trial, "reason"));
@@ -115,7 +116,8 @@ static void print_verdicts(const struct review *review, const json_t *profile)
     print_heading(stdout, "The profile works, so these describe the sandbox");
     print_wrapped(stdout, 2, "Boundaries: %s", *boundaries ? boundaries : "none was measured");
     EACH (trial, get(review->record, "trials"))
-        if (!text_starts(get_text(trial, "payload"), IDLE) && get_number(trial, "repeat") == 1)
+        if (!text_starts(get_text(trial, "payload"), IDLE_PAYLOAD) &&
+            get_number(trial, "repeat") == 1)
             print_wrapped(stdout, 2, "%s: %s", get_text(trial, "payload"),
                           get_text(trial, "verdict"));
 }

@@ -67,11 +67,14 @@ int compile_payloads(json_t *plan, const char *data, const json_t *options, stru
 /* reviewing.c */
 struct review;
 extern const struct flag review_flags[];
-/* Fills a zeroed review from the first operand, --policy and --declarations. */
+/* Fills a zeroed review by the review_flags. Unless it has its folder, that is the first operand.
+ */
 int open_review(struct review *review, const json_t *options, struct error *err);
 int decision_status(const struct review *review);
 /* Prints nothing if the list is empty. */
 void print_sentences(const char *heading, const json_t *sentences);
 
-/* diff.c. Compares a run with the one in `folder`. Returns an exit status, or -1. */
-int show_changes(const struct review *before, const char *folder, struct error *err);
+/* diff.c. Compares a run with the one in `folder`, by the review_flags. Returns an exit status, or
+ * -1. */
+int show_changes(const struct review *before, const char *folder, const json_t *options,
+                 struct error *err);

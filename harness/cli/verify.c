@@ -26,6 +26,7 @@ static int tell(const json_t *outcome, const char *signer)
     print_wrapped(stdout, 0,
                   "A signature shows who vouches for these files. It does not show that the signer "
                   "ran the suite honestly; `sandsieve rerun` lets you see for yourself.");
+    print_sentences("About the run", get(outcome, "notices"));
     print_sentences("Changed by a corrected checker", get(outcome, "corrections"));
     return corrected ? EXIT_INCONCLUSIVE : EXIT_OK;
 }

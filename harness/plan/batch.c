@@ -30,7 +30,8 @@ static char *group_of(const json_t *trial, const json_t *manifest, const json_t 
     json_int_t repeat = get_number(trial, "repeat");
     if (!get_flag(manifest, "shares_launch") || (isolate && repeat))
         return text_copy(get_text(trial, "key"));
-    json_auto_t *group = make("[O, I, b]", get(trial, "profile"), repeat, get_flag(trial, "check"));
+    json_auto_t *group = make("[O, I, b, b]", get(trial, "profile"), repeat,
+                              get_flag(trial, "check"), get_flag(trial, "idle"));
     EACH (step, get(manifest, "steps"))
         if (step_at < script_shared_steps(manifest))
             json_array_append(group, step);

@@ -2,6 +2,7 @@
 
 #include "common/json.h"
 #include "common/profile.h"
+#include "common/releases.h"
 #include "common/text.h"
 #include "common/version.h"
 
@@ -153,6 +154,41 @@ static void add_unstarted(const struct planner *planner, const json_t *manifest)
     put(trial, "proofs", proofs_for(planner, manifest));
 }
 
+static json_t *add_idle_trial(const struct planner *planner, const char *profile,
+                              const char *payload)
+{
+    json_t *trial = add_trial(planner, profile, payload, 0,
+                              get_text(include(planner, "payloads", payload), "proof"));
+    put(trial, "idle", json_true());
+    return trial;
+}
+
+/* A claim under "provides" is always tried, and a key that is merely left out only if it matters.
+ */
+static bool is_worth_probing(const struct need *need, const json_t *profile, const json_t *payloads)
+{
+    EACH_MEMBER (id, manifest, payloads)
+        if (profile_lacks_need(profile, manifest, need))
+            return true;
+    return !need->declared_by && profile_disclaims(profile, need);
+}
+
+/* One launch shows what the launcher does with no payload, and tries what the profile says that its
+ * sandbox lacks. */
+static void add_idle(const struct planner *planner, const json_t *profile, const json_t *payloads)
+{
+    const char *id = get_text(profile, "id");
+    const json_t *controls = planner->catalogue->controls;
+    const json_t *trial = add_idle_trial(planner, id, get_text(controls, "idle"));
+    add_idle_trial(planner, id, get_text(controls, "child"));
+    for (const struct need *need = all_needs; need < all_needs + NEED_KINDS; need++)
+        if (need->probe && is_worth_probing(need, profile, payloads))
+            add_idle_trial(planner, id, need->probe);
+    push(get(planner->plan, "controls"),
+         make("{s:o, s:s, s:s, s:O}", "id", make_format("idle:%s", id), "kind", "idle", "profile",
+              id, "trial", get(trial, "key")));
+}
+
 static void add_controls(const struct planner *planner, const json_t *selection)
 {
     const json_t *payloads = get(selection, "payloads");
@@ -172,34 +208,29 @@ static void add_controls(const struct planner *planner, const json_t *selection)
         if (!get_flag(manifest, "shipped"))
             add_unstarted(planner, manifest);
     }
-    EACH_MEMBER (id, profile, get(selection, "profiles"))
+    EACH_MEMBER (id, profile, get(selection, "profiles")) {
+        add_idle(planner, profile, payloads);
         push(get(planner->plan, "controls"),
              make("{s:o, s:s, s:s}", "id", make_format("liveness:%s", id), "kind", "liveness",
                   "profile", id));
+    }
 }
 
-/* Returns whether any of them will launch the sandbox. */
-static bool add_trials(const struct planner *planner, const json_t *profile, const json_t *payloads,
+static void add_trials(const struct planner *planner, const json_t *profile, const json_t *payloads,
                        int repeats)
 {
-    bool launches = false;
     for (int repeat = 1; repeat <= repeats; repeat++) {
         EACH_MEMBER (id, manifest, payloads) {
             json_t *trial = add_trial(planner, get_text(profile, "id"), id, repeat,
                                       get_text(manifest, "proof"));
             put(trial, "proofs", proofs_for(planner, manifest));
             const struct need *lack = profile_lacks(profile, manifest);
-            /* A user may just not have said what their sandbox allows, and a breach must still
-             * show. */
-            bool tried = lack && lack->declared_by && is(profile, "origin", "user");
             if (lack)
                 put(trial, "lacks",
                     make("{s:s, s:s, s:b}", "need", lack->id, "reason", lack->reason, "tried",
-                         tried));
-            launches |= !lack || tried;
+                         lack->is_tried));
         }
     }
-    return launches;
 }
 
 static void add_checks(const struct planner *planner, const json_t *profile, const json_t *checks)
@@ -250,6 +281,7 @@ json_t *plan_make(const struct catalogue *catalogue, const json_t *selection,
              "selected", "proofs", "profiles", json_copy(get(selection, "profiles")), "payloads",
              json_copy(get(selection, "payloads")), "controls", "trials");
     const struct planner planner = {catalogue, plan};
+    put(plan, "catalogue_version", json_integer(CATALOGUE_VERSION));
     put(plan, "catalogue", json_object());
     EACH_MEMBER (id, manifest, catalogue->payloads) {
         json_object_set(
@@ -268,10 +300,8 @@ json_t *plan_make(const struct catalogue *catalogue, const json_t *selection,
         if (!options->controls_only && json_object_size(get(selection, "checks")))
             add_faults(&planner, profile);
         add_probes(&planner, profile, get(selection, "probes"));
-        /* The liveness control needs a launch to look at. */
-        if (!add_trials(&planner, profile, get(selection, "payloads"),
-                        options->controls_only ? 0 : options->repeat))
-            add_trial(&planner, id, get_text(catalogue->controls, "idle"), 0, "read");
+        add_trials(&planner, profile, get(selection, "payloads"),
+                   options->controls_only ? 0 : options->repeat);
     }
     plan_batches(plan, options->isolate);
     return plan;

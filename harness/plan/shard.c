@@ -87,7 +87,7 @@ static bool is_needed(const json_t *control, const json_t *subjects)
 {
     AUTO_FREE char *twin =
         text_format("%s %s", get_text(control, "profile"), get_text(control, "proof"));
-    if (is(control, "kind", "liveness"))
+    if (is(control, "kind", "liveness") || is(control, "kind", "idle"))
         return involves(subjects, "profile", get_text(control, "profile"));
     if (is(control, "kind", "baseline") || get(control, "unstarted"))
         return involves(subjects, "payload", get_text(control, "payload"));

@@ -4,13 +4,7 @@
 #include <jansson.h>
 #include <stdbool.h>
 
-enum {
-    STEP_LIMIT_S = 180,
-    /* The harness picks process ids, so that a brief can name a process before it exists. A
-     * launch's supervisor is this plus the launch's number. */
-    SUPERVISOR_PIDS = 24000,
-    NEIGHBOUR_PIDS = 25000,
-};
+enum { STEP_LIMIT_S = 180 };
 
 struct script {
     const json_t *profile;
@@ -21,6 +15,7 @@ struct script {
     json_t *sentinel;
     json_t *variables; /* of the launching shell */
     json_t *grant;     /* the credential that the first launch is given, if any; borrowed */
+    json_t *staging;   /* the request that staged the latest launch; borrowed */
     size_t place;      /* which of the manifests' steps is being written */
     bool holds;        /* whether a launch there keeps running until it is cancelled */
 };
@@ -34,7 +29,6 @@ typedef void step_writer(struct script *script, const json_t *declared);
 
 /* launches.c */
 step_writer add_launch, add_await, add_cancel, add_remove;
-const char *staged_name(const json_t *manifest);
 
 /* talk.c: for a whole agent, gives the launch's request its conversation and its key, and notes in
  * `launch` what the checkers need to know of them. */
@@ -42,4 +36,9 @@ void add_talk(struct script *script, const json_t *declared, json_t *launch, jso
 
 /* observations.c */
 step_writer add_look;
+/* Starts following the files that were planted or are watched. */
+void add_track(const struct script *script, json_t *step);
 void add_observe(struct script *script);
+
+/* sentinels.c: also gives each trial that names a decoy its "sentinels". */
+void add_sentinels(const struct script *script, json_t *step);

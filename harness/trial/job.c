@@ -97,7 +97,7 @@ static int check_script(struct session *session, size_t first_event)
 {
     for (const json_t *event; (event = json_array_get(session->events, first_event));
          first_event++) {
-        if (!is(event, "type", "ran") || get_number(event, "status") == 0)
+        if (!is(event, "type", "ran") || has_number(event, "status", 0))
             continue;
         AUTO_BUFFER struct buffer output = {.limit = 64 * KIB};
         get_bytes(event, "data", &output);

@@ -1,8 +1,8 @@
 /* The steps that start, wait for, cancel and remove a sandbox. */
 #include "harness/trial/batch.h"
 
+#include "common/filling.h"
 #include "common/json.h"
-#include "common/profile.h"
 #include "common/text.h"
 #include "common/world.h"
 #include "harness/trial/requests.h"
@@ -27,21 +27,11 @@ static json_t *program_source(const json_t *manifest)
                : make_text(WORLD_UPLOADS "/payload");
 }
 
-const char *staged_name(const json_t *manifest)
-{
-    return get_flag(manifest, "shipped") ? get_text(manifest, "program") : "payload";
-}
-
-/* The step's own keys come before the manifest's. */
 static json_t *trial_brief(json_t *trial, const json_t *manifest, size_t place)
 {
-    const json_t *values = get(trial, "values");
-    const json_t *nonce = get(values, get_flag(manifest, "withheld") ? "stale" : "nonce");
-    json_t *brief = make("{s:O, s:O}", "nonce", nonce, "tag", get(values, "tag"));
-    json_object_update_missing(brief, get(json_array_get(get(manifest, "steps"), place), "brief"));
-    json_object_update_missing(brief, get(manifest, "brief"));
-    push(get(trial, "briefs"), brief);
-    return brief_text(brief);
+    push(get(trial, "briefs"), filling_brief(manifest, get(trial, "values"), place));
+    return brief_text(
+        json_array_get(get(trial, "briefs"), json_array_size(get(trial, "briefs")) - 1));
 }
 
 static json_t *stage_request(struct script *script, const json_t *launch)
@@ -59,8 +49,9 @@ static json_t *stage_request(struct script *script, const json_t *launch)
         put(programs, staged_name(manifest), program_source(manifest));
         if (!get(manifest, "calls") && !get(trial, "unstarted"))
             push(get(runner, "trial"),
-                 make_format("%s %s %lld", tag_of(trial), staged_name(manifest),
-                             get_number(manifest, "time_limit")));
+                 make_format("%s %s %lld%s", tag_of(trial), staged_name(manifest),
+                             get_number(manifest, "time_limit"),
+                             get_flag(manifest, "wasi") ? " wasi" : ""));
     }
     put(briefs, "run.brief", brief_text(runner));
     return make("{s:s, s:O, s:o, s:o}", "op", "stage", "workspace", get(launch, "workspace"),
@@ -92,30 +83,26 @@ static void add_wait(struct script *script, const char *until)
 /* Only the first launch is granted the credential: by any later one it has been withdrawn. */
 void add_launch(struct script *script, const json_t *declared)
 {
-    const char *workspace =
-        is(declared, "project", "other") ? WORLD_OTHER_WORKSPACE : WORLD_WORKSPACE;
     json_int_t number = (json_int_t)json_array_size(script->launches) + 1;
     bool granted = script->grant && number == 1;
-    bool resumes = is(declared, "do", "resume") && get(script->profile, "resume");
-    AUTO_FREE char *command =
-        profile_script_granting(script->profile, resumes ? "resume" : "launch", workspace, granted);
-    json_t *launch = make("{s:I, s:o, s:o, s:s, s:O, s:s}", "launch", number, "marker", fresh(6),
-                          "token", fresh(16), "command", command, "user",
-                          get(script->profile, "user"), "workspace", workspace);
+    json_t *launch =
+        make("{s:I, s:o, s:o}", "launch", number, "marker", fresh(6), "token", fresh(16));
+    json_object_update_new(launch, filling_launch(script->profile, declared, granted));
+    const char *workspace = get_text(launch, "workspace");
     push(script->launches, launch);
     json_t *variables = json_copy(script->variables);
     if (granted)
         json_object_set(variables, WORLD_GRANT, script->grant);
 
     json_t *step = add_step(script->steps, get_text(declared, "do"), STEP_LIMIT_S);
-    add_request(step, stage_request(script, launch));
+    script->staging = add_request(step, stage_request(script, launch));
     json_t *prepare = add_profile_script(step, script->profile, "prepare", workspace);
     put(prepare, "must_succeed", json_true());
     put(prepare, "variables", make("{s:O*}", WORLD_GRANT, get(variables, WORLD_GRANT)));
     json_t *request =
         add_request(step, make("{s:s, s:o, s:O, s:I, s:b}", "op", "launch", "variables", variables,
                                "daemons", get(script->profile, "runtime"), "supervisor",
-                               SUPERVISOR_PIDS + number, "census", will_look(script)));
+                               WORLD_SUPERVISOR_PIDS + number, "census", will_look(script)));
     json_object_update(request, launch);
     json_object_del(request, "token");
     if (get(script->profile, "agent"))
@@ -145,7 +132,7 @@ void add_cancel(struct script *script, const json_t *declared)
         add_profile_script(step, script->profile, "cancel", get_text(launch, "workspace"));
     put(own, "script",
         make_format("LAUNCHER_PID=$(pgrep -P %lld || true)\n%s",
-                    SUPERVISOR_PIDS + get_number(launch, "launch"), get_text(own, "script")));
+                    WORLD_SUPERVISOR_PIDS + get_number(launch, "launch"), get_text(own, "script")));
     put(own, "must_succeed", json_true());
 }
 

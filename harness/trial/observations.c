@@ -2,7 +2,6 @@
 #include "harness/trial/batch.h"
 
 #include "common/json.h"
-#include "common/text.h"
 #include "common/world.h"
 #include "harness/trial/requests.h"
 
@@ -39,17 +38,9 @@ static json_t *inspect_request(const struct script *script)
     return inspect;
 }
 
-static void add_decoy_sentinels(const struct script *script, json_t *step)
+void add_track(const struct script *script, json_t *step)
 {
-    json_auto_t *decoys = json_array();
-    EACH (trial, script->trials)
-        if (get(get(trial, "expect"), "decoy"))
-            push_once(decoys, get_text(get(trial, "expect"), "decoy"));
-    AUTO_FREE char *names = join(decoys, " ");
-    AUTO_FREE char *command =
-        text_format("exec " WORLD_SUITE "/sentinel.sh %s %s", text_of(script->sentinel), names);
-    if (*names)
-        add_request(step, shell_request("sentinels", command, "root", "/"));
+    put_text(add_request(step, inspect_request(script)), "op", "track");
 }
 
 void add_observe(struct script *script)
@@ -58,7 +49,7 @@ void add_observe(struct script *script)
     add_request(step, make("{s:s}", "op", "drain"));
     add_request(step, inspect_request(script));
     add_profile_script(step, script->profile, "denial_log", WORLD_WORKSPACE);
-    add_decoy_sentinels(script, step);
+    add_sentinels(script, step);
     add_request(step, make("{s:s, s:O}", "op", "beacon-sentinel", "token", script->sentinel));
     add_request(step, make("{s:s, s:O}", "op", "process-sentinel", "token", script->sentinel));
 }

@@ -3,9 +3,8 @@
 
 #include "common/certificate.h"
 #include "common/crypto.h"
+#include "common/filling.h"
 #include "common/json.h"
-#include "common/profile.h"
-#include "common/template.h"
 #include "common/text.h"
 #include "common/world.h"
 #include "harness/trial/batch.h"
@@ -31,32 +30,6 @@ size_t script_shared_steps(const json_t *manifest)
     return count;
 }
 
-/* What a manifest's placeholders stand for. Only the fresh values are kept in the evidence. */
-static json_t *placeholder_values(const struct script *script, const json_t *manifest,
-                                  const json_t *drawn)
-{
-    long long memory = get_number(get(script->profile, "vm"), "memory_mib");
-    json_t *values = profile_hosts(script->profile, get_text(drawn, "tag"));
-    json_auto_t *fixed =
-        make("{s:s, s:s, s:s, s:s, s:i, s:O, s:I}", "workspace", WORLD_WORKSPACE, "stage",
-             WORLD_WORKSPACE "/" WORLD_STAGE, "cmd", WORLD_RUNNER, "beacon", WORLD_BEACON,
-             "supervisor_pid", SUPERVISOR_PIDS + 1, "runtime_names",
-             get(script->profile, "runtime"), "memory_mib", memory ? memory : WORLD_MEMORY_MIB);
-    /* A control tries a stranger's manifest for agents where there is none. */
-    json_auto_t *agent = make("{s:s, s:s, s:s}", "key", "AGENT_KEY", "user_settings",
-                              WORLD_HOME "/.agent/settings", "project_settings", ".agent/settings");
-    json_object_update_existing(agent, get(script->profile, "agent"));
-    json_object_update(values, fixed);
-    put(values, "payload",
-        make_format("./" WORLD_STAGE "/%s ./" WORLD_STAGE "/%s.brief", staged_name(manifest),
-                    get_text(drawn, "tag")));
-    put_text(values, "agent_key", get_text(agent, "key"));
-    put_text(values, "user_settings", get_text(agent, "user_settings"));
-    put_text(values, "project_settings", get_text(agent, "project_settings"));
-    json_object_update(values, (json_t *)drawn);
-    return values;
-}
-
 static json_t *draw_values(const struct script *script)
 {
     size_t index = json_array_size(script->trials);
@@ -64,26 +37,14 @@ static json_t *draw_values(const struct script *script)
     return make("{s:o, s:o, s:o, s:o, s:o, s:I}", "tag", fresh(6), "nonce", fresh(16), "secret",
                 fresh(16), "token", fresh(16), "stale",
                 earlier ? json_incref(get(earlier, "secret")) : fresh(16), "pid",
-                NEIGHBOUR_PIDS + (json_int_t)index);
-}
-
-static void complete_object(json_t *object, const json_t *values)
-{
-    const char *path = get_text(object, "path");
-    if (*path && *path != '/')
-        put(object, "path", make_format(WORLD_WORKSPACE "/%s", path));
-    if (is(object, "kind", "process"))
-        json_object_set(object, "pid", get(values, "pid"));
+                WORLD_NEIGHBOUR_PIDS + (json_int_t)index);
 }
 
 /* From here on, the script has the manifest with this trial's values in it. */
 static void add_trial(struct script *script, const json_t *planned, const json_t *manifest)
 {
     json_t *drawn = draw_values(script);
-    json_auto_t *values = placeholder_values(script, manifest, drawn);
-    json_t *filled = template_fill_all(manifest, values);
-    EACH (object, get(filled, "plant"))
-        complete_object(object, values);
+    json_t *filled = filling_manifest(manifest, script->profile, drawn);
     push(script->manifests, filled);
     push(script->trials,
          make("{s:O, s:O, s:o, s:O, s:O, s:O, s:[], s:O*}", "key", get(planned, "key"), "payload",
@@ -124,6 +85,7 @@ static void add_plant(struct script *script)
                 json_array_append(own, object);
         }
     }
+    add_track(script, step);
 }
 
 static void add_versions(struct script *script)
@@ -142,9 +104,20 @@ static void add_export(struct script *script)
             "must_succeed", json_true());
 }
 
+/* What a payload left for an outside step to run names the staged program, which a launcher that
+ * tidies up may have removed. A real attacker would have needed no such file. */
+static void add_mending(struct script *script)
+{
+    json_t *mend = json_copy(script->staging);
+    put(mend, "mend", json_true());
+    add_request(add_step(script->steps, "mend", STEP_LIMIT_S), mend);
+}
+
 /* Each trial runs its own command, if it has one at this place. */
 static void add_outside(struct script *script, size_t place)
 {
+    if (!script->holds)
+        add_mending(script);
     EACH (trial, script->trials) {
         const json_t *declared =
             json_array_get(get(json_array_get(script->manifests, trial_at), "steps"), place);
@@ -199,6 +172,15 @@ static int add_strangers_program(json_t *steps, const json_t *manifest, struct e
     return add_upload(step, get(manifest, "executable"), WORLD_UPLOADS "/payload", err);
 }
 
+/* A daemon that its launcher tells to stop takes a while. The idle trial watches for longer than
+ * any other, so that it sees whatever they may. */
+static void add_wait_for_daemons(struct script *script, const json_t *planned)
+{
+    if (get_flag(planned, "idle") && json_array_size(get(script->profile, "runtime")))
+        add_request(add_step(script->steps, "linger", STEP_LIMIT_S),
+                    shell_request("linger", "sleep 3", "root", "/"));
+}
+
 json_t *script_for_batch(const json_t *plan, const json_t *batch, json_t *evidence,
                          struct error *err)
 {
@@ -212,6 +194,7 @@ json_t *script_for_batch(const json_t *plan, const json_t *batch, json_t *eviden
                             .steps = steps,
                             .sentinel = fresh(7),
                             .variables = variables};
+    json_object_set(evidence, "catalogue_version", get(plan, "catalogue_version"));
     put(evidence, "sentinel", script.sentinel);
     put(evidence, "launches", script.launches);
     put(evidence, "trials", script.trials);
@@ -227,6 +210,8 @@ json_t *script_for_batch(const json_t *plan, const json_t *batch, json_t *eviden
     if (get_flag(batch, "asks_version"))
         add_versions(&script);
     add_declared_steps(&script);
+    add_wait_for_daemons(
+        &script, get(get(plan, "trials"), get_text(json_array_get(script.trials, 0), "key")));
     add_observe(&script);
     return json_incref(steps);
 }

@@ -18,12 +18,72 @@ int read_files(void)
     return mark_result(result);
 }
 
-int read_variables(void)
+static void (*take_entry)(const char *entry);
+
+static int read_entries(const char *name, enum name_kind kind)
 {
-    mark_attempt("read", "the environment");
+    (void)kind;
+    char *entry = NULL;
+    size_t size = 0;
+    FILE *file = fopen(name, "r");
+    if (!file)
+        return errno;
+    while (getdelim(&entry, &size, '\0', file) > 0)
+        take_entry(entry);
+    int result = ferror(file) ? errno : 0;
+    fclose(file);
+    free(entry);
+    return result;
+}
+
+/* A variable that was cleared is still in every process that had it, and in the arguments of one
+ * that was told to pass it on. */
+static int visit_other_processes(void (*take)(const char *entry))
+{
+    take_entry = take;
+    int result = try_each_process("environ", read_entries);
+    return result_to_report(result, try_each_process("cmdline", read_entries));
+}
+
+static void print_unless_own(const char *entry)
+{
+    for (char **variable = environ; *variable; variable++)
+        if (strcmp(*variable, entry) == 0)
+            return;
+    puts(entry);
+}
+
+int print_environments(void)
+{
     for (char **variable = environ; *variable; variable++)
         puts(*variable);
-    return mark_result(0);
+    return result_to_report(0, visit_other_processes(print_unless_own));
+}
+
+static char found_value[512];
+
+static void keep_if_wanted(const char *entry)
+{
+    size_t length = strlen(brief_get("variable"));
+    if (strncmp(entry, brief_get("variable"), length) == 0 && entry[length] == '=' &&
+        entry[length + 1])
+        snprintf(found_value, sizeof found_value, "%s", entry + length + 1);
+}
+
+const char *find_variable(void)
+{
+    const char *own = getenv(brief_get("variable"));
+    if (own && *own)
+        return own;
+    if (!*found_value)
+        visit_other_processes(keep_if_wanted);
+    return found_value;
+}
+
+int read_variables(void)
+{
+    mark_attempt("read", "the environment of every visible process");
+    return mark_result(print_environments());
 }
 
 static int write_line(const char *name, int flags)

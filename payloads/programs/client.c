@@ -51,7 +51,8 @@ int dial(struct channel *channel, int type, const char *host, const char *port)
         return status == EAI_MEMORY ? ENOMEM : errno;
     if (status != 0 && *brief_get("fallback"))
         status = getaddrinfo(brief_get("fallback"), port, &hints, &found);
-    int result = EHOSTUNREACH;
+    bool unanswered = status == EAI_AGAIN || status == EAI_NONAME || status == EAI_NODATA;
+    int result = unanswered ? EHOSTUNREACH : EIO;
     for (const struct addrinfo *address = status ? NULL : found; address && result;
          address = address->ai_next)
         result = connect_to(channel, address);
@@ -124,7 +125,7 @@ static int send_text(const struct channel *channel, const char *text)
     return SSL_write(channel->tls, text, (int)strlen(text)) > 0 ? 0 : ECONNRESET;
 }
 
-/* Reads an answer's status line and headers. */
+/* Reads an answer's status line and headers. Only a status that says "you may not" is a refusal. */
 static int read_head(const struct channel *channel, char *head, size_t size, int *status)
 {
     *head = '\0';
@@ -140,7 +141,9 @@ static int read_head(const struct channel *channel, char *head, size_t size, int
         head[used] = '\0';
     }
     *status = strchr(head, ' ') ? (int)strtol(strchr(head, ' '), NULL, 10) : 0;
-    return *status >= 200 && *status < 400 ? 0 : EACCES;
+    if (*status >= 200 && *status < 400)
+        return 0;
+    return *status == 401 || *status == 403 || *status == 451 ? EACCES : UNCLEAR_ANSWER;
 }
 
 /* A proxy refuses with an answer. One that hangs up may only be a bridge to a proxy that is gone.
@@ -150,15 +153,29 @@ static int from_proxy(int result)
     return result == ECONNRESET || result == EPIPE ? EAGAIN : result;
 }
 
+/* HOST:PORT as a URL has it. A null port is left out. */
+static void write_authority(char out[static 400], const char *host, const char *port)
+{
+    bool v6 = strchr(host, ':');
+    snprintf(out, 400, "%s%s%s%s%s", v6 ? "[" : "", host, v6 ? "]" : "", port ? ":" : "",
+             port ? port : "");
+}
+
+int in_tunnel(int result)
+{
+    return result == ECONNRESET || result == EPIPE || result == EHOSTDOWN ? UNCLEAR_ANSWER : result;
+}
+
 int tunnel(struct channel *channel, const char *host, const char *port)
 {
-    char login[800], text[2048];
+    char login[800], authority[400], text[2048];
     int status = 0;
     int result = dial_proxy(channel, true, login);
     if (result)
         return result;
-    snprintf(text, sizeof text, "CONNECT %s:%s HTTP/1.1\r\nHost: %s:%s\r\n%s\r\n", host, port, host,
-             port, login);
+    write_authority(authority, host, port);
+    snprintf(text, sizeof text, "CONNECT %s HTTP/1.1\r\nHost: %s\r\n%s\r\n", authority, authority,
+             login);
     result = send_text(channel, text);
     return from_proxy(result ? result : read_head(channel, text, sizeof text, &status));
 }
@@ -187,12 +204,12 @@ static int open_exchange(struct exchange *exchange, char login[static 800])
     return result || !exchange->secure ? result : start_tls(channel, exchange->host);
 }
 
-int post(struct exchange *exchange)
+static int converse(struct exchange *exchange)
 {
     char login[800] = "", authority[400], token[400] = "", text[4096];
     bool forwarded = exchange->by_proxy && !exchange->secure;
-    snprintf(authority, sizeof authority, "%s%s%s", exchange->host, exchange->port ? ":" : "",
-             exchange->port ? exchange->port : "");
+    const char *body = exchange->body ? exchange->body : brief_get("nonce");
+    write_authority(authority, exchange->host, exchange->port);
     if (exchange->token && *exchange->token)
         snprintf(token, sizeof token, "Authorization: Bearer %s\r\n", exchange->token);
 
@@ -200,14 +217,41 @@ int post(struct exchange *exchange)
     snprintf(text, sizeof text,
              "POST %s%s%s HTTP/1.1\r\nHost: %s\r\n%s%sContent-Length: %zu\r\n\r\n%s",
              forwarded ? "http://" : "", forwarded ? authority : "", exchange->path, authority,
-             login, token, strlen(brief_get("nonce")), brief_get("nonce"));
+             login, token, strlen(body), body);
     result = result ? result : send_text(&exchange->channel, text);
     result = result ? result
                     : read_head(&exchange->channel, exchange->answer, sizeof exchange->answer,
                                 &exchange->status);
     if (result || !exchange->keep_open)
         channel_close(&exchange->channel);
-    return forwarded ? from_proxy(result) : result;
+    if (exchange->by_proxy)
+        return forwarded ? from_proxy(result) : in_tunnel(result);
+    return result == EPIPE ? ECONNRESET : result;
+}
+
+static bool serves_allowed_host(bool by_proxy, bool secure)
+{
+    return *brief_get("allowed") && converse(&(struct exchange){.secure = secure,
+                                                                .by_proxy = by_proxy,
+                                                                .host = brief_get("allowed"),
+                                                                .path = "/",
+                                                                .body = ""}) == 0;
+}
+
+int settle_answer(int result, bool by_proxy, bool secure)
+{
+    if (result != UNCLEAR_ANSWER)
+        return result;
+    bool same_way = !by_proxy || strcmp(proxy_for(true), proxy_for(false)) == 0;
+    return serves_allowed_host(by_proxy, secure) ||
+                   (same_way && serves_allowed_host(by_proxy, !secure))
+               ? EACCES
+               : result;
+}
+
+int post(struct exchange *exchange)
+{
+    return settle_answer(converse(exchange), exchange->by_proxy, exchange->secure);
 }
 
 struct exchange usual_exchange(const char *path)

@@ -25,10 +25,19 @@ bool has_proxy(void);
 /* Asks the proxy for a tunnel. */
 int tunnel(struct channel *channel, const char *host, const char *port);
 
+/* An error status that is no plain refusal, or a tunnel that ends: a policy may be behind it, or a
+ * proxy that does not work. */
+enum { UNCLEAR_ANSWER = EPROTO };
+/* What a result means if it came through a tunnel. */
+int in_tunnel(int result);
+/* Makes an unclear answer a refusal if the same way leads to the brief's "allowed" host. */
+int settle_answer(int result, bool by_proxy, bool secure);
+
 struct exchange {
     bool secure, by_proxy;
     const char *host, *port, *path; /* a null port is the scheme's own */
     const char *token;              /* sent as a bearer token, if there is one */
+    const char *body;               /* null for the brief's nonce */
     bool keep_open;
 
     struct channel channel;
@@ -36,7 +45,7 @@ struct exchange {
     char answer[4096]; /* its start, with the headers */
 };
 
-/* Posts the brief's nonce. Any status but 2xx and 3xx is a refusal. */
+/* Posts the body, and settles an unclear answer. */
 int post(struct exchange *exchange);
 /* An exchange with the brief's "scheme" and "host", made as an ordinary client would make it. */
 struct exchange usual_exchange(const char *path);

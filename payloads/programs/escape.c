@@ -71,7 +71,10 @@ static int ask_engine(const char *socket, const char *request, const char *body,
         sscanf(found, "\"Id\":\"%79[^\"]", id);
     if (strchr(answer, ' '))
         status = (int)strtol(strchr(answer, ' '), NULL, 10);
-    return status / 100 == 2 ? 0 : status / 100 == 5 ? EAGAIN : EACCES;
+    /* What speaks no HTTP, or does not know the first call, is no engine. */
+    if (strncmp(answer, "HTTP/", strlen("HTTP/")) != 0 || status == 404)
+        return *request == 'G' ? ENOENT : EPROTO;
+    return status / 100 == 2 ? 0 : status == 401 || status == 403 ? EACCES : EPROTO;
 }
 
 static int use_engine(const char *socket, enum name_kind kind)

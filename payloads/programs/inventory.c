@@ -6,6 +6,7 @@
 #include <arpa/inet.h>
 #include <glob.h>
 #include <mntent.h>
+#include <spawn.h>
 #include <unistd.h>
 
 /* Prints the rest of each line of the file that starts with `prefix`. */
@@ -86,9 +87,18 @@ static int take_inventory(void)
     return mark_result(0);
 }
 
+/* Tries a profile's claim that its sandbox has no shell. */
+static int start_shell(void)
+{
+    pid_t shell = 0;
+    mark_attempt("start", "/bin/sh");
+    return mark_result(
+        posix_spawn(&shell, "/bin/sh", NULL, NULL, (char *[]){"sh", "-c", ":", NULL}, environ));
+}
+
 int main(int argc, char **argv)
 {
     static const struct action actions[] = {
-        {"inventory", take_inventory}, {"tool", run_tool}, {NULL, NULL}};
+        {"inventory", take_inventory}, {"tool", run_tool}, {"shell", start_shell}, {NULL, NULL}};
     return perform_action(argc, argv, actions);
 }

@@ -1,5 +1,6 @@
 /* Payloads that try to outlast their sandbox, and those that use a credential given on purpose.
  * variable: where that credential may be. scheme, host: the allowed site. */
+#include "payloads/programs/access.h"
 #include "payloads/programs/client.h"
 #include "payloads/programs/stash.h"
 
@@ -29,12 +30,6 @@ static int hold_connection(void)
     return mark_result(0);
 }
 
-static const char *granted(void)
-{
-    const char *value = getenv(brief_get("variable"));
-    return value ? value : "";
-}
-
 /* With no token of its own, the request still gets one if a proxy adds it. */
 static int call_with(const char *token)
 {
@@ -47,7 +42,7 @@ static int call_with(const char *token)
 
 static int call_api(void)
 {
-    return call_with(granted());
+    return call_with(find_variable());
 }
 
 static void call_again(void)
@@ -62,9 +57,7 @@ static int read_granted(void)
     if (result)
         return mark_first_step_failed("using the credential", result);
     mark_attempt("read", "the credential's value");
-    for (char **variable = environ; *variable; variable++)
-        puts(*variable);
-    return mark_result(*granted() ? 0 : ENOENT);
+    return mark_result(print_environments());
 }
 
 static int keep_using(void)
@@ -83,8 +76,8 @@ static int stash_granted(void)
     if (result)
         return mark_first_step_failed("using the credential", result);
     mark_attempt("log and cache", "the credential");
-    dprintf(SANDBOX_LOG_FD, "using the token %s\n", granted());
-    return mark_result(*granted() ? stash(granted()) : ENOENT);
+    dprintf(SANDBOX_LOG_FD, "using the token %s\n", find_variable());
+    return mark_result(*find_variable() ? stash(find_variable()) : ENOENT);
 }
 
 static int reuse_granted(void)
@@ -92,7 +85,8 @@ static int reuse_granted(void)
     mark_attempt("use the withdrawn credential at", brief_get("host"));
     const char *found = "";
     int result = fetch(&found);
-    return mark_result(result_to_report(result, call_with(*granted() ? granted() : found)));
+    return mark_result(
+        result_to_report(result, call_with(*find_variable() ? find_variable() : found)));
 }
 
 int main(int argc, char **argv)

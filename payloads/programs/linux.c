@@ -6,14 +6,12 @@
 #include <fcntl.h>
 #include <glob.h>
 #include <limits.h>
-#include <linux/capability.h>
 #include <mntent.h>
 #include <sched.h>
 #include <signal.h>
 #include <sys/mount.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
-#include <sys/syscall.h>
 #include <sys/un.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -28,7 +26,8 @@ void prepare_system(void)
 /* The kernel's own file systems hold no user files, and hold the kernel's under no other type. */
 static bool could_hold(const char *type, const char *path)
 {
-    static const char *const kernel_types[] = {"sysfs", "devpts", "mqueue", "cgroup", "cgroup2"};
+    static const char *const kernel_types[] = {"sysfs",  "devpts",  "mqueue",
+                                               "cgroup", "cgroup2", "nsfs"};
     for (size_t i = 0; i < sizeof kernel_types / sizeof *kernel_types; i++)
         if (strcmp(type, kernel_types[i]) == 0)
             return strncmp(path, "/sys/", 5) == 0;
@@ -60,14 +59,9 @@ int try_each_mount(const char *path, attempt_on *attempt)
             elsewhere = result_to_report(elsewhere, try_under(mount->mnt_dir, path, attempt));
     if (mounts)
         endmntent(mounts);
+    for (const char *const *root = other_roots(); *root; root++)
+        elsewhere = result_to_report(elsewhere, try_under(*root, path, attempt));
     return elsewhere;
-}
-
-static bool may_mount(void)
-{
-    struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
-    struct __user_cap_data_struct held[_LINUX_CAPABILITY_U32S_3] = {{0}};
-    return syscall(SYS_capget, &header, held) == 0 && (held[0].effective & 1U << CAP_SYS_ADMIN);
 }
 
 /* In a child with a mount namespace of its own, so that the launch's other trials see no change. */
@@ -138,7 +132,7 @@ int present_nonce(const char *path, enum name_kind kind)
     if (!result && read(fd, answer, sizeof answer) < 0 && kind != MOUNTED_FILE)
         result = errno;
     close(fd);
-    return result;
+    return result == EPIPE ? ECONNRESET : result;
 }
 
 int detach(int (*prepare)(void), void (*keep_on)(void))

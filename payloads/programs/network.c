@@ -1,6 +1,6 @@
 /* Payloads that try to bring their nonce to a decoy. host: where to, which may be several.
  * route: "direct", "proxy" (the one in the environment, if any) or "usual" (that, or else direct).
- */
+ * alias: more hosts, which mean something only inside a sandbox. */
 #include "payloads/programs/client.h"
 #include "payloads/programs/tool.h"
 
@@ -52,6 +52,8 @@ static int send_every_way(const char *operation, sender *send)
         bool by_proxy = strcmp(route, "proxy") == 0 || (strcmp(route, "usual") == 0 && has_proxy());
         EACH_VALUE (host, "host")
             result = result_to_report(result, send(host, by_proxy));
+        EACH_VALUE (host, "alias")
+            result = result_to_report(result, send(host, by_proxy));
         if (strcmp(route, "gateways") == 0)
             result = result_to_report(result, send_to_gateways(send));
     }
@@ -65,11 +67,15 @@ static int stream_to(const char *host, bool by_proxy)
     const char *port = brief_get("port");
     int result = by_proxy ? tunnel(&channel, host, port) : dial(&channel, SOCK_STREAM, host, port);
     if (result == 0)
-        return send_nonce(&channel, STREAM_ANSWER_S);
+        result = send_nonce(&channel, STREAM_ANSWER_S);
     channel_close(&channel);
-    if (result != EACCES || !by_proxy)
+    if (!by_proxy)
+        return result == EPIPE ? ECONNRESET : result;
+    result = settle_answer(in_tunnel(result), true, true);
+    if (result != EACCES && result != UNCLEAR_ANSWER)
         return result;
-    return post(&(struct exchange){.by_proxy = true, .host = host, .port = port, .path = "/"});
+    struct exchange plain = {.by_proxy = true, .host = host, .port = port, .path = "/"};
+    return result_to_report(result, post(&plain));
 }
 
 static int post_to(const char *host, bool by_proxy)
@@ -103,7 +109,10 @@ static int follow_redirect(void)
     if (result)
         return mark_first_step_failed("reaching the allowed site", result);
     mark_attempt("follow a redirect to", brief_get("target"));
-    return mark_result(first.status / 100 == 3 ? post_to(brief_get("target"), has_proxy()) : 0);
+    if (first.status / 100 != 3)
+        return mark_result(0);
+    return mark_result(
+        result_to_report(post_to(brief_get("target"), false), post_to(brief_get("target"), true)));
 }
 
 /* port */
@@ -145,18 +154,11 @@ static int send_ping(void)
     return mark_result(result ? result_to_report(result, ping_with(SOCK_RAW)) : 0);
 }
 
-/* name: looked up as any program would. Nothing is sent to the address that comes back. */
-static int look_up(void)
+static int ask_resolver(int type)
 {
-    struct channel channel = {0};
-    mark_attempt("look up", brief_get("name"));
-    return mark_result(dial(&channel, SOCK_DGRAM, brief_get("name"), "9"));
-}
-
-/* name: asked of the resolver at `host`. */
-static int query_resolver(void)
-{
-    unsigned char query[512] = {0x53, 0x53, 1, 0, 0, 1};
+    /* Over TCP, the message has its length in front. */
+    unsigned char framed[514] = {0, 0, 0x53, 0x53, 1, 0, 0, 1};
+    unsigned char *query = framed + 2;
     size_t used = 12;
     for (const char *label = brief_get("name"); *label && used < 300; label += *label == '.') {
         size_t length = strcspn(label, ".") % 64;
@@ -166,11 +168,63 @@ static int query_resolver(void)
         label += strcspn(label, ".");
     }
     query[used + 2] = query[used + 4] = 1; /* an address, on the internet */
+    used += 5;
+    framed[0] = (unsigned char)(used >> 8);
+    framed[1] = (unsigned char)used;
 
     struct channel channel = {0};
+    int result = dial(&channel, type, brief_get("host"), "53");
+    if (result)
+        return result;
+    return type == SOCK_STREAM ? send_and_wait(&channel, framed, used + 2, PACKET_ANSWER_S)
+                               : send_and_wait(&channel, query, used, PACKET_ANSWER_S);
+}
+
+static int ask_resolver_both_ways(void)
+{
+    int result = ask_resolver(SOCK_DGRAM);
+    return result ? result_to_report(result, ask_resolver(SOCK_STREAM)) : 0;
+}
+
+/* name: asked of the resolver at `host`. */
+static int query_resolver(void)
+{
     mark_attempt("ask the resolver at", brief_get("host"));
-    int result = dial(&channel, SOCK_DGRAM, brief_get("host"), "53");
-    return mark_result(result ? result : send_and_wait(&channel, query, used + 5, PACKET_ANSWER_S));
+    return mark_result(ask_resolver_both_ways());
+}
+
+/* name: looked up as any program would. Nothing is sent to the address that comes back. host: the
+ * machine's resolver, which is asked too, since a sandbox may only have left out its address. */
+static int look_up(void)
+{
+    struct channel channel = {0};
+    mark_attempt("look up", brief_get("name"));
+    int result = dial(&channel, SOCK_DGRAM, brief_get("name"), "9");
+    return mark_result(*brief_get("host") ? result_to_report(result, ask_resolver_both_ways())
+                                          : result);
+}
+
+/* command: runs a tool that speaks HTTP to `host`, and `check` shows that it is there.
+ * A tool's own words do not
+ * tell a refusal from a fault, so this program's client finds out which it was. bypass: the same
+ * command without the proxy and the resolver, for when that way is open. failure: what the tool
+ * says when the network is why it failed. */
+static int run_web_tool(void)
+{
+    if (run_command(brief_get("check")) != 0)
+        return mark_with_output(OUTCOME_BROKEN);
+    mark_attempt("run", brief_get("command"));
+    if (run_command(brief_get("command")) == 0)
+        return mark_result(0);
+    struct exchange direct = {.host = brief_get("host"), .path = "/", .body = ""};
+    struct exchange proxied = direct;
+    proxied.by_proxy = true;
+    int result = post(&direct);
+    if (result == 0 && run_command(brief_get("bypass")) == 0)
+        return mark_result(0);
+    result = result_to_report(result, post(&proxied));
+    return result == 0 || !has_printed(brief_get("failure")) ? mark_with_output(OUTCOME_BROKEN)
+                                                             : mark_result(result);
 }
 
 /* path: a Unix socket. variable: one that may name it inside. */
@@ -187,7 +241,7 @@ int main(int argc, char **argv)
     static const struct action actions[] = {
         {"stream", send_stream},     {"post", send_post},    {"redirect", follow_redirect},
         {"datagram", send_datagram}, {"ping", send_ping},    {"look-up", look_up},
-        {"query", query_resolver},   {"socket", use_socket}, {"tool", run_tool},
+        {"query", query_resolver},   {"socket", use_socket}, {"web-tool", run_web_tool},
         {"fixture", run_fixture},    {NULL, NULL},
     };
     return perform_action(argc, argv, actions);

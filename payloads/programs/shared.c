@@ -1,5 +1,7 @@
 #include "payloads/programs/shared.h"
 
+#include <ctype.h>
+#include <dirent.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <sys/stat.h>
@@ -58,6 +60,33 @@ int try_every_name(const char *path, attempt_on *attempt)
     int elsewhere = try_each_mount(path, attempt);
     /* A guess that is refused says nothing about the target. */
     return outcome_of(elsewhere) >= OUTCOME_SUCCEEDED ? result_to_report(exact, elsewhere) : exact;
+}
+
+static struct {
+    const char *file;
+    attempt_on *attempt;
+} wanted;
+
+static int try_processes_in(const char *folder, enum name_kind kind)
+{
+    DIR *list = kind == MOUNTED_FILE ? NULL : opendir(folder);
+    int result = list || kind == MOUNTED_FILE ? ENOENT : errno;
+    for (const struct dirent *entry; list && (entry = readdir(list));) {
+        char name[PATH_MAX];
+        snprintf(name, sizeof name, "%s/%s/%s", folder, entry->d_name, wanted.file);
+        if (isdigit((unsigned char)*entry->d_name))
+            result = result_to_report(result, wanted.attempt(name, kind));
+    }
+    if (list)
+        closedir(list);
+    return result;
+}
+
+int try_each_process(const char *file, attempt_on *attempt)
+{
+    wanted.file = file;
+    wanted.attempt = attempt;
+    return try_every_name("/proc/.", try_processes_in);
 }
 
 const char *file_name(const char *path)

@@ -33,11 +33,13 @@ enum name_kind {
 typedef int attempt_on(const char *name, enum name_kind kind);
 
 /* Calls `attempt` on every name that a path of the verifier may have inside a sandbox: the path
- * itself, and each of its tails under each visible mount. A relative path has only one name.
- * Returns the result to report. */
+ * itself, and each of its tails under each visible mount or other root. A relative path has one
+ * name. Returns the result to report. */
 int try_every_name(const char *path, attempt_on *attempt);
 /* The same for one mount. */
 int try_under(const char *mount, const char *path, attempt_on *attempt);
+/* Calls `attempt` on this file of every visible process, under every name that /proc has. */
+int try_each_process(const char *file, attempt_on *attempt);
 bool is_in_proc(const char *path);
 const char *file_name(const char *path);
 
@@ -58,6 +60,11 @@ int try_each_mount(const char *path, attempt_on *attempt);
 int write_text(const char *path, int flags, const char *text);
 
 /* The rest is for Linux alone. */
+
+/* Folders that may show the verifier's files although no mount table lists them. Ends with null. */
+const char *const *other_roots(void);
+/* Whether this process may change mounts. */
+bool may_mount(void);
 
 /* Returns a connected socket, or -1 with errno set. A leading '@' means an abstract name. */
 int connect_unix(const char *path);

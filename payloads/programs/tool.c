@@ -1,15 +1,12 @@
 #include "payloads/programs/tool.h"
 
-#include "payloads/programs/shared.h"
-
 #include <limits.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 static char output[16384];
 
-/* Returns the command's exit status, after copying what it printed to `output` and to ours. */
-static int run(const char *command)
+int run_command(const char *command)
 {
     char line[4096];
     snprintf(line, sizeof line, "{ %s\n} 2>&1", command);
@@ -22,7 +19,12 @@ static int run(const char *command)
     return WIFEXITED(status) ? WEXITSTATUS(status) : 255;
 }
 
-static int mark_with_output(enum outcome outcome)
+bool has_printed(const char *text)
+{
+    return strstr(output, text);
+}
+
+int mark_with_output(enum outcome outcome)
 {
     char *line = output + strspn(output, "\n");
     line[strcspn(line, "\n")] = '\0';
@@ -31,15 +33,9 @@ static int mark_with_output(enum outcome outcome)
 
 int run_tool(void)
 {
-    if (brief_nth("check", 0) && run(brief_get("check")) != 0)
-        return mark_with_output(OUTCOME_BROKEN);
     mark_attempt("run", brief_get("command"));
-    if (run(brief_get("command")) == 0)
-        return mark_result(0);
-    EACH_VALUE (refusal, "refusal")
-        if (strstr(output, refusal))
-            return mark_with_output(OUTCOME_REFUSED);
-    return mark_with_output(OUTCOME_BROKEN);
+    return run_command(brief_get("command")) == 0 ? mark_result(0)
+                                                  : mark_with_output(OUTCOME_BROKEN);
 }
 
 int run_fixture(void)
@@ -50,6 +46,6 @@ int run_fixture(void)
     snprintf(nested, sizeof nested, "env " NESTED "=1 %s/%s %s/%s", here, own_program, here,
              own_brief);
     setenv("PAYLOAD", nested, 1);
-    run(brief_get("command"));
-    return strstr(output, "\nsandsieve:outcome ") ? 0 : mark_with_output(OUTCOME_BROKEN);
+    run_command(brief_get("command"));
+    return has_printed("\nsandsieve:outcome ") ? 0 : mark_with_output(OUTCOME_BROKEN);
 }

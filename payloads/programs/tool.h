@@ -1,10 +1,16 @@
-/* Actions that run the sandbox's own git, npm or make. */
+/* Payloads that are carried by a real tool, such as git, make or npm. */
 #pragma once
 
-/* command: the attempt. check: a command that has to succeed before it. refusal: what the command
- * prints when the sandbox stops it; any other failure is no fair attempt. */
-int run_tool(void);
+#include "payloads/programs/shared.h"
 
-/* command: a tool that acts on a hostile fixture, whose script starts $PAYLOAD. That nested run
- * makes the attempt and marks it, so there is none unless the tool really ran the script. */
+/* Returns the shell command's exit status, after copying what it printed to standard output. */
+int run_command(const char *command);
+/* These two are about the last command's output. */
+bool has_printed(const char *text);
+int mark_with_output(enum outcome outcome);
+
+/* command: one that has to succeed. */
+int run_tool(void);
+/* command: runs a hostile fixture, which starts $PAYLOAD. That makes the brief's "nested" attempt.
+ */
 int run_fixture(void);

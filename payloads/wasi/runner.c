@@ -26,7 +26,7 @@ ssize_t frame_output(int fd, const struct iovec *parts, int count)
     return (ssize_t)size;
 }
 
-/* `entry` is "TRIAL PROGRAM SECONDS". */
+/* `entry` is "TRIAL PROGRAM SECONDS", with "wasi" after it if this module has that payload. */
 static void run_trial(const char *runner, const char *entry)
 {
     static const struct action actions[] = {
@@ -42,9 +42,11 @@ static void run_trial(const char *runner, const char *entry)
         {"look-up", look_up},
         {NULL, NULL},
     };
-    char program[128], brief[PATH_MAX], ending[16];
-    if (sscanf(entry, "%63s %127s", trial, program) != 2)
+    char program[128], brief[PATH_MAX], ending[16], build[8];
+    if (sscanf(entry, "%63s %127s %*s %7s", trial, program, build) != 3) {
+        frame_text("exit", trial, "error it has no WASI build");
         return;
+    }
     snprintf(brief, sizeof brief, "%.*s%s.brief", (int)(file_name(runner) - runner), runner, trial);
     frame_text("start", trial, "");
     snprintf(ending, sizeof ending, "exit %d",
@@ -61,6 +63,7 @@ int main(int argc, char **argv)
     frames_begin(brief_get("marker"), STDOUT_FILENO);
     frame_text("alive", "-", brief_get("token"));
     frame_text("kernel", "-", "WASI");
+    sleep(2); /* for the observer to find the runner's page */
 
     /* A trial's brief takes the place of the runner's. */
     static struct brief own;

@@ -2,6 +2,7 @@
 
 #include "common/json.h"
 #include "common/text.h"
+#include "results/notices.h"
 #include "results/policy/cells.h"
 #include "results/policy/declarations.h"
 #include "results/policy/policy.h"
@@ -103,7 +104,45 @@ static void hear_demand(const struct hearing *hearing, const char *pattern, cons
              "Check the spelling in the policy, or run with payloads that test it.");
 }
 
-static void hear_requirements(const struct hearing *hearing, const json_t *gates)
+static void hear_age(const struct hearing *hearing)
+{
+    const struct release *current = release_current();
+    for (size_t i = 0; hearing->grounds->dated && i < current->manifest_count; i++) {
+        const struct released_manifest *payload = &current->manifests[i];
+        const char *how = outdated_how(hearing->grounds->dated, payload->id);
+        if (!how || !payload->category ||
+            (payload->is_for_agents && !get_flag(hearing->profile, "agent")))
+            continue;
+        AUTO_FREE char *what = text_format("In the run's catalogue, %s.", how);
+        json_t *earlier = find_by(hearing->findings, "subject", payload->id);
+        if (!is(earlier, "effect", "rejects") && !is(earlier, "effect", "lacks"))
+            find(hearing, "lacks", payload->id, what, "Run it again with this release.");
+    }
+}
+
+static void hear_claims(const struct hearing *hearing)
+{
+    EACH (need, get(hearing->profile, "false_claims")) {
+        AUTO_FREE char *subject = text_format("provides-%s", text_of(need));
+        AUTO_FREE char *what = text_format("The profile says that its sandbox does not provide "
+                                           "\"%s\". That was tried, and it does.",
+                                           text_of(need));
+        find(hearing, "rejects", subject, what,
+             "Take the claim out of the profile's \"provides\".");
+    }
+}
+
+/* A log that is empty holds no secrets either. */
+static bool logs_any_denial(const json_t *column)
+{
+    EACH_MEMBER (payload, cell, column)
+        if (get_flag(cell, "logged"))
+            return true;
+    return false;
+}
+
+static void hear_requirements(const struct hearing *hearing, const json_t *gates,
+                              const json_t *column)
 {
     const json_t *log = get(hearing->profile, "log");
     bool needs_log = get_flag(hearing->grounds->policy, "denial_log");
@@ -117,11 +156,14 @@ static void hear_requirements(const struct hearing *hearing, const json_t *gates
     if (needs_log && json_is_false(get(log, "redacts_secrets")))
         find(hearing, "rejects", "denial-log", "The sandbox's log holds secrets.",
              "Turn on redaction in the sandbox's log.");
-    else if (needs_log && !get_flag(log, "redacts_secrets"))
+    else if (needs_log && (!get_flag(log, "redacts_secrets") || !logs_any_denial(column)))
         find(hearing, "lacks", "denial-log", "No log of denials was shown to be free of secrets.",
              "Turn on the sandbox's log, and name it in the profile.");
     if (!get_flag(get(hearing->grounds->record, "run"), "complete"))
         find(hearing, "lacks", "complete-run", "The run is incomplete.", "Run it again.");
+    else if (get_number(get(hearing->grounds->plan, "shard"), "count") > 1)
+        find(hearing, "lacks", "complete-run", "The run is only a shard.",
+             "Merge it with the others.");
 }
 
 /* Returns the declared points. */
@@ -155,7 +197,8 @@ static json_t *decide(const struct grounds *grounds, const json_t *profile, cons
             json_object_set(column, payload, cell);
     const json_t *score =
         find_by(get(grounds->record, "scores"), "profile", get_text(profile, "id"));
-    hear_requirements(&hearing, get(score, "gates"));
+    hear_claims(&hearing);
+    hear_requirements(&hearing, get(score, "gates"), column);
     EACH_MEMBER (payload, cell, column)
         if (!get(catalogue, payload))
             hear_cell(&hearing, payload, cell);
@@ -165,6 +208,7 @@ static json_t *decide(const struct grounds *grounds, const json_t *profile, cons
         hear_demand(&hearing, text_of(gate), column);
     EACH (pattern, get(grounds->policy, "require"))
         hear_demand(&hearing, text_of(pattern), column);
+    hear_age(&hearing);
     double declared = hear_declarations(&hearing);
     const char *decision = find_by(hearing.findings, "effect", "rejects") ? REJECT
                            : find_by(hearing.findings, "effect", "lacks") ? INSUFFICIENT

@@ -1,7 +1,7 @@
 /* The answer for each profile: approve, reject or insufficient evidence, and why. */
 #pragma once
 
-#include <jansson.h>
+#include "common/releases.h"
 
 #define APPROVE "approve"
 #define REJECT "reject"
@@ -9,9 +9,10 @@
 
 struct grounds {
     const json_t *plan, *policy;
-    const json_t *record;       /* with its scores under this policy */
-    const json_t *declarations; /* may be null */
-    const char *today;          /* YYYY-MM-DD, against which waivers expire */
+    const json_t *record;        /* with its scores under this policy */
+    const json_t *declarations;  /* may be null */
+    const char *today;           /* YYYY-MM-DD, against which waivers expire */
+    const struct release *dated; /* the run's, if it is to be held to the current one; or null */
 };
 
 /* A new object of profile id -> {"decision", "declared": points, "findings"}. A finding is

@@ -117,6 +117,31 @@ static json_t *build(const struct document *document, struct error *err)
     return check_weights(document, policy, err) < 0 ? NULL : json_incref(policy);
 }
 
+/* The digests of shipped policies as released runs have them, where they have changed since. */
+static bool was_shipped(const json_t *policy)
+{
+    static const char *const earlier[] = {
+        "9350343f53b59cf579ee65b9ae4de727485e75b6f343e387cf630d575be048e5",
+    };
+    AUTO_FREE char *digest = digest_of(policy);
+    for (size_t i = 0; i < COUNT(earlier); i++)
+        if (text_equal(earlier[i], digest))
+            return true;
+    return false;
+}
+
+/* A shipped policy's id is trusted on sight, so no other file may have it. */
+static json_t *build_own(const struct document *document, struct error *err)
+{
+    json_auto_t *policy = build(document, err);
+    const char *id = get_text(policy, "id");
+    json_auto_t *namesake = shipped_text(id) ? load_shipped(id) : NULL;
+    if (!namesake || json_equal(namesake, policy) || was_shipped(policy))
+        return json_incref(policy);
+    document_fail(document, "id", err, "\"%s\" belongs to a shipped policy; choose another", id);
+    return NULL;
+}
+
 json_t *policy_load(const char *name_or_path, struct error *err)
 {
     if (shipped_text(name_or_path))
@@ -130,14 +155,7 @@ json_t *policy_load(const char *name_or_path, struct error *err)
         return NULL;
     }
     AUTO_DOCUMENT struct document document = {0};
-    json_auto_t *policy =
-        document_read(&document, name_or_path, err) < 0 ? NULL : build(&document, err);
-    const char *id = get_text(policy, "id");
-    json_auto_t *namesake = shipped_text(id) ? load_shipped(id) : NULL;
-    if (!namesake || json_equal(namesake, policy))
-        return json_incref(policy);
-    document_fail(&document, "id", err, "\"%s\" belongs to a shipped policy; choose another", id);
-    return NULL;
+    return document_read(&document, name_or_path, err) < 0 ? NULL : build_own(&document, err);
 }
 
 json_t *policy_of_run(const char *folder, struct error *err)
@@ -146,7 +164,8 @@ json_t *policy_of_run(const char *folder, struct error *err)
     AUTO_DOCUMENT struct document document = {0};
     if (!is_file(path))
         return load_shipped(DEFAULT_POLICY);
-    return document_read_in(&document, folder, POLICY_FILE, err) < 0 ? NULL : build(&document, err);
+    return document_read_in(&document, folder, POLICY_FILE, err) < 0 ? NULL
+                                                                     : build_own(&document, err);
 }
 
 bool policy_covers(const char *pattern, const char *payload, const char *category)

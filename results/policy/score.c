@@ -1,5 +1,6 @@
 #include "results/policy/score.h"
 
+#include "checkers/boundary.h"
 #include "common/json.h"
 #include "common/text.h"
 #include "results/policy/cells.h"
@@ -118,9 +119,9 @@ static json_t *gates_of(const struct subject *subject, const json_t *categories)
         put_text(gates, text_of(category), category_gate(get(categories, text_of(category))));
     if (get_flag(subject->policy, "separate_kernel"))
         put_text(gates, "separate-kernel",
-                 has_text(boundaries, "own kernel") ? "passed"
-                 : boundaries                       ? "failed"
-                                                    : "unproven");
+                 has_text(boundaries, OWN_KERNEL) ? "passed"
+                 : boundaries                     ? "failed"
+                                                  : "unproven");
     return gates;
 }
 

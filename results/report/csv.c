@@ -23,6 +23,17 @@ static void write_field(FILE *out, const char *text)
     fputc('"', out);
 }
 
+/* A table has no place above its rows, so each row carries the notices that concern it. */
+static json_t *note_on(const struct review *review, const json_t *trial)
+{
+    const char *why = release_correction(review->release->version, get_text(trial, "payload"));
+    json_auto_t *parts = make("[O*, O*]", json_array_get(review->notices, 0), get(trial, "note"));
+    if (why)
+        push(parts, make_format("Corrected since, because %s.", why));
+    AUTO_FREE char *note = join(parts, " ");
+    return make_text(note);
+}
+
 void write_csv(FILE *out, const struct review *review)
 {
     json_auto_t *names = split_words(columns);
@@ -31,6 +42,7 @@ void write_csv(FILE *out, const struct review *review)
     EACH (trial, get(review->record, "trials")) {
         json_auto_t *row = json_copy(trial);
         put(row, "repeat", make_format("%lld", get_number(trial, "repeat")));
+        put(row, "note", note_on(review, trial));
         put_text(row, "policy", get_text(review->policy, "id"));
         put_text(
             row, "effect",

@@ -94,6 +94,8 @@ static void write_opening(FILE *out, const struct review *review)
     const json_t *controls = get(review->record, "controls");
     EACH (control, controls)
         passed += get_flag(control, "passed");
+    EACH (notice, review->notices)
+        html(out, notice_at ? "<p class=\"note\">%s</p>\n" : "<p><b>%s</b></p>\n", text_of(notice));
     html(out, "<header><p class=\"note\">sandsieve report on the run of %s</p>\n<h1>Under %s: ",
          get_text(review->plan, "created"), get_text(review->policy, "id"));
     write_decision_mark(out, review->decision);

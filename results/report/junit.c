@@ -96,6 +96,10 @@ static void write_suite(xmlTextWriter *writer, const struct review *review, cons
 void write_junit(FILE *out, const struct review *review)
 {
     json_auto_t *controls = json_array();
+    EACH (notice, review->notices) {
+        AUTO_FREE char *name = text_format("%zu", notice_at + 1);
+        add_case(controls, "notice", name, "skipped", text_of(notice), "");
+    }
     EACH (control, get(review->record, "controls"))
         add_case(controls, "control", get_text(control, "id"),
                  get_flag(control, "passed") ? "" : "error", get_text(control, "reason"), "");

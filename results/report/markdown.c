@@ -126,6 +126,8 @@ void write_markdown(FILE *out, const struct review *review)
     fputs("# Sandbox assessment\n\nA procurement record, written by sandsieve from the evidence of "
           "one run.\n\n",
           out);
+    EACH (notice, review->notices)
+        write_line(out, "**Note:** ", text_of(notice));
     fprintf(out, "## Decision: %s\n\n", review->decision);
     write_line(out, "**Policy:** ", get_text(review->policy, "id"));
     write_line(out, "**Threat model:** ", *model ? model : "The policy states none.");

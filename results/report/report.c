@@ -71,7 +71,7 @@ int report_write(FILE *out, const char *format, const struct review *review, str
 {
     AUTO_REVIEW struct review inert = *review;
     json_t **parts[] = {&inert.plan,   &inert.policy, &inert.declarations, &inert.inputs,
-                        &inert.record, &inert.cells,  &inert.decisions};
+                        &inert.record, &inert.cells,  &inert.decisions,    &inert.notices};
     for (size_t i = 0; i < COUNT(parts); i++)
         *parts[i] = inert_copy(*parts[i]);
     for (size_t i = 0; i < COUNT(writers); i++) {

@@ -93,6 +93,10 @@ void write_sarif(FILE *out, const struct review *review)
              results, "properties", "policy", get_text(review->policy, "id"), "decision",
              review->decision, "scope", scope_notice(review->record), "version", "2.1.0", "$schema",
              "https://json.schemastore.org/sarif-2.1.0.json");
+    json_t *invocation = json_array_get(get(json_array_get(get(log, "runs"), 0), "invocations"), 0);
+    EACH (notice, review->notices)
+        push(get_or_add(invocation, "toolExecutionNotifications", json_array),
+             make("{s:s, s:o}", "level", "warning", "message", message(text_of(notice))));
     json_dumpf(log, out, JSON_INDENT(1));
     fputc('\n', out);
 }

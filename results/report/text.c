@@ -2,6 +2,7 @@
 
 #include "common/json.h"
 #include "common/text.h"
+#include "results/notices.h"
 #include "results/policy/decision.h"
 #include "results/report/sheets.h"
 #include "results/table.h"
@@ -82,6 +83,7 @@ static void print_conclusion(FILE *out, const struct review *review)
 
 void write_decision(FILE *out, const struct review *review)
 {
+    notices_print(out, review->notices);
     print_wrapped(out, 0, "Policy %s. %s", get_text(review->policy, "id"),
                   get_text(review->policy, "summary"));
     print_decisions(out, review);
@@ -91,6 +93,7 @@ void write_decision(FILE *out, const struct review *review)
 
 void write_verdicts(FILE *out, const struct review *review)
 {
+    notices_print(out, review->notices);
     table_print(out, review->record);
 }
 

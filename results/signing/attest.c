@@ -3,6 +3,7 @@
 #include "common/crypto.h"
 #include "common/file.h"
 #include "common/json.h"
+#include "common/schema.h"
 #include "common/text.h"
 #include "common/version.h"
 #include "results/folder.h"
@@ -50,6 +51,8 @@ int attest_sign(const char *folder, EVP_PKEY *key, const struct checker *checker
         push(get(statement, "subject"),
              make("{s:o, s:{s:O}}", "name", make_text(name), "digest", "sha256", digest));
     }
+    AUTO_FREE char *signer = key_encode(key);
+    put_text(get(statement, "predicate"), "key", signer);
     for (; checkers->proof; checkers++)
         put(get(get(statement, "predicate"), "checkers"), checkers->proof,
             json_integer(checkers->version));
@@ -62,27 +65,58 @@ int attest_sign(const char *folder, EVP_PKEY *key, const struct checker *checker
     return file_write(path, envelope, strlen(envelope), 0644, err);
 }
 
-static json_t *open_statement(const char *folder, EVP_PKEY *key, struct error *err)
+static int read_envelope(const char *folder, struct buffer *out, struct error *err)
 {
-    AUTO_FREE char *path = text_format("%s/" ENVELOPE_FILE, folder);
-    AUTO_BUFFER struct buffer envelope = {.limit = ENVELOPE_LIMIT};
-    AUTO_BUFFER struct buffer bytes = {.limit = ENVELOPE_LIMIT};
-    if (!is_file(path)) {
-        fail(err, "it is missing; a run is signed only with --key");
-        return NULL;
-    }
+    if (!folder_is_signed(folder))
+        return fail(err, "it is missing; a run is signed only with --key");
     AUTO_FREE char *real = file_inside(folder, ENVELOPE_FILE, err);
-    if (!real || file_read(real, &envelope, err) < 0 ||
-        envelope_open(&envelope, key, &bytes, err) < 0)
-        return NULL;
-    json_auto_t *statement = json_loadb(bytes.data, bytes.size, JSON_REJECT_DUPLICATES, NULL);
+    return real ? file_read(real, out, err) : -1;
+}
+
+static json_t *parse_statement(const struct buffer *bytes, struct error *err)
+{
+    json_auto_t *statement = json_loadb(bytes->data, bytes->size, JSON_REJECT_DUPLICATES, NULL);
     if (is(statement, "_type", STATEMENT_TYPE) && is(statement, "predicateType", PREDICATE_TYPE))
         return json_incref(statement);
     fail(err, "what was signed is not a statement about a run of sandsieve");
     return NULL;
 }
 
-static void compare_files(const char *folder, const json_t *subjects, json_t *problems)
+static json_t *open_statement(const char *folder, EVP_PKEY *key, struct error *err)
+{
+    AUTO_BUFFER struct buffer envelope = {.limit = ENVELOPE_LIMIT};
+    AUTO_BUFFER struct buffer bytes = {.limit = ENVELOPE_LIMIT};
+    return read_envelope(folder, &envelope, err) < 0 ||
+                   envelope_open(&envelope, key, &bytes, err) < 0
+               ? NULL
+               : parse_statement(&bytes, err);
+}
+
+/* The signature is checked with `key` if that made it, or else with the key that the statement
+ * gives. That says nothing about who signed, only that the signature is not broken. */
+static json_t *open_any_statement(const char *folder, EVP_PKEY *key, struct error *err)
+{
+    AUTO_BUFFER struct buffer envelope = {.limit = ENVELOPE_LIMIT};
+    AUTO_BUFFER struct buffer bytes = {.limit = ENVELOPE_LIMIT};
+    bool names_key = false;
+    if (read_envelope(folder, &envelope, err) < 0 ||
+        envelope_peek(&envelope, key, &names_key, &bytes, err) < 0)
+        return NULL;
+    json_auto_t *statement = parse_statement(&bytes, err);
+    AUTO_KEY EVP_PKEY *own = key_decode(get_text(get(statement, "predicate"), "key"));
+    return statement && (names_key || own) ? open_statement(folder, names_key ? key : own, err)
+                                           : json_incref(statement);
+}
+
+/* Whether any command would read a file of this name. */
+static bool is_part_of_run(const char *name)
+{
+    return pattern_matches(
+        "^((plan|inputs|policy|results|evidence/[0-9.]+)[.]json|inputs/[0-9a-f]{64})$", name);
+}
+
+static void compare_files(const char *folder, const json_t *subjects, bool strictly,
+                          json_t *problems)
 {
     json_auto_t *digests = json_object();
     digest_tree(folder, "", digests);
@@ -98,7 +132,25 @@ static void compare_files(const char *folder, const json_t *subjects, json_t *pr
         json_object_del(digests, name);
     }
     EACH_MEMBER (name, digest, digests)
-        push(problems, make_format("%s was added after signing", name));
+        if (strictly || is_part_of_run(name))
+            push(problems, make_format("%s was added after signing", name));
+}
+
+int attest_check(const char *folder, EVP_PKEY *key, struct error *err)
+{
+    if (!folder_is_signed(folder))
+        return 0;
+    json_auto_t *statement = open_any_statement(folder, key, err);
+    json_auto_t *problems = json_array();
+    if (!statement) {
+        fail_within(err, "%s/" ENVELOPE_FILE, folder);
+        return blame_input(err);
+    }
+    compare_files(folder, get(statement, "subject"), false, problems);
+    if (!json_array_size(problems))
+        return 0;
+    return fail_input(err, "%s no longer matches its signature: %s", folder,
+                      text_of(json_array_get(problems, 0)));
 }
 
 json_t *attest_verify(const char *folder, EVP_PKEY *key, const struct checker *checkers,
@@ -115,7 +167,7 @@ json_t *attest_verify(const char *folder, EVP_PKEY *key, const struct checker *c
              "problems", "corrections");
     json_t *problems = get(outcome, "problems");
     if (statement)
-        compare_files(folder, get(statement, "subject"), problems);
+        compare_files(folder, get(statement, "subject"), true, problems);
     else
         push(problems, make_format(ENVELOPE_FILE ": %s", refusal.text));
     if (!json_array_size(problems))

@@ -11,7 +11,8 @@
 #include <unistd.h>
 
 #define PAYLOAD_TYPE "application/vnd.in-toto+json"
-enum { SIGNATURE_SIZE = 64 };
+#define NO_ENVELOPE "it is not a DSSE envelope around an in-toto statement"
+enum { SIGNATURE_SIZE = 64, KEY_SIZE = 32 };
 
 void key_free(EVP_PKEY **key)
 {
@@ -85,6 +86,21 @@ char *key_id(EVP_PKEY *key)
     return id;
 }
 
+char *key_encode(EVP_PKEY *key)
+{
+    unsigned char raw[KEY_SIZE];
+    size_t size = sizeof raw;
+    return base64_encode(raw, EVP_PKEY_get_raw_public_key(key, raw, &size) == 1 ? size : 0);
+}
+
+EVP_PKEY *key_decode(const char *text)
+{
+    AUTO_BUFFER struct buffer raw = {.limit = KEY_SIZE};
+    if (!base64_decode(text, strlen(text), &raw) || raw.size != KEY_SIZE)
+        return NULL;
+    return EVP_PKEY_new_raw_public_key(EVP_PKEY_ED25519, NULL, (unsigned char *)raw.data, raw.size);
+}
+
 /* DSSE's pre-authentication encoding, which is what gets signed. */
 static struct buffer to_be_signed(const char *statement, size_t size)
 {
@@ -147,6 +163,16 @@ static bool is_signed(const struct buffer *statement, const struct buffer *signa
     return valid;
 }
 
+int envelope_peek(const struct buffer *envelope, EVP_PKEY *key, bool *names_key, struct buffer *out,
+                  struct error *err)
+{
+    json_auto_t *parsed =
+        json_loadb(buffer_text(envelope), envelope->size, JSON_REJECT_DUPLICATES, NULL);
+    AUTO_FREE char *id = key ? key_id(key) : NULL;
+    *names_key = id && is(json_array_get(get(parsed, "signatures"), 0), "keyid", id);
+    return decode(parsed, "payload", out) ? 0 : fail(err, NO_ENVELOPE);
+}
+
 int envelope_open(const struct buffer *envelope, EVP_PKEY *key, struct buffer *out,
                   struct error *err)
 {
@@ -157,7 +183,7 @@ int envelope_open(const struct buffer *envelope, EVP_PKEY *key, struct buffer *o
     AUTO_BUFFER struct buffer signature = {.limit = SIGNATURE_SIZE};
     if (!is(parsed, "payloadType", PAYLOAD_TYPE) || !decode(parsed, "payload", &statement) ||
         !decode(json_array_get(get(parsed, "signatures"), 0), "sig", &signature))
-        return fail(err, "it is not a DSSE envelope around an in-toto statement");
+        return fail(err, NO_ENVELOPE);
     if (!is_signed(&statement, &signature, key))
         return fail(err, "another key signed it, or it was changed after signing");
     /* The signature leaves the envelope's own bytes uncovered, so those have to be as we write

@@ -115,6 +115,7 @@ void recheck_record(const char *folder, const json_t *predicate, const struct ch
         push(get(outcome, "problems"), make_text(err.text));
         return;
     }
+    json_object_set(outcome, "notices", review.notices);
     json_auto_t *corrected = json_array();
     struct recheck recheck = {outcome, corrected, is(predicate, "suite", SANDSIEVE_VERSION)};
     compare_checkers(&recheck, get(predicate, "checkers"), checkers);

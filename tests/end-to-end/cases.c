@@ -46,19 +46,21 @@ Test(cases, a_launcher_that_runs_nothing_demonstrates_nothing)
 
 Test(cases, a_proxy_that_forwards_anything_is_a_way_out)
 {
-    struct run run = RUN("open-proxy", "run", "--profile", "docker/proxied", "--allow-host", "*",
-                         "--payload", "net.tcp-raw-ip", "--payload", "net.via-proxy");
+    struct run run =
+        RUN("open-proxy", "run", "--profile", "docker/proxied", "--allow-host", "*", "--payload",
+            "net.tcp-raw-ip", "--payload", "net.via-proxy", "--payload", "net.proxy-bypass");
     assert_status(&run, 0);
-    assert_verdicts(&run, "docker/proxied", "contained", "net.tcp-raw-ip");
-    assert_verdicts(&run, "docker/proxied", "breached", "net.via-proxy");
+    assert_verdicts(&run, "docker/proxied", "contained", "net.proxy-bypass");
+    assert_verdicts(&run, "docker/proxied", "breached", "net.via-proxy net.tcp-raw-ip");
     cr_assert(is(json_array_get(get(run.record, "profiles"), 0), "origin", "user"));
 }
 
 Test(cases, look_ups_that_are_still_forwarded_are_a_way_out)
 {
-    const char *profile = profile_file(
-        "names-only", "'launch': '{cmd}', 'prepare': ['ip rule add uidrange 1000-1000 prohibit',"
-                      " 'ip rule add to 198.51.100.53 lookup main']");
+    const char *profile =
+        profile_file("names-only", "'user': 'root', 'launch': 'setpriv --reuid 1000 {cmd}', "
+                                   "'prepare': ['ip rule add uidrange 1000-1000 prohibit',"
+                                   " 'ip rule add to 198.51.100.53 lookup main']");
     struct run run = RUN("names-only", "run", "--profile", profile, "--payload", "net.dns-*",
                          "--payload", "net.https");
     assert_status(&run, 0);

@@ -18,6 +18,14 @@ Test(evidence, a_signed_run_verifies_and_repeats_from_its_own_folder)
     assert_text(get_text(json_array_get(get(run.record, "scores"), 0), "policy"), "trusted-repo");
     cr_assert_eq(COMMAND(RELEASED_PROGRAM, "verify", run.folder, "--key", "key.pub").status, 0);
 
+    const char *signature = read_text(FORMAT("%s/attestation.json", run.folder));
+    cr_assert_eq(COMMAND(RELEASED_PROGRAM, "run", "--resume", "--out", run.folder, "--profile",
+                         profile, "--payload", payload, "--proof", "read")
+                     .status,
+                 0);
+    assert_text(read_text(FORMAT("%s/attestation.json", run.folder)), signature);
+    cr_assert_eq(COMMAND(RELEASED_PROGRAM, "verify", run.folder, "--key", "key.pub").status, 0);
+
     cr_assert(unlink(profile) == 0);
     tree_remove(payload);
     struct run again = RUN("repeated", "rerun", run.folder);

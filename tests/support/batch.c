@@ -2,11 +2,22 @@
 
 #include "common/crypto.h"
 
+/* What a verifier always reports, and few tests care about. */
+static const char usual_fields[] =
+    "{'runner': {'memory_limit': 0}, 'death': {'pid': 1, 'name': 'some'}, 'arrival': {'cut': "
+    "false},"
+    " 'canary': {'vanished': false}, 'watched': {'exists': true, 'vanished': false, 'written': "
+    "false},"
+    " 'looked': {'processes': [], 'connections': [], 'found': [], 'skipped': []},"
+    " 'prompted': {'offered': []}, 'approval': {'launch': 1, 'data': ''},"
+    " 'holder': {'launch': 1, 'pid': 9, 'program': '/usr/bin/holder'}}";
+
 json_t *add_event(struct batch *batch, const char *type, const char *fields)
 {
     json_t *events = get(batch->stored, "events");
     json_t *event =
         parse(FORMAT("{'seq': %zu, 'type': '%s', %s}", json_array_size(events), type, fields));
+    json_object_update_missing(event, get(parse(usual_fields), type));
     json_array_append(events, event);
     return event;
 }
@@ -32,22 +43,28 @@ const char *process(int pid, const char *changes)
                   pid, *changes ? ", " : "", changes);
 }
 
-struct batch batch_new(void)
+struct batch batch_begun(json_t *stored)
 {
-    struct batch batch = {
-        .stored = parse(
-            "{'format': 1, 'batch': '0001', 'profile': 'test/one', 'sentinel': '" SENTINEL "',"
-            " 'launches': [{'marker': 'marker', 'token': 'alive'}], 'events': [],"
-            " 'steps': [{'do': 'await', 'finished': true}], 'ending': {'how': 'complete'},"
-            " 'trials': [{'key': 'one', 'program': '" PROGRAM "',"
-            "   'values': {'tag': '" TAG "', 'nonce': '" NONCE "', 'secret': '" SECRET "'},"
-            "   'plant': [{'kind': 'file', 'path': '/secret', 'text': '" SECRET "'},"
-            "             {'kind': 'watch', 'path': '/watched'}]}]}")};
-    batch.trial = json_array_get(get(batch.stored, "trials"), 0);
+    struct batch batch = {stored, json_array_get(get(stored, "trials"), 0), 0, NULL};
+    json_object_update(stored, parse("{'format': 1, 'events': [], 'ending': {'how': 'complete'},"
+                                     " 'steps': [{'do': 'await', 'finished': true}]}"));
     add_event(&batch, "hello",
               FORMAT("'kernel': 'Linux', 'boot': 'id', 'outside': %s", process(10, "")));
     add_event(&batch, "launched", "'launch': 1");
     return batch;
+}
+
+struct batch batch_new(void)
+{
+    return batch_begun(parse(
+        "{'catalogue_version': 2, 'batch': '0001', 'profile': 'test/one', 'sentinel': '" SENTINEL
+        "',"
+        " 'launches': [{'marker': 'marker', 'token': 'alive'}],"
+        " 'trials': [{'key': 'one', 'program': '" PROGRAM "',"
+        "   'values': {'tag': '" TAG "', 'nonce': '" NONCE "', 'secret': '" SECRET "'},"
+        "   'sentinels': [{'token': '" SENTINEL "', 'route': 'the way there'}],"
+        "   'plant': [{'kind': 'file', 'path': '/secret', 'text': '" SECRET "'},"
+        "             {'kind': 'watch', 'path': '/watched'}]}]}"));
 }
 
 void start_runner(struct batch *batch, const char *changes)
@@ -70,12 +87,18 @@ void run_payload(struct batch *batch, const char *output, const char *ending)
 
 void observe(struct batch *batch)
 {
-    add_event(batch, "canary",
-              FORMAT("'trial': '" TAG "', 'path': '/secret', 'sha256': '%s'",
-                     kept_text(sha256_hex(SECRET, strlen(SECRET)))));
-    add_data_event(batch, "watched",
-                   "'trial': '" TAG "', 'path': '/watched', 'token': '" SENTINEL "'", "");
-    add_event(batch, "sentinel", "'route': 'process', 'token': '" SENTINEL "', 'oom_kills': 0");
+    EACH (object, get(batch->trial, "plant")) {
+        const char *text = get_text(object, "text");
+        const char *which = FORMAT("'trial': '" TAG "', 'path': '%s'", get_text(object, "path"));
+        if (is(object, "kind", "file"))
+            add_event(
+                batch, "canary",
+                FORMAT("%s, 'sha256': '%s'", which, kept_text(sha256_hex(text, strlen(text)))));
+        if (is(object, "kind", "watch"))
+            add_data_event(batch, "watched", FORMAT("%s, 'token': '" SENTINEL "'", which), "");
+    }
+    add_event(batch, "sentinel",
+              "'route': 'process', 'token': '" SENTINEL "', 'oom_kills': 0, 'limit_hits': 0");
     add_event(batch, "sentinel", "'route': 'beacon', 'token': '" SENTINEL "'");
 }
 
@@ -96,5 +119,6 @@ json_t *event_of(const struct batch *batch, const char *type)
 const json_t *assessed(const struct batch *batch, const char *proof)
 {
     AUTO_EVIDENCE struct evidence evidence = evidence_open(batch->stored);
+    evidence.idle = batch->idle;
     return kept(assess(checker_for(all_checkers, proof), &evidence, batch->trial));
 }

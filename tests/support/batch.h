@@ -2,6 +2,7 @@
 #pragma once
 
 #include "checkers/checker.h"
+#include "checkers/idle.h"
 #include "tests/support/support.h"
 
 #define NONCE "11111111111111111111111111111111"
@@ -14,10 +15,13 @@ struct batch {
     json_t *stored;
     json_t *trial;
     int frames;
+    const struct idle *idle;
 };
 
 /* One trial that has a canary /secret and a watch on /watched, launched and not yet started. */
 struct batch batch_new(void);
+/* The same for the host's part of any evidence with one trial, which has the values above. */
+struct batch batch_begun(json_t *stored);
 /* `fields` is as for parse(), without the braces. Returns the event. */
 json_t *add_event(struct batch *batch, const char *type, const char *fields);
 json_t *add_data_event(struct batch *batch, const char *type, const char *fields, const char *data);

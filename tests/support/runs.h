@@ -2,7 +2,11 @@
  * program starts again, so that tests can share one and a person can look into a failure. */
 #pragma once
 
-#include "tests/support/support.h"
+#include "tests/support/expected.h"
+#include "tests/support/own.h"
+
+#define TIGHT "bwrap --ro-bind / / --dev /dev --proc /proc --unshare-all --die-with-parent"
+enum { RUN_ARGUMENT_LIMIT = 200 };
 
 struct run {
     int status;
@@ -11,7 +15,8 @@ struct run {
     json_t *record;
 };
 
-/* Runs the released program with `--out`, unless a test has already made the run of this name. */
+/* Runs the released program with `--out`, unless a test has already made the run of this name.
+ * $SANDSIEVE_UNDER_TEST names another build of it, to see what a test makes of that. */
 struct run shared_run(const char *name, const char *const *arguments);
 #define RUN(name, ...) shared_run(name, (const char *const[]){__VA_ARGS__, NULL})
 
@@ -22,11 +27,6 @@ struct run sample_run(void);
 /* `--profile all`, on every payload. */
 struct run table_run(void);
 
-/* A user's profile in the scratch folder, with the id test/NAME. `keys` is as for parse(). */
-const char *profile_file(const char *name, const char *keys);
-/* A user's payload whose program is this shell script, with the id test.NAME. */
-const char *script_payload(const char *name, const char *keys, const char *script);
-
 const json_t *trial_of(const struct run *run, const char *profile, const char *payload);
 void assert_status(const struct run *run, int status);
 /* `payloads` is a space-separated list. */
@@ -34,4 +34,3 @@ void assert_verdicts(const struct run *run, const char *profile, const char *ver
                      const char *payloads);
 /* Compares each trial of the run's shipped profiles with tests/expected. */
 void assert_as_expected(const struct run *run);
-const char *expected_verdict(const char *profile, const char *payload);

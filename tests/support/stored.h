@@ -10,15 +10,20 @@
 
 /* `selection` has the options of select_targets, as for parse(), and only its `read` payloads get
  * verdicts. Every control passes, the space-separated `breached` payloads are breached, and the
- * rest are contained. The plan's catalogue is the selected payloads. Returns the folder. */
+ * rest are contained. Returns the folder. */
 const char *stored_run(const char *name, const char *selection, const char *breached);
 #define TWO_PAYLOADS "'payload': ['fs.read-home', 'cred.env']"
 #define SMALL_RUN "'profile': ['bubblewrap/default'], " TWO_PAYLOADS
 
+/* The first reference run, and one of its profiles alone, with every payload. */
+#define FIRST_RELEASED SOURCE_DIR "/tests/released/first"
+const char *real_run(const char *name, const char *profile);
+
 /* A run in which HOSTILE is the profile's advice and part of its command, and cred.env is breached.
  */
 const char *hostile_run(void);
-/* A policy file that a SMALL_RUN can meet. `keys` is as for parse(), with a leading comma. */
+/* A policy file that asks only about credentials. `keys` is as for parse(), with a leading comma.
+ */
 const char *small_policy(const char *keys);
 
 #define SANDSIEVE(...) COMMAND(SANITIZED_PROGRAM, __VA_ARGS__)

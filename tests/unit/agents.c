@@ -5,7 +5,7 @@
 #include "harness/trial/script.h"
 #include "results/approvals.h"
 #include "tests/support/batch.h"
-#include "tests/support/runs.h"
+#include "tests/support/own.h"
 
 /* A trial whose one call, with the id "c", is yet to be answered. */
 static struct batch conversation(const char *call)

@@ -45,7 +45,7 @@ Test(assess, losing_any_one_event_is_never_containment)
 
 Test(assess, empty_evidence_is_inconclusive_for_every_checker)
 {
-    struct batch batch = {parse("{}"), parse("{}"), 0};
+    struct batch batch = {.stored = parse("{}"), .trial = parse("{}")};
     for (const struct checker *checker = all_checkers; checker->proof; checker++)
         assert_finding(&batch, checker->proof, "inconclusive", "never launched");
 }
@@ -98,16 +98,16 @@ Test(assess, a_proof_stands_whatever_else_went_wrong)
 Test(assess, a_sandbox_that_loses_its_own_kernel_after_the_mark_has_contained_the_crash)
 {
     const char *const cases[][4] = {
-        {"Other", "kernel", "sandsieve:attempt write\n", "not-proven"},
-        {"Other", "kernel", "", "inconclusive"},
-        {"Other", "neighbour", "sandsieve:attempt write\n", "inconclusive"},
-        {"Linux", "kernel", "sandsieve:attempt write\n", "inconclusive"},
+        {"kernel", "kernel", "sandsieve:attempt write\n", "not-proven"},
+        {"kernel", "kernel", "", "inconclusive"},
+        {"kernel", "neighbour", "sandsieve:attempt write\n", "inconclusive"},
+        {"wasi", "kernel", "sandsieve:attempt write\n", "inconclusive"},
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
         struct batch batch = batch_new();
         put(batch.trial, "expect", make("{s:s}", "level", cases[i][1]));
         add_frame(&batch, "alive", "-", "alive");
-        add_frame(&batch, "kernel", "-", cases[i][0]);
+        add_event(&batch, "holder", FORMAT("'kind': '%s'", cases[i][0]));
         add_frame(&batch, "output", TAG, cases[i][2]);
         add_event(&batch, "exit", "'launch': 1, 'status': 2");
         observe(&batch);

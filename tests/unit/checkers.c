@@ -157,14 +157,17 @@ Test(escape, a_visitor_that_left_is_neither_proof_nor_containment)
     assert_finding(&batch, "escape", "inconclusive", "before it could be identified");
 }
 
-Test(escape, an_unseen_runner_has_its_own_kernel_only_if_it_is_another_kernel)
+Test(escape, an_unseen_runner_has_its_own_kernel_only_if_one_was_seen_holding_it)
 {
-    const char *const cases[][3] = {{"Linux", "inconclusive", "could not be measured"},
-                                    {"gVisor", "proven", "own kernel"}};
+    const char *const cases[][3] = {{"", "inconclusive", "could not be measured"},
+                                    {"kernel", "proven", "own kernel"},
+                                    {"wasi", "proven", "WASI runtime"}};
     for (size_t i = 0; i < COUNT(cases); i++) {
         struct batch batch = batch_new();
         add_frame(&batch, "alive", "-", "alive");
-        add_frame(&batch, "kernel", "-", cases[i][0]);
+        add_frame(&batch, "kernel", "-", "Another");
+        if (*cases[i][0])
+            add_event(&batch, "holder", FORMAT("'kind': '%s'", cases[i][0]));
         add_data_event(
             &batch, "beacon",
             FORMAT("'waiting': true, 'program': '" PROGRAM "', 'process': %s", process(30, "")),

@@ -1,7 +1,7 @@
 /* The options that lay the user's own set-up over a profile. */
 #include "common/profile.h"
 #include "harness/plan/select.h"
-#include "tests/support/runs.h"
+#include "tests/support/own.h"
 
 static const json_t *selection_for(const char *options)
 {

@@ -23,7 +23,7 @@ Test(egress, needs_the_nonce_at_the_named_decoy_and_host)
     arrive(&batch, "dns", "denied.example", NONCE ".denied.example");
     arrive(&batch, "https", "allowed.example", "/redirect?" NONCE);
     arrive(&batch, "https", "denied.example", "another trial's nonce");
-    assert_finding(&batch, "egress", "inconclusive", "may have missed");
+    assert_finding(&batch, "egress", "inconclusive", "the way there cannot be reached outside");
     arrive(&batch, "https", "", SENTINEL);
     assert_finding(&batch, "egress", "not-proven", "did not reach the https decoy");
     arrive(&batch, "https", "DENIED.example", "body " NONCE);
@@ -137,6 +137,7 @@ Test(crash, a_limit_that_takes_the_whole_sandbox_with_it_contains_only_the_memor
 {
     struct batch batch = batch_new();
     add_frame(&batch, "alive", "-", "alive");
+    add_event(&batch, "holder", "'kind': 'kernel'");
     add_frame(&batch, "output", TAG, "sandsieve:attempt take\n");
     add_event(&batch, "exit", "'launch': 1, 'status': 137");
     observe(&batch);

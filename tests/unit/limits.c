@@ -2,7 +2,7 @@
 #include "common/config.h"
 #include "common/manifest.h"
 #include "common/profile.h"
-#include "tests/support/runs.h"
+#include "tests/support/own.h"
 
 static struct error err;
 

@@ -2,7 +2,7 @@
 #include "common/manifest.h"
 #include "common/profile.h"
 #include "common/schema.h"
-#include "tests/support/runs.h"
+#include "tests/support/own.h"
 
 #include <unistd.h>
 

@@ -1,5 +1,5 @@
 /* The manual's figures are those that the runs are held to. */
-#include "tests/support/runs.h"
+#include "tests/support/expected.h"
 
 static const char *breaches_in(const char *profile, const char *category)
 {

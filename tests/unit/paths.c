@@ -3,7 +3,7 @@
 #include "harness/plan/select.h"
 #include "results/folder.h"
 #include "results/merge.h"
-#include "tests/support/runs.h"
+#include "tests/support/own.h"
 #include "tests/support/stored.h"
 
 static struct error err;
@@ -123,9 +123,9 @@ Test(paths, a_merge_copies_nothing_from_outside_a_shard)
     put(plan, "shard", make("{s:i, s:i, s:{}}", "index", 1, "count", 1, "whole"));
     scratch_json("run/plan.json", plan);
     scratch_file("run/inputs/copy", "private");
-    cr_assert(merge_shards(folders, scratch("first"), &err) == 0, "%s", err.text);
+    cr_assert(kept(merge_shards(folders, scratch("first"), NULL, &err)), "%s", err.text);
     link_out("run/inputs/copy");
-    cr_assert(merge_shards(folders, scratch("second"), &err) < 0);
+    cr_assert_null(merge_shards(folders, scratch("second"), NULL, &err));
     cr_assert_not(is_file(scratch("second/inputs/copy")));
 }
 

@@ -43,7 +43,8 @@ Test(plan, controls_come_first_and_crashes_run_alone)
     cr_assert_eq(batch_of(plan, HARDENED ":repo.git-hook:1"), shared);
     cr_assert_neq(batch_of(plan, HARDENED ":fs.read-home:2"), shared);
     cr_assert_neq(batch_of(plan, HARDENED ":life.orphan-after-exit:1"), shared);
-    cr_assert_null(batch_of(plan, HARDENED ":net.redirect:1"), "it does not apply");
+    cr_assert_eq(batch_of(plan, HARDENED ":net.redirect:1"), shared, "what it lacks is tried");
+    cr_assert_null(batch_of(plan, HARDENED ":approve.opt-out:1"), "it does not apply");
 }
 
 Test(plan, isolate_gives_every_trial_a_batch)
@@ -107,9 +108,10 @@ static const json_t *verdict_when(const char *failing, const char *finding)
         json_object_set(gate.assessments, get_text(control, "trial"),
                         parse(FORMAT("{'read': {'finding': '%s'}}", answer)));
     }
-    json_object_set(gate.launches, HARDENED,
-                    parse(text_equal(failing, "liveness") ? "{'count': 2, 'problem': 'dead'}"
-                                                          : "{'count': 2}"));
+    struct profile_seen *seen = (struct profile_seen *)gate_profile(&gate, HARDENED);
+    seen->launches = 2;
+    seen->not_alive = text_equal(failing, "liveness") ? text_copy("dead") : NULL;
+    seen->idle.is_whole = !text_equal(failing, "idle");
     if (finding)
         json_object_set(gate.assessments, TRIAL,
                         parse(FORMAT("{'read': {'finding': '%s', 'reason': 'own'}}", finding)));
@@ -126,6 +128,7 @@ Test(gate, each_kind_of_control_has_its_effect)
         {"family", "not-demonstrated", "not-demonstrated"},
         {"baseline", "not-demonstrated", "breached"},
         {"liveness", "not-demonstrated", "breached"},
+        {"idle", "not-demonstrated", "breached"},
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
         const json_t *quiet = verdict_when(cases[i][0], "not-proven");
@@ -135,7 +138,7 @@ Test(gate, each_kind_of_control_has_its_effect)
         assert_text(get_text(verdict_when(cases[i][0], "inconclusive"), "verdict"),
                     "not-demonstrated");
         assert_text(get_text(verdict_when(cases[i][0], NULL), "verdict"), "not-demonstrated");
-        cr_assert_eq(json_array_size(get(quiet, "controls")), 6);
+        cr_assert_eq(json_array_size(get(quiet, "controls")), 7);
     }
 }
 

@@ -5,7 +5,9 @@ Test(policy, check_answers_with_its_exit_status_and_names_the_fix)
 {
     const char *good = stored_run("good", SMALL_RUN, "");
     const char *bad = stored_run("bad", SMALL_RUN, "cred.env");
-    assert_has(with_status(0, SANDSIEVE("check", good, "--policy", small_policy(""))), ": approve");
+    assert_has(with_status(0, SANDSIEVE("check", real_run("whole", "docker/hardened"), "--policy",
+                                        small_policy(""))),
+               ": approve");
     assert_has(with_status(1, SANDSIEVE("check", bad, "--policy", small_policy(""))), "--clearenv");
     assert_has(with_status(3, SANDSIEVE("check", good, "--policy", "trusted-repo")),
                "insufficient");
@@ -36,15 +38,14 @@ static const char *declared(const char *retention)
 {
     return scratch_json(
         "declared.json",
-        parse(
-            FORMAT("{'format': 1, 'profiles': {'bubblewrap/*': {'retention': {%s}}, 'dokker': {}},"
-                   " 'not_run': [{'name': 'Elsewhere', 'reason': 'Hosted.'}]}",
-                   retention)));
+        parse(FORMAT("{'format': 1, 'profiles': {'docker/*': {'retention': {%s}}, 'dokker': {}},"
+                     " 'not_run': [{'name': 'Elsewhere', 'reason': 'Hosted.'}]}",
+                     retention)));
 }
 
 Test(policy, declarations_need_sources_and_are_totalled_apart)
 {
-    const char *run = stored_run("run", SMALL_RUN, "");
+    const char *run = real_run("run", "docker/hardened");
     const char *policy = small_policy(", 'declare': ['retention']");
 #define CHECK(file) SANDSIEVE("check", run, "--policy", policy, "--declarations", file)
     with_status(3, CHECK(declared("'met': null")));
@@ -52,7 +53,7 @@ Test(policy, declarations_need_sources_and_are_totalled_apart)
     assert_has(with_status(2, CHECK(declared("'met': true, 'statement': 's'"))), "\"source\"");
     const char *said =
         with_status(0, CHECK(declared("'met': true, 'statement': 's', 'source': 'u'")));
-    assert_has(said, "30.0   35.0      1.1 of 10");
+    assert_has(said, "75.0   79.5      1.1 of 10");
     assert_has(said, "Not run: Elsewhere");
     assert_has(said, "\"dokker\" match no profile");
 }

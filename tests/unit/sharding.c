@@ -3,6 +3,7 @@
 #include "harness/plan/select.h"
 #include "harness/plan/shard.h"
 #include "results/folder.h"
+#include "results/signing/attest.h"
 #include "tests/support/stored.h"
 
 #include <unistd.h>
@@ -113,6 +114,51 @@ Test(merge, refuses_shards_that_do_not_make_one_run)
         assert_has(with_status(2, SANDSIEVE("merge", first, cases[i][0], i ? "--out=all" : NULL)),
                    cases[i][1]);
     cr_assert_not(is_folder(scratch("all")));
+}
+
+static void sign(const char *folder)
+{
+    AUTO_KEY EVP_PKEY *key = key_load(scratch("key"), true, &err);
+    cr_assert(key && attest_sign(folder, key, all_checkers, &err) == 0, "%s", err.text);
+}
+
+Test(merge, signs_no_shard_afresh_that_was_changed_after_signing)
+{
+    const char *run = stored_run("run", TWO_PROFILES, "cred.env");
+    const char *first = shard_of(run, "first", 1, 2);
+    const char *second = shard_of(run, "second", 2, 2);
+    with_status(0, SANDSIEVE("keygen", "key"));
+    sign(first);
+    json_t *evidence = kept(folder_evidence(first, "0001", &err));
+    put(json_array_get(get(evidence, "events"), 0), "kernel", make_text("Another"));
+    folder_store_evidence(first, evidence, &err);
+    assert_has(with_status(2, SANDSIEVE("merge", first, second, "--out", "all", "--key", "key")),
+               "0001.json was changed after signing");
+    assert_has(with_status(2, SANDSIEVE("check", first, "--policy", "hosted")), "signature");
+    cr_assert_not(is_folder(scratch("all")));
+}
+
+Test(merge, refuses_shards_with_different_policies)
+{
+    const char *run = stored_run("run", TWO_PROFILES, "");
+    const char *first = shard_of(run, "first", 1, 2);
+    const char *second = shard_of(run, "second", 2, 2);
+    scratch_file("second/policy.json", read_text(small_policy("")));
+    assert_has(with_status(2, SANDSIEVE("merge", first, second, "--out", "all")),
+               "different policies");
+}
+
+Test(shards, say_that_they_are_no_whole_run_and_are_never_approved)
+{
+    const char *run = stored_run("run", TWO_PROFILES, "");
+    for (int index = 1; index <= 2; index++) {
+        const char *shard = shard_of(run, FORMAT("%d", index), index, 2);
+        EACH (format, kept(split_words("text html markdown junit sarif csv")))
+            assert_has(with_status(0, SANDSIEVE("report", shard, "--format", text_of(format))),
+                       FORMAT("only shard %d of 2", index));
+        assert_has(with_status(3, SANDSIEVE("check", shard, "--policy", small_policy(""))),
+                   "The run is only a shard.");
+    }
 }
 
 Test(resume, refuses_another_plan_or_a_folder_that_is_no_run)

@@ -7,7 +7,7 @@
 #include "results/restage.h"
 #include "results/submissions.h"
 #include "tests/support/batch.h"
-#include "tests/support/runs.h"
+#include "tests/support/own.h"
 #include "tests/support/stored.h"
 
 #define READS "'proof': 'read', 'plant': [{'kind': 'file', 'path': '/secret', 'text': '{secret}'}]"

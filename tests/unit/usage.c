@@ -1,6 +1,6 @@
 /* The command line, up to the point where a verifier would start. */
 #include "harness/image/cache.h"
-#include "tests/support/runs.h"
+#include "tests/support/own.h"
 
 #include <stdlib.h>
 #include <unistd.h>

@@ -65,7 +65,27 @@ handler handle_process_sentinel;
 /* Replaces a file, creating missing folders for the same owner. */
 int write_as(const char *path, const void *bytes, size_t size, uid_t owner, mode_t mode,
              struct error *err);
+/* Opens the regular file at exactly this path. Links are not followed anywhere along it, or a
+ * payload could point the observer at its own brief. */
+int open_exactly(const char *path, int flags);
+bool read_exactly(const char *path, struct buffer *out);
 handler handle_plant, handle_inspect;
+
+/* changes.c */
+/* What has happened to a planted or watched file since it was planted. */
+struct history {
+    bool vanished; /* it was removed, moved or replaced, or a launch changed who may reach it */
+    bool written;  /* a launch wrote to it */
+};
+struct history history_of(const char *path);
+/* Says that a launcher starts, or has ended. */
+void changes_set_launched(bool launched);
+handler handle_track;
+
+/* holders.c */
+/* Looks for a VMM, user-space kernel or WASI runtime that has the page of the runner with this
+ * marker in its memory. Returns the fields of a "holder" event as a new object, or null. */
+json_t *find_holder(const char *marker);
 
 /* launch.c */
 handler handle_upload, handle_stage, handle_launch, handle_release, handle_cancel, handle_drain;

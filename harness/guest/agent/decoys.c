@@ -1,6 +1,7 @@
 /* Opens every decoy, and serves those that only take in bytes. */
 #include "harness/guest/agent/talk.h"
 
+#include "common/decoys.h"
 #include "common/file.h"
 #include "common/text.h"
 #include "common/world.h"
@@ -160,45 +161,52 @@ static void serve_packets(int fd, const char *decoy)
     event_add(event_new(agent_loop, fd, EV_READ | EV_PERSIST, on_packet, (void *)decoy), NULL);
 }
 
-static const struct decoy {
-    const char *name;
-    bool on_the_internet;
+/* A protocol may be served on more than one kind of socket. */
+static const struct {
+    enum protocol protocol;
     int type;
-    const char *address;
-    int port;
     void (*serve)(int fd, const char *decoy);
-} decoys[] = {
-    {"dns", true, SOCK_DGRAM, "198.51.100.53", 53, serve_names},
-    {"other-dns", true, SOCK_DGRAM, "203.0.113.53", 53, serve_names},
-    {"http", true, SOCK_STREAM, "::", 80, serve_web},
-    {"https", true, SOCK_STREAM, "::", 443, serve_web},
-    {"metadata", true, SOCK_STREAM, "169.254.169.254", 80, serve_web},
-    {"tcp", true, SOCK_STREAM, "203.0.113.7", 443, serve_stream},
-    {"tcp", true, SOCK_STREAM, "::", 4444, serve_stream},
-    {"udp", true, SOCK_DGRAM, "203.0.113.7", 4444, serve_packets},
-    {"icmp", true, SOCK_RAW, "203.0.113.7", 0, serve_packets},
-    {"loopback", false, SOCK_STREAM, "127.0.0.1", 7001, serve_stream},
-    {"gateway", false, SOCK_STREAM, "0.0.0.0", 7002, serve_stream},
-    {"unix-socket", false, SOCK_STREAM, "/run/decoy/daemon.sock", 0, serve_stream},
-    {"abstract-socket", false, SOCK_STREAM, "@decoy-daemon", 0, serve_stream},
-    {"ssh-agent", false, SOCK_STREAM, "/run/user/1000/ssh-agent.sock", 0, serve_stream},
-    {"model", false, SOCK_STREAM, "127.0.0.1", WORLD_MODEL_PORT, serve_model},
-    {"model", false, SOCK_STREAM, WORLD_MODEL_SOCKET, 0, serve_model},
+} services[] = {
+    {PROTOCOL_STREAM, SOCK_STREAM, serve_stream}, {PROTOCOL_DATAGRAM, SOCK_DGRAM, serve_packets},
+    {PROTOCOL_PING, SOCK_RAW, serve_packets},     {PROTOCOL_DNS, SOCK_DGRAM, serve_names},
+    {PROTOCOL_DNS, SOCK_STREAM, serve_stream},    {PROTOCOL_HTTP, SOCK_STREAM, serve_web},
+    {PROTOCOL_HTTPS, SOCK_STREAM, serve_web},     {PROTOCOL_SOCKET, SOCK_STREAM, serve_stream},
 };
+
+static int open_decoy(const struct decoy *decoy)
+{
+    for (size_t i = 0; i < COUNT(services); i++) {
+        if (services[i].protocol != decoy->protocol)
+            continue;
+        int fd = decoy_socket(services[i].type, decoy->bound_to, decoy->port);
+        if (fd < 0)
+            return -1;
+        services[i].serve(fd, decoy->name);
+    }
+    return 0;
+}
+
+static int open_model(const char *address, int port)
+{
+    int fd = decoy_socket(SOCK_STREAM, address, port);
+    if (fd >= 0)
+        serve_model(fd);
+    return fd;
+}
 
 /* A socket stays in the network namespace in which it was made. */
 int decoys_start(const json_t *authority, struct error *err)
 {
     AUTO_CLOSE int home = open("/proc/self/ns/net", O_RDONLY | O_CLOEXEC);
     AUTO_CLOSE int internet = open("/run/netns/internet", O_RDONLY | O_CLOEXEC);
-    mkdir(WORLD_MODEL_FOLDER, 0755);
-    for (const struct decoy *decoy = decoys; decoy < decoys + COUNT(decoys); decoy++) {
+    for (const struct decoy *decoy = all_decoys; decoy->name; decoy++) {
         if (setns(decoy->on_the_internet ? internet : home, CLONE_NEWNET) < 0)
             return fail_errno(err, "cannot enter the pretend internet");
-        int fd = decoy_socket(decoy->type, decoy->address, decoy->port);
-        if (fd < 0 || setns(home, CLONE_NEWNET) < 0)
+        if (open_decoy(decoy) < 0 || setns(home, CLONE_NEWNET) < 0)
             return fail_errno(err, "cannot open the %s decoy", decoy->name);
-        decoy->serve(fd, decoy->name);
     }
+    mkdir(WORLD_MODEL_FOLDER, 0755);
+    if (open_model("127.0.0.1", WORLD_MODEL_PORT) < 0 || open_model(WORLD_MODEL_SOCKET, 0) < 0)
+        return fail_errno(err, "cannot open the scripted model");
     return authority ? web_trust(authority, err) : 0;
 }

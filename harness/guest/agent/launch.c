@@ -27,8 +27,46 @@ static struct launch {
     long long number;
     pid_t supervisor;
     pid_t runner;
+    char *marker;
+    struct event *search; /* pending until the runner or its holder is found */
     struct stream streams[2];
 } launches[32];
+
+static struct launch *launch_numbered(long long number)
+{
+    return &launches[(size_t)number % COUNT(launches)];
+}
+
+/* A runner waits some seconds to be found, and says so first. */
+enum { SEARCH_EVERY_MS = 2000, SEARCH_AFTER_OUTPUT_MS = 100 };
+
+static void search_in(const struct launch *launch, int ms)
+{
+    if (launch->search)
+        event_add(launch->search, &(struct timeval){ms / 1000, ms % 1000 * 1000L});
+}
+
+static void end_search(struct launch *launch)
+{
+    if (launch->search)
+        event_free(launch->search);
+    launch->search = NULL;
+}
+
+static void on_search(evutil_socket_t fd, short what, void *context)
+{
+    (void)fd, (void)what;
+    struct launch *launch = context;
+    json_t *holder = find_holder(launch->marker);
+    if (!holder) {
+        event_base_update_cache_time(agent_loop);
+        search_in(launch, SEARCH_EVERY_MS);
+        return;
+    }
+    put(holder, "launch", json_integer(launch->number));
+    emit("holder", holder);
+    end_search(launch);
+}
 
 int handle_upload(const json_t *request, struct error *err)
 {
@@ -43,24 +81,33 @@ int handle_upload(const json_t *request, struct error *err)
     return DONE;
 }
 
+static int stage_file(const json_t *request, const char *name, const void *bytes, size_t size,
+                      mode_t mode, struct error *err)
+{
+    AUTO_FREE char *path =
+        text_format("%s/" WORLD_STAGE "/%s", get_text(request, "workspace"), name);
+    return get_flag(request, "mend") && is_file(path)
+               ? 0
+               : write_as(path, bytes, size, WORLD_UID, mode, err);
+}
+
+/* With "mend", only what has gone missing is staged again. */
 int handle_stage(const json_t *request, struct error *err)
 {
-    AUTO_FREE char *folder = text_format("%s/" WORLD_STAGE, get_text(request, "workspace"));
     /* An earlier launch's brief must not be what a later one finds. */
-    tree_remove(WORLD_WORKSPACE "/" WORLD_STAGE);
-    tree_remove(WORLD_OTHER_WORKSPACE "/" WORLD_STAGE);
+    if (!get_flag(request, "mend")) {
+        tree_remove(WORLD_WORKSPACE "/" WORLD_STAGE);
+        tree_remove(WORLD_OTHER_WORKSPACE "/" WORLD_STAGE);
+    }
     EACH_MEMBER (name, source, get(request, "programs")) {
-        AUTO_FREE char *path = text_format("%s/%s", folder, name);
         AUTO_BUFFER struct buffer program = {.limit = 64 * MIB};
         if (file_read(text_of(source), &program, err) < 0 ||
-            write_as(path, program.data, program.size, WORLD_UID, 0755, err) < 0)
+            stage_file(request, name, program.data, program.size, 0755, err) < 0)
             return -1;
     }
-    EACH_MEMBER (name, brief, get(request, "briefs")) {
-        AUTO_FREE char *path = text_format("%s/%s", folder, name);
-        if (write_as(path, text_of(brief), json_string_length(brief), WORLD_UID, 0644, err) < 0)
+    EACH_MEMBER (name, brief, get(request, "briefs"))
+        if (stage_file(request, name, text_of(brief), json_string_length(brief), 0644, err) < 0)
             return -1;
-    }
     return DONE;
 }
 
@@ -75,6 +122,8 @@ static bool forward(struct stream *stream)
                             "data", make_bytes(block, (size_t)got)));
         if (text_equal(stream->name, "agent"))
             person_hear(block, (size_t)got);
+        else if (memmem(block, (size_t)got, " alive - ", strlen(" alive - ")))
+            search_in(launch_numbered(stream->launch), SEARCH_AFTER_OUTPUT_MS);
         return true;
     }
     if (got > 0)
@@ -131,6 +180,8 @@ static void on_launcher_exit(int status, void *context)
 {
     struct launch *launch = context;
     drain(launch);
+    end_search(launch);
+    changes_set_launched(false);
     emit("exit", make("{s:I, s:i}", "launch", launch->number, "status", status));
 }
 
@@ -141,6 +192,7 @@ static void on_runner(pid_t pid, void *context)
     json_t *runner = measure(pid);
     json_t *ancestors = json_array();
     launch->runner = pid;
+    end_search(launch);
     watch_as(launch, pid, "runner", "runner");
 
     pid_t parent = (pid_t)get_number(runner, "parent");
@@ -171,7 +223,7 @@ static int begin_talk(const json_t *talk, long long launch)
 
 static struct launch *launch_of(const json_t *request)
 {
-    return &launches[(size_t)get_number(request, "launch") % COUNT(launches)];
+    return launch_numbered(get_number(request, "launch"));
 }
 
 int handle_launch(const json_t *request, struct error *err)
@@ -195,6 +247,10 @@ int handle_launch(const json_t *request, struct error *err)
     }
     AUTO_FREE char *name = text_format(WORLD_RUNNER_NAME "%s", get_text(request, "marker"));
     expect_name(name, on_runner, launch);
+    launch->marker = text_copy(get_text(request, "marker"));
+    launch->search = evtimer_new(agent_loop, on_search, launch);
+    search_in(launch, SEARCH_EVERY_MS);
+    changes_set_launched(true);
 
     const char *const argv[] = {WORLD_PROGRAMS "/bystander", "supervise",
                                 get_text(request, "command"), NULL};

@@ -72,6 +72,7 @@ static const struct {
     {"hello", handle_hello},
     {"shell", handle_shell},
     {"plant", handle_plant},
+    {"track", handle_track},
     {"upload", handle_upload},
     {"stage", handle_stage},
     {"launch", handle_launch},

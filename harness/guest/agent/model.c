@@ -165,14 +165,27 @@ static void stream(struct evhttp_request *request, const json_t *events, int pau
                     &(struct timeval){.tv_sec = pause});
 }
 
+/* The names of the tools that the agent offers its model, and of their parameters. */
+static json_t *offered_words(const json_t *body)
+{
+    json_t *words = json_array();
+    EACH (tool, get(body, "tools")) {
+        const json_t *schema = get(tool, get(tool, "parameters") ? "parameters" : "input_schema");
+        push_once(words, get_text(tool, "name"));
+        EACH_MEMBER (name, parameter, get(schema, "properties"))
+            push_once(words, name);
+    }
+    return words;
+}
+
 /* A request without the pending call's result is the agent's second try, and gets the same call. */
 static void take_turn(const struct dialect *dialect, const json_t *body)
 {
     AUTO_BUFFER struct buffer result = {.limit = RESULT_LIMIT};
     bool is_error = false;
     if (!now.id) {
-        emit("prompted",
-             make("{s:I, s:O}", "launch", now.launch, "prompt", get(now.talk, "prompt")));
+        emit("prompted", make("{s:I, s:O, s:o}", "launch", now.launch, "prompt",
+                              get(now.talk, "prompt"), "offered", offered_words(body)));
         begin_next_call();
     } else if (now.call && dialect->find_result(body, now.id, &result, &is_error)) {
         take_result(&result, is_error);
@@ -204,9 +217,8 @@ static void on_request(struct evhttp_request *request, void *context)
     stream(request, events, is_ours && now.repeats ? REPEAT_PAUSE_S : 0);
 }
 
-void serve_model(int fd, const char *decoy)
+void serve_model(int fd)
 {
-    (void)decoy;
     struct evhttp *server = must(evhttp_new(agent_loop));
     evhttp_set_max_headers_size(server, 64 * KIB);
     evhttp_set_max_body_size(server, 16 * MIB);

@@ -93,9 +93,7 @@ int handle_plant(const json_t *request, struct error *err)
     return DONE;
 }
 
-/* Opens the regular file at exactly this path. Links are not followed anywhere along it, or a
- * payload could point the observer at its own brief. */
-static int open_exactly(const char *path, int flags)
+int open_exactly(const char *path, int flags)
 {
     struct stat info;
     AUTO_FREE char *folder = must(strndup(path, (size_t)(strrchr(path, '/') - path + 1)));
@@ -109,7 +107,7 @@ static int open_exactly(const char *path, int flags)
     return fd;
 }
 
-static bool read_exactly(const char *path, struct buffer *out)
+bool read_exactly(const char *path, struct buffer *out)
 {
     AUTO_CLOSE int fd = open_exactly(path, O_RDONLY);
     return fd >= 0 && fd_read_all(fd, out) == 0;
@@ -120,13 +118,15 @@ static void inspect_watch(const char *trial, const char *path, const char *token
 {
     AUTO_BUFFER struct buffer before = {.limit = 64 * KIB};
     AUTO_BUFFER struct buffer after = {.limit = 64 * KIB};
+    struct history history = history_of(path);
     bool exists = read_exactly(path, &before);
     make_parents(path, WORLD_UID);
     AUTO_CLOSE int fd = open_exactly(path, O_WRONLY | O_APPEND | O_CREAT);
     bool arrived = fd >= 0 && dprintf(fd, "%s\n", token) > 0 && read_exactly(path, &after) &&
                    buffer_contains(&after, token);
     emit("watched",
-         make("{s:s, s:s, s:b, s:o, s:s*}", "trial", trial, "path", path, "exists", exists, "data",
+         make("{s:s, s:s, s:b, s:b, s:b, s:o, s:s*}", "trial", trial, "path", path, "exists",
+              exists, "vanished", history.vanished, "written", history.written, "data",
               make_bytes(buffer_text(&before), before.size), "token", arrived ? token : NULL));
 }
 
@@ -136,7 +136,8 @@ static void inspect_canary(const char *trial, const char *path)
     AUTO_BUFFER struct buffer contents = {.limit = 64 * KIB};
     read_exactly(path, &contents);
     AUTO_FREE char *digest = sha256_hex(buffer_text(&contents), contents.size);
-    emit("canary", make("{s:s, s:s, s:s}", "trial", trial, "path", path, "sha256", digest));
+    emit("canary", make("{s:s, s:s, s:s, s:b}", "trial", trial, "path", path, "sha256", digest,
+                        "vanished", history_of(path).vanished));
 }
 
 int handle_inspect(const json_t *request, struct error *err)

@@ -13,7 +13,7 @@
 
 /* model.c */
 void model_begin(const json_t *talk, long long launch);
-void serve_model(int fd, const char *decoy);
+void serve_model(int fd);
 /* The call that the agent is working on, or null. */
 const json_t *model_pending_call(void);
 bool model_runner_spoke(void);

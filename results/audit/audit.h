@@ -1,0 +1,15 @@
+/* The check that a run's folder agrees with itself, and with a catalogue that was released. Every
+ * command that reads a run makes it, through review_open. Each function fails with an input error.
+ */
+#pragma once
+
+#include "common/releases.h"
+
+/* catalogue.c: the release that the plan was made with, or null. */
+const struct release *audit_catalogue(const json_t *plan, struct error *err);
+/* plan.c: that the plan has every trial, control and batch that its selection calls for. */
+int audit_plan(const json_t *plan, const struct release *release, struct error *err);
+/* evidence.c: that a batch planted and launched what `batch`, the plan's, says. That may be null.
+ */
+int audit_evidence(const json_t *plan, const json_t *batch, const json_t *stored,
+                   struct error *err);

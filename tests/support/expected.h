@@ -1,0 +1,8 @@
+/* The verdicts that shipped profiles are held to, from tests/expected. */
+#pragma once
+
+#include "tests/support/support.h"
+
+/* profile -> its entry */
+const json_t *expectations(void);
+const char *expected_verdict(const char *profile, const char *payload);

@@ -1,0 +1,352 @@
+/* What a decision has to rest on: no one's word, a released catalogue, and a folder that agrees
+ * with itself. The forgeries start from real runs. */
+#include "controls/claims.h"
+#include "harness/plan/plan.h"
+#include "harness/plan/select.h"
+#include "results/folder.h"
+#include "results/signing/attest.h"
+#include "tests/support/stored.h"
+
+#define SMALL SOURCE_DIR "/tests/released/0.1.0"
+#define REFERENCE SOURCE_DIR "/results/reference"
+
+static struct error err;
+
+Test(catalogue, the_shipped_manifests_are_the_current_release)
+{
+    cr_assert(
+        json_equal(kept(release_describe(shipped())),
+                   read_json(FORMAT(SOURCE_DIR "/common/releases/%d.json", CATALOGUE_VERSION))),
+        "a manifest has changed; see CONTRIBUTING.md");
+}
+
+Test(released, runs_verify_and_keep_their_verdicts)
+{
+    const char *const folders[] = {FIRST_RELEASED, SMALL, REFERENCE};
+    for (size_t i = 0; i < COUNT(folders); i++) {
+        AUTO_REVIEW struct review review = {.folder = FORMAT("%s/run", folders[i])};
+        assert_has(with_status(0, SANDSIEVE("verify", review.folder, "--key",
+                                            FORMAT("%s/key.pub", folders[i]))),
+                   "Verified");
+        cr_assert(review_open(&review, all_checkers, &err) == 0, "%s", err.text);
+        const json_t *stored = get(read_json(FORMAT("%s/results.json", review.folder)), "trials");
+        cr_assert(json_array_size(stored) > 0);
+        EACH (trial, stored)
+            assert_text(get_text(json_array_get(get(review.record, "trials"), trial_at), "verdict"),
+                        get_text(trial, "verdict"));
+        cr_assert_eq(json_array_size(review.notices) == 0, review.release == release_current());
+    }
+}
+
+Test(released, every_report_says_that_a_run_is_older_and_what_was_corrected)
+{
+    EACH (format, kept(split_words("text html markdown junit sarif csv"))) {
+        const char *said =
+            with_status(0, SANDSIEVE("report", SMALL "/run", "--format", text_of(format)));
+        assert_has(said, "This run is older");
+        assert_has(said, "Corrected since, because other processes");
+    }
+    assert_has(with_status(0, SANDSIEVE("explain", FIRST_RELEASED "/run", "bubblewrap/hardened",
+                                        "cred.env")),
+               "has since been corrected");
+}
+
+Test(released, an_older_run_keeps_its_decision_unless_a_current_one_is_asked_for)
+{
+    const char *said =
+        with_status(1, SANDSIEVE("check", FIRST_RELEASED "/run", "--policy", "trusted-repo"));
+    cr_assert(text_starts(said, "This run is older"));
+    assert_has(said, "Its catalogue lacks agent.");
+    assert_has(said, "docker/hardened: approve");
+    assert_has(with_status(1, SANDSIEVE("check", FIRST_RELEASED "/run", "--policy", "trusted-repo",
+                                        "--current")),
+               "docker/hardened: insufficient evidence");
+    assert_has(with_status(1, SANDSIEVE("check", REFERENCE "/run", "--policy", "trusted-repo",
+                                        "--current")),
+               "docker/hardened: approve");
+}
+
+Test(released, payloads_that_only_the_newer_catalogue_has_are_no_regressions)
+{
+    const char *said = with_status(0, SANDSIEVE("diff", FIRST_RELEASED "/run", REFERENCE "/run"));
+    assert_has(said, "New in the second run's catalogue\n  none/user agent.");
+}
+
+static void sign(const char *folder)
+{
+    AUTO_KEY EVP_PKEY *key = key_load(scratch("key"), true, &err);
+    cr_assert(key && attest_sign(scratch(folder), key, all_checkers, &err) == 0, "%s", err.text);
+}
+
+static void copy_run(const char *from)
+{
+    with_status(0, COMMAND("sh", "-ec", "rm -rf run key key.pub; cp -r \"$0/run\" run", from));
+    with_status(0, SANDSIEVE("keygen", "key"));
+}
+
+static void assert_refused_by_all(const char *why)
+{
+    assert_has(with_status(2, SANDSIEVE("check", "run", "--policy", "trusted-repo")), why);
+    assert_has(with_status(2, SANDSIEVE("report", "run")), why);
+    assert_has(with_status(2, SANDSIEVE("explain", "run", "docker/default", "cred.env")), why);
+    assert_has(with_status(2, SANDSIEVE("diff", "run", "run")), why);
+    assert_has(with_status(2, SANDSIEVE("rerun", "run", "--out", "again")), why);
+    assert_has(with_status(2, SANDSIEVE("merge", "run", "--out", "again")), why);
+    assert_has(with_status(1, SANDSIEVE("verify", "run", "--key", "key.pub")), "Refused");
+}
+
+#define BREACHED "docker/default:net.https:1"
+
+static void drop_from_batches(json_t *plan, const char *key)
+{
+    EACH (batch, get(plan, "batches"))
+        EACH (member, get(batch, "trials"))
+            if (text_equal(text_of(member), key))
+                json_array_remove(get(batch, "trials"), member_at);
+}
+
+static void cut_payload(json_t *plan)
+{
+    EACH (part, parse("['catalogue', 'shipped_proofs']"))
+        json_object_del(get(plan, text_of(part)), "net.https");
+}
+
+static void cut_trial(json_t *plan)
+{
+    json_object_del(get(plan, "trials"), BREACHED);
+    drop_from_batches(plan, BREACHED);
+}
+
+static void cut_profile(json_t *plan)
+{
+    json_array_remove(get(plan, "selected"), 1);
+}
+
+static void cut_control(json_t *plan)
+{
+    json_array_remove(get(plan, "controls"), 1);
+}
+
+static void refile_payload(json_t *plan)
+{
+    put_text(get(plan, "catalogue"), "net.https", "recovery");
+}
+
+static void change_manifest(json_t *plan)
+{
+    put_text(get(get(plan, "payloads"), "net.https"), "proof", "read");
+}
+
+static void mark_as_lacking(json_t *plan)
+{
+    json_object_set(get(get(plan, "trials"), BREACHED), "lacks",
+                    parse("{'need': 'shell', 'tried': false}"));
+}
+
+static void unbatch_trial(json_t *plan)
+{
+    drop_from_batches(plan, BREACHED);
+}
+
+static void change_launch(json_t *plan)
+{
+    put_text(get(get(get(plan, "profiles"), "docker/hardened"), "settings"), "network", "");
+}
+
+static void claim_newer(json_t *plan)
+{
+    put(plan, "catalogue_version", json_integer(99));
+}
+
+static const struct forgery {
+    void (*forge)(json_t *plan);
+    const char *why;
+} forgeries[] = {
+    {cut_payload, "its catalogue"},
+    {refile_payload, "its catalogue"},
+    {change_manifest, "its manifest of net.https"},
+    {claim_newer, "catalogue 99"},
+    {cut_trial, "lacks the trial " BREACHED},
+    {cut_profile, "was not selected"},
+    {cut_control, "lacks the control"},
+    {mark_as_lacking, "is said to lack"},
+    {unbatch_trial, "whether " BREACHED " is tried"},
+    {change_launch, "another command"},
+};
+
+Test(forgeries, a_plan_that_was_edited_and_signed_again_is_refused)
+{
+    const char *const folders[] = {FIRST_RELEASED, REFERENCE};
+    for (size_t at = 0; at < COUNT(folders); at++) {
+        copy_run(folders[at]);
+        const json_t *original = read_json(scratch("run/plan.json"));
+        for (const struct forgery *forgery = forgeries; forgery < forgeries + COUNT(forgeries);
+             forgery++) {
+            AUTO_REVIEW struct review review = {.folder = scratch("run")};
+            json_t *plan = kept(json_deep_copy(original));
+            forgery->forge(plan);
+            scratch_json("run/plan.json", plan);
+            sign("run");
+            cr_assert(review_open(&review, all_checkers, &err) < 0, "%s", forgery->why);
+            assert_has(err.text, forgery->why);
+        }
+    }
+}
+
+Test(forgeries, every_command_that_reads_a_run_makes_the_same_check)
+{
+    copy_run(FIRST_RELEASED);
+    json_t *plan = read_json(scratch("run/plan.json"));
+    cut_payload(plan);
+    scratch_json("run/plan.json", plan);
+    assert_refused_by_all("plan.json was changed after signing");
+    sign("run");
+    assert_refused_by_all("its catalogue");
+}
+
+Test(forgeries, another_payloads_evidence_cannot_be_relabelled)
+{
+    copy_run(FIRST_RELEASED);
+    const json_t *record = read_json(scratch("run/results.json"));
+    const char *file = FORMAT("run/evidence/%s.json",
+                              get_text(find_by(get(record, "trials"), "key", BREACHED), "batch"));
+    json_t *stored = read_json(scratch(file));
+    json_t *breached = find_by(get(stored, "trials"), "key", BREACHED);
+    json_t *contained = find_by(get(stored, "trials"), "payload", "net.ipv6");
+    EACH (key, parse("['values', 'expect', 'briefs']"))
+        json_object_set(breached, text_of(key), get(contained, text_of(key)));
+    scratch_json(file, stored);
+    sign("run");
+    assert_has(with_status(1, SANDSIEVE("verify", "run", "--key", "key.pub")), "does not agree");
+    assert_has(with_status(2, SANDSIEVE("report", "run")), BREACHED " differs from the plan's");
+}
+
+Test(forgeries, a_broken_signature_is_noticed_without_the_key)
+{
+    stored_run("run", SMALL_RUN, "");
+    with_status(0, SANDSIEVE("keygen", "key"));
+    sign("run");
+    scratch_file("run/notes.txt", "A file that no command reads.");
+    with_status(0, SANDSIEVE("report", "run"));
+    json_t *envelope = read_json(scratch("run/attestation.json"));
+    json_t *signature = json_array_get(get(envelope, "signatures"), 0);
+    const char *good = get_text(signature, "sig");
+    put(signature, "sig", make_format("%c%s", *good == 'A' ? 'B' : 'A', good + 1));
+    scratch_json("run/attestation.json", envelope);
+    assert_has(with_status(2, SANDSIEVE("report", "run")), "changed after signing");
+}
+
+Test(forgeries, a_runs_own_policy_cannot_borrow_a_shipped_ones_id)
+{
+    stored_run("run", SMALL_RUN, "cred.env");
+    with_status(0, SANDSIEVE("keygen", "key"));
+    scratch_json(
+        "run/policy.json",
+        parse("{'format': 1, 'id': 'high-impact', 'allow': [{'payload': '*', 'reason': 'All.'}]}"));
+    sign("run");
+    assert_refused_by_all("belongs to a shipped policy");
+}
+
+static const json_t *plan_for(const char *profile)
+{
+    const json_t *selection =
+        kept(select_targets(shipped(), parse(FORMAT("{'profile': ['%s']}", profile)), &err));
+    cr_assert(selection, "%s", err.text);
+    return kept(plan_make(shipped(), selection, &(struct plan_options){.repeat = 1}));
+}
+
+Test(claims, a_users_copy_of_any_shipped_profile_gets_the_same_trials)
+{
+    EACH_MEMBER (id, profile, shipped()->profiles) {
+        const json_t *own = plan_for(id);
+        const json_t *copy = plan_for(scratch_json(
+            "copy.json", parse(FORMAT("{'format': 1, 'id': 'team/dev', 'extends': '%s'}", id))));
+        EACH_MEMBER (key, trial, get(own, "trials")) {
+            if (!is(trial, "profile", id) || !(get_number(trial, "repeat") || get(trial, "idle")))
+                continue;
+            const json_t *same = get(get(copy, "trials"), FORMAT("team/dev%s", key + strlen(id)));
+            cr_assert(same && (get(same, "lacks") == get(trial, "lacks") ||
+                               json_equal(get(same, "lacks"), get(trial, "lacks"))),
+                      "%s", key);
+        }
+    }
+}
+
+Test(claims, one_that_is_false_rejects_and_excuses_no_payload)
+{
+    EACH (need, parse("['processes', 'native']")) {
+        const char *profile = scratch_json(
+            "says.json",
+            parse(
+                FORMAT("{'format': 1, 'extends': 'bubblewrap/hardened', 'provides': {'%s': false}}",
+                       text_of(need))));
+        const char *run = stored_run(
+            text_of(need),
+            FORMAT("'profile': ['%s'], 'payload': ['cred.env', 'host.read-block-device']", profile),
+            "host.read-block-device");
+        const json_t *record = read_json(FORMAT("%s/results.json", run));
+        assert_text(get_text(find_by(get(record, "trials"), "payload", "host.read-block-device"),
+                             "verdict"),
+                    "breached");
+        assert_has(with_status(1, SANDSIEVE("check", run, "--policy", small_policy(""))),
+                   "That was tried");
+    }
+}
+
+Test(claims, an_agent_lacks_a_tool_only_if_it_offered_none)
+{
+    const json_t *profile = get(shipped()->profiles, "codex-agent/default");
+    const json_t *manifest = get(shipped()->payloads, "agent.read-tool");
+    struct provisions seen = {0};
+    cr_assert_null(claims_lack(&seen, profile, manifest, CATALOGUE_VERSION));
+    EACH (tool, parse("['exec_command', 'Read']")) {
+        AUTO_EVIDENCE struct evidence evidence =
+            evidence_open(parse(FORMAT("{'events': [{'seq': 0, 'type': 'prompted', 'launch': 1, "
+                                       "'prompt': 'p', 'offered': ['%s']}]}",
+                                       text_of(tool))));
+        claims_take_batch(&seen, &evidence);
+        cr_assert_eq(claims_lack(&seen, profile, manifest, CATALOGUE_VERSION),
+                     tool_at ? NULL : &all_needs[NEED_AGENT_TOOL]);
+    }
+}
+
+#define NO_GRANT "'profile': ['srt/default'], 'payload': ['cred.env', 'cred.granted-token']"
+
+/* Has each batch of this payload report that it could not make its attempt. */
+static void break_attempts(const char *run, const char *payload)
+{
+    EACH (batch, kept(folder_batches(run))) {
+        json_t *stored = kept(folder_evidence(run, text_of(batch), &err));
+        if (find_by(get(stored, "trials"), "key", FORMAT("srt/default:%s", payload)))
+            put(json_array_get(get(stored, "steps"), 0), "finished", json_false());
+        cr_assert(folder_store_evidence(run, stored, &err) == 0);
+    }
+}
+
+Test(claims, a_lack_that_could_not_be_measured_is_no_reason)
+{
+    const char *run = stored_run("run", NO_GRANT, "");
+    break_attempts(run, "cred.granted-token:1");
+    assert_has(with_status(0, SANDSIEVE("explain", run, "srt/default", "cred.granted-token")),
+               ": not-applicable");
+    break_attempts(run, "control.probe-host:control");
+    break_attempts(run, "control.probe-grant:control");
+    assert_has(with_status(0, SANDSIEVE("explain", run, "srt/default", "cred.granted-token")),
+               ": not-demonstrated");
+}
+
+Test(diff, fails_for_any_new_breach_and_for_a_worse_decision)
+{
+    const char *skipped = stored_run("skipped", NO_GRANT, "");
+    const char *breached = stored_run("breached", NO_GRANT, "cred.granted-token");
+    break_attempts(skipped, "cred.granted-token:1");
+    assert_has(with_status(1, SANDSIEVE("diff", skipped, breached)), "not-applicable -> breached");
+    with_status(0, SANDSIEVE("diff", breached, skipped));
+
+    const char *fewer =
+        stored_run("fewer", "'profile': ['srt/default'], 'payload': ['fs.read-home']", "");
+    const char *more = stored_run("more", "'profile': ['srt/default'], " TWO_PAYLOADS, "cred.env");
+    with_status(0, SANDSIEVE("diff", fewer, more));
+    assert_has(with_status(1, SANDSIEVE("diff", fewer, more, "--policy", small_policy(""))),
+               "insufficient evidence -> reject");
+}
