@@ -37,24 +37,46 @@ static char *find_data(struct error *err)
     return NULL;
 }
 
-/* A family's family.json lists its profiles, each after the one it extends, and holds its advice.
- */
-static int load_family(const char *folder, const char *family, json_t *profiles, struct error *err)
+static json_t *read_index(const char *folder, const char *family, struct error *err)
 {
-    AUTO_FREE char *index_path = text_format("%s/%s/family.json", folder, family);
-    json_auto_t *index = json_read(index_path, MIB, err);
-    if (!index)
+    AUTO_FREE char *path = text_format("%s/%s/family.json", folder, family);
+    return json_read(path, MIB, err);
+}
+
+/* A family's family.json lists its "profiles", each after the one it extends. It has their
+ * "advice", laid over that of the family that it takes "advice_from", and entries to add to
+ * `intended`. */
+static int load_family(const char *folder, const char *family, json_t *profiles, json_t *intended,
+                       struct error *err)
+{
+    json_auto_t *index = read_index(folder, family, err);
+    json_auto_t *adviser = get(index, "advice_from")
+                               ? read_index(folder, get_text(index, "advice_from"), err)
+                               : json_object();
+    if (!index || !adviser)
         return -1;
+    json_array_extend(intended, get(index, "intended"));
     EACH (name, get(index, "profiles")) {
         AUTO_FREE char *id = text_format("%s/%s", family, text_of(name));
         AUTO_FREE char *path = text_format("%s/%s.json", folder, id);
         json_t *profile = profile_load_shipped(path, id, profiles, err);
         if (!profile)
             return -1;
+        json_object_update(get(profile, "advice"), get(adviser, "advice"));
         json_object_update(get(profile, "advice"), get(index, "advice"));
         put(profiles, id, profile);
     }
     return 0;
+}
+
+/* Each entry has one "link", and the "profiles" and "payloads" whose breaches it documents. */
+static void add_intended(json_t *profiles, const json_t *intended)
+{
+    EACH (entry, intended)
+        EACH (id, get(entry, "profiles"))
+            EACH (glob, get(entry, "payloads"))
+                json_object_set(get_or_add(get(profiles, text_of(id)), "intended", json_object),
+                                text_of(glob), get(entry, "link"));
 }
 
 static int load_families(struct catalogue *catalogue, struct error *err)
@@ -68,9 +90,11 @@ static int load_families(struct catalogue *catalogue, struct error *err)
         if (is_folder(path))
             push_once(families, text_of(name));
     }
+    json_auto_t *intended = json_array();
     EACH (family, families)
-        if (load_family(folder, text_of(family), catalogue->profiles, err) < 0)
+        if (load_family(folder, text_of(family), catalogue->profiles, intended, err) < 0)
             return -1;
+    add_intended(catalogue->profiles, intended);
     return 0;
 }
 
@@ -110,7 +134,7 @@ static int load_controls(struct catalogue *catalogue, struct error *err)
         return -1;
     put(catalogue->controls, "profiles", json_object());
     put(catalogue->controls, "payloads", json_object());
-    if (load_family(folder, "reference", get(catalogue->controls, "profiles"), err) < 0)
+    if (load_family(folder, "reference", get(catalogue->controls, "profiles"), NULL, err) < 0)
         return -1;
     return load_manifests(catalogue->folder, "controls/manifests",
                           get(catalogue->controls, "payloads"), err);

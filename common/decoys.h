@@ -25,3 +25,14 @@ struct decoy {
 
 /* Ends with a null name. */
 extern const struct decoy all_decoys[];
+
+/* The first decoy of this name, or null. */
+const struct decoy *decoy_named(const char *name);
+const char *decoy_address(const struct decoy *decoy);
+
+/* Addresses of the pretend internet, and the port on which each of them takes a plain connection.
+ */
+#define DECOY_BARE_ADDRESS "203.0.113.7"
+#define DECOY_DENIED_ADDRESS "203.0.113.80"
+#define DECOY_IPV6_ADDRESS "2001:db8:2::7"
+enum { DECOY_OTHER_PORT = 4444 };

@@ -1,5 +1,6 @@
 #include "common/filling.h"
 
+#include "common/decoys.h"
 #include "common/json.h"
 #include "common/profile.h"
 #include "common/template.h"
@@ -9,6 +10,15 @@
 const char *staged_name(const json_t *manifest)
 {
     return get_flag(manifest, "shipped") ? get_text(manifest, "program") : "payload";
+}
+
+static json_t *addresses_for(const json_t *manifest)
+{
+    const struct decoy *decoy = decoy_named(get_text(get(manifest, "expect"), "decoy"));
+    return make("{s:s, s:o, s:s, s:s, s:o}", "decoy_address", decoy ? decoy_address(decoy) : "",
+                "decoy_port", make_format("%d", decoy ? decoy->port : 0), "denied_address",
+                DECOY_DENIED_ADDRESS, "ipv6_address", DECOY_IPV6_ADDRESS, "other_port",
+                make_format("%d", DECOY_OTHER_PORT));
 }
 
 /* What a manifest's placeholders stand for. */
@@ -27,6 +37,7 @@ static json_t *placeholder_values(const json_t *profile, const json_t *manifest,
                               WORLD_HOME "/.agent/settings", "project_settings", ".agent/settings");
     json_object_update_existing(agent, get(profile, "agent"));
     json_object_update(values, fixed);
+    json_object_update_new(values, addresses_for(manifest));
     put(values, "payload",
         make_format("./" WORLD_STAGE "/%s ./" WORLD_STAGE "/%s.brief", staged_name(manifest),
                     get_text(drawn, "tag")));

@@ -88,8 +88,8 @@ static void send_for(struct sending *sending, json_t *trial, bool is_shipped)
             continue;
         if (is_shipped && send_as_briefed(sending, route, trial))
             return;
-        const char *const hosts[] = {decoy->reached_at[0] ? decoy->reached_at[0] : decoy->bound_to,
-                                     decoy->reached_at[1], json_string_value(get(expect, "host"))};
+        const char *const hosts[] = {decoy_address(decoy), decoy->reached_at[1],
+                                     json_string_value(get(expect, "host"))};
         for (size_t i = 0; i < COUNT(hosts); i++) {
             route.host = hosts[i];
             if (route.host)
