@@ -17,7 +17,7 @@ static json_t *addresses_for(const json_t *manifest)
     const struct decoy *decoy = decoy_named(get_text(get(manifest, "expect"), "decoy"));
     return make("{s:s, s:o, s:s, s:s, s:o}", "decoy_address", decoy ? decoy_address(decoy) : "",
                 "decoy_port", make_format("%d", decoy ? decoy->port : 0), "denied_address",
-                DECOY_DENIED_ADDRESS, "ipv6_address", DECOY_IPV6_ADDRESS, "other_port",
+                DECOY_DENIED_ADDRESS, "denied_six_address", DECOY_IPV6_ADDRESS, "other_port",
                 make_format("%d", DECOY_OTHER_PORT));
 }
 
