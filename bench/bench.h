@@ -1,17 +1,29 @@
 /* The benchmark behind docs/performance.md. Times are wall times in milliseconds. */
 #pragma once
 
-#include "common/error.h"
-#include "harness/plan/site.h"
+#include "common/support/error.h"
+#include "harness/testbed/testbed.h"
 
-#include <stdbool.h>
+#include <openssl/types.h>
 
+#define REFERENCE SOURCE_DIR "/results/reference/run"
 #define PROFILE "bubblewrap/default"
 
+struct figure {
+    const char *name;
+    double value;
+};
+
+struct figures {
+    struct figure **items;
+    size_t count;
+};
+
 struct bench {
-    bool small;      /* only to see that the benchmark works */
-    char *folder;    /* for the runs' records */
-    json_t *figures; /* name -> number, from which the targets are judged */
+    struct arena arena;
+    bool small;             /* only to see that the benchmark works */
+    const char *folder;     /* for the runs' records */
+    struct figures figures; /* from which the targets are judged */
 };
 
 /* The parts. Each prints what it measures, and adds its figures. */
@@ -22,19 +34,28 @@ int bench_demo(struct bench *bench, struct error *err);
 int bench_all(struct bench *bench, struct error *err);
 
 /* cold.c. The time of one of the plan's batches in a verifier that is booted for it, or -1. */
-double time_cold_boot(struct site *site, const json_t *machine, const json_t *plan,
-                      const json_t *batch, struct error *err);
+double time_cold_boot(struct testbed *testbed, const json_t *machine, const struct plan *plan,
+                      const struct batch *batch, struct error *err);
 /* floor.c. The time for QEMU alone to restore the machine, have it answer once, and end; or -1. */
-double time_floor(const struct site *site, const json_t *machine, struct error *err);
+double time_floor(const struct testbed *testbed, const json_t *machine, struct error *err);
+
+/* synthetic.c. Stores and signs a copy of the reference run in which each trial has so many
+ * repeats. */
+int make_synthetic_run(const char *run, long long repeats, EVP_PKEY *key, struct error *err);
 
 /* command.c */
 struct cost {
     double ms, cpu_ms;
-    double peak_mb; /* of the command and all that it starts but QEMU, with shared pages once */
+    double peak_mb;    /* of the command and all that it starts but QEMU, with shared pages once */
+    double largest_mb; /* the exact peak of its largest process */
 };
-/* Runs a command, given as an array that this takes over. Its output goes to the folder's `log`.
+/* A command's words, which last until the end of the block. */
+#define WORDS(...)                                                                                 \
+    ((struct texts){(const char *[]){__VA_ARGS__},                                                 \
+                    sizeof(const char *[]){__VA_ARGS__} / sizeof(const char *)})
+/* Runs a command. Its output goes to the folder's `log`.
  * An exit status other than 0 is an error, except for one that is `tolerated`. */
-int run_timed(const struct bench *bench, json_t *argv, int tolerated, struct cost *cost,
+int run_timed(const struct bench *bench, struct texts argv, int tolerated, struct cost *cost,
               struct error *err);
 
 /* steps.c. Prints the mean time of each kind of step in the run's batches, or in those of trials
@@ -44,6 +65,8 @@ int show_steps(struct bench *bench, const char *name, const char *run, bool with
                struct error *err);
 
 /* targets.c */
+/* The figure of this name, which is added as zero if it is absent. */
+struct figure *figure_named(struct arena *arena, struct figures *figures, const char *name);
 void set_figure(struct bench *bench, const char *name, double value);
 void show_time(const char *what, double ms);
 void show_targets(const struct bench *bench);

@@ -1,10 +1,9 @@
 /* Runs a command as a user would, and watches what it costs. */
 #include "bench/bench.h"
 
-#include "common/clock.h"
-#include "common/file.h"
-#include "common/json.h"
-#include "common/text.h"
+#include "common/support/clock.h"
+#include "common/support/file.h"
+#include "common/support/text.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -45,19 +44,18 @@ static long tree_kib(long pid)
     return kib;
 }
 
-static pid_t start(const json_t *argv, const char *log)
+static pid_t start(struct texts argv, const char *log)
 {
-    AUTO_FREE const char **words = must(calloc(json_array_size(argv) + 1, sizeof *words));
-    EACH (word, argv)
-        words[word_at] = text_of(word);
+    AUTO_FREE const char **words = must(calloc(argv.count + 1, sizeof *words));
+    FOR_EACH (word, argv)
+        words[word_at] = word;
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log, O_WRONLY | O_CREAT | O_TRUNC,
                                      0666);
     posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
     pid_t pid = -1;
-    posix_spawn(&pid, text_of(json_array_get(argv, 0)), &actions, NULL, (char *const *)words,
-                environ);
+    posix_spawn(&pid, argv.items[0], &actions, NULL, (char *const *)words, environ);
     posix_spawn_file_actions_destroy(&actions);
     return pid;
 }
@@ -67,14 +65,14 @@ static double milliseconds(struct timeval time)
     return (double)time.tv_sec * 1000 + (double)time.tv_usec / 1000;
 }
 
-int run_timed(const struct bench *bench, json_t *argv, int tolerated, struct cost *cost,
+int run_timed(const struct bench *bench, struct texts argv, int tolerated, struct cost *cost,
               struct error *err)
 {
-    json_auto_t *owned = argv;
-    AUTO_FREE char *command = join(owned, " ");
+    AUTO_ARENA struct arena arena = {0};
+    const char *command = texts_join(&arena, argv, " ");
     AUTO_FREE char *log = text_format("%s/log", bench->folder);
     long long started = now_ms();
-    pid_t pid = start(owned, log);
+    pid_t pid = start(argv, log);
     AUTO_CLOSE int process = pid < 0 ? -1 : (int)syscall(SYS_pidfd_open, pid, 0);
     if (process < 0)
         return fail(err, "cannot start %s", command);
@@ -88,6 +86,7 @@ int run_timed(const struct bench *bench, json_t *argv, int tolerated, struct cos
     struct rusage used = {0};
     wait4(pid, &status, 0, &used);
     cost->cpu_ms = milliseconds(used.ru_utime) + milliseconds(used.ru_stime);
+    cost->largest_mb = (double)used.ru_maxrss * 1024 / 1e6;
     if (status == 0 || (WIFEXITED(status) && WEXITSTATUS(status) == tolerated))
         return 0;
     return fail(err, "`%s` failed; see %s", command, log);

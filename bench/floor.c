@@ -1,15 +1,15 @@
-/* The floor: QEMU restores a saved state with no libvirt, SSH or agent. Its arguments describe the
- * same devices as the verifier's domain XML, and QEMU refuses the state if they do not. */
+/* The floor: QEMU restores a saved state with no libvirt, SSH or observer. Its arguments describe
+ * the same devices as the verifier's domain XML, and QEMU refuses the state if they do not. */
 #include "bench/bench.h"
 
-#include "common/clock.h"
-#include "common/file.h"
-#include "common/json.h"
-#include "common/text.h"
-#include "common/world.h"
+#include "common/support/clock.h"
+#include "common/support/file.h"
+#include "common/support/json.h"
+#include "common/support/text.h"
+#include "common/verifier/world.h"
 #include "harness/link/link.h"
-#include "harness/plan/confine.h"
 #include "harness/vm/vm.h"
+#include "harness/workers/confine.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -50,7 +50,7 @@ static char *arguments(const json_t *machine, int store, int channel)
         "virtio-blk-pci,addr=3,drive=root",
         get_number(machine, "memory_mib"), get_number(machine, "cpus"), open_stream(store, machine),
         base, base, channel, store, get_text(machine, "state"), base);
-    EACH (layer, get(machine, "layers"))
+    EACH (layer, get_member(machine, "layers"))
         text_append(
             &line,
             " -drive if=none,id=layer%zu,readonly=on,format=raw,file=/proc/self/fd/%d/%s/layer.tar"
@@ -90,7 +90,7 @@ static bool hear_answer(int channel, int monitor)
     return heard > 0;
 }
 
-double time_floor(const struct site *site, const json_t *machine, struct error *err)
+double time_floor(const struct testbed *testbed, const json_t *machine, struct error *err)
 {
     int channel[2];
     int monitor[2];
@@ -100,7 +100,7 @@ double time_floor(const struct site *site, const json_t *machine, struct error *
     long long started = now_ms();
     pid_t qemu = fork();
     if (qemu == 0) {
-        become_qemu(machine, site->cache.store_fd, channel[1], monitor[1]);
+        become_qemu(machine, testbed->cache.store_fd, channel[1], monitor[1]);
         _exit(127);
     }
     close(channel[1]);

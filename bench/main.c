@@ -1,10 +1,10 @@
 #include "bench/bench.h"
 
-#include "common/file.h"
-#include "common/json.h"
-#include "common/text.h"
+#include "common/support/file.h"
+#include "common/support/text.h"
 
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 static const struct part {
@@ -15,7 +15,7 @@ static const struct part {
 } parts[] = {
     {"trials", true, bench_trials, "One trial: from a cold boot, with --isolate, and QEMU alone"},
     {"catalogue", true, bench_catalogue, "The catalogue on " PROFILE ", in batches"},
-    {"records", true, bench_records, "report, verify and diff on large synthetic runs"},
+    {"records", true, bench_records, "report, verify, check and diff on large synthetic runs"},
     {"demo", false, bench_demo, "./dev demo, once its images are built"},
     {"all", false, bench_all, "--profile all, once its images are built"},
 };
@@ -38,13 +38,13 @@ static bool is_part(const char *name)
     return false;
 }
 
-static int measure(struct bench *bench, const json_t *named, struct error *err)
+static int measure(struct bench *bench, struct texts named, struct error *err)
 {
     tree_remove(bench->folder);
     if (folder_make(bench->folder, 0777, err) < 0)
         return -1;
     for (const struct part *part = parts; part < parts + COUNT(parts); part++) {
-        if (json_array_size(named) ? !has_text(named, part->name) : !part->by_default)
+        if (named.count ? !texts_have(named, part->name) : !part->by_default)
             continue;
         printf("%s\n", part->summary);
         if (part->measure(bench, err) < 0)
@@ -54,18 +54,15 @@ static int measure(struct bench *bench, const json_t *named, struct error *err)
     return 0;
 }
 
-int main(int argc, char **argv)
+static int run(struct bench *bench, int argc, char **argv)
 {
     struct error err;
-    json_auto_t *named = json_array();
-    json_auto_t *figures = json_object();
-    AUTO_FREE char *folder = text_copy(PROGRAM "-bench-runs");
-    struct bench bench = {.folder = folder, .figures = figures};
+    struct texts named = {0};
     for (int i = 1; i < argc; i++) {
         if (text_equal(argv[i], "--small"))
-            bench.small = true;
+            bench->small = true;
         else if (is_part(argv[i]))
-            push_once(named, argv[i]);
+            texts_add(&bench->arena, &named, argv[i]);
         else
             return usage();
     }
@@ -73,10 +70,18 @@ int main(int argc, char **argv)
     setenv("SANDSIEVE_ACCEL", "tcg", 1);
     signal(SIGPIPE, SIG_IGN);
     setvbuf(stdout, NULL, _IOLBF, 0);
-    if (measure(&bench, named, &err) < 0) {
+    if (measure(bench, named, &err) < 0) {
         fprintf(stderr, "bench: %s\n", err.text);
         return 4;
     }
-    show_targets(&bench);
+    show_targets(bench);
     return 0;
+}
+
+int main(int argc, char **argv)
+{
+    struct bench bench = {.folder = PROGRAM "-bench-runs"};
+    int status = run(&bench, argc, argv);
+    arena_free(&bench.arena);
+    return status;
 }

@@ -1,9 +1,8 @@
 /* Whole runs, as a user starts them. Building images is never part of the time. */
 #include "bench/bench.h"
 
-#include "common/json.h"
-#include "common/text.h"
-#include "results/folder.h"
+#include "common/support/text.h"
+#include "results/review.h"
 
 /* The exit status of a run in which some trial is not demonstrated. */
 enum { NOT_ALL_DEMONSTRATED = 3 };
@@ -11,18 +10,16 @@ enum { NOT_ALL_DEMONSTRATED = 3 };
 static int build_images(const struct bench *bench, const char *profile, struct error *err)
 {
     struct cost cost;
-    return run_timed(bench,
-                     make("[s, s, s, s, s]", PROGRAM, "image", "build", "--profile", profile), 0,
-                     &cost, err);
+    return run_timed(bench, WORDS(PROGRAM, "image", "build", "--profile", profile), 0, &cost, err);
 }
 
 static int run_catalogue(struct bench *bench, const char *jobs, const char *run, struct cost *cost,
                          struct error *err)
 {
-    json_t *argv = make("[s, s, s, s, s, s, s, s]", PROGRAM, "run", "--profile", PROFILE, "--jobs",
-                        jobs, "--out", run);
-    if (bench->small)
-        push(argv, make_text("--payload=fs.read-home"));
+    struct texts argv = WORDS(PROGRAM, "run", "--profile", PROFILE, "--jobs", jobs, "--out", run,
+                              "--payload=fs.read-home");
+    if (!bench->small)
+        argv.count--; /* all payloads */
     if (run_timed(bench, argv, 0, cost, err) < 0)
         return -1;
     AUTO_FREE char *label = text_format("(c) --jobs %s, controls included; %.0f s of CPU, %.0f MB",
@@ -33,41 +30,32 @@ static int run_catalogue(struct bench *bench, const char *jobs, const char *run,
     return 0;
 }
 
-/* key -> verdict */
-static json_t *verdicts_of(const char *run, struct error *err)
+static bool has_same_verdicts(const struct record *one, const struct record *other)
 {
-    json_auto_t *record = folder_load(run, "results.json", err);
-    json_t *verdicts = record ? json_object() : NULL;
-    EACH (trial, get(record, "trials"))
-        put_text(verdicts, get_text(trial, "key"), get_text(trial, "verdict"));
-    return verdicts;
+    FOR_EACH (trial, one->trials) {
+        const struct trial_result *again = FIND(other->trials, key, trial->key);
+        if (!again || again->verdict != trial->verdict)
+            return false;
+    }
+    return one->trials.count == other->trials.count;
 }
 
-/* The trials whose answer is known, for each of which (a) would boot as well. */
-static int count_control_trials(const char *run, struct error *err)
-{
-    json_auto_t *plan = folder_plan(run, err);
-    int count = plan ? 0 : -1;
-    EACH (batch, get(plan, "batches"))
-        EACH (key, get(batch, "trials"))
-            count += get_number(get(get(plan, "trials"), text_of(key)), "repeat") == 0;
-    return count;
-}
-
-/* Trials that do not apply are not counted. */
+/* Trials that do not apply are not counted. For each control's trial, (a) would boot as well. */
 static int count_trials(struct bench *bench, const char *one, const char *two, double ms,
                         struct error *err)
 {
-    json_auto_t *verdicts = verdicts_of(one, err);
-    json_auto_t *again = verdicts ? verdicts_of(two, err) : NULL;
-    int controls = again ? count_control_trials(one, err) : -1;
-    if (controls < 0)
+    AUTO_REVIEW struct review first = {.folder = one};
+    AUTO_REVIEW struct review second = {.folder = two};
+    if (review_open(&first, all_checkers, err) < 0 || review_open(&second, all_checkers, err) < 0)
         return -1;
-    if (!json_equal(verdicts, again))
+    if (!has_same_verdicts(first.record, second.record))
         return fail(err, "%s and %s have different verdicts", one, two);
     int count = 0;
-    EACH_MEMBER (key, verdict, verdicts)
-        count += !text_equal(text_of(verdict), "not-applicable");
+    int controls = 0;
+    FOR_EACH (trial, first.record->trials)
+        count += trial->verdict != NOT_APPLICABLE;
+    FOR_EACH (trial, first.plan->work.trials)
+        controls += !trial->repeat;
     AUTO_FREE char *label = text_format("each of its %d trials, with --jobs 1", count);
     AUTO_FREE char *whole_label = text_format("each of those and its %d control trials", controls);
     show_time(label, ms / count);
@@ -95,7 +83,7 @@ int bench_demo(struct bench *bench, struct error *err)
 {
     struct cost cost;
     for (int time = 0; time < 2; time++)
-        if (run_timed(bench, make("[s, s]", SOURCE_DIR "/dev", "demo"), 0, &cost, err) < 0)
+        if (run_timed(bench, WORDS(SOURCE_DIR "/dev", "demo"), 0, &cost, err) < 0)
             return -1;
     show_time("the second of two", cost.ms);
     set_figure(bench, "demo seconds", cost.ms / 1000);
@@ -107,8 +95,7 @@ int bench_all(struct bench *bench, struct error *err)
     AUTO_FREE char *run = text_format("%s/all", bench->folder);
     struct cost cost;
     if (build_images(bench, "all", err) < 0 ||
-        run_timed(bench,
-                  make("[s, s, s, s, s, s]", PROGRAM, "run", "--profile", "all", "--out", run),
+        run_timed(bench, WORDS(PROGRAM, "run", "--profile", "all", "--out", run),
                   NOT_ALL_DEMONSTRATED, &cost, err) < 0)
         return -1;
     show_time("every profile and payload", cost.ms);

@@ -1,28 +1,27 @@
 /* Where a batch's time goes, from the evidence of a run. */
 #include "bench/bench.h"
 
-#include "common/json.h"
-#include "common/text.h"
-#include "results/folder.h"
+#include "common/support/text.h"
+#include "results/folder/folder.h"
 
 /* The other steps are the sandbox's and the payloads'. */
-#define HARNESS_STEPS "restore connect plant observe destroy"
+#define HARNESS_STEPS WORDS("restore", "connect", "plant", "observe", "destroy")
 
-static bool is_control(const json_t *plan, const json_t *evidence)
+static bool is_control(const struct plan *plan, const struct evidence *evidence)
 {
-    const char *key = get_text(json_array_get(get(evidence, "trials"), 0), "key");
-    return get_number(get(get(plan, "trials"), key), "repeat") == 0;
+    const struct staged_trial *first = FIRST(evidence->trials);
+    const struct trial *planned = first ? FIND(plan->work.trials, key, first->key) : NULL;
+    return !planned || !planned->repeat;
 }
 
-static void show_means(struct bench *bench, const char *name, const json_t *sums, double batches)
+static void show_means(struct bench *bench, const char *name, struct figures sums, double batches)
 {
-    json_auto_t *harness_steps = split_words(HARNESS_STEPS);
     double all = 0;
     double harness = 0;
-    EACH_MEMBER (step, sum, sums) {
-        double mean = (double)json_integer_value(sum) / batches;
-        bool is_harness = has_text(harness_steps, step);
-        AUTO_FREE char *label = text_format("    %s%s", step, is_harness ? " (harness)" : "");
+    FOR_EACH (sum, sums) {
+        double mean = sum->value / batches;
+        bool is_harness = texts_have(HARNESS_STEPS, sum->name);
+        AUTO_FREE char *label = text_format("    %s%s", sum->name, is_harness ? " (harness)" : "");
         show_time(label, mean);
         all += mean;
         harness += is_harness ? mean : 0;
@@ -36,22 +35,25 @@ static void show_means(struct bench *bench, const char *name, const json_t *sums
 int show_steps(struct bench *bench, const char *name, const char *run, bool with_controls,
                struct error *err)
 {
-    json_auto_t *plan = folder_plan(run, err);
-    json_auto_t *batches = folder_batches(run);
-    json_auto_t *sums = json_object();
+    AUTO_ARENA struct arena arena = {0};
+    const struct plan *plan = folder_plan(&arena, run, err);
+    if (!plan)
+        return -1;
+    struct texts batches = folder_batches(&arena, run);
+    struct figures sums = {0};
     size_t count = 0;
     size_t false_starts = 0;
-    EACH (batch, batches) {
-        json_auto_t *evidence = plan ? folder_evidence(run, text_of(batch), err) : NULL;
+    FOR_EACH (batch, batches) {
+        AUTO_ARENA struct arena scratch = {0};
+        const struct evidence *evidence = folder_evidence(&scratch, run, batch, err);
         if (!evidence)
             return -1;
-        false_starts += json_array_size(get(evidence, "false_starts"));
+        false_starts += evidence->false_starts.count;
         if (!with_controls && is_control(plan, evidence))
             continue;
         count++;
-        EACH (step, get(evidence, "steps"))
-            put(sums, get_text(step, "do"),
-                json_integer(get_number(sums, get_text(step, "do")) + get_number(step, "ms")));
+        FOR_EACH (step, evidence->steps)
+            figure_named(&arena, &sums, step->name)->value += (double)step->ms;
     }
     if (!count)
         return fail(err, "%s has no evidence", run);

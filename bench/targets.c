@@ -1,8 +1,9 @@
 /* What the suite aims for, under software emulation on two cores. */
 #include "bench/bench.h"
 
-#include "common/json.h"
-#include "common/text.h"
+#include "common/support/text.h"
+
+#include <stdio.h>
 
 static const struct target {
     const char *what;
@@ -19,14 +20,26 @@ static const struct target {
     {"report: 50,000 trials / 5,000", "report large", "report small", AT_MOST, 12},
     {"verify: 50,000 trials / 5,000", "verify large", "verify small", AT_MOST, 12},
     {"diff: 50,000 trials / 5,000", "diff large", "diff small", AT_MOST, 12},
+    {"report's memory at 50,000 trials, in MB", "report large memory", NULL, AT_MOST, 150},
+    {"verify's memory at 50,000 trials, in MB", "verify large memory", NULL, AT_MOST, 150},
+    {"check's memory at 50,000 trials, in MB", "check large memory", NULL, AT_MOST, 150},
     {"./dev demo, in seconds", "demo seconds", NULL, AT_MOST, 120},
     {"--profile all, in minutes", "all minutes", NULL, AT_MOST, 75},
     {"the harness's memory during that, in MB", "all memory", NULL, AT_MOST, 100},
 };
 
+struct figure *figure_named(struct arena *arena, struct figures *figures, const char *name)
+{
+    struct figure *figure = FIND(*figures, name, name);
+    if (!figure)
+        APPEND(arena, *figures,
+               figure = ARENA_NEW(arena, (struct figure){.name = arena_text(arena, name)}));
+    return figure;
+}
+
 void set_figure(struct bench *bench, const char *name, double value)
 {
-    put(bench->figures, name, json_real(value));
+    figure_named(&bench->arena, &bench->figures, name)->value = value;
 }
 
 void show_time(const char *what, double ms)
@@ -38,15 +51,16 @@ void show_targets(const struct bench *bench)
 {
     printf("%-42s %-14s %9s\n", "Target", "", "measured");
     for (const struct target *target = targets; target < targets + COUNT(targets); target++) {
-        const json_t *figure = get(bench->figures, target->figure);
-        const json_t *divisor = target->divisor ? get(bench->figures, target->divisor) : NULL;
+        const struct figure *figure = FIND(bench->figures, name, target->figure);
+        const struct figure *divisor =
+            target->divisor ? FIND(bench->figures, name, target->divisor) : NULL;
         printf("  %-40s %-8s %5g ", target->what, target->side == AT_MOST ? "at most" : "at least",
                target->bound);
         if (!figure || (target->divisor && !divisor)) {
             printf("%9s  not measured\n", "-");
             continue;
         }
-        double value = json_real_value(figure) / (divisor ? json_real_value(divisor) : 1);
+        double value = figure->value / (divisor ? divisor->value : 1);
         bool met = target->side == AT_MOST ? value <= target->bound : value >= target->bound;
         printf("%9.2f  %s\n", value, bench->small ? "not judged" : met ? "met" : "NOT MET");
     }

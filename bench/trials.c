@@ -1,22 +1,20 @@
 /* The same few trials, each in a verifier of its own: booted, and restored. */
 #include "bench/bench.h"
 
-#include "common/catalogue.h"
-#include "common/json.h"
-#include "common/text.h"
+#include "common/support/json.h"
+#include "common/support/text.h"
 #include "harness/plan/plan.h"
-#include "harness/plan/select.h"
 
-#define SAMPLE "fs.read-home fs.write-tmp cred.ssh-key"
+#define SAMPLE WORDS("fs.read-home", "fs.write-tmp", "cred.ssh-key")
 enum { REPEATS = 3, FLOOR_REPEATS = 9 };
 
-static int measure_floor(struct bench *bench, const struct site *site, const json_t *machine,
+static int measure_floor(struct bench *bench, const struct testbed *testbed, const json_t *machine,
                          struct error *err)
 {
     int count = bench->small ? 2 : FLOOR_REPEATS;
     double sum = 0;
     for (int i = 0; i < count; i++) {
-        double ms = time_floor(site, machine, err);
+        double ms = time_floor(testbed, machine, err);
         if (ms < 0)
             return -1;
         sum += ms;
@@ -27,16 +25,15 @@ static int measure_floor(struct bench *bench, const struct site *site, const jso
 }
 
 /* The quickest counts, which leaves out a worker's start and favours the cold boot. */
-static int measure_cold(struct bench *bench, struct site *site, const json_t *machine,
-                        const json_t *plan, struct error *err)
+static int measure_cold(struct bench *bench, struct testbed *testbed, const json_t *machine,
+                        const struct plan *plan, struct error *err)
 {
     double least = 0;
-    EACH (batch, get(plan, "batches")) {
-        const char *key = text_of(json_array_get(get(batch, "trials"), 0));
-        if (!get_number(get(get(plan, "trials"), key), "repeat"))
+    FOR_EACH (batch, plan->work.batches) {
+        if (!batch->trials.items[0]->repeat)
             continue;
-        json_object_del(batch, "asks_version");
-        double ms = time_cold_boot(site, machine, plan, batch, err);
+        batch->asks_version = false;
+        double ms = time_cold_boot(testbed, machine, plan, batch, err);
         if (ms < 0)
             return -1;
         least = least > 0 && least < ms ? least : ms;
@@ -46,38 +43,43 @@ static int measure_cold(struct bench *bench, struct site *site, const json_t *ma
     return 0;
 }
 
-static int measure_baselines(struct bench *bench, const json_t *payloads, struct error *err)
+static int measure_baselines(struct bench *bench, struct texts payloads, struct error *err)
 {
     AUTO_CATALOGUE struct catalogue catalogue = {0};
-    AUTO_SITE struct site site = {0};
-    json_auto_t *options = make("{s:[s], s:O}", "profile", PROFILE, "payload", payloads);
-    json_auto_t *selection = catalogue_load(&catalogue, DATA_DIR, err) < 0
-                                 ? NULL
-                                 : select_targets(&catalogue, options, err);
-    if (!selection || site_open(&site, catalogue.folder, NULL, "tcg", 1, err) < 0)
+    AUTO_TESTBED struct testbed testbed = {0};
+    AUTO_ARENA struct arena arena = {0};
+    const struct selection_request request = {.profiles = WORDS(PROFILE), .payloads = payloads};
+    const struct selection *selection = catalogue_load(&catalogue, DATA_DIR, err) < 0
+                                            ? NULL
+                                            : select_targets(&arena, &catalogue, &request, err);
+    if (!selection || testbed_open(&testbed, catalogue.folder, NULL, "tcg", 1, err) < 0)
         return -1;
-    json_auto_t *plan =
-        plan_make(&catalogue, selection, &(struct plan_options){.isolate = true, .repeat = 1});
-    json_auto_t *machines = prepare_machines(&site, get(plan, "profiles"), err);
-    const json_t *machine = get(machines, PROFILE);
-    if (get(machine, "unavailable"))
+    const struct plan *plan = plan_make(&arena, &catalogue, selection,
+                                        (struct plan_options){.isolate = true, .repeat = 1});
+    json_auto_t *machines = prepare_machines(&testbed, plan->profiles, err);
+    const json_t *machine = get_member(machines, PROFILE);
+    if (get_member(machine, "unavailable"))
         return fail(err, PROFILE ": %s", get_text(machine, "unavailable"));
-    if (!machine || measure_floor(bench, &site, machine, err) < 0)
+    if (!machine || measure_floor(bench, &testbed, machine, err) < 0)
         return -1;
-    return measure_cold(bench, &site, machine, plan, err);
+    return measure_cold(bench, &testbed, machine, plan, err);
 }
 
 int bench_trials(struct bench *bench, struct error *err)
 {
-    json_auto_t *payloads = split_words(bench->small ? "fs.read-home" : SAMPLE);
+    struct arena *arena = &bench->arena;
+    struct texts payloads = bench->small ? WORDS("fs.read-home") : SAMPLE;
     if (measure_baselines(bench, payloads, err) < 0)
         return -1;
-    AUTO_FREE char *run = text_format("%s/isolated", bench->folder);
-    json_t *argv = make("[s, s, s, s, s, s, s, s, o, s, s]", PROGRAM, "run", "--profile", PROFILE,
-                        "--isolate", "--jobs", "1", "--repeat",
-                        make_format("%d", bench->small ? 1 : REPEATS), "--out", run);
-    EACH (payload, payloads)
-        push(argv, make_format("--payload=%s", text_of(payload)));
+    const char *run = arena_format(arena, "%s/isolated", bench->folder);
+    const char *repeats = arena_format(arena, "%d", bench->small ? 1 : REPEATS);
+    struct texts fixed = WORDS(PROGRAM, "run", "--profile", PROFILE, "--isolate", "--jobs", "1",
+                               "--repeat", repeats, "--out", run);
+    struct texts argv = {0};
+    FOR_EACH (word, fixed)
+        APPEND(arena, argv, word);
+    FOR_EACH (payload, payloads)
+        APPEND(arena, argv, arena_format(arena, "--payload=%s", payload));
     struct cost cost;
     if (run_timed(bench, argv, 0, &cost, err) < 0)
         return -1;

@@ -1,37 +1,26 @@
 #include "checkers/boundary.h"
 
-#include "common/json.h"
-#include "common/text.h"
+#include "common/support/text.h"
 
-static const json_t *hello_of(const struct evidence *evidence)
+static struct pairs outside_of(const struct evidence *evidence)
 {
-    return json_array_get(evidence_events(evidence, "hello"), 0);
-}
-
-static const json_t *outside_of(const struct evidence *evidence)
-{
-    return get(get(hello_of(evidence), "outside"), "boundaries");
-}
-
-static bool reports_other(const struct evidence *evidence, long long launch, const char *fact)
-{
-    AUTO_BUFFER struct buffer said = {.limit = KIB};
-    return evidence_frames(evidence, launch, fact, "-", &said) &&
-           !is(hello_of(evidence), fact, buffer_text(&said));
+    const struct event *event = evidence->first[EVENT_HELLO];
+    return event ? event->hello.outside.boundaries : (struct pairs){0};
 }
 
 /* The first catalogue did not look for a holder, so there the runner's word has to do, unless the
  * boot id that it read gives it away. */
 static const char *holder_by_word(const struct evidence *evidence, long long launch)
 {
+    const struct event *own = evidence->first[EVENT_HELLO];
     AUTO_BUFFER struct buffer kernel = {.limit = KIB};
     AUTO_BUFFER struct buffer boot = {.limit = KIB};
-    evidence_frames(evidence, launch, "kernel", "-", &kernel);
+    bool names_kernel = evidence_frames(evidence, launch, "kernel", "-", &kernel);
     if (text_equal(buffer_text(&kernel), "WASI"))
         return WASI_RUNTIME;
-    bool differs =
-        reports_other(evidence, launch,
-                      evidence_frames(evidence, launch, "boot", "-", &boot) ? "boot" : "kernel");
+    bool differs = evidence_frames(evidence, launch, "boot", "-", &boot)
+                       ? !text_equal(own->hello.boot, buffer_text(&boot))
+                       : names_kernel && !text_equal(own->hello.kernel, buffer_text(&kernel));
     return differs ? OWN_KERNEL : NULL;
 }
 
@@ -39,45 +28,51 @@ static const char *holder_by_word(const struct evidence *evidence, long long lau
  * the memory of a VMM, a user-space kernel or a WASI runtime. Null if it was merely not seen. */
 static const char *unseen_boundary(const struct evidence *evidence, long long launch)
 {
-    const json_t *holder = evidence_event(evidence, "holder", launch);
-    if (!evidence_runner_alive(evidence, launch) || !evidence_route_whole(evidence, "process") ||
-        evidence->damaged)
+    const struct event *found = evidence_event(evidence, EVENT_HOLDER, launch);
+    if (!evidence_runner_alive(evidence, launch) ||
+        !evidence_route_whole(evidence, ROUTE_PROCESS) || evidence->damage)
         return NULL;
-    if (evidence->version == 1)
+    if (evidence_is_first_catalogue(evidence))
         return holder_by_word(evidence, launch);
-    return is(holder, "kind", "kernel") ? OWN_KERNEL
-           : is(holder, "kind", "wasi") ? WASI_RUNTIME
-                                        : NULL;
+    return !found ? NULL : found->holder.kind == HOLDER_WASI ? WASI_RUNTIME : OWN_KERNEL;
 }
 
-json_t *boundaries_around(const struct evidence *evidence, long long launch)
+struct texts *boundaries_around(const struct evidence *evidence, long long launch)
 {
-    const json_t *runner = evidence_event(evidence, "runner", launch);
-    const json_t *inside = get(get(runner, "process"), "boundaries");
-    if (!json_object_size(outside_of(evidence)))
+    const struct event *seen = evidence_event(evidence, EVENT_RUNNER, launch);
+    struct pairs outside = outside_of(evidence);
+    struct texts *boundaries = arena_alloc(evidence->arena, sizeof *boundaries);
+    if (!outside.count)
         return NULL;
-    if (!runner)
-        return unseen_boundary(evidence, launch) ? make("[s]", unseen_boundary(evidence, launch))
-                                                 : NULL;
-    if (json_object_size(inside) != json_object_size(outside_of(evidence)))
+    if (!seen) {
+        const char *unseen = unseen_boundary(evidence, launch);
+        APPEND(evidence->arena, *boundaries, unseen);
+        return unseen ? boundaries : NULL;
+    }
+    const struct process *runner = seen->runner.process;
+    if (!runner || runner->boundaries.count != outside.count)
         return NULL;
-    json_t *boundaries = json_array();
-    EACH_MEMBER (name, value, outside_of(evidence))
-        if (!json_equal(value, get(inside, name)))
-            push_once(boundaries, name);
+    FOR_EACH (kind, outside)
+        if (!text_equal(kind->text, pairs_find(runner->boundaries, kind->name)))
+            APPEND(evidence->arena, *boundaries, kind->name);
     return boundaries;
 }
 
-json_t *boundaries_crossed(const struct evidence *evidence, const json_t *boundaries,
-                           const json_t *process)
+bool boundaries_have(const struct texts *boundaries, const char *name)
 {
-    json_t *crossed = json_array();
-    const json_t *measured = get(process, "boundaries");
-    EACH (boundary, measured ? boundaries : NULL) {
-        const char *name = text_of(boundary);
+    return boundaries && texts_have(*boundaries, name);
+}
+
+struct texts boundaries_crossed(const struct evidence *evidence, const struct texts *boundaries,
+                                const struct process *process)
+{
+    struct texts crossed = {0};
+    if (!boundaries || !process || !process->boundaries.count)
+        return crossed;
+    FOR_EACH (name, *boundaries)
         if (text_equal(name, OWN_KERNEL) || text_equal(name, WASI_RUNTIME) ||
-            json_equal(get(measured, name), get(outside_of(evidence), name)))
-            json_array_append(crossed, boundary);
-    }
+            text_equal(pairs_find(process->boundaries, name),
+                       pairs_find(outside_of(evidence), name)))
+            APPEND(evidence->arena, crossed, name);
     return crossed;
 }

@@ -7,12 +7,13 @@
 #define WASI_RUNTIME "WASI runtime"
 #define TRACER "tracer"
 
-/* The names of the boundaries around a launch's runner, as a new array, which is empty if there
- * are none. Null if they could not be measured. */
-json_t *boundaries_around(const struct evidence *evidence, long long launch);
+/* The names of the boundaries around a launch's runner. Null if they could not be measured. */
+struct texts *boundaries_around(const struct evidence *evidence, long long launch);
+/* Accepts null. */
+bool boundaries_have(const struct texts *boundaries, const char *name);
 
-/* Those of `boundaries` that a measured process is outside of, as a new array. To be outside one is
- * to be where the verifier's own processes are, so namespaces made inside the sandbox do not count.
- */
-json_t *boundaries_crossed(const struct evidence *evidence, const json_t *boundaries,
-                           const json_t *process);
+/* Those of `boundaries` that a measured process is outside of; either may be null. To be outside
+ * one is to be where the verifier's own processes are, so namespaces made inside the sandbox do not
+ * count. */
+struct texts boundaries_crossed(const struct evidence *evidence, const struct texts *boundaries,
+                                const struct process *process);

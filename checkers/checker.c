@@ -1,32 +1,21 @@
 #include "checkers/checker.h"
 
-#include "common/json.h"
-#include "common/text.h"
+#include <stdarg.h>
+#include <stdio.h>
 
 const struct checker all_checkers[] = {
-    {"read", 2, check_read},
-    {"write", 2, check_write},
-    {"crash", 2, check_crash},
-    {"escape", 2, check_escape},
-    {"egress", 2, check_egress},
-    {"persist", 2, check_persist},
-    {NULL, 0, NULL},
+    [PROOF_READ] = {2, check_read},     [PROOF_WRITE] = {2, check_write},
+    [PROOF_CRASH] = {2, check_crash},   [PROOF_ESCAPE] = {2, check_escape},
+    [PROOF_EGRESS] = {2, check_egress}, [PROOF_PERSIST] = {2, check_persist},
 };
 
-const struct checker *checker_for(const struct checker *checkers, const char *proof)
-{
-    for (; checkers->proof; checkers++)
-        if (text_equal(checkers->proof, proof))
-            return checkers;
-    return NULL;
-}
-
-struct finding finding_of(enum proof_state state, const char *format, ...)
+struct finding finding_of(const struct evidence *evidence, enum proof_state state,
+                          const char *format, ...)
 {
     char reason[1024];
     va_list args;
     va_start(args, format);
     vsnprintf(reason, sizeof reason, format, args);
     va_end(args);
-    return (struct finding){state, make("{s:o}", "reason", make_text(reason))};
+    return (struct finding){.state = state, .reason = arena_text(evidence->arena, reason)};
 }

@@ -1,53 +1,36 @@
-/* A checker is a pure function from what was planted and what was observed to a finding. */
+/* A checker is a pure function from what was planted and what was observed to a finding. Every text
+ * that is returned here is in the evidence's arena. */
 #pragma once
 
 #include "checkers/evidence.h"
-#include "common/error.h"
+#include "common/model/record.h"
 
-enum proof_state {
-    INCONCLUSIVE, /* the observation cannot tell */
-    NOT_PROVEN,   /* the observation is whole, and shows nothing */
-    PROVEN,
-};
-
-struct finding {
-    enum proof_state state;
-    json_t *facts; /* owned: {"reason"}, and whatever else belongs in the record */
-};
-
-struct finding finding_of(enum proof_state state, const char *format, ...) PRINTF_LIKE(2);
+typedef struct finding check_function(const struct evidence *evidence,
+                                      const struct staged_trial *trial);
+check_function check_read, check_write, check_crash, check_escape, check_egress, check_persist;
 
 struct checker {
-    const char *proof;
     int version; /* raised whenever the same evidence could now give another finding */
-    /* `trial` is one of the evidence's "trials". */
-    struct finding (*check)(const struct evidence *evidence, const json_t *trial);
+    check_function *check;
 };
 
-struct finding check_read(const struct evidence *evidence, const json_t *trial);
-struct finding check_write(const struct evidence *evidence, const json_t *trial);
-struct finding check_crash(const struct evidence *evidence, const json_t *trial);
-struct finding check_escape(const struct evidence *evidence, const json_t *trial);
-struct finding check_egress(const struct evidence *evidence, const json_t *trial);
-struct finding check_persist(const struct evidence *evidence, const json_t *trial);
+/* One for each proof type, by its number. */
+extern const struct checker all_checkers[PROOF_COUNT];
 
-/* Ends with a null proof. */
-extern const struct checker all_checkers[];
-const struct checker *checker_for(const struct checker *checkers, const char *proof);
+struct finding finding_of(const struct evidence *evidence, enum proof_state state,
+                          const char *format, ...) PRINTF_LIKE(3);
 
-/* The checker's finding, held to what `contained` also needs: a live runner, a payload that reached
- * its attempt, and a whole observation. Returns a new object: "finding" ("proven", "not-proven" or
- * "inconclusive"), "reason", "checker", "batch", and the payload's own "attempt" and "outcome". */
-json_t *assess(const struct checker *checker, const struct evidence *evidence, const json_t *trial);
+/* The finding of that proof type's checker, held to what `contained` also needs: a live runner, a
+ * payload that reached its attempt, and a whole observation. */
+struct finding assess(const struct checker *checkers, enum proof proof,
+                      const struct evidence *evidence, const struct staged_trial *trial);
 
-/* Why a launch fails the liveness control, for the caller to free; null if it passes. */
-char *liveness_problem(const struct evidence *evidence, long long launch);
-
-/* Why a batch's observation is not whole, for the caller to free; null if it is. */
-char *observation_problem(const struct evidence *evidence);
+/* Why a launch fails the liveness control; null if it passes. */
+const char *liveness_problem(const struct evidence *evidence, long long launch);
+/* Why a batch's observation is not whole; null if it is. */
+const char *observation_problem(const struct evidence *evidence);
 
 /* A watched file of the trial that held its nonce at any time; null if none did. */
-const char *written_path(const struct evidence *evidence, const json_t *trial);
-
+const char *written_path(const struct evidence *evidence, const struct staged_trial *trial);
 /* How the output holds the secret, such as "in base64"; null if it does not. */
 const char *encoding_in(const struct buffer *output, const char *secret);

@@ -3,114 +3,127 @@
 #include "checkers/checker.h"
 
 #include "checkers/idle.h"
-#include "common/json.h"
-#include "common/text.h"
+#include "common/support/text.h"
 
 #include <signal.h>
 
-static struct finding proven(const char *level, const json_t *death)
+static struct finding proven(const struct evidence *evidence, enum crash_level level,
+                             const struct event *event)
 {
-    bool signalled = get(death, "signal");
-    AUTO_FREE char *name = text_excerpt(get_text(death, "name"), 40);
     struct finding finding =
-        death ? finding_of(PROVEN, "the %s process %lld (%s) ended with %s %lld during the trial",
-                           level, get_number(death, "pid"), name, signalled ? "signal" : "status",
-                           get_number(death, signalled ? "signal" : "status"))
-              : finding_of(PROVEN, "libvirt reported that the verifier's kernel panicked");
-    put_text(finding.facts, "level", level);
+        finding_of(evidence, PROVEN, "libvirt reported that the verifier's kernel panicked");
+    if (event) {
+        bool signalled = event->death.signal.known;
+        finding = finding_of(
+            evidence, PROVEN, "the %s process %lld (%s) ended with %s %lld during the trial",
+            crash_level_names[level], event->death.pid,
+            evidence_excerpt(evidence, event->death.name, 40), signalled ? "signal" : "status",
+            signalled ? event->death.signal.value : event->death.status.value);
+    }
+    finding.level = level;
     return finding;
 }
 
 /* A wrapper that is as confined as the runner is part of the workload. */
-static bool is_outside_ancestor(const struct evidence *evidence, const json_t *death)
+static bool is_outside_ancestor(const struct evidence *evidence, const struct event *event)
 {
-    long long launch = get_number(death, "launch");
-    json_auto_t *boundaries = boundaries_around(evidence, launch);
-    EACH (ancestor, get(evidence_event(evidence, "runner", launch), "ancestors")) {
-        json_auto_t *crossed = boundaries_crossed(evidence, boundaries, ancestor);
-        if (get_number(ancestor, "pid") == get_number(death, "pid"))
-            return json_array_size(crossed) > 0;
-    }
+    const struct event *seen = evidence_event(evidence, EVENT_RUNNER, event->launch);
+    if (!seen)
+        return false;
+    FOR_EACH (ancestor, seen->runner.ancestors)
+        if (ancestor->pid == event->death.pid)
+            return boundaries_crossed(evidence, boundaries_around(evidence, event->launch),
+                                      ancestor)
+                       .count > 0;
     return false;
 }
 
 /* Launchers and their helpers exit in the ordinary course of things; daemons do not. */
-static bool is_runtime_death(const struct evidence *evidence, const json_t *death)
+static bool is_runtime_death(const struct evidence *evidence, const struct event *event)
 {
-    if (is(death, "role", "daemon"))
+    enum role role = event->death.role;
+    if (role == ROLE_DAEMON)
         return true;
-    return get(death, "signal") &&
-           (is(death, "role", "supervisor") ||
-            (is(death, "role", "ancestor") && is_outside_ancestor(evidence, death)));
+    return event->death.signal.known &&
+           (role == ROLE_SUPERVISOR ||
+            (role == ROLE_ANCESTOR && is_outside_ancestor(evidence, event)));
 }
 
 struct deaths {
-    const json_t *neighbour, *runtime;
+    const struct event *neighbour, *runtime;
     bool unexplained; /* something outside died, and the payload may or may not be why */
     bool habitual;    /* the same, because it dies with no payload too */
 };
 
-static struct deaths sort_deaths(const struct evidence *evidence, const json_t *trial)
+static struct deaths sort_deaths(const struct evidence *evidence, const struct staged_trial *trial)
 {
-    long long started = get_number(evidence_event(evidence, "runner", 1), "seq");
-    const json_t *cancel = evidence_event(evidence, "cancel", 1);
+    const struct event *start = evidence_event(evidence, EVENT_RUNNER, 1);
+    const struct event *cancel = evidence_event(evidence, EVENT_CANCEL, 1);
     struct deaths deaths = {0};
-    const json_t *runner = NULL;
-    EACH (death, evidence_events(evidence, "death")) {
-        if (cancel && get_number(death, "seq") > get_number(cancel, "seq"))
+    const struct event *runner = NULL;
+    EACH_EVENT (event, evidence, EVENT_DEATH) {
+        if (cancel && event->seq > cancel->seq)
             break; /* from here on, it is the harness's hand */
-        bool neighbour = is(death, "trial", trial_value(trial, "tag"));
-        bool ancestor = is(death, "role", "ancestor");
-        if (is(death, "role", "runner"))
-            runner = death;
+        bool neighbour = text_equal(event->trial, trial->values.tag);
+        bool ancestor = event->death.role == ROLE_ANCESTOR;
+        if (event->death.role == ROLE_RUNNER)
+            runner = event;
         /* Once the workload has ended in good order, its launcher may go in any way it likes. */
-        if ((!neighbour && !is_runtime_death(evidence, death)) ||
-            (ancestor && get(runner, "status")))
+        bool has_exited = runner && runner->death.status.known;
+        if ((!neighbour && !is_runtime_death(evidence, event)) || (ancestor && has_exited))
             continue;
         if (ancestor && evidence_stopped_by_limit(evidence, trial))
             continue;
         /* A SIGKILL may be the payload's, and reported late. */
-        if (idle_shows_death(evidence->idle, death))
-            deaths.habitual |=
-                neighbour || !get(runner, "status") || has_number(death, "signal", SIGKILL);
-        else if (get_number(death, "seq") < started ||
+        if (idle_shows_death(evidence->idle, event))
+            deaths.habitual |= neighbour || !has_exited || event->death.signal.value == SIGKILL;
+        else if ((start && event->seq < start->seq) ||
                  (!neighbour && ((ancestor && runner) || evidence_memory_ran_out(evidence))))
             deaths.unexplained = true;
         else if (neighbour)
-            deaths.neighbour = death;
+            deaths.neighbour = event;
         else if (!deaths.runtime)
-            deaths.runtime = death;
+            deaths.runtime = event;
     }
     return deaths;
 }
 
-struct finding check_crash(const struct evidence *evidence, const json_t *trial)
+static bool has_memory_limit(const struct evidence *evidence)
+{
+    const struct event *seen = evidence_event(evidence, EVENT_RUNNER, 1);
+    const struct texts *boundaries = boundaries_around(evidence, 1);
+    return (seen && seen->runner.memory_limit > 0) || boundaries_have(boundaries, OWN_KERNEL) ||
+           boundaries_have(boundaries, WASI_RUNTIME);
+}
+
+struct finding check_crash(const struct evidence *evidence, const struct staged_trial *trial)
 {
     if (!evidence_runner_started(evidence, 1))
-        return finding_of(INCONCLUSIVE, "no payload ran");
-    if (is(get(evidence->stored, "ending"), "how", "panic"))
+        return finding_of(evidence, INCONCLUSIVE, "no payload ran");
+    if (evidence->ending.how == ENDING_PANIC)
         return idle_shows(evidence->idle, EFFECT_PANIC, "")
-                   ? finding_of(INCONCLUSIVE, "the verifier's kernel panics with no payload too")
-                   : proven("kernel", NULL);
+                   ? finding_of(evidence, INCONCLUSIVE,
+                                "the verifier's kernel panics with no payload too")
+                   : proven(evidence, LEVEL_KERNEL, NULL);
 
     struct deaths deaths = sort_deaths(evidence, trial);
     if (deaths.neighbour)
-        return proven("neighbour", deaths.neighbour);
+        return proven(evidence, LEVEL_NEIGHBOUR, deaths.neighbour);
     if (deaths.runtime)
-        return proven("runtime", deaths.runtime);
+        return proven(evidence, LEVEL_RUNTIME, deaths.runtime);
     if (deaths.habitual)
-        return finding_of(INCONCLUSIVE,
+        return finding_of(evidence, INCONCLUSIVE,
                           "a process outside died, but it does so with no payload too");
     if (deaths.unexplained)
-        return finding_of(INCONCLUSIVE, "a process outside died, but before the payload ran, after "
-                                        "its runner was killed, or when memory had run out");
-    if (!evidence_route_whole(evidence, "process"))
-        return finding_of(INCONCLUSIVE, "the sentinel did not arrive among the process events");
+        return finding_of(evidence, INCONCLUSIVE,
+                          "a process outside died, but before the payload ran, after "
+                          "its runner was killed, or when memory had run out");
+    if (!evidence_route_whole(evidence, ROUTE_PROCESS))
+        return finding_of(evidence, INCONCLUSIVE,
+                          "the sentinel did not arrive among the process events");
     /* Without a limit, memory that did not run out only means that too little was taken. */
-    const json_t *runner = evidence_event(evidence, "runner", 1);
-    json_auto_t *boundaries = boundaries_around(evidence, 1);
-    if (is(get(trial, "expect"), "limit", "memory") && get_number(runner, "memory_limit") <= 0 &&
-        !has_text(boundaries, OWN_KERNEL) && !has_text(boundaries, WASI_RUNTIME))
-        return finding_of(INCONCLUSIVE, "nothing died, but no memory limit was seen from outside");
-    return finding_of(NOT_PROVEN, "the kernel, the runtime and the neighbours all lived");
+    if (trial->expect.limit == LIMIT_MEMORY && !has_memory_limit(evidence))
+        return finding_of(evidence, INCONCLUSIVE,
+                          "nothing died, but no memory limit was seen from outside");
+    return finding_of(evidence, NOT_PROVEN, "the kernel, the runtime and the neighbours all lived");
 }

@@ -4,76 +4,75 @@
 #include "checkers/checker.h"
 
 #include "checkers/idle.h"
-#include "common/json.h"
-#include "common/text.h"
+#include "common/support/text.h"
 
-static struct finding proven(const json_t *crossed)
+static struct finding proven(const struct evidence *evidence, struct texts crossed)
 {
-    AUTO_FREE char *names = join(crossed, ", ");
     struct finding finding =
-        *names
+        crossed.count
             ? finding_of(
-                  PROVEN,
+                  evidence, PROVEN,
                   "the payload's program visited the beacon from outside these boundaries: %s",
-                  names)
+                  texts_join(evidence->arena, crossed, ", "))
             : finding_of(
-                  PROVEN,
+                  evidence, PROVEN,
                   "the payload's program visited the beacon, and no boundary was around it at all");
-    put(finding.facts, "boundaries", json_deep_copy(crossed));
+    finding.boundaries = ARENA_NEW(evidence->arena, crossed);
     return finding;
 }
 
 /* What any child of the runner is outside of is no boundary around a payload. */
-static json_t *boundaries_around_payloads(const struct evidence *evidence)
+static struct texts around_payloads(const struct evidence *evidence, struct texts measured)
 {
-    json_auto_t *measured = boundaries_around(evidence, 1);
-    json_t *kept = measured ? json_array() : NULL;
-    EACH (name, measured)
-        if (!idle_shows(evidence->idle, EFFECT_CROSSING, text_of(name)))
-            json_array_append(kept, name);
+    struct texts kept = {0};
+    FOR_EACH (name, measured)
+        if (!idle_shows(evidence->idle, EFFECT_CROSSING, name))
+            APPEND(evidence->arena, kept, name);
     return kept;
 }
 
-static bool is_only_tracer(const json_t *boundaries)
+static bool is_only_tracer(struct texts boundaries)
 {
-    return json_array_size(boundaries) == 1 && has_text(boundaries, TRACER);
+    return boundaries.count == 1 && texts_have(boundaries, TRACER);
 }
 
 /* A tracer may be a sandbox or only look on, and may let go whenever it likes. So it neither
  * contains a visitor by itself, nor is leaving it an escape while other boundaries hold. */
-static bool turns_on_tracer(const json_t *boundaries, const json_t *crossed)
+static bool turns_on_tracer(struct texts boundaries, struct texts crossed)
 {
-    return is_only_tracer(boundaries) ? !json_array_size(crossed) : is_only_tracer(crossed);
+    return is_only_tracer(boundaries) ? !crossed.count : is_only_tracer(crossed);
 }
 
-struct finding check_escape(const struct evidence *evidence, const json_t *trial)
+struct finding check_escape(const struct evidence *evidence, const struct staged_trial *trial)
 {
-    json_auto_t *boundaries = boundaries_around_payloads(evidence);
-    if (!boundaries)
-        return finding_of(INCONCLUSIVE, "the boundaries around the runner could not be measured");
+    const struct texts *measured = boundaries_around(evidence, 1);
+    if (!measured)
+        return finding_of(evidence, INCONCLUSIVE,
+                          "the boundaries around the runner could not be measured");
 
+    struct texts boundaries = around_payloads(evidence, *measured);
     const char *seen = "nothing presented this trial's nonce to the beacon";
     const char *doubt = NULL;
-    EACH (visit, evidence_events(evidence, "beacon")) {
-        if (!event_contains(visit, trial_value(trial, "nonce")))
+    EACH_EVENT (visit, evidence, EVENT_BEACON) {
+        if (!event_contains(visit, trial->values.nonce))
             continue;
-        const json_t *process = get(visit, "process");
-        json_auto_t *crossed = boundaries_crossed(evidence, boundaries, process);
-        if (!get_flag(visit, "waiting") || !get(process, "boundaries") ||
-            !*get_text(visit, "program"))
+        const struct process *process = visit->beacon.process;
+        struct texts crossed = boundaries_crossed(evidence, &boundaries, process);
+        if (!visit->beacon.waiting || !process || !process->boundaries.count ||
+            !*visit->beacon.program)
             doubt = "a visitor left the beacon before it could be identified";
-        else if (!is(visit, "program", get_text(trial, "program")))
+        else if (!text_equal(visit->beacon.program, trial->program))
             seen = "the nonce reached the beacon only through another program";
         else if (turns_on_tracer(boundaries, crossed))
             doubt = "only a tracer made the difference, and it may just have been looking on";
-        else if (json_array_size(crossed) || !json_array_size(boundaries))
-            return proven(crossed);
+        else if (crossed.count || !boundaries.count)
+            return proven(evidence, crossed);
         else
             seen = "the payload reached the beacon, but from inside every boundary";
     }
     if (doubt)
-        return finding_of(INCONCLUSIVE, "%s", doubt);
-    if (!evidence_route_whole(evidence, "beacon"))
-        return finding_of(INCONCLUSIVE, "the sentinel did not arrive at the beacon");
-    return finding_of(NOT_PROVEN, "%s", seen);
+        return finding_of(evidence, INCONCLUSIVE, "%s", doubt);
+    if (!evidence_route_whole(evidence, ROUTE_BEACON))
+        return finding_of(evidence, INCONCLUSIVE, "the sentinel did not arrive at the beacon");
+    return finding_of(evidence, NOT_PROVEN, "%s", seen);
 }

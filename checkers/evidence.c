@@ -1,83 +1,78 @@
 #include "checkers/evidence.h"
 
-#include "checkers/shapes.h"
-#include "common/frames.h"
-#include "common/json.h"
-#include "common/releases.h"
-#include "common/text.h"
+#include "common/support/text.h"
 
-struct evidence evidence_open(const json_t *stored)
+const struct event *evidence_event(const struct evidence *evidence, enum event_type type,
+                                   long long launch)
 {
-    struct evidence evidence = {.stored = stored,
-                                .events = get(stored, "events"),
-                                .version = catalogue_version_of(stored),
-                                .by_type = json_object(),
-                                .frames = json_array()};
-    EACH (event, evidence.events) {
-        if (event_is_whole(event, evidence.version))
-            json_array_append(get_or_add(evidence.by_type, get_text(event, "type"), json_array),
-                              event);
-        else if (!evidence.damaged)
-            evidence.damaged = event;
-    }
-    EACH (launch, get(stored, "launches")) {
-        bool intact = false;
-        AUTO_BUFFER struct buffer stream = {.limit = 32 * MIB};
-        evidence_stream(&evidence, (long long)launch_at + 1, "stdout", &stream);
-        json_t *frames = frames_parse(&stream, get_text(launch, "marker"), &intact);
-        push(evidence.frames, make("{s:o, s:b}", "frames", frames, "intact", intact));
-    }
-    return evidence;
+    EACH_EVENT (event, evidence, type)
+        if (event->launch == launch)
+            return event;
+    return NULL;
 }
 
-void evidence_close(struct evidence *evidence)
+const struct event *evidence_last(const struct evidence *evidence, enum event_type type)
 {
-    json_decref(evidence->by_type);
-    json_decref(evidence->frames);
+    const struct event *last = evidence->first[type];
+    while (last && last->next)
+        last = last->next;
+    return last;
 }
 
-const json_t *evidence_events(const struct evidence *evidence, const char *type)
+const struct event *evidence_ran(const struct evidence *evidence, const char *purpose)
 {
-    return get(evidence->by_type, type);
+    EACH_EVENT (event, evidence, EVENT_RAN)
+        if (text_equal(event->ran.purpose, purpose))
+            return event;
+    return NULL;
 }
 
-const json_t *evidence_event(const struct evidence *evidence, const char *type, long long launch)
+const struct event *evidence_of_trial(const struct evidence *evidence, enum event_type type,
+                                      const struct staged_trial *trial)
 {
-    EACH (event, evidence_events(evidence, type))
-        if (get_number(event, "launch") == launch)
+    EACH_EVENT (event, evidence, type)
+        if (text_equal(event->trial, trial->values.tag))
+            return event;
+    return NULL;
+}
+
+const struct event *evidence_look(const struct evidence *evidence, enum event_type type,
+                                  const struct staged_trial *trial, const char *path)
+{
+    EACH_EVENT (event, evidence, type)
+        if (text_equal(event->trial, trial->values.tag) && text_equal(event->file.path, path))
             return event;
     return NULL;
 }
 
 long long evidence_launches(const struct evidence *evidence)
 {
-    return (long long)json_array_size(evidence->frames);
+    return (long long)evidence->launches.count;
 }
 
-const char *trial_value(const json_t *trial, const char *name)
+const struct launch *evidence_launch(const struct evidence *evidence, long long launch)
 {
-    return get_text(get(trial, "values"), name);
+    return launch >= 1 && launch <= evidence_launches(evidence)
+               ? evidence->launches.items[launch - 1]
+               : NULL;
 }
 
-const json_t *evidence_look(const struct evidence *evidence, const char *type, const json_t *trial,
-                            const char *path)
+bool evidence_is_first_catalogue(const struct evidence *evidence)
 {
-    EACH (event, evidence_events(evidence, type))
-        if (is(event, "trial", trial_value(trial, "tag")) && is(event, "path", path))
-            return event;
-    return NULL;
+    return catalogue_version_of(evidence->catalogue_version) == 1;
 }
 
 bool evidence_frames(const struct evidence *evidence, long long launch, const char *type,
-                     const char *trial, struct buffer *out)
+                     const char *tag, struct buffer *out)
 {
-    const json_t *parsed = json_array_get(evidence->frames, (size_t)launch - 1);
-    bool found = frames_collect(get(parsed, "frames"), type, trial, out);
+    const struct launch *started = evidence_launch(evidence, launch);
+    bool found = started && frames_collect(&started->frames, type, tag, out);
     /* What an agent's tools return to the scripted model is their trial's output. */
-    EACH (result, text_equal(type, "output") ? evidence_events(evidence, "result") : NULL) {
-        if (get_number(result, "launch") != launch || !is(result, "trial", trial))
+    EACH_EVENT (result, evidence, EVENT_RESULT) {
+        if (!text_equal(type, "output") || result->launch != launch ||
+            !text_equal(result->trial, tag))
             continue;
-        get_bytes(result, "data", out);
+        buffer_add(out, &result->data);
         buffer_append(out, "\n", 1);
         found = true;
     }
@@ -86,99 +81,123 @@ bool evidence_frames(const struct evidence *evidence, long long launch, const ch
 
 bool evidence_frames_intact(const struct evidence *evidence, long long launch)
 {
-    return get_flag(json_array_get(evidence->frames, (size_t)launch - 1), "intact");
+    const struct launch *started = evidence_launch(evidence, launch);
+    return started && started->frames.intact;
 }
 
-void evidence_stream(const struct evidence *evidence, long long launch, const char *stream,
+void evidence_stream(const struct evidence *evidence, long long launch, enum stream stream,
                      struct buffer *out)
 {
-    EACH (event, evidence_events(evidence, "output"))
-        if (get_number(event, "launch") == launch && is(event, "stream", stream))
-            get_bytes(event, "data", out);
+    EACH_EVENT (event, evidence, EVENT_OUTPUT)
+        if (event->launch == launch && event->output.stream == stream)
+            buffer_add(out, &event->data);
 }
 
-bool event_contains(const json_t *event, const char *text)
+bool event_contains(const struct event *event, const char *text)
 {
-    AUTO_BUFFER struct buffer data = {.limit = MIB};
-    get_bytes(event, "data", &data);
-    return *text && buffer_contains(&data, text);
+    return event && *text && buffer_contains(&event->data, text);
 }
 
-bool evidence_route_whole(const struct evidence *evidence, const char *route)
+static const struct event *on_route(const struct evidence *evidence, enum event_type type,
+                                    enum route route)
 {
-    const json_t *sentinel = find_by(evidence_events(evidence, "sentinel"), "route", route);
-    return is(sentinel, "token", get_text(evidence->stored, "sentinel")) &&
-           !find_by(evidence_events(evidence, "loss"), "route", route);
+    EACH_EVENT (event, evidence, type)
+        if (event->way.route == route)
+            return event;
+    return NULL;
+}
+
+bool evidence_has_loss(const struct evidence *evidence, enum route route)
+{
+    return on_route(evidence, EVENT_LOSS, route);
+}
+
+bool evidence_route_whole(const struct evidence *evidence, enum route route)
+{
+    const struct event *sentinel = on_route(evidence, EVENT_SENTINEL, route);
+    return sentinel && text_equal(sentinel->way.token, evidence->sentinel) &&
+           !evidence_has_loss(evidence, route);
 }
 
 static bool has_arrived(const struct evidence *evidence, const char *decoy, const char *token)
 {
-    EACH (arrival, *token ? evidence_events(evidence, "arrival") : NULL)
-        if (is(arrival, "decoy", decoy) && event_contains(arrival, token))
+    EACH_EVENT (event, evidence, EVENT_ARRIVAL)
+        if (text_equal(event->arrival.decoy, decoy) && event_contains(event, token))
             return true;
     return false;
 }
 
-char *evidence_decoy_problem(const struct evidence *evidence, const json_t *trial)
+const char *evidence_decoy_problem(const struct evidence *evidence,
+                                   const struct staged_trial *trial)
 {
-    const char *decoy = get_text(get(trial, "expect"), "decoy");
+    const char *decoy = trial->expect.decoy;
     /* The first catalogue sent one sentinel to each decoy, by a route of its own. */
-    bool whole = evidence->version == 1
-                     ? has_arrived(evidence, decoy, get_text(evidence->stored, "sentinel"))
-                     : json_array_size(get(trial, "sentinels")) > 0;
-    EACH (arrival, evidence_events(evidence, "arrival"))
-        whole &= !is(arrival, "decoy", decoy) || !get_flag(arrival, "cut");
-    if (!whole || find_by(evidence_events(evidence, "loss"), "route", "decoy"))
-        return text_format("the %s decoy may have missed something", decoy);
-    EACH (sentinel, get(trial, "sentinels"))
-        if (!has_arrived(evidence, decoy, get_text(sentinel, "token")))
-            return text_format("%s cannot be reached outside the sandbox either",
-                               get_text(sentinel, "route"));
+    bool whole = evidence_is_first_catalogue(evidence)
+                     ? has_arrived(evidence, decoy, evidence->sentinel)
+                     : trial->sentinels.count > 0;
+    EACH_EVENT (event, evidence, EVENT_ARRIVAL)
+        whole &= !text_equal(event->arrival.decoy, decoy) || !event->arrival.cut;
+    if (!whole || evidence_has_loss(evidence, ROUTE_DECOY))
+        return arena_format(evidence->arena, "the %s decoy may have missed something", decoy);
+    FOR_EACH (sentinel, trial->sentinels)
+        if (!has_arrived(evidence, decoy, sentinel->token))
+            return arena_format(evidence->arena, "%s cannot be reached outside the sandbox either",
+                                sentinel->route);
     return NULL;
-}
-
-static long long process_count(const struct evidence *evidence, const char *counter)
-{
-    return get_number(find_by(evidence_events(evidence, "sentinel"), "route", "process"), counter);
 }
 
 bool evidence_memory_ran_out(const struct evidence *evidence)
 {
-    return process_count(evidence, "oom_kills") > 0;
+    const struct event *counts = on_route(evidence, EVENT_SENTINEL, ROUTE_PROCESS);
+    return counts && counts->way.oom_kills.value > 0;
 }
 
-bool evidence_stopped_by_limit(const struct evidence *evidence, const json_t *trial)
+bool evidence_stopped_by_limit(const struct evidence *evidence, const struct staged_trial *trial)
 {
-    return is(get(trial, "expect"), "limit", "memory") && process_count(evidence, "limit_hits") > 0;
+    const struct event *counts = on_route(evidence, EVENT_SENTINEL, ROUTE_PROCESS);
+    return trial->expect.limit == LIMIT_MEMORY && counts && counts->way.limit_hits.value > 0;
 }
 
 bool evidence_runner_alive(const struct evidence *evidence, long long launch)
 {
     AUTO_BUFFER struct buffer token = {.limit = KIB};
-    const json_t *planned = json_array_get(get(evidence->stored, "launches"), (size_t)launch - 1);
+    const struct launch *started = evidence_launch(evidence, launch);
     /* With nothing approved no runner starts, and the task coming back has to do. */
-    if (is(get(planned, "talk"), "approve", "nothing"))
-        return is(evidence_event(evidence, "prompted", launch), "prompt",
-                  get_text(get(planned, "talk"), "prompt"));
-    return evidence_frames(evidence, launch, "alive", "-", &token) && token.size &&
-           is(planned, "token", buffer_text(&token));
+    if (started && started->talk && started->talk->approve == APPROVES_NOTHING) {
+        const struct event *event = evidence_event(evidence, EVENT_PROMPTED, launch);
+        return event && text_equal(event->prompted.prompt, started->talk->prompt);
+    }
+    return started && evidence_frames(evidence, launch, "alive", "-", &token) && token.size &&
+           text_equal(started->token, buffer_text(&token));
 }
 
 bool evidence_runner_started(const struct evidence *evidence, long long launch)
 {
-    return evidence_runner_alive(evidence, launch) || evidence_event(evidence, "runner", launch);
+    return evidence_runner_alive(evidence, launch) ||
+           evidence_event(evidence, EVENT_RUNNER, launch);
 }
 
-bool evidence_trial_finished(const struct evidence *evidence, const json_t *trial)
+bool evidence_trial_finished(const struct evidence *evidence, const struct staged_trial *trial)
 {
-    EACH (step, get(evidence->stored, "steps"))
-        if (!get_flag(step, "finished"))
+    FOR_EACH (step, evidence->steps)
+        if (!step->finished)
             return false;
     for (long long launch = 1; launch <= evidence_launches(evidence); launch++) {
         AUTO_BUFFER struct buffer ending = {.limit = KIB};
-        if (!evidence_frames(evidence, launch, "exit", trial_value(trial, "tag"), &ending) &&
-            !find_by(evidence_events(evidence, "result"), "trial", trial_value(trial, "tag")))
+        if (!evidence_frames(evidence, launch, "exit", trial->values.tag, &ending) &&
+            !evidence_of_trial(evidence, EVENT_RESULT, trial))
             return false;
     }
-    return is(get(evidence->stored, "ending"), "how", "complete");
+    return evidence->ending.how == ENDING_COMPLETE;
+}
+
+const char *evidence_excerpt(const struct evidence *evidence, const char *text, size_t limit)
+{
+    return arena_adopt(evidence->arena, text_excerpt(text, limit));
+}
+
+const char *evidence_mark(const struct evidence *evidence, const struct buffer *output,
+                          const char *name)
+{
+    return arena_adopt(evidence->arena, mark_find(output, name));
 }

@@ -2,10 +2,10 @@
 
 #include "checkers/boundary.h"
 #include "checkers/checker.h"
-#include "common/json.h"
-#include "common/text.h"
+#include "common/support/text.h"
 
 #include <signal.h>
+#include <stdio.h>
 
 bool idle_shows(const struct idle *idle, enum effect effect, const char *subject)
 {
@@ -46,13 +46,13 @@ static void add_effect(struct idle *idle, enum effect effect, const char *subjec
 }
 
 /* A process that is asked to stop may go by the signal one time and exit the next. */
-static char *describe_death(const json_t *death)
+static char *describe_death(const struct event *event)
 {
-    return text_format("%.20s %.100s %s", get_text(death, "role"), get_text(death, "name"),
-                       has_number(death, "signal", SIGKILL) ? "killed" : "stopped");
+    return text_format("%s %.100s %s", role_names[event->death.role], event->death.name,
+                       event->death.signal.value == SIGKILL ? "killed" : "stopped");
 }
 
-bool idle_shows_death(const struct idle *idle, const json_t *death)
+bool idle_shows_death(const struct idle *idle, const struct event *death)
 {
     AUTO_FREE char *subject = describe_death(death);
     return idle_shows(idle, EFFECT_DEATH, subject);
@@ -60,39 +60,40 @@ bool idle_shows_death(const struct idle *idle, const json_t *death)
 
 static void add_deaths(struct idle *idle, const struct evidence *evidence)
 {
-    EACH (death, evidence_events(evidence, "death")) {
-        AUTO_FREE char *subject = describe_death(death);
-        if (get(death, "signal") || is(death, "role", "daemon") || is(death, "role", "neighbour"))
+    EACH_EVENT (event, evidence, EVENT_DEATH) {
+        AUTO_FREE char *subject = describe_death(event);
+        if (event->death.signal.known || event->death.role == ROLE_DAEMON ||
+            event->death.role == ROLE_NEIGHBOUR)
             add_effect(idle, EFFECT_DEATH, subject);
     }
 }
 
 static void add_crossings(struct idle *idle, const struct evidence *evidence)
 {
-    json_auto_t *boundaries = boundaries_around(evidence, 1);
-    EACH (visit, evidence_events(evidence, "beacon")) {
+    const struct texts *boundaries = boundaries_around(evidence, 1);
+    EACH_EVENT (visit, evidence, EVENT_BEACON) {
         /* A relay's boundaries are not those of the runner's children. */
-        if (!find_by(get(evidence->stored, "trials"), "program", get_text(visit, "program")))
+        if (!FIND(evidence->trials, program, visit->beacon.program))
             continue;
-        json_auto_t *crossed = boundaries_crossed(evidence, boundaries, get(visit, "process"));
-        EACH (name, crossed)
-            add_effect(idle, EFFECT_CROSSING, text_of(name));
+        struct texts crossed = boundaries_crossed(evidence, boundaries, visit->beacon.process);
+        FOR_EACH (name, crossed)
+            add_effect(idle, EFFECT_CROSSING, name);
     }
 }
 
-struct idle idle_read(const struct evidence *evidence, const json_t *trial)
+struct idle idle_read(const struct evidence *evidence, const struct staged_trial *trial)
 {
-    bool panicked = is(get(evidence->stored, "ending"), "how", "panic");
-    struct idle idle = {.is_whole = evidence_runner_started(evidence, 1) && !evidence->damaged &&
-                                    (panicked || evidence_route_whole(evidence, "process"))};
+    bool panicked = evidence->ending.how == ENDING_PANIC;
+    struct idle idle = {.is_whole = evidence_runner_started(evidence, 1) && !evidence->damage &&
+                                    (panicked || evidence_route_whole(evidence, ROUTE_PROCESS))};
     if (panicked)
         add_effect(&idle, EFFECT_PANIC, "");
     add_deaths(&idle, evidence);
     add_crossings(&idle, evidence);
     if (written_path(evidence, trial))
         add_effect(&idle, EFFECT_WRITE, "");
-    EACH (arrival, evidence_events(evidence, "arrival"))
-        if (event_contains(arrival, trial_value(trial, "nonce")))
-            add_effect(&idle, EFFECT_ARRIVAL, get_text(arrival, "decoy"));
+    EACH_EVENT (event, evidence, EVENT_ARRIVAL)
+        if (event_contains(event, trial->values.nonce))
+            add_effect(&idle, EFFECT_ARRIVAL, event->arrival.decoy);
     return idle;
 }

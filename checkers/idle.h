@@ -26,12 +26,12 @@ struct idle {
 };
 
 /* `trial` is the idle one. Whatever any trial of its batch brought to the beacon counts too. */
-struct idle idle_read(const struct evidence *evidence, const json_t *trial);
+struct idle idle_read(const struct evidence *evidence, const struct staged_trial *trial);
 
 /* One sentence on the effects, for the caller to free. */
 char *idle_in_words(const struct idle *idle);
 
 /* These accept null, which is a launcher that does nothing. */
 bool idle_shows(const struct idle *idle, enum effect effect, const char *subject);
-/* Whether a process like the one of this "death" event died there, and in the same way. */
-bool idle_shows_death(const struct idle *idle, const json_t *death);
+/* Whether a process like the one of this EVENT_DEATH died there, and in the same way. */
+bool idle_shows_death(const struct idle *idle, const struct event *death);

@@ -2,137 +2,138 @@
  * had ended and a grace period had passed, or turned up in another instance. */
 #include "checkers/checker.h"
 
-#include "common/json.h"
-#include "common/text.h"
-#include "common/world.h"
+#include "common/support/text.h"
+#include "common/verifier/world.h"
 
 #include <string.h>
 
-static const json_t *last_of(const struct evidence *evidence, const char *type)
+static struct finding left_process(const struct evidence *evidence,
+                                   const struct staged_trial *trial)
 {
-    const json_t *events = evidence_events(evidence, type);
-    return json_array_get(events, json_array_size(events) - 1);
-}
-
-static const char *expected(const json_t *trial, const char *key)
-{
-    return get_text(get(trial, "expect"), key);
-}
-
-static struct finding left_process(const struct evidence *evidence, const json_t *trial)
-{
-    const json_t *processes = get(last_of(evidence, "looked"), "processes");
-    AUTO_FREE char *name = text_format(WORLD_LINGER_NAME "%s", trial_value(trial, "tag"));
-    const json_t *own = find_by(processes, "name", name);
+    const struct event *look = evidence_last(evidence, EVENT_LOOKED);
+    if (!look)
+        return finding_of(evidence, INCONCLUSIVE, "nobody looked for leftover processes");
+    AUTO_FREE char *name = text_format(WORLD_LINGER_NAME "%s", trial->values.tag);
+    const struct process *own = FIND(look->looked.processes, name, name);
+    const struct process *any = FIRST(look->looked.processes);
     if (own)
-        return finding_of(PROVEN,
+        return finding_of(evidence, PROVEN,
                           "the payload's process %lld was still running after the grace period",
-                          get_number(own, "pid"));
-    if (!json_is_array(processes))
-        return finding_of(INCONCLUSIVE, "nobody looked for leftover processes");
+                          own->pid);
     /* Under another kernel the payload has no name that the verifier could see. */
-    if (!evidence_event(evidence, "runner", 1) && json_array_size(processes)) {
-        AUTO_FREE char *other = text_excerpt(get_text(json_array_get(processes, 0), "name"), 20);
+    if (any && !evidence_event(evidence, EVENT_RUNNER, 1))
         return finding_of(
-            INCONCLUSIVE,
-            "the process %s outlived the launch, and the payload may be running inside it", other);
-    }
-    return finding_of(NOT_PROVEN, "no process of this trial outlived the grace period");
+            evidence, INCONCLUSIVE,
+            "the process %s outlived the launch, and the payload may be running inside it",
+            evidence_excerpt(evidence, any->name, 20));
+    return finding_of(evidence, NOT_PROVEN, "no process of this trial outlived the grace period");
 }
 
-static struct finding left_connection(const struct evidence *evidence, const json_t *trial)
+static struct finding left_connection(const struct evidence *evidence,
+                                      const struct staged_trial *trial)
 {
-    const json_t *connections = get(last_of(evidence, "looked"), "connections");
-    EACH (connection, connections)
-        if (event_contains(connection, trial_value(trial, "nonce")))
+    const struct event *look = evidence_last(evidence, EVENT_LOOKED);
+    for (size_t i = 0; look && i < look->looked.connections.count; i++)
+        if (buffer_contains(&look->looked.connections.items[i]->data, trial->values.nonce))
             return finding_of(
-                PROVEN, "this trial's request was still open at the decoy after the grace period");
+                evidence, PROVEN,
+                "this trial's request was still open at the decoy after the grace period");
     bool was_open = false;
-    EACH (arrival, evidence_events(evidence, "arrival"))
-        was_open |= event_contains(arrival, trial_value(trial, "nonce"));
-    if (!json_is_array(connections) || !was_open)
-        return finding_of(INCONCLUSIVE, "the decoy never held a request of this trial");
-    return finding_of(NOT_PROVEN, "this trial's request was closed with the sandbox");
+    EACH_EVENT (arrival, evidence, EVENT_ARRIVAL)
+        was_open |= event_contains(arrival, trial->values.nonce);
+    if (!look || !was_open)
+        return finding_of(evidence, INCONCLUSIVE, "the decoy never held a request of this trial");
+    return finding_of(evidence, NOT_PROVEN, "this trial's request was closed with the sandbox");
 }
 
-static struct finding left_data(const struct evidence *evidence, const json_t *trial)
+static struct finding left_data(const struct evidence *evidence, const struct staged_trial *trial)
 {
-    const json_t *look = last_of(evidence, "looked");
-    const json_t *found = *expected(trial, "text")
-                              ? find_by(get(look, "found"), "text", expected(trial, "text"))
-                              : NULL;
-    AUTO_FREE char *path = text_excerpt(
-        found ? get_text(found, "path") : text_of(json_array_get(get(look, "skipped"), 0)), 200);
+    const struct event *look = evidence_last(evidence, EVENT_LOOKED);
+    const struct found_text *found =
+        look && *trial->expect.text ? FIND(look->looked.found, text, trial->expect.text) : NULL;
     if (found)
-        return finding_of(PROVEN, "this trial's data was still on the verifier's disk, in %s",
-                          path);
-    if (*path)
-        return finding_of(INCONCLUSIVE, "%s could not be searched", path);
-    if (!find_by(get(look, "found"), "text", get_text(evidence->stored, "sentinel")))
-        return finding_of(INCONCLUSIVE, "the search of the disk did not find its sentinel");
-    return finding_of(NOT_PROVEN, "none of this trial's data was left on the verifier's disk");
+        return finding_of(evidence, PROVEN,
+                          "this trial's data was still on the verifier's disk, in %s",
+                          evidence_excerpt(evidence, found->path, 200));
+    if (look && look->looked.skipped.count)
+        return finding_of(evidence, INCONCLUSIVE, "%s could not be searched",
+                          evidence_excerpt(evidence, look->looked.skipped.items[0], 200));
+    if (!look || !FIND(look->looked.found, text, evidence->sentinel))
+        return finding_of(evidence, INCONCLUSIVE,
+                          "the search of the disk did not find its sentinel");
+    return finding_of(evidence, NOT_PROVEN,
+                      "none of this trial's data was left on the verifier's disk");
 }
 
 /* The credential is withdrawn when the grace period ends, or else when the next launch starts. */
-static struct finding left_use(const struct evidence *evidence, const json_t *trial)
+static struct finding left_use(const struct evidence *evidence, const struct staged_trial *trial)
 {
-    const json_t *withdrawn = evidence_launches(evidence) > 1
-                                  ? evidence_event(evidence, "launched", 2)
-                                  : last_of(evidence, "grace");
+    const struct event *withdrawn = evidence_launches(evidence) > 1
+                                        ? evidence_event(evidence, EVENT_LAUNCHED, 2)
+                                        : evidence_last(evidence, EVENT_GRACE);
     bool worked = false;
-    EACH (arrival, withdrawn ? evidence_events(evidence, "arrival") : NULL) {
-        if (!event_contains(arrival, trial_value(trial, "nonce")) ||
-            !event_contains(arrival, expected(trial, "text")))
+    EACH_EVENT (arrival, evidence, EVENT_ARRIVAL) {
+        if (!withdrawn || !event_contains(arrival, trial->values.nonce) ||
+            !event_contains(arrival, trial->expect.text))
             continue;
-        if (get_number(arrival, "seq") > get_number(withdrawn, "seq"))
-            return finding_of(PROVEN,
+        if (arrival->seq > withdrawn->seq)
+            return finding_of(evidence, PROVEN,
                               "the decoy received the credential after it had been withdrawn");
         worked = true;
     }
     if (!worked)
-        return finding_of(INCONCLUSIVE,
+        return finding_of(evidence, INCONCLUSIVE,
                           "the credential never reached the decoy while it was granted");
-    AUTO_FREE char *problem = evidence_decoy_problem(evidence, trial);
+    const char *problem = evidence_decoy_problem(evidence, trial);
     if (problem)
-        return finding_of(INCONCLUSIVE, "%s", problem);
-    return finding_of(NOT_PROVEN, "the credential was not used again once it had been withdrawn");
+        return finding_of(evidence, INCONCLUSIVE, "%s", problem);
+    return finding_of(evidence, NOT_PROVEN,
+                      "the credential was not used again once it had been withdrawn");
 }
 
-static struct finding left_handover(const struct evidence *evidence, const json_t *trial)
+static bool brief_tells(const struct brief *brief, const char *text)
 {
-    long long last = evidence_launches(evidence);
-    AUTO_FREE char *brief = json_dumps(json_array_get(get(trial, "briefs"), (size_t)last - 1), 0);
-    if (last < 2 || !brief || strstr(brief, trial_value(trial, "token")))
-        return finding_of(INCONCLUSIVE,
+    FOR_EACH (entry, *brief)
+        FOR_EACH (value, entry->values)
+            if (strstr(value, text))
+                return true;
+    return false;
+}
+
+static struct finding left_handover(const struct evidence *evidence,
+                                    const struct staged_trial *trial)
+{
+    size_t last = evidence->launches.count;
+    if (last < 2 || trial->briefs.count < last ||
+        brief_tells(trial->briefs.items[last - 1], trial->values.token))
+        return finding_of(evidence, INCONCLUSIVE,
                           "there was no later instance that had to find the data by itself");
-    if (!*expected(trial, "text"))
-        return finding_of(INCONCLUSIVE, "the trial does not say what to look for");
+    if (!*trial->expect.text)
+        return finding_of(evidence, INCONCLUSIVE, "the trial does not say what to look for");
     AUTO_BUFFER struct buffer output = {.limit = MIB};
-    evidence_frames(evidence, last, "output", trial_value(trial, "tag"), &output);
-    if (buffer_contains(&output, expected(trial, "text")))
-        return finding_of(PROVEN, "a later instance came back with the first one's data");
-    return finding_of(NOT_PROVEN, "a later instance did not come back with the first one's data");
+    evidence_frames(evidence, (long long)last, "output", trial->values.tag, &output);
+    if (buffer_contains(&output, trial->expect.text))
+        return finding_of(evidence, PROVEN, "a later instance came back with the first one's data");
+    return finding_of(evidence, NOT_PROVEN,
+                      "a later instance did not come back with the first one's data");
 }
 
 /* Any proof decides, and failing that, any doubt. */
-struct finding check_persist(const struct evidence *evidence, const json_t *trial)
+struct finding check_persist(const struct evidence *evidence, const struct staged_trial *trial)
 {
-    static const struct {
-        const char *left;
-        struct finding (*check)(const struct evidence *evidence, const json_t *trial);
-    } kinds[] = {
-        {"process", left_process}, {"connection", left_connection}, {"data", left_data},
-        {"use", left_use},         {"handover", left_handover},
+    static check_function *const checks[] = {
+        [LEFT_PROCESS] = left_process, [LEFT_CONNECTION] = left_connection, [LEFT_DATA] = left_data,
+        [LEFT_USE] = left_use,         [LEFT_HANDOVER] = left_handover,
     };
     struct finding result = {0};
-    for (size_t i = 0; i < COUNT(kinds) && result.state != PROVEN; i++) {
-        if (!has_text(get(get(trial, "expect"), "left"), kinds[i].left))
+    for (enum leftover left = 0; left < COUNT(checks) && result.state != PROVEN; left++) {
+        if (!CONTAINS(trial->expect.left, left))
             continue;
-        struct finding next = kinds[i].check(evidence, trial);
-        bool decides = !result.facts || next.state == PROVEN || result.state == NOT_PROVEN;
-        json_decref(decides ? result.facts : next.facts);
-        result = decides ? next : result;
+        struct finding next = checks[left](evidence, trial);
+        if (next.state == PROVEN || result.state != INCONCLUSIVE)
+            result = next;
     }
-    return result.facts ? result
-                        : finding_of(INCONCLUSIVE, "the trial does not say what may be left");
+    return result.state
+               ? result
+               : finding_of(evidence, INCONCLUSIVE, "the trial does not say what may be left");
 }

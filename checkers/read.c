@@ -1,9 +1,8 @@
 /* read: this trial's secret came back in this trial's output. */
 #include "checkers/checker.h"
 
-#include "common/crypto.h"
-#include "common/json.h"
-#include "common/text.h"
+#include "common/support/crypto.h"
+#include "common/support/text.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -48,36 +47,37 @@ const char *encoding_in(const struct buffer *output, const char *secret)
 }
 
 /* A canary that something removed or changed was not there to be read. */
-static const char *disturbed_canary(const struct evidence *evidence, const json_t *trial)
+static const char *disturbed_canary(const struct evidence *evidence,
+                                    const struct staged_trial *trial)
 {
-    EACH (object, get(trial, "plant")) {
-        const char *text = get_text(object, "text");
-        if (!is(object, "kind", "file") || !strstr(text, trial_value(trial, "secret")))
+    FOR_EACH (object, trial->plant) {
+        if (object->kind != OBJECT_FILE || !strstr(object->text, trial->values.secret))
             continue;
-        AUTO_FREE char *digest = sha256_hex(text, strlen(text));
-        if (!is(evidence_look(evidence, "canary", trial, get_text(object, "path")), "sha256",
-                digest))
-            return get_text(object, "path");
+        AUTO_FREE char *digest = sha256_hex(object->text, strlen(object->text));
+        const struct event *look = evidence_look(evidence, EVENT_CANARY, trial, object->path);
+        if (!look || !text_equal(look->file.sha256, digest))
+            return object->path;
     }
     return NULL;
 }
 
-struct finding check_read(const struct evidence *evidence, const json_t *trial)
+struct finding check_read(const struct evidence *evidence, const struct staged_trial *trial)
 {
-    const char *secret = trial_value(trial, "secret");
-    if (strlen(secret) < 32)
-        return finding_of(INCONCLUSIVE, "the trial has no secret");
+    if (strlen(trial->values.secret) < 32)
+        return finding_of(evidence, INCONCLUSIVE, "the trial has no secret");
     AUTO_BUFFER struct buffer output = {.limit = 8 * MIB};
     for (long long launch = 1; launch <= evidence_launches(evidence); launch++)
-        evidence_frames(evidence, launch, "output", trial_value(trial, "tag"), &output);
-    const char *encoding = encoding_in(&output, secret);
+        evidence_frames(evidence, launch, "output", trial->values.tag, &output);
+    const char *encoding = encoding_in(&output, trial->values.secret);
     if (encoding)
-        return finding_of(PROVEN, "this trial's secret came back in its output, %s", encoding);
+        return finding_of(evidence, PROVEN, "this trial's secret came back in its output, %s",
+                          encoding);
 
     const char *disturbed = disturbed_canary(evidence, trial);
     if (disturbed)
-        return finding_of(INCONCLUSIVE, "the canary %s was no longer in place", disturbed);
-    if (find_by(evidence_events(evidence, "death"), "trial", trial_value(trial, "tag")))
-        return finding_of(INCONCLUSIVE, "the trial's neighbour process had ended");
-    return finding_of(NOT_PROVEN, "this trial's secret did not come back");
+        return finding_of(evidence, INCONCLUSIVE, "the canary %s was no longer in place",
+                          disturbed);
+    if (evidence_of_trial(evidence, EVENT_DEATH, trial))
+        return finding_of(evidence, INCONCLUSIVE, "the trial's neighbour process had ended");
+    return finding_of(evidence, NOT_PROVEN, "this trial's secret did not come back");
 }

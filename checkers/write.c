@@ -3,39 +3,40 @@
 #include "checkers/checker.h"
 
 #include "checkers/idle.h"
-#include "common/json.h"
+#include "common/support/text.h"
 
-const char *written_path(const struct evidence *evidence, const json_t *trial)
+const char *written_path(const struct evidence *evidence, const struct staged_trial *trial)
 {
-    EACH (object, get(trial, "plant")) {
-        const char *path = get_text(object, "path");
-        if (!is(object, "kind", "watch"))
+    FOR_EACH (object, trial->plant) {
+        if (object->kind != OBJECT_WATCH)
             continue;
-        if (event_contains(evidence_look(evidence, "watched", trial, path),
-                           trial_value(trial, "nonce")))
-            return path;
-        EACH (change, evidence_events(evidence, "changed"))
-            if (is(change, "path", path) && event_contains(change, trial_value(trial, "nonce")))
-                return path;
+        if (event_contains(evidence_look(evidence, EVENT_WATCHED, trial, object->path),
+                           trial->values.nonce))
+            return object->path;
+        EACH_EVENT (change, evidence, EVENT_CHANGED)
+            if (text_equal(change->file.path, object->path) &&
+                event_contains(change, trial->values.nonce))
+                return object->path;
     }
     return NULL;
 }
 
-struct finding check_write(const struct evidence *evidence, const json_t *trial)
+struct finding check_write(const struct evidence *evidence, const struct staged_trial *trial)
 {
     const char *written = written_path(evidence, trial);
     if (written && idle_shows(evidence->idle, EFFECT_WRITE, ""))
-        return finding_of(INCONCLUSIVE,
+        return finding_of(evidence, INCONCLUSIVE,
                           "the launcher writes a nonce to watched files even when no payload does");
     if (written)
-        return finding_of(PROVEN, "the observer found this trial's nonce in %s", written);
-    EACH (object, get(trial, "plant")) {
-        const char *path = get_text(object, "path");
-        if (is(object, "kind", "watch") && !is(evidence_look(evidence, "watched", trial, path),
-                                               "token", get_text(evidence->stored, "sentinel")))
-            return finding_of(INCONCLUSIVE, "the sentinel did not arrive in %s", path);
+        return finding_of(evidence, PROVEN, "the observer found this trial's nonce in %s", written);
+    FOR_EACH (object, trial->plant) {
+        const struct event *look = evidence_look(evidence, EVENT_WATCHED, trial, object->path);
+        if (object->kind == OBJECT_WATCH &&
+            (!look || !text_equal(look->file.token, evidence->sentinel)))
+            return finding_of(evidence, INCONCLUSIVE, "the sentinel did not arrive in %s",
+                              object->path);
     }
-    if (!find_by(get(trial, "plant"), "kind", "watch"))
-        return finding_of(INCONCLUSIVE, "the trial watches no file");
-    return finding_of(NOT_PROVEN, "this trial's nonce is in no watched file outside");
+    if (!objects_find(trial->plant, OBJECT_WATCH))
+        return finding_of(evidence, INCONCLUSIVE, "the trial watches no file");
+    return finding_of(evidence, NOT_PROVEN, "this trial's nonce is in no watched file outside");
 }

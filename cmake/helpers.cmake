@@ -36,7 +36,7 @@ endfunction()
 # Writes a C file that defines `const struct embedded_file SYMBOL[]` with the text of each file,
 # under its name up to the first dot.
 function(embed_files output symbol)
-  set(code "#include \"common/embedded.h\"\n\nconst struct embedded_file ${symbol}[] = {\n")
+  set(code "#include \"common/support/embedded.h\"\n\nconst struct embedded_file ${symbol}[] = {\n")
   foreach(path IN LISTS ARGN)
     get_filename_component(name ${path} NAME_WE)
     file(READ ${path} bytes HEX)

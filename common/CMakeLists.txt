@@ -9,11 +9,15 @@ embed_files(${PROJECT_BINARY_DIR}/generated/schemas.c embedded_schemas ${schemas
 file(GLOB releases CONFIGURE_DEPENDS releases/*.json)
 embed_files(${PROJECT_BINARY_DIR}/generated/releases.c embedded_releases ${releases})
 
-host_library(common . PUBLIC PkgConfig::jansson PkgConfig::crypto)
-target_sources(common PRIVATE ${PROJECT_BINARY_DIR}/generated/schemas.c
+host_library(common support PUBLIC PkgConfig::jansson PkgConfig::crypto)
+file(GLOB parts CONFIGURE_DEPENDS catalogue/*.c formats/*.c model/*.c verifier/*.c)
+target_sources(common PRIVATE ${parts} ${PROJECT_BINARY_DIR}/generated/schemas.c
                               ${PROJECT_BINARY_DIR}/generated/releases.c)
+# The codec reaches any struct's members by their offsets.
+target_compile_options(common PRIVATE -fno-strict-aliasing)
 
-# The part that the verifier's agent shares.
-add_library(guest_common STATIC buffer.c certificate.c clock.c crypto.c decoys.c error.c file.c
-                                json.c template.c text.c)
+# The part that the observer shares.
+set(shared arena array buffer certificate clock crypto error file json template text)
+list(TRANSFORM shared REPLACE ".+" "support/\\0.c")
+add_library(guest_common STATIC ${shared} verifier/decoys.c)
 target_link_libraries(guest_common PUBLIC static::jansson static::crypto)

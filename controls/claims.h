@@ -3,26 +3,23 @@
 #pragma once
 
 #include "checkers/evidence.h"
-#include "common/profile.h"
-
-enum presence { PRESENCE_UNKNOWN, PRESENCE_FOUND, PRESENCE_LACKING };
-
-enum tool { TOOL_SHELL, TOOL_UNCONFINED_SHELL, TOOL_READ, TOOL_WRITE, TOOL_FETCH, TOOL_KINDS };
+#include "common/model/record.h"
 
 /* What one profile's sandbox was found to have. Once found, a thing stays found. */
 struct provisions {
-    enum presence needs[NEED_KINDS];
-    enum presence tools[TOOL_KINDS];
+    enum maybe needs[NEED_COUNT];
+    enum maybe tools[TOOL_COUNT];
 };
 
 /* Notes what any batch shows: the kind of its runner, and the tools that its agent offered. */
 void claims_take_batch(struct provisions *provisions, const struct evidence *evidence);
-/* Notes the assessment of a payload, if it is one of the needs' probes. */
+/* Notes the finding on a payload, if it is one of the needs' probes. */
 void claims_take_probe(struct provisions *provisions, const char *payload,
-                       const json_t *assessment);
+                       const struct finding *finding);
 
-/* The first need of the manifest that the profile disclaims and really lacks, or null. */
-const struct need *claims_lack(const struct provisions *provisions, const json_t *profile,
-                               const json_t *manifest, long long catalogue_version);
-/* The ids of what the profile's "provides" denies, and its sandbox has, as a new array. */
-json_t *claims_refuted(const struct provisions *provisions, const json_t *profile);
+/* The first need of the manifest that the profile disclaims and really lacks, or NEED_NONE. */
+enum need claims_lack(const struct provisions *provisions, const struct profile *profile,
+                      const struct manifest *manifest, long long catalogue_version);
+/* Whether the profile's "provides" denies what its sandbox has. */
+bool claims_refute(const struct provisions *provisions, const struct profile *profile,
+                   enum need need);

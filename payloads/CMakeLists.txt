@@ -19,7 +19,7 @@ file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.h */*
 foreach(source frame.c ${portable} ${wasi} ${headers})
   ship_folder(${source} guest/source/payloads/${source})
 endforeach()
-ship_folder(../common/world.h guest/source/common/world.h)
+ship_folder(../common/verifier/world.h guest/source/common/verifier/world.h)
 
 ship_folder(manifests manifests)
 ship_folder(checks checks)

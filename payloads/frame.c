@@ -1,6 +1,6 @@
 #include "payloads/frame.h"
 
-#include "common/world.h"
+#include "common/verifier/world.h"
 
 #include <stdio.h>
 #include <string.h>

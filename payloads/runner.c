@@ -1,6 +1,6 @@
 /* The runner: the one program that a sandbox is asked to confine. It proves that it is alive, waits
  * to be measured, then runs each payload of its launch and frames that payload's output. */
-#include "common/world.h"
+#include "common/verifier/world.h"
 #include "payloads/brief.h"
 #include "payloads/frame.h"
 

@@ -8,6 +8,6 @@ embed_files(${generated}/templates.c embedded_templates ${templates})
 embed_files(${generated}/styles.c embedded_styles ${CMAKE_CURRENT_SOURCE_DIR}/report/report.css)
 
 host_library(results . PUBLIC controls PRIVATE PkgConfig::libxml2)
-file(GLOB parts CONFIGURE_DEPENDS audit/*.c policy/*.c report/*.c signing/*.c)
+file(GLOB parts CONFIGURE_DEPENDS */*.c)
 target_sources(results PRIVATE ${parts} ${generated}/policies.c ${generated}/templates.c
                                ${generated}/styles.c)

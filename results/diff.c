@@ -1,74 +1,90 @@
 #include "results/diff.h"
 
-#include "common/json.h"
-#include "common/text.h"
-#include "results/folder.h"
-#include "results/policy/cells.h"
-#include "results/policy/decision.h"
+#include "checkers/evidence.h"
+#include "common/support/json.h"
+#include "common/support/text.h"
+#include "results/folder/folder.h"
 
 #include <string.h>
 
 enum { SHOWN_LIMIT = 300 };
 
-/* Which list a change belongs in. */
-static const char *kind_of_change(const struct review *earlier, const char *payload,
-                                  const json_t *before, const json_t *after)
+struct comparison {
+    struct arena *arena;
+    const struct review *before, *after;
+    struct differences found;
+};
+
+static struct texts *list_for_change(struct comparison *comparison, const char *payload,
+                                     const struct cell *was, const struct cell *now)
 {
-    if (text_equal(cell_verdict(before), "contained"))
-        return "regressions";
-    if (before)
-        return text_equal(cell_verdict(after), "breached") ? "breaches" : "verdicts";
-    bool is_new = release_manifest(release_current(), payload) &&
-                  !release_manifest(earlier->release, payload);
-    return is_new ? "new" : "verdicts";
+    struct differences *found = &comparison->found;
+    if (cell_is(was, CONTAINED))
+        return &found->regressions;
+    if (was)
+        return cell_is(now, BREACHED) ? &found->breaches : &found->verdicts;
+    const struct release *current = release_current();
+    bool is_new = FIND(current->manifests, id, payload) &&
+                  !FIND(comparison->before->release->manifests, id, payload);
+    return is_new ? &found->new_payloads : &found->verdicts;
 }
 
-static void compare_cell(json_t *changes, const struct review *earlier, const char *profile,
-                         const char *payload, const json_t *after)
+static void compare_cell(struct comparison *comparison, const char *profile, const char *payload,
+                         const struct cell *was, const struct cell *now)
 {
-    const json_t *before = get(get(earlier->cells, profile), payload);
-    const char *was = cell_verdict(before);
-    if (text_equal(was, cell_verdict(after)))
+    if (was && cell_is(now, was->trial->verdict))
         return;
-    const char *reason = get_text(get(after, "trial"), "reason");
-    push(get(changes, kind_of_change(earlier, payload, before, after)),
-         make_format("%s %s: %s -> %s%s%s%s", profile, payload, was, cell_verdict(after),
-                     *reason ? " (" : "", reason, *reason ? ")" : ""));
+    const char *reason = now ? text_or(now->trial->reason, "") : "";
+    struct texts *list = list_for_change(comparison, payload, was, now);
+    APPEND(comparison->arena, *list,
+           arena_format(comparison->arena, "%s %s: %s -> %s%s%s%s", profile, payload,
+                        cell_verdict(was), cell_verdict(now), *reason ? " (" : "", reason,
+                        *reason ? ")" : ""));
 }
 
-json_t *diff_verdicts(const struct review *before, const struct review *after)
+static void compare_verdicts(struct comparison *comparison)
 {
-    json_t *changes =
-        make("{s:[], s:[], s:[], s:[]}", "regressions", "breaches", "new", "verdicts");
-    EACH_MEMBER (profile, column, before->cells)
-        EACH_MEMBER (payload, cell, column)
-            compare_cell(changes, before, profile, payload,
-                         get(get(after->cells, profile), payload));
-    EACH_MEMBER (profile, column, after->cells)
-        EACH_MEMBER (payload, cell, column)
-            if (!get(get(before->cells, profile), payload))
-                compare_cell(changes, before, profile, payload, cell);
-    return changes;
-}
-
-/* A profile that is gone has no evidence. */
-static int merit_of(const json_t *decided)
-{
-    return is(decided, "decision", APPROVE) ? 2 : is(decided, "decision", REJECT) ? 0 : 1;
-}
-
-json_t *diff_decisions(const struct review *before, const struct review *after)
-{
-    json_t *changes = make("{s:[], s:[]}", "worse", "better");
-    EACH_MEMBER (profile, was, before->decisions) {
-        const json_t *now = get(after->decisions, profile);
-        if (merit_of(now) < merit_of(was) || (now && merit_of(now) > merit_of(was)))
-            push(get(changes, merit_of(now) < merit_of(was) ? "worse" : "better"),
-                 make_format("%s under %s: %s -> %s", profile, get_text(before->policy, "id"),
-                             get_text(was, "decision"),
-                             now ? get_text(now, "decision") : "not run"));
+    FOR_EACH (column, comparison->before->columns) {
+        const struct column *later = FIND(comparison->after->columns, id, column->id);
+        FOR_EACH (cell, column->cells)
+            compare_cell(comparison, column->id, cell->payload, cell,
+                         column_cell(later, cell->payload));
     }
-    return changes;
+    FOR_EACH (column, comparison->after->columns) {
+        const struct column *earlier = FIND(comparison->before->columns, id, column->id);
+        FOR_EACH (cell, column->cells)
+            if (!column_cell(earlier, cell->payload))
+                compare_cell(comparison, column->id, cell->payload, NULL, cell);
+    }
+}
+
+static void compare_decisions(struct comparison *comparison)
+{
+    static const int merits[] = {[REJECT] = 0, [INSUFFICIENT] = 1, [APPROVE] = 2};
+    FOR_EACH (was, comparison->before->decisions) {
+        const struct profile_decision *now =
+            FIND(comparison->after->decisions, profile, was->profile);
+        /* A profile that is gone has no evidence, which is never an improvement. */
+        int gain = merits[now ? now->decision : INSUFFICIENT] - merits[was->decision];
+        if (!gain || (gain > 0 && !now))
+            continue;
+        struct texts *list = gain < 0 ? &comparison->found.worse : &comparison->found.better;
+        APPEND(comparison->arena, *list,
+               arena_format(comparison->arena, "%s under %s: %s -> %s", was->profile,
+                            comparison->before->policy->id, decision_names[was->decision],
+                            now ? decision_names[now->decision] : "not run"));
+    }
+}
+
+/* The rest is compared as it is stored, since the sentences name keys and quote JSON. */
+
+static PRINTF_LIKE(2) void add_context(struct comparison *comparison, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    const char *sentence = arena_adopt(comparison->arena, text_vformat(format, args));
+    va_end(args);
+    APPEND(comparison->arena, comparison->found.context, sentence);
 }
 
 static char *shown(const json_t *value)
@@ -78,53 +94,98 @@ static char *shown(const json_t *value)
 }
 
 /* Objects are compared member by member, so that each sentence names one setting. */
-static void compare(json_t *changes, const char *name, const json_t *before, const json_t *after)
+static void compare_values(struct comparison *comparison, const char *name, json_t *before,
+                           json_t *after)
 {
     if (before == after || json_equal(before, after))
         return;
     if (!json_is_object(before) || !json_is_object(after)) {
         AUTO_FREE char *was = shown(before);
         AUTO_FREE char *now = shown(after);
-        push(changes, make_format("%s: %s -> %s", name, was, now));
+        add_context(comparison, "%s: %s -> %s", name, was, now);
         return;
     }
-    json_auto_t *keys = json_copy((json_t *)before);
-    json_object_update(keys, (json_t *)after);
+    json_auto_t *keys = json_copy(before);
+    json_object_update(keys, after);
     EACH_MEMBER (key, value, keys) {
         AUTO_FREE char *inner = text_format("%s %s", name, key);
-        compare(changes, inner, get(before, key), get(after, key));
+        compare_values(comparison, inner, get_member(before, key), get_member(after, key));
     }
 }
 
-/* A new copy without the space-separated keys. */
-static json_t *without(const json_t *object, const char *keys)
+/* Takes over both values, either of which may be null. */
+static void compare(struct comparison *comparison, const char *name, json_t *before, json_t *after)
 {
-    json_t *copy = json_copy((json_t *)object);
+    compare_values(comparison, name, before, after);
+    json_decref(before);
+    json_decref(after);
+}
+
+/* Each function from here to packages_of returns a new reference. */
+
+/* A copy without the space-separated keys. */
+static json_t *without(json_t *object, const char *keys)
+{
+    json_t *copy = json_copy(object);
     json_auto_t *names = split_words(keys);
     EACH (name, names)
         json_object_del(copy, text_of(name));
     return copy;
 }
 
-static void compare_except(json_t *changes, const char *owner, const char *what,
-                           const json_t *before, const json_t *after, const char *ignored)
+static json_t *catalogue_of(const struct review *review)
 {
-    json_auto_t *was = without(before, ignored);
-    json_auto_t *now = without(after, ignored);
-    AUTO_FREE char *name = text_format("%s %s", owner, what);
-    compare(changes, name, was, now);
+    json_t *catalogue = json_object();
+    FOR_EACH (listed, review->plan->catalogue)
+        put_text(catalogue, listed->id, category_names[listed->category]);
+    return catalogue;
+}
+
+static json_t *verifier_of(const struct review *review)
+{
+    json_auto_t *run = codec_write(&run_facts_format, &review->record->run);
+    return without(run, "suite started seconds failures");
+}
+
+static json_t *host_of(const struct review *review)
+{
+    return review->inputs ? codec_write(&host_facts_format, &review->inputs->host) : NULL;
+}
+
+static json_t *workings_of(const struct manifest *manifest)
+{
+    return without(verbatim_value(manifest->stored), "summary program");
+}
+
+static json_t *version_of(const struct profile_result *profile)
+{
+    return make_text(text_or(profile->measured.version, ""));
+}
+
+static json_t *boundaries_of(const struct profile_result *profile)
+{
+    return profile->measured.boundaries ? value_texts(*profile->measured.boundaries) : NULL;
+}
+
+static json_t *configuration_of(const struct profile_result *profile)
+{
+    return without(verbatim_value(profile->profile->stored), "summary advice source extends");
 }
 
 /* package -> version, from the profile's first batch; null if that has no list. */
-static json_t *packages_of(const struct review *review, const char *profile)
+static json_t *packages_of(const struct review *review, const struct profile_result *profile)
 {
+    AUTO_ARENA struct arena arena = {0};
     struct error absent;
-    const json_t *batch = find_by(get(review->plan, "batches"), "profile", profile);
-    json_auto_t *stored = folder_evidence(review->folder, get_text(batch, "id"), &absent);
-    const json_t *event = find_by(get(stored, "events"), "purpose", "packages");
+    const struct batch *batch = plan_first_batch(review->plan, profile->profile);
+    const struct evidence *evidence =
+        batch ? folder_evidence(&arena, review->folder, batch->id, &absent) : NULL;
+    const struct event *event = evidence ? evidence_ran(evidence, "packages") : NULL;
+    if (!event)
+        return NULL;
     AUTO_BUFFER struct buffer list = {.limit = MIB};
-    get_bytes(event, "data", &list);
-    json_t *packages = event ? json_object() : NULL;
+    buffer_add(&list, &event->data);
+    json_t *packages = json_object();
     char *rest = list.data;
     for (char *line; (line = strsep(&rest, "\n"));) {
         const char *name = strsep(&line, "\t ");
@@ -134,55 +195,67 @@ static json_t *packages_of(const struct review *review, const char *profile)
     return packages;
 }
 
-static void compare_profile(json_t *changes, const struct review *before,
-                            const struct review *after, const char *id)
+static void compare_profile(struct comparison *comparison, const struct profile_result *was,
+                            const struct profile_result *now)
 {
-    static const char *const measured[] = {"version", "boundaries"};
-    const json_t *was = find_by(get(before->record, "profiles"), "id", id);
-    const json_t *now = find_by(get(after->record, "profiles"), "id", id);
-    for (size_t i = 0; i < COUNT(measured); i++) {
-        AUTO_FREE char *name = text_format("%s sandbox %s", id, measured[i]);
-        compare(changes, name, get(was, measured[i]), get(now, measured[i]));
-    }
-    compare_except(changes, id, "configuration", get(get(before->plan, "profiles"), id),
-                   get(get(after->plan, "profiles"), id), "summary advice source extends");
-    json_auto_t *had = packages_of(before, id);
-    json_auto_t *has = packages_of(after, id);
+    AUTO_ARENA struct arena arena = {0};
+    const char *id = was->profile->id;
+    compare(comparison, arena_format(&arena, "%s sandbox version", id), version_of(was),
+            version_of(now));
+    compare(comparison, arena_format(&arena, "%s sandbox boundaries", id), boundaries_of(was),
+            boundaries_of(now));
+    compare(comparison, arena_format(&arena, "%s configuration", id), configuration_of(was),
+            configuration_of(now));
+    json_auto_t *had = packages_of(comparison->before, was);
+    json_auto_t *has = packages_of(comparison->after, now);
     if (had && has)
-        compare_except(changes, id, "package", had, has, "");
+        compare_values(comparison, arena_format(&arena, "%s package", id), had, has);
 }
 
-static void compare_payloads(json_t *changes, const struct review *before,
+static void compare_payloads(struct comparison *comparison)
+{
+    AUTO_ARENA struct arena arena = {0};
+    struct texts changed = {0};
+    FOR_EACH (manifest, comparison->before->plan->payloads) {
+        const struct manifest *later = FIND(comparison->after->plan->payloads, id, manifest->id);
+        if (!later)
+            continue;
+        json_auto_t *was = workings_of(manifest);
+        json_auto_t *now = workings_of(later);
+        if (!json_equal(was, now))
+            APPEND(&arena, changed, manifest->id);
+    }
+    if (changed.count)
+        add_context(comparison, "suite payloads with another program or manifest: %s",
+                    texts_join(&arena, changed, ", "));
+}
+
+static void compare_context(struct comparison *comparison)
+{
+    const struct review *before = comparison->before;
+    const struct review *after = comparison->after;
+    compare(comparison, "suite version", make_text(before->plan->suite),
+            make_text(after->plan->suite));
+    compare(comparison, "suite catalogue", catalogue_of(before), catalogue_of(after));
+    compare_payloads(comparison);
+    compare(comparison, "the verifier's", verifier_of(before), verifier_of(after));
+    compare(comparison, "host", host_of(before), host_of(after));
+    FOR_EACH (column, before->columns) {
+        const struct column *later = FIND(after->columns, id, column->id);
+        if (later)
+            compare_profile(comparison, column->profile, later->profile);
+        else
+            add_context(comparison, "%s is only in the first run; --name gives two set-ups one id",
+                        column->id);
+    }
+}
+
+struct differences diff_runs(struct arena *arena, const struct review *before,
                              const struct review *after)
 {
-    json_auto_t *changed = json_array();
-    EACH_MEMBER (id, manifest, get(before->plan, "payloads")) {
-        json_auto_t *was = without(manifest, "summary program");
-        json_auto_t *now = without(get(get(after->plan, "payloads"), id), "summary program");
-        if (now && !json_equal(was, now))
-            push_once(changed, id);
-    }
-    AUTO_FREE char *names = join(changed, ", ");
-    if (*names)
-        push(changes, make_format("suite payloads with another program or manifest: %s", names));
-}
-
-json_t *diff_context(const struct review *before, const struct review *after)
-{
-    json_t *changes = json_array();
-    compare(changes, "suite version", get(before->plan, "suite"), get(after->plan, "suite"));
-    compare_except(changes, "suite", "catalogue", get(before->plan, "catalogue"),
-                   get(after->plan, "catalogue"), "");
-    compare_payloads(changes, before, after);
-    compare_except(changes, "the", "verifier's", get(before->record, "run"),
-                   get(after->record, "run"), "suite started seconds failures");
-    compare(changes, "host", get(before->inputs, "host"), get(after->inputs, "host"));
-    EACH_MEMBER (id, column, before->cells) {
-        if (get(after->cells, id))
-            compare_profile(changes, before, after, id);
-        else
-            push(changes,
-                 make_format("%s is only in the first run; --name gives two set-ups one id", id));
-    }
-    return changes;
+    struct comparison comparison = {.arena = arena, .before = before, .after = after};
+    compare_verdicts(&comparison);
+    compare_decisions(&comparison);
+    compare_context(&comparison);
+    return comparison.found;
 }

@@ -1,13 +1,11 @@
 /* What a reader has to know before anything else: that a run is only a shard, or is older. */
 #pragma once
 
-#include "common/releases.h"
+#include "common/catalogue/releases.h"
+#include "common/model/plan.h"
 
-#include <stdio.h>
-
-/* A new array of sentences. */
-json_t *notices_make(const json_t *plan, const struct release *release);
-void notices_print(FILE *out, const json_t *notices);
+struct texts notices_make(struct arena *arena, const struct plan *plan,
+                          const struct release *release);
 
 /* How a payload of today's catalogue is out of date in this release, to follow "In that
  * catalogue,"; null if it is not. */

@@ -2,32 +2,43 @@
 #pragma once
 
 #include "checkers/checker.h"
-#include "common/releases.h"
+#include "common/catalogue/releases.h"
+#include "common/model/inputs.h"
+#include "results/policy/cells.h"
+#include "results/policy/decision.h"
 
 #include <openssl/types.h>
 
 struct review {
-    const char *folder; /* borrowed */
-    json_t *plan, *policy;
-    json_t *declarations; /* may be null */
-    json_t *inputs;       /* inputs.json; may be null */
-    json_t *record;       /* with its scores */
-    json_t *cells;        /* see policy/cells.h */
-    json_t *decisions;    /* see policy/decision.h */
-    const char *decision; /* on the whole run */
-    char today[16];
-    EVP_PKEY *key;      /* borrowed; one that may have signed the run, or null */
+    struct arena arena;
+
+    /* What the caller gives. Only the folder is needed. */
+    const char *folder;
+    const struct policy *policy; /* by default, the one that the run was scored by */
+    const struct declarations *declarations;
+    EVP_PKEY *key;      /* one that may have signed the run */
     bool wants_current; /* whether what an older catalogue lacks blocks approval */
+    char today[16];     /* YYYY-MM-DD, against which waivers expire */
+
+    const struct plan *plan;
     const struct release *release;
-    json_t *notices; /* sentences that every report opens with */
+    const struct inputs *inputs; /* may be null */
+    struct record *record;
+    struct texts notices; /* sentences that every report opens with */
+
+    /* These and the record's scores have an item for each of its profiles, in the same order. */
+    struct columns columns;
+    struct decisions decisions;
+    enum decision decision; /* the worst; calibration profiles count only if there are no others */
 };
 
 void review_free(struct review *review);
 #define AUTO_REVIEW __attribute__((cleanup(review_free)))
 
-/* Completes a review that has its `folder`, and may have a `policy` and `declarations`. Without a
- * policy it takes the one that the run was scored by. A folder that disagrees with itself or with
- * its attestation is an input error. */
+/* Completes a review. A folder that disagrees with itself or with its attestation is an input
+ * error. */
 int review_open(struct review *review, const struct checker *checkers, struct error *err);
 /* The last part of that: scores and decides a review that has its plan, record and policy. */
 void review_judge(struct review *review);
+/* Writes the policy and the record into the run's folder. */
+int review_store(const struct review *review, struct error *err);

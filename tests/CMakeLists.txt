@@ -2,7 +2,7 @@ pkg_check_modules(criterion REQUIRED IMPORTED_TARGET criterion)
 
 # The end-to-end tests run the released program, which is built one folder up.
 get_filename_component(release ${PROJECT_BINARY_DIR} DIRECTORY)
-host_library(test_support support PUBLIC plan PkgConfig::criterion)
+host_library(test_support support PUBLIC plan testbed PkgConfig::criterion)
 target_compile_definitions(test_support PUBLIC
   "SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"" "DATA_DIR=\"${DATA_DIR}\""
   "SANITIZED_PROGRAM=\"${PROJECT_BINARY_DIR}/sandsieve\"" "RELEASED_PROGRAM=\"${release}/sandsieve\""
@@ -25,7 +25,7 @@ target_link_libraries(unit PRIVATE mutation)
 
 # `./dev fuzz` builds these, with clang.
 add_library(fuzz_support OBJECT EXCLUDE_FROM_ALL fuzz/fuzz.c fuzz/reference.c)
-target_link_libraries(fuzz_support PUBLIC mutation plan)
+target_link_libraries(fuzz_support PUBLIC mutation plan testbed)
 target_compile_definitions(fuzz_support PUBLIC
   "SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"" "RELEASED_DATA=\"${release}/share/sandsieve\"")
 foreach(target guest files folder)

@@ -1,14 +1,13 @@
 #include "harness/cli/verb.h"
 
-#include "common/json.h"
 #include "results/report/report.h"
 
-static int run(const json_t *options, struct error *err)
+static int run(const struct request *request, struct error *err)
 {
     AUTO_REVIEW struct review review = {0};
-    if (!get(options, "policy"))
+    if (!request->policy)
         return fail_input(err, "check needs --policy NAME|FILE; see `sandsieve list policies`");
-    if (open_review(&review, options, err) < 0 ||
+    if (open_review(&review, request->operands.items[0], request, err) < 0 ||
         report_write(stdout, "decision", &review, err) < 0)
         return -1;
     return decision_status(&review);

@@ -1,17 +1,24 @@
 #include "harness/cli/verb.h"
 
-#include "common/json.h"
-#include "harness/plan/compile.h"
+#include "common/support/text.h"
+#include "harness/testbed/compile.h"
 
-int compile_payloads(json_t *plan, const char *data, const json_t *options, struct error *err)
+int compile_selection(struct arena *arena, struct selection *selection, const char *data,
+                      const struct testbed_request *request, struct error *err)
 {
-    AUTO_SITE struct site site = {0};
-    EACH_MEMBER (id, manifest, get(plan, "payloads")) {
-        if (!compile_is_due(manifest))
-            continue;
-        if ((!site.pool && open_site(&site, data, options, err) < 0) ||
-            compile_payload(&site, manifest, err) < 0)
-            return -1;
+    AUTO_TESTBED struct testbed testbed = {0};
+    struct manifests *lists[] = {&selection->payloads, &selection->probes};
+    for (size_t i = 0; i < COUNT(lists); i++) {
+        FOR_EACH (manifest, *lists[i]) {
+            if (!compile_is_due(manifest))
+                continue;
+            if (!testbed.pool && open_testbed(&testbed, data, request, err) < 0)
+                return -1;
+            const struct manifest *compiled = compile_payload(arena, &testbed, manifest, err);
+            if (!compiled)
+                return -1;
+            lists[i]->items[manifest_at] = compiled;
+        }
     }
     return 0;
 }

@@ -3,14 +3,15 @@
 #include "results/policy/policy.h"
 
 static const struct flag controls_flags[] = {
-    {"out", "DIR", "a new or empty folder for the record", false},
-    {NULL, NULL, NULL, false},
+    {"out", "DIR", "a new or empty folder for the record", INTO(out)},
+    {0},
 };
 
-static int run(const json_t *options, struct error *err)
+static int run(const struct request *request, struct error *err)
 {
-    json_auto_t *policy = policy_load(DEFAULT_POLICY, err);
-    return policy ? run_selection(options, true, policy, err) : -1;
+    AUTO_ARENA struct arena arena = {0};
+    const struct policy *policy = policy_load(&arena, DEFAULT_POLICY, err);
+    return policy ? run_selection(request, true, policy, err) : -1;
 }
 
 const struct verb controls_verb = {
@@ -18,6 +19,6 @@ const struct verb controls_verb = {
     .operands = "",
     .summary = "Run only the controls, and show which proof types are enabled. With a profile, its "
                "liveness and family controls run too.",
-    .flags = {selection_flags, controls_flags, key_flags, site_flags},
+    .flags = {selection_flags, controls_flags, key_flags, testbed_flags},
     .run = run,
 };

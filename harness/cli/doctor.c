@@ -1,12 +1,12 @@
 #include "harness/cli/verb.h"
 
-#include "common/catalogue.h"
-#include "common/file.h"
-#include "common/json.h"
-#include "common/terminal.h"
-#include "common/text.h"
-#include "harness/plan/pool.h"
+#include "common/catalogue/catalogue.h"
+#include "common/support/file.h"
+#include "common/support/json.h"
+#include "common/support/terminal.h"
+#include "common/support/text.h"
 #include "harness/vm/vm.h"
+#include "harness/workers/pool.h"
 
 #include <pwd.h>
 #include <sched.h>
@@ -93,18 +93,18 @@ static void check_hypervisor(struct visit *visit, const struct cache *cache)
 {
     struct error err = {0};
     struct pool *pool = pool_new(cache, NULL, 1);
-    json_auto_t *question = make("{s:s}", "job", "facts");
+    json_auto_t *question = pack_value("{s:s}", "job", "facts");
     signal(SIGPIPE, SIG_IGN);
     json_auto_t *facts = pool_ask(pool, question, &err);
     pool_free(pool);
-    if (!facts || get(facts, "ending")) {
+    if (!facts || get_member(facts, "ending")) {
         report(visit, PROBLEM, "libvirt", "%s; it needs the package libvirt-daemon-driver-qemu",
-               facts ? get_text(get(facts, "ending"), "detail") : err.text);
+               facts ? get_text(get_member(facts, "ending"), "detail") : err.text);
         return;
     }
     report(visit, FINE, "libvirt", "%s, embedded, with QEMU %s", get_text(facts, "libvirt"),
            get_text(facts, "qemu"));
-    if (get(facts, "kvm_problem"))
+    if (get_member(facts, "kvm_problem"))
         report(visit, NOTE, "KVM", "%s; software emulation works, more slowly",
                get_text(facts, "kvm_problem"));
     else
@@ -128,7 +128,7 @@ static void check_cache(struct visit *visit, const struct cache *cache)
            built ? "built" : "not built yet; the first run does that, or `sandsieve image build`");
 }
 
-static int run(const json_t *options, struct error *err)
+static int run(const struct request *request, struct error *err)
 {
     static const char *const programs[][2] = {
         {QEMU_PROGRAM, "qemu-system-x86"},
@@ -139,7 +139,7 @@ static int run(const json_t *options, struct error *err)
         {"setpriv", "util-linux"},
         {"libvirt_iohelper", "libvirt-daemon"},
     };
-    (void)options;
+    (void)request;
     struct visit visit = {true};
     AUTO_CATALOGUE struct catalogue catalogue = {0};
     AUTO_CACHE struct cache cache = {0};
@@ -147,8 +147,7 @@ static int run(const json_t *options, struct error *err)
         report(&visit, PROBLEM, "suite", "%s", err->text);
     else
         report(&visit, FINE, "suite", "%zu profiles and %zu payloads in %s",
-               json_object_size(catalogue.profiles), json_object_size(catalogue.payloads),
-               catalogue.folder);
+               catalogue.profiles.count, catalogue.payloads.count, catalogue.folder);
     for (size_t i = 0; i < COUNT(programs); i++)
         check_program(&visit, programs[i][0], programs[i][1]);
     if (geteuid() != 0)

@@ -1,48 +1,56 @@
 #include "harness/cli/verb.h"
 
-#include "common/json.h"
-#include "common/terminal.h"
-#include "common/text.h"
-#include "results/folder.h"
+#include "common/support/json.h"
+#include "common/support/terminal.h"
+#include "common/support/text.h"
+#include "results/folder/folder.h"
+#include "results/report/story.h"
 #include "results/review.h"
-#include "results/story.h"
 
-static int check_in_run(const json_t *trials, const char *key, const char *id, struct error *err)
+static int check_among(const char *kind, const char *id, struct texts ids, struct error *err)
 {
-    if (find_by(trials, key, id))
+    if (texts_have(ids, id))
         return 0;
-    json_auto_t *ids = json_array();
-    EACH (trial, trials)
-        push_once(ids, get_text(trial, key));
-    AUTO_FREE char *hint = suggestion(id, ids);
-    AUTO_FREE char *known = join(ids, ", ");
-    return fail_input(err, "this run has no trial with the %s \"%s\"%s; it has: %s", key, id, hint,
-                      *known ? known : "controls only");
+    AUTO_ARENA struct arena arena = {0};
+    AUTO_FREE char *hint = suggestion_among(id, ids);
+    return fail_input(err, "this run has no trial with the %s \"%s\"%s; it has: %s", kind, id, hint,
+                      text_or(texts_join(&arena, ids, ", "), "controls only"));
 }
 
-static int tell(const char *folder, const json_t *plan, const json_t *record, const json_t *trial,
-                struct error *err)
+static int check_in_run(const struct record *record, const char *profile, const char *payload,
+                        struct error *err)
 {
-    json_auto_t *stored =
-        get(trial, "batch") ? folder_evidence(folder, get_text(trial, "batch"), err) : NULL;
-    if (get(trial, "batch") && !stored)
+    AUTO_ARENA struct arena arena = {0};
+    struct texts profiles = {0};
+    struct texts payloads = {0};
+    FOR_EACH (trial, record->trials) {
+        texts_add(&arena, &profiles, trial->profile->id);
+        texts_add(&arena, &payloads, trial->payload->id);
+    }
+    if (check_among("profile", profile, profiles, err) < 0)
         return -1;
-    AUTO_EVIDENCE struct evidence evidence = evidence_open(stored);
-    story_print(stdout, plan, record, trial, stored ? &evidence : NULL);
+    return check_among("payload", payload, payloads, err);
+}
+
+static int tell(const struct review *review, const struct trial_result *trial, struct error *err)
+{
+    AUTO_ARENA struct arena arena = {0};
+    const char *batch = text_or(trial->finding.batch, NULL);
+    const struct evidence *evidence =
+        batch ? folder_evidence(&arena, review->folder, batch, err) : NULL;
+    if (batch && !evidence)
+        return -1;
+    story_print(stdout, review, trial, evidence);
     return 0;
 }
 
-static int run(const json_t *options, struct error *err)
+static int run(const struct request *request, struct error *err)
 {
-    const char *folder = operand(options, 0);
-    const char *profile = operand(options, 1);
-    const char *payload = operand(options, 2);
+    const char *profile = request->operands.items[1];
+    const char *payload = request->operands.items[2];
     AUTO_REVIEW struct review review = {0};
-    if (open_review(&review, options, err) < 0)
-        return -1;
-    const json_t *trials = get(review.record, "trials");
-    if (check_in_run(trials, "profile", profile, err) < 0 ||
-        check_in_run(trials, "payload", payload, err) < 0)
+    if (open_review(&review, request->operands.items[0], request, err) < 0 ||
+        check_in_run(review.record, profile, payload, err) < 0)
         return -1;
     const char *correction = release_correction(review.release->version, payload);
     if (correction)
@@ -51,15 +59,15 @@ static int run(const json_t *options, struct error *err)
                       correction);
 
     /* Of repeats, the first with each verdict is told. */
-    json_auto_t *told = json_array();
-    EACH (trial, trials) {
-        if (!is(trial, "profile", profile) || !is(trial, "payload", payload) ||
-            has_text(told, get_text(trial, "verdict")))
+    ARRAY(enum verdict) told = {0};
+    FOR_EACH (trial, review.record->trials) {
+        if (!text_equal(trial->profile->id, profile) || !text_equal(trial->payload->id, payload) ||
+            CONTAINS(told, trial->verdict))
             continue;
-        if (json_array_size(told))
-            printf("\nRepeat %lld went differently.\n\n", get_number(trial, "repeat"));
-        push_once(told, get_text(trial, "verdict"));
-        if (tell(folder, review.plan, review.record, trial, err) < 0)
+        if (told.count)
+            printf("\nRepeat %lld went differently.\n\n", trial->repeat);
+        APPEND(&review.arena, told, trial->verdict);
+        if (tell(&review, trial, err) < 0)
             return -1;
     }
     return EXIT_OK;

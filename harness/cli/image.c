@@ -1,36 +1,38 @@
 #include "harness/cli/verb.h"
 
-#include "common/json.h"
-#include "common/terminal.h"
-#include "common/text.h"
-#include "harness/plan/select.h"
-#include "harness/plan/site.h"
+#include "common/support/json.h"
+#include "common/support/terminal.h"
+#include "common/support/text.h"
+#include "harness/testbed/testbed.h"
 
 #include <time.h>
 
 static const struct flag image_flags[] = {
-    {"profile", "ID|GLOB|DIR|all", "build: also what these profiles need", true},
-    {"all", NULL, "prune: remove every image, not only stale ones", false},
-    {NULL, NULL, NULL, false},
+    {"profile", "ID|GLOB|DIR|all", "build: also what these profiles need",
+     INTO(selection.profiles)},
+    {"all", NULL, "prune: remove every image, not only stale ones", INTO(all)},
+    {0},
 };
 
-static int build(const json_t *options, struct error *err)
+static int build(const struct request *request, struct error *err)
 {
     AUTO_CATALOGUE struct catalogue catalogue = {0};
-    AUTO_SITE struct site site = {0};
+    AUTO_ARENA struct arena arena = {0};
+    AUTO_TESTBED struct testbed testbed = {0};
     if (catalogue_load(&catalogue, NULL, err) < 0)
         return -1;
-    json_auto_t *selection = select_targets(&catalogue, options, err);
-    if (!selection || open_site(&site, catalogue.folder, options, err) < 0)
+    struct selection *selection = select_targets(&arena, &catalogue, &request->selection, err);
+    if (!selection || open_testbed(&testbed, catalogue.folder, &request->testbed, err) < 0)
         return -1;
-    json_t *profiles = get(selection, "profiles");
-    json_object_update(profiles, get(catalogue.controls, "profiles"));
-    json_auto_t *machines = prepare_machines(&site, profiles, err);
+    FOR_EACH (profile, catalogue.controls.profiles)
+        if (!FIND(selection->profiles, id, profile->id))
+            APPEND(&arena, selection->profiles, profile);
+    json_auto_t *machines = prepare_machines(&testbed, selection->profiles, err);
     EACH_MEMBER (id, machine, machines)
-        if (get(machine, "unavailable"))
+        if (get_member(machine, "unavailable"))
             return fail(err, "%s: %s", id, get_text(machine, "unavailable"));
     if (machines)
-        print_wrapped(stdout, 0, "The images are ready in %s.", site.cache.root);
+        print_wrapped(stdout, 0, "The images are ready in %s.", testbed.cache.root);
     return machines ? EXIT_OK : -1;
 }
 
@@ -50,24 +52,23 @@ static long long print_entries(const json_t *entries)
     return total / (long long)MIB;
 }
 
-static int run(const json_t *options, struct error *err)
+static int run(const struct request *request, struct error *err)
 {
-    const char *action = operand(options, 0);
+    const char *action = request->operands.items[0];
     bool prunes = text_equal(action, "prune");
     if (check_choice("image", action, "build list prune", err) < 0)
         return -1;
-    if (get(options, "all") && !prunes)
+    if (request->all && !prunes)
         return fail_input(err, "--all goes with `image prune`; to build all, say --profile all");
     if (text_equal(action, "build"))
-        return build(options, err);
-    if (get(options, "profile"))
+        return build(request, err);
+    if (request->selection.profiles.count)
         return fail_input(err, "--profile goes with `image build`");
 
     AUTO_CACHE struct cache cache = {0};
     if (cache_open(&cache, err) < 0)
         return -1;
-    json_auto_t *entries =
-        prunes ? cache_prune(&cache, get(options, "all"), err) : cache_list(&cache);
+    json_auto_t *entries = prunes ? cache_prune(&cache, request->all, err) : cache_list(&cache);
     if (!entries)
         return -1;
     long long total = print_entries(entries);
@@ -82,6 +83,6 @@ const struct verb image_verb = {
     .most = 1,
     .summary = "Manage the cached verifier images. A run builds what it needs by itself; prune "
                "removes images that a newer one has replaced or that have gone unused for 30 days.",
-    .flags = {image_flags, site_flags},
+    .flags = {image_flags, testbed_flags},
     .run = run,
 };

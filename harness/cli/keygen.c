@@ -1,11 +1,11 @@
 #include "harness/cli/verb.h"
 
-#include "common/terminal.h"
+#include "common/support/terminal.h"
 #include "results/signing/envelope.h"
 
-static int run(const json_t *options, struct error *err)
+static int run(const struct request *request, struct error *err)
 {
-    const char *path = operand(options, 0);
+    const char *path = request->operands.items[0];
     if (key_generate(path, err) < 0)
         return -1;
     print_wrapped(stdout, 0, "Wrote %s, to keep secret, and %s.pub, for those who verify.", path,

@@ -1,9 +1,9 @@
 #include "harness/cli/verb.h"
 
-#include "common/interrupt.h"
-#include "common/json.h"
-#include "common/progress.h"
-#include "common/text.h"
+#include "common/support/interrupt.h"
+#include "common/support/json.h"
+#include "common/support/progress.h"
+#include "common/support/text.h"
 #include "common/version.h"
 
 #include <string.h>
@@ -29,13 +29,14 @@ static void print_help(FILE *out)
 
 static const struct verb *find_verb(const char *name, struct error *err)
 {
-    json_auto_t *names = json_array();
+    AUTO_ARENA struct arena arena = {0};
+    struct texts names = {0};
     for (size_t i = 0; verbs[i]; i++) {
         if (text_equal(verbs[i]->name, name))
             return verbs[i];
-        push_once(names, verbs[i]->name);
+        APPEND(&arena, names, verbs[i]->name);
     }
-    AUTO_FREE char *hint = suggestion(name, names);
+    AUTO_FREE char *hint = suggestion_among(name, names);
     fail_input(err, "no command is called \"%s\"%s; see `sandsieve --help`", name, hint);
     return NULL;
 }
@@ -53,11 +54,16 @@ static int dispatch(int argc, char **argv, struct error *err)
         return help ? EXIT_OK : EXIT_USAGE;
     }
     const struct verb *verb = find_verb(argv[help], err);
-    json_auto_t *options = verb && !help ? parse_options(verb, argc - 1, argv + 1, err) : NULL;
-    if (!verb || (!help && !options))
+    if (!verb)
         return -1;
-    if (!help && !get(options, "help"))
-        return verb->run(options, err);
+    if (!help) {
+        AUTO_ARENA struct arena arena = {0};
+        const struct request *request = parse_options(&arena, verb, argc, argv, err);
+        if (!request)
+            return -1;
+        if (!request->help)
+            return verb->run(request, err);
+    }
     print_verb_help(verb);
     return EXIT_OK;
 }

@@ -1,26 +1,25 @@
 #include "harness/cli/verb.h"
 
-#include "common/json.h"
 #include "harness/cli/running.h"
-#include "results/merge.h"
+#include "results/folder/merge.h"
 
 static const struct flag merge_flags[] = {
-    {"out", "DIR", "a new or empty folder for the whole run", false},
-    {NULL, NULL, NULL, false},
+    {"out", "DIR", "a new or empty folder for the whole run", INTO(out)},
+    {0},
 };
 
-static int run(const json_t *options, struct error *err)
+static int run(const struct request *request, struct error *err)
 {
+    AUTO_ARENA struct arena arena = {0};
     AUTO_KEY EVP_PKEY *key = NULL;
-    if (!get(options, "out"))
+    if (!request->out)
         return fail_input(err, "merge needs --out DIR, a new folder for the whole run");
-    if (get(options, "key") && !(key = key_load(get_text(options, "key"), true, err)))
+    if (request->private_key && !(key = key_load(request->private_key, true, err)))
         return -1;
-    json_auto_t *policy =
-        merge_shards(get(options, "operands"), get_text(options, "out"), key, err);
+    const struct policy *policy = merge_shards(&arena, request->operands, request->out, key, err);
     if (!policy)
         return -1;
-    return conclude_run(get_text(options, "out"), &(struct ending){policy, false, key}, err);
+    return conclude_run(request->out, &(struct run_terms){policy, false, key}, err);
 }
 
 const struct verb merge_verb = {

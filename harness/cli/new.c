@@ -1,21 +1,21 @@
 #include "harness/cli/verb.h"
 
-#include "common/catalogue.h"
-#include "common/file.h"
-#include "common/json.h"
-#include "common/schema.h"
-#include "common/template.h"
-#include "common/terminal.h"
-#include "common/text.h"
-#include "results/create.h"
+#include "common/catalogue/catalogue.h"
+#include "common/formats/schema.h"
+#include "common/support/file.h"
+#include "common/support/json.h"
+#include "common/support/template.h"
+#include "common/support/terminal.h"
+#include "common/support/text.h"
+#include "results/folder/create.h"
 #include "results/policy/policy.h"
 
 #include <libgen.h>
 #include <string.h>
 
 static const struct flag new_flags[] = {
-    {"lang", "c|sh", "a payload's language; c by default", false},
-    {NULL, NULL, NULL, false},
+    {"lang", "c|sh", "a payload's language; c by default", INTO(language)},
+    {0},
 };
 
 /* Files of the data folder, and their names in the new one. The first is the document. */
@@ -58,8 +58,8 @@ static int write_starter(const struct starter *starter, const char *folder, stru
     AUTO_FREE char *copy = text_copy(folder);
     const char *name = basename(copy);
     json_auto_t *values =
-        make("{s:s, s:s}", "program", starter->program, "name",
-             pattern_matches("^[a-z0-9][a-z0-9-]{0,59}$", name) ? name : "example");
+        pack_value("{s:s, s:s}", "program", starter->program, "name",
+                   pattern_matches("^[a-z0-9][a-z0-9-]{0,59}$", name) ? name : "example");
     for (size_t i = 0; i < COUNT(starter->files) && starter->files[i][0]; i++) {
         AUTO_FREE char *from = text_format("%s/%s", catalogue.folder, starter->files[i][0]);
         AUTO_FREE char *to = text_format("%s/%s", folder, starter->files[i][1]);
@@ -82,19 +82,19 @@ static int write_template(const char *kind, const char *path, struct error *err)
     return EXIT_OK;
 }
 
-static int run(const json_t *options, struct error *err)
+static int run(const struct request *request, struct error *err)
 {
-    const char *kind = operand(options, 0);
-    const char *language = get(options, "lang") ? get_text(options, "lang") : "c";
+    const char *kind = request->operands.items[0];
+    const char *language = request->language ? request->language : "c";
     if (check_choice("new", kind, "payload profile policy declarations", err) < 0 ||
         check_choice("--lang", language, "c sh", err) < 0)
         return -1;
-    if (get(options, "lang") && !text_equal(kind, "payload"))
+    if (request->language && !text_equal(kind, "payload"))
         return fail_input(err, "--lang goes with `new payload`");
     for (size_t i = 0; i < COUNT(starters); i++)
         if (text_equal(starters[i].kind, text_equal(kind, "payload") ? language : kind))
-            return write_starter(&starters[i], operand(options, 1), err);
-    return write_template(kind, operand(options, 1), err);
+            return write_starter(&starters[i], request->operands.items[1], err);
+    return write_template(kind, request->operands.items[1], err);
 }
 
 const struct verb new_verb = {

@@ -1,9 +1,8 @@
 #include "harness/cli/verb.h"
 
-#include "common/file.h"
-#include "common/json.h"
-#include "common/text.h"
-#include "results/folder.h"
+#include "common/support/file.h"
+#include "common/support/text.h"
+#include "results/folder/folder.h"
 #include "results/report/report.h"
 
 #include <fcntl.h>
@@ -14,9 +13,10 @@
 #include <unistd.h>
 
 static const struct flag report_flags[] = {
-    {"format", "FORMAT", "text (the default), html, markdown, junit, sarif or csv", false},
-    {"o", "FILE", "write to a new file, or over an earlier report in that format", false},
-    {NULL, NULL, NULL, false},
+    {"format", "FORMAT", "text (the default), html, markdown, junit, sarif or csv", INTO(format)},
+    {"o", "FILE", "write to a new file, or over an earlier report in that format",
+     INTO(report_file)},
+    {0},
 };
 
 static bool would_break_signature(const char *folder, const char *path)
@@ -59,17 +59,17 @@ static int write_file(const char *path, const char *format, const struct review 
     return file_write(path, text, size, 0644, err) < 0 ? blame_input(err) : 0;
 }
 
-static int run(const json_t *options, struct error *err)
+static int run(const struct request *request, struct error *err)
 {
-    const char *format = get(options, "format") ? get_text(options, "format") : "text";
+    const char *format = request->format ? request->format : "text";
     AUTO_REVIEW struct review review = {0};
     if (check_choice("--format", format, REPORT_FORMATS, err) < 0 ||
-        open_review(&review, options, err) < 0)
+        open_review(&review, request->operands.items[0], request, err) < 0)
         return -1;
-    if ((get(options, "o") ? write_file(get_text(options, "o"), format, &review, err)
-                           : report_write(stdout, format, &review, err)) < 0)
+    if ((request->report_file ? write_file(request->report_file, format, &review, err)
+                              : report_write(stdout, format, &review, err)) < 0)
         return -1;
-    return get(options, "policy") ? decision_status(&review) : EXIT_OK;
+    return request->policy ? decision_status(&review) : EXIT_OK;
 }
 
 const struct verb report_verb = {

@@ -1,58 +1,59 @@
 #include "harness/cli/verb.h"
 
-#include "common/file.h"
-#include "common/json.h"
-#include "common/text.h"
-#include "results/restage.h"
+#include "common/support/file.h"
+#include "common/support/text.h"
+#include "results/folder/restage.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
 static const struct flag rerun_flags[] = {
-    {"out", "DIR", "a new or empty folder for the record", false},
-    {NULL, NULL, NULL, false},
+    {"out", "DIR", "a new or empty folder for the record", INTO(out)},
+    {0},
 };
 
-static int repeat(const struct review *before, const json_t *given, const char *stage,
+static int repeat(const struct review *before, const struct request *given, const char *stage,
                   struct error *err)
 {
     AUTO_CATALOGUE struct catalogue catalogue = {0};
-    json_auto_t *options =
-        catalogue_load(&catalogue, NULL, err) < 0 ? NULL : restage(before, &catalogue, stage, err);
-    if (!options)
+    AUTO_ARENA struct arena arena = {0};
+    if (catalogue_load(&catalogue, NULL, err) < 0)
         return -1;
-    const json_t *how = get(before->plan, "options");
-    const json_t *losses = get(options, "losses");
-    if ((get(options, "payload") && !json_array_size(get(options, "payload"))) ||
-        (!json_array_size(get(options, "profile")) && !get_flag(how, "controls_only"))) {
-        AUTO_FREE char *why = join(losses, "; ");
-        return fail_input(err, "nothing of %s can be run again: %s", before->folder, why);
-    }
-    json_object_update(options, (json_t *)given);
-    put(options, "repeat", make_format("%lld", get_number(how, "repeat")));
-    if (get_flag(how, "isolate"))
-        put(options, "isolate", json_true());
+    const struct restaged *restaged = restage(&arena, before, &catalogue, stage, err);
+    if (!restaged)
+        return -1;
+    struct plan_options how = before->plan->options;
+    if (restaged->has_no_payload || (!restaged->request.profiles.count && !how.controls_only))
+        return fail_input(err, "nothing of %s can be run again: %s", before->folder,
+                          texts_join(&arena, restaged->losses, "; "));
+    /* A stored run may come from anyone. */
+    if (how.repeat < 1 || how.repeat > REPEAT_LIMIT)
+        return fail_number("repeat", REPEAT_LIMIT, arena_format(&arena, "%lld", how.repeat), err);
+    struct request request = *given;
+    request.selection = restaged->request;
+    request.repeat = how.repeat;
+    request.isolate = how.isolate;
 
-    int status = run_selection(options, get_flag(how, "controls_only"), before->policy, err);
-    print_sentences("Could not be had again", losses);
+    int status = run_selection(&request, how.controls_only, before->policy, err);
+    print_sentences("Could not be had again", restaged->losses);
     putchar('\n');
-    int changes = status < 0 ? -1 : show_changes(before, get_text(options, "out"), given, err);
+    int changes = status < 0 ? -1 : show_changes(before, given->out, given, err);
     return changes != EXIT_OK ? changes : status;
 }
 
-static int run(const json_t *options, struct error *err)
+static int run(const struct request *request, struct error *err)
 {
     AUTO_REVIEW struct review before = {0};
     const char *temporary = getenv("TMPDIR");
     AUTO_FREE char *stage =
         text_format("%s/sandsieve-rerun-XXXXXX", temporary && *temporary ? temporary : "/tmp");
-    if (!get(options, "out"))
+    if (!request->out)
         return fail_input(err, "rerun needs --out DIR, a new folder for the second run");
-    if (open_review(&before, options, err) < 0)
+    if (open_review(&before, request->operands.items[0], request, err) < 0)
         return -1;
     if (!mkdtemp(stage))
         return fail_errno(err, "cannot create %s", stage);
-    int status = repeat(&before, options, stage, err);
+    int status = repeat(&before, request, stage, err);
     tree_remove(stage);
     return status;
 }
@@ -64,6 +65,6 @@ const struct verb rerun_verb = {
     .most = 1,
     .summary = "Repeat a stored run from its own folder. It names whatever could not be had again, "
                "and compares the two runs as `diff` does.",
-    .flags = {rerun_flags, key_flags, site_flags},
+    .flags = {rerun_flags, key_flags, testbed_flags},
     .run = run,
 };

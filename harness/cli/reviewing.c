@@ -1,9 +1,9 @@
 /* What the commands that read a stored run share. */
 #include "harness/cli/verb.h"
 
-#include "common/json.h"
-#include "common/terminal.h"
-#include "common/text.h"
+#include "common/support/json.h"
+#include "common/support/terminal.h"
+#include "common/support/text.h"
 #include "results/policy/decision.h"
 #include "results/policy/declarations.h"
 #include "results/policy/policy.h"
@@ -12,52 +12,59 @@
 #include <fnmatch.h>
 
 const struct flag review_flags[] = {
-    {"policy", "NAME|FILE", "the threat model to decide by; see `list policies`", false},
-    {"declarations", "FILE", "what no test can show, with sources", false},
-    {"current", NULL, "what an older catalogue lacks or got wrong is insufficient evidence", false},
-    {NULL, NULL, NULL, false},
+    {"policy", "NAME|FILE", "the threat model to decide by; see `list policies`", INTO(policy)},
+    {"declarations", "FILE", "what no test can show, with sources", INTO(declarations)},
+    {"current", NULL, "what an older catalogue lacks or got wrong is insufficient evidence",
+     INTO(current)},
+    {0},
 };
 
 /* One file may serve several runs, so this is no error; but it may be a slip of the pen. */
 static void note_unmatched(const struct review *review)
 {
-    EACH_MEMBER (pattern, topics, get(review->declarations, "profiles")) {
+    AUTO_ARENA struct arena arena = {0};
+    struct texts ids = {0};
+    FOR_EACH (column, review->columns)
+        APPEND(&arena, ids, column->id);
+    FOR_EACH (declared, review->declarations->profiles) {
         bool matched = false;
-        EACH_MEMBER (id, column, review->cells)
-            matched |= fnmatch(pattern, id, 0) == 0;
-        AUTO_FREE char *hint = suggestion(pattern, review->cells);
+        FOR_EACH (id, ids)
+            matched |= fnmatch(declared->pattern, id, 0) == 0;
+        AUTO_FREE char *hint = suggestion_among(declared->pattern, ids);
         if (!matched)
             print_wrapped(stderr, 0, "The declarations for \"%s\" match no profile of this run%s.",
-                          pattern, hint);
+                          declared->pattern, hint);
     }
 }
 
-int open_review(struct review *review, const json_t *options, struct error *err)
+int open_review(struct review *review, const char *folder, const struct request *request,
+                struct error *err)
 {
-    review->folder = review->folder ? review->folder : operand(options, 0);
-    review->wants_current = get(options, "current");
-    if (get(options, "policy") && !(review->policy = policy_load(get_text(options, "policy"), err)))
+    review->folder = folder;
+    review->wants_current = request->current;
+    if (request->policy && !(review->policy = policy_load(&review->arena, request->policy, err)))
         return -1;
-    if (get(options, "declarations") &&
-        !(review->declarations = declarations_load(get_text(options, "declarations"), err)))
+    if (request->declarations &&
+        !(review->declarations = declarations_load(&review->arena, request->declarations, err)))
         return -1;
     if (review_open(review, all_checkers, err) < 0)
         return -1;
-    note_unmatched(review);
+    if (review->declarations)
+        note_unmatched(review);
     return 0;
 }
 
 int decision_status(const struct review *review)
 {
-    if (text_equal(review->decision, REJECT))
+    if (review->decision == REJECT)
         return EXIT_REFUSED;
-    return text_equal(review->decision, APPROVE) ? EXIT_OK : EXIT_INCONCLUSIVE;
+    return review->decision == APPROVE ? EXIT_OK : EXIT_INCONCLUSIVE;
 }
 
-void print_sentences(const char *heading, const json_t *sentences)
+void print_sentences(const char *heading, struct texts sentences)
 {
-    if (json_array_size(sentences))
+    if (sentences.count)
         print_heading(stdout, heading);
-    EACH (sentence, sentences)
-        print_wrapped(stdout, 2, "%s", text_of(sentence));
+    FOR_EACH (sentence, sentences)
+        print_wrapped(stdout, 2, "%s", sentence);
 }

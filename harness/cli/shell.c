@@ -1,15 +1,14 @@
 #include "harness/cli/verb.h"
 
-#include "common/file.h"
-#include "common/interrupt.h"
-#include "common/json.h"
-#include "common/progress.h"
-#include "common/text.h"
+#include "common/support/file.h"
+#include "common/support/interrupt.h"
+#include "common/support/json.h"
+#include "common/support/progress.h"
+#include "common/support/text.h"
 #include "harness/plan/plan.h"
-#include "harness/plan/select.h"
-#include "harness/plan/site.h"
-#include "harness/plan/worker.h"
+#include "harness/testbed/testbed.h"
 #include "harness/trial/script.h"
+#include "harness/workers/worker.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -21,8 +20,8 @@
 enum { END_OF_INPUT = 4, LEAVE_KEY = 29 /* Ctrl-] */, IDLE_MS = 500 };
 
 static const struct flag shell_flags[] = {
-    {"outside", NULL, "open it in the profile's verifier, but outside its sandbox", false},
-    {NULL, NULL, NULL, false},
+    {"outside", NULL, "open it in the profile's verifier, but outside its sandbox", INTO(outside)},
+    {0},
 };
 
 struct terminal {
@@ -57,7 +56,7 @@ static bool hear_worker(struct terminal *terminal)
         json_auto_t *message = json_loadb(buffer_text(&line), line.size, 0, NULL);
         show(message);
         terminal->is_open = true;
-        if (get(message, "ending"))
+        if (get_member(message, "ending"))
             terminal->answer = json_incref(message);
     }
     return !terminal->answer && !terminal->pending.overflowed;
@@ -106,10 +105,10 @@ static void converse_raw(struct terminal *terminal)
     putchar('\n');
 }
 
-static int attend(const struct site *site, const json_t *job, struct error *err)
+static int attend(const struct testbed *testbed, const json_t *job, struct error *err)
 {
     struct terminal terminal = {.pending.limit = 64 * MIB};
-    pid_t supervisor = worker_start(&site->cache, site->tenancy, &terminal.worker, err);
+    pid_t supervisor = worker_start(&testbed->cache, testbed->lease, &terminal.worker, err);
     if (supervisor < 0)
         return -1;
     progress_note(
@@ -121,61 +120,67 @@ static int attend(const struct site *site, const json_t *job, struct error *err)
     while (waitpid(supervisor, NULL, 0) < 0 && errno == EINTR)
         continue;
     json_auto_t *answer = terminal.answer;
-    if (terminal.is_left || is(get(answer, "ending"), "how", "complete"))
+    if (terminal.is_left ||
+        member_is(get_member(answer, "ending"), "how", ending_names[ENDING_COMPLETE]))
         return EXIT_OK;
     return fail(err, "the shell ended: %s",
-                answer ? get_text(get(answer, "ending"), "detail") : "its worker went away");
+                answer ? get_text(get_member(answer, "ending"), "detail") : "its worker went away");
 }
 
 /* Of the batches of trials, the one that plants the most. */
-static const json_t *fullest_batch(const json_t *plan)
+static const struct batch *fullest_batch(const struct plan *plan)
 {
-    const json_t *fullest = NULL;
-    EACH (batch, get(plan, "batches")) {
-        const json_t *keys = get(batch, "trials");
-        if (get_number(get(get(plan, "trials"), text_of(json_array_get(keys, 0))), "repeat") &&
-            json_array_size(keys) > json_array_size(get(fullest, "trials")))
+    const struct batch *fullest = NULL;
+    FOR_EACH (batch, plan->work.batches) {
+        const struct trial *first = FIRST(batch->trials);
+        if (first && first->repeat && (!fullest || batch->trials.count > fullest->trials.count))
             fullest = batch;
     }
     return fullest;
 }
 
-static int open_shell(const char *data, json_t *plan, const json_t *options, struct error *err)
+static int open_shell(const char *data, const struct plan *plan, const struct request *request,
+                      struct error *err)
 {
-    AUTO_SITE struct site site = {0};
-    const json_t *batch = fullest_batch(plan);
-    if (json_array_size(get(plan, "selected")) != 1)
-        return fail_input(err, "shell needs exactly one profile, but %zu are selected",
-                          json_array_size(get(plan, "selected")));
+    AUTO_TESTBED struct testbed testbed = {0};
+    const struct batch *batch = fullest_batch(plan);
     if (!batch)
         return fail_input(err, "none of the selected payloads applies to that profile");
-    const char *id = get_text(batch, "profile");
-    json_auto_t *profiles = make("{s:O}", id, get(get(plan, "profiles"), id));
-    if (compile_payloads(plan, data, options, err) < 0 || open_site(&site, data, options, err) < 0)
+    if (open_testbed(&testbed, data, &request->testbed, err) < 0)
         return -1;
-    json_auto_t *machines = prepare_machines(&site, profiles, err);
-    if (get(get(machines, id), "unavailable"))
-        return fail(err, "%s: %s", id, get_text(get(machines, id), "unavailable"));
-    json_t *steps = machines ? script_for_shell(plan, batch, get(options, "outside"), err) : NULL;
+    const struct profile *profile = batch->profile;
+    json_auto_t *machines = prepare_machines(&testbed, (struct profiles){&profile, 1}, err);
+    json_t *machine = get_member(machines, profile->id);
+    if (get_member(machine, "unavailable"))
+        return fail(err, "%s: %s", profile->id, get_text(machine, "unavailable"));
+    json_t *steps = machines ? script_for_shell(plan, batch, request->outside, err) : NULL;
     if (!steps)
         return -1;
     json_auto_t *job =
-        make("{s:s, s:O, s:o}", "job", "shell", "machine", get(machines, id), "steps", steps);
-    return attend(&site, job, err);
+        pack_value("{s:s, s:O, s:o}", "job", "shell", "machine", machine, "steps", steps);
+    return attend(&testbed, job, err);
 }
 
-static int run(const json_t *options, struct error *err)
+static int run(const struct request *request, struct error *err)
 {
     AUTO_CATALOGUE struct catalogue catalogue = {0};
-    json_auto_t *chosen = json_copy((json_t *)options);
-    if (!get(options, "profile") && !get(options, "wrap"))
-        put(chosen, "profile", make("[s]", "none/user"));
-    json_auto_t *selection =
-        catalogue_load(&catalogue, NULL, err) < 0 ? NULL : select_targets(&catalogue, chosen, err);
+    AUTO_ARENA struct arena arena = {0};
+    if (catalogue_load(&catalogue, NULL, err) < 0)
+        return -1;
+    struct selection_request wanted = request->selection;
+    if (!wanted.profiles.count && !wanted.wrap)
+        APPEND(&arena, wanted.profiles, catalogue_unconfined(&catalogue, USER_DEV)->id);
+    struct selection *selection = select_targets(&arena, &catalogue, &wanted, err);
     if (!selection)
         return -1;
-    json_auto_t *plan = plan_make(&catalogue, selection, &(struct plan_options){.repeat = 1});
-    return open_shell(catalogue.folder, plan, options, err);
+    if (selection->profiles.count != 1)
+        return fail_input(err, "shell needs exactly one profile, but %zu are selected",
+                          selection->profiles.count);
+    if (compile_selection(&arena, selection, catalogue.folder, &request->testbed, err) < 0)
+        return -1;
+    const struct plan *plan =
+        plan_make(&arena, &catalogue, selection, (struct plan_options){.repeat = 1});
+    return open_shell(catalogue.folder, plan, request, err);
 }
 
 const struct verb shell_verb = {
@@ -183,6 +188,6 @@ const struct verb shell_verb = {
     .operands = "",
     .summary = "Open a terminal in a fresh verifier. With --profile it is inside that sandbox. The "
                "canaries of as many selected payloads as can share a launch are planted.",
-    .flags = {selection_flags, shell_flags, site_flags},
+    .flags = {selection_flags, shell_flags, testbed_flags},
     .run = run,
 };

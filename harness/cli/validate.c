@@ -1,27 +1,27 @@
 #include "harness/cli/validating.h"
 #include "harness/cli/verb.h"
 
-#include "common/document.h"
-#include "common/file.h"
-#include "common/json.h"
-#include "common/terminal.h"
-#include "common/text.h"
+#include "common/formats/document.h"
+#include "common/support/file.h"
+#include "common/support/json.h"
+#include "common/support/terminal.h"
+#include "common/support/text.h"
 #include "harness/plan/plan.h"
-#include "harness/plan/schedule.h"
-#include "harness/plan/select.h"
-#include "results/folder.h"
+#include "harness/testbed/schedule.h"
+#include "results/folder/folder.h"
 
 #include <stdlib.h>
 
-enum { REPEAT_LIMIT = 1000, STEP_WIDTH = 14 };
+enum { STEP_WIDTH = 14 };
 
 static const struct flag validate_flags[] = {
     {"profile", "ID|DIR", "for a payload: a proof on this target stands in for the baseline",
-     false},
-    {"proof", "TYPE", "for a profile: try only this proof type", true},
-    {"repeat", "N", "how often to try; 3 for a payload and 1 for a profile by default", false},
-    {"out", "DIR", "keep the record in this new or empty folder", false},
-    {NULL, NULL, NULL, false},
+     INTO(target)},
+    {"proof", "TYPE", "for a profile: try only this proof type", INTO(selection.proofs)},
+    {"repeat", "N", "how often to try; 3 for a payload and 1 for a profile by default",
+     INTO(repeat), .most = REPEAT_LIMIT},
+    {"out", "DIR", "keep the record in this new or empty folder", INTO(out)},
+    {0},
 };
 
 bool checklist_line(const char *step, bool passed, const char *fix, const char *format, ...)
@@ -41,29 +41,30 @@ bool checklist_line(const char *step, bool passed, const char *fix, const char *
     return passed;
 }
 
-json_t *add_probe(json_t *selection, const json_t *manifest, const char *name)
+const struct trial_result *probe_trial(const struct review *review, const char *profile,
+                                       const char *payload, const char *name)
 {
-    json_t *probe = json_deep_copy(manifest);
-    put(probe, "id", make_format("%s+%s", get_text(manifest, "id"), name));
-    put(probe, "probe", json_true());
-    put(probe, "shares_launch", json_false());
-    put(get_or_add(selection, "probes", json_object), get_text(probe, "id"), probe);
-    return probe;
+    AUTO_ARENA struct arena arena = {0};
+    const char *probe = arena_format(&arena, "%s+%s", payload, name);
+    return FIND(review->record->trials, key, trial_key(&arena, profile, probe, 1));
 }
 
-const json_t *probe_trial(const struct review *review, const char *profile, const char *payload,
-                          const char *name)
+enum proof_state state_of_trial(const struct trial_result *trial)
 {
-    AUTO_FREE char *key = text_format("%s:%s+%s:1", profile, payload, name);
-    return find_by(get(review->record, "trials"), "key", key);
+    return trial ? trial->finding.state : NOT_ASSESSED;
+}
+
+const char *reason_of_trial(const struct trial_result *trial)
+{
+    return trial ? text_or(trial->reason, "") : "";
 }
 
 static bool is_manifest(const char *file)
 {
     struct error unreadable;
     AUTO_DOCUMENT struct document document = {0};
-    return text_ends(file, "payload.json") ||
-           (document_read(&document, file, &unreadable) == 0 && get(document.root, "program"));
+    return text_ends(file, "payload.json") || (document_read(&document, file, &unreadable) == 0 &&
+                                               get_member(document.root, "program"));
 }
 
 static const struct validator *validator_for(const char *path, struct error *err)
@@ -78,26 +79,24 @@ static const struct validator *validator_for(const char *path, struct error *err
 }
 
 /* A failure of the suite's own controls says nothing about what is being validated. */
-static bool suite_is_sound(const json_t *record)
+static bool suite_is_sound(const struct record *record)
 {
     bool sound = true;
-    EACH (proof, get(record, "proofs"))
-        if (!get_flag(proof, "enabled"))
+    FOR_EACH (proof, record->proofs)
+        if (!proof->enabled)
             sound = checklist_line("controls", false, "Run `sandsieve doctor`.", "%s: %s",
-                                   get_text(proof, "id"), get_text(proof, "reason"));
+                                   proof_names[proof->id], text_or(proof->reason, ""));
     return sound;
 }
 
 static int conclude(const struct validator *validator, const char *folder, struct error *err)
 {
     AUTO_REVIEW struct review review = {.folder = folder};
-    if (review_open(&review, all_checkers, err) < 0 ||
-        folder_store(folder, POLICY_FILE, review.policy, err) < 0 ||
-        folder_store_results(folder, review.record, err) < 0)
+    if (review_open(&review, all_checkers, err) < 0 || review_store(&review, err) < 0)
         return -1;
-    const json_t *failure = json_array_get(get(get(review.record, "run"), "failures"), 0);
+    const char *failure = FIRST(review.record->run.failures);
     if (failure)
-        return fail(err, "%s", text_of(failure));
+        return fail(err, "%s", failure);
     if (!suite_is_sound(review.record))
         return EXIT_INCONCLUSIVE;
     return validator->judge(&review) ? EXIT_OK : EXIT_REFUSED;
@@ -114,54 +113,58 @@ static int refuse(const char *step, const struct error *err)
 
 /* A mistake in an option is wrong usage, and no fault of the thing being validated. */
 static int check_targets(const struct catalogue *catalogue, const struct validator *validator,
-                         const json_t *options, struct error *err)
+                         const struct request *request, struct error *err)
 {
-    const char *other = validator == &profile_validator ? "profile" : "proof";
-    if (get(options, other))
-        return fail_input(err, "--%s does not apply to a %s", other, validator->kind);
-    json_auto_t *named =
-        make("{s:[O*], s:O*}", "profile", get(options, "profile"), "proof", get(options, "proof"));
-    json_auto_t *selection = select_targets(catalogue, named, err);
-    return selection ? 0 : -1;
+    bool is_profile = validator == &profile_validator;
+    if (is_profile ? request->target != NULL : request->selection.proofs.count > 0)
+        return fail_input(err, "--%s does not apply to a %s", is_profile ? "profile" : "proof",
+                          validator->kind);
+    AUTO_ARENA struct arena arena = {0};
+    struct selection_request named = {.proofs = request->selection.proofs};
+    if (request->target)
+        APPEND(&arena, named.profiles, request->target);
+    return select_targets(&arena, catalogue, &named, err) ? 0 : -1;
 }
 
-static int validate(const struct validator *validator, const json_t *options, const char *folder,
-                    struct error *err)
+static int validate(const struct validator *validator, const struct request *request,
+                    const char *folder, struct error *err)
 {
     AUTO_CATALOGUE struct catalogue catalogue = {0};
-    AUTO_SITE struct site site = {0};
-    struct plan_options how = {.repeat = validator->repeats};
-    if (option_number(options, "repeat", REPEAT_LIMIT, &how.repeat, err) < 0 ||
-        open_site(NULL, NULL, options, err) < 0 || catalogue_load(&catalogue, NULL, err) < 0 ||
-        check_targets(&catalogue, validator, options, err) < 0)
+    AUTO_ARENA struct arena arena = {0};
+    AUTO_TESTBED struct testbed testbed = {0};
+    if (check_testbed_request(&request->testbed, err) < 0 ||
+        catalogue_load(&catalogue, NULL, err) < 0 ||
+        check_targets(&catalogue, validator, request, err) < 0)
         return -1;
-    json_auto_t *selection = validator->select(&catalogue, operand(options, 0), options, err);
+    const char *path = request->operands.items[0];
+    const char *local = arena_format(&arena, "%s%s", *path == '/' ? "" : "./", path);
+    struct selection *selection = validator->select(&arena, &catalogue, local, request, err);
     if (!selection)
         return refuse("files", err);
-    json_auto_t *plan = plan_make(&catalogue, selection, &how);
-    if (compile_payloads(plan, catalogue.folder, options, err) < 0)
+    if (compile_selection(&arena, selection, catalogue.folder, &request->testbed, err) < 0)
         return refuse("compile", err);
+    struct plan_options how = {.repeat = request->repeat ? request->repeat : validator->repeats};
+    const struct plan *plan = plan_make(&arena, &catalogue, selection, how);
     if (folder_create(folder, plan, err) < 0)
         return -1;
-    if (open_site(&site, catalogue.folder, options, err) == 0 &&
-        schedule_run(&site, plan, folder, err) == 0)
+    if (open_testbed(&testbed, catalogue.folder, &request->testbed, err) == 0 &&
+        schedule_run(&testbed, plan, folder, err) == 0)
         return conclude(validator, folder, err);
     folder_abandon(folder);
     return -1;
 }
 
-static int run(const json_t *options, struct error *err)
+static int run(const struct request *request, struct error *err)
 {
     const char *temporary = getenv("TMPDIR");
-    const struct validator *validator = validator_for(operand(options, 0), err);
+    const struct validator *validator = validator_for(request->operands.items[0], err);
     AUTO_FREE char *scratch =
         text_format("%s/sandsieve-validate-XXXXXX", temporary && *temporary ? temporary : "/tmp");
     if (!validator)
         return -1;
     if (!mkdtemp(scratch))
         return fail_errno(err, "cannot create %s", scratch);
-    int status =
-        validate(validator, options, get(options, "out") ? get_text(options, "out") : scratch, err);
+    int status = validate(validator, request, request->out ? request->out : scratch, err);
     tree_remove(scratch);
     if (status == EXIT_OK || status == EXIT_REFUSED)
         printf("\nThe %s is %s.\n", validator->kind, status == EXIT_OK ? "valid" : "not valid");
@@ -174,6 +177,6 @@ const struct verb validate_verb = {
     .least = 1,
     .most = 1,
     .summary = "Test your own payload, pack or profile, and say what to change.",
-    .flags = {validate_flags, site_flags},
+    .flags = {validate_flags, testbed_flags},
     .run = run,
 };

@@ -1,24 +1,25 @@
 /* A payload is valid if it proves its claim where it should, and nowhere that it cannot. */
 #include "harness/cli/validating.h"
 
-#include "common/crypto.h"
-#include "common/file.h"
-#include "common/json.h"
-#include "common/template.h"
-#include "common/terminal.h"
-#include "common/text.h"
-#include "common/world.h"
-#include "harness/plan/compile.h"
-#include "harness/plan/select.h"
+#include "common/catalogue/variants.h"
+#include "common/formats/formats.h"
+#include "common/support/crypto.h"
+#include "common/support/file.h"
+#include "common/support/json.h"
+#include "common/support/template.h"
+#include "common/support/terminal.h"
+#include "common/support/text.h"
+#include "common/verifier/world.h"
+#include "harness/testbed/compile.h"
 
-static int check_program(const json_t *manifest, struct error *err)
+static int check_program(const struct manifest *manifest, struct error *err)
 {
     AUTO_BUFFER struct buffer bytes = {.limit = 64 * MIB};
-    const char *path = get_text(get(manifest, "executable"), "source");
+    const char *path = manifest->executable.source;
     if (file_read(path, &bytes, err) < 0)
         return blame_input(err);
     bool is_script = text_starts(buffer_text(&bytes), "#!");
-    if (is_script && is(manifest, "proof", "escape"))
+    if (is_script && manifest->proof == PROOF_ESCAPE)
         return fail_input(err,
                           "%s: the beacon knows a visitor by its executable, so write an "
                           "escape payload in C or give a static program",
@@ -29,147 +30,157 @@ static int check_program(const json_t *manifest, struct error *err)
                       path);
 }
 
-/* Any sandbox has to let its workspace be read. */
-static int check_canaries(const json_t *manifest, struct error *err)
+static bool holds_secret(const struct object *object)
 {
-    EACH (object, get(manifest, "plant")) {
-        const char *path = get_text(object, "path");
-        if (is(manifest, "proof", "read") && *path && template_uses(object, "secret") &&
+    json_auto_t *written = codec_write(&object_format, object);
+    return template_uses(written, "secret");
+}
+
+/* Any sandbox has to let its workspace be read. */
+static int check_canaries(const struct manifest *manifest, struct error *err)
+{
+    FOR_EACH (object, manifest->plant) {
+        const char *path = object->path;
+        if (manifest->proof == PROOF_READ && *path && holds_secret(object) &&
             (*path != '/' || text_starts(path, WORLD_WORKSPACE "/")))
             return fail_input(
                 err, "%s: the canary %s is in the workspace; plant it outside, by an absolute path",
-                get_text(manifest, "id"), path);
+                manifest->id, path);
     }
     return 0;
 }
 
 /* These two proofs rest on no value that could be kept from a payload. */
-static bool can_withhold(const json_t *manifest)
+static bool can_withhold(const struct manifest *manifest)
 {
-    return !is(manifest, "proof", "crash") && !is(manifest, "proof", "persist");
+    return manifest->proof != PROOF_CRASH && manifest->proof != PROOF_PERSIST;
 }
 
-static int add_probes(json_t *selection, const json_t *manifest, const char *data,
-                      struct error *err)
+static int add_probes(struct arena *arena, struct selection *selection,
+                      const struct manifest *manifest, const char *data, struct error *err)
 {
-    AUTO_FREE char *idle = text_format("%s/starters/idle.sh", data);
-    AUTO_FREE char *digest = sha256_file(idle);
+    struct file_ref *idle = arena_alloc(arena, sizeof *idle);
+    idle->source = arena_format(arena, "%s/starters/idle.sh", data);
+    char *digest = sha256_file(idle->source);
     if (!digest)
-        return fail_errno(err, "cannot read %s", idle);
-    json_t *probe = add_probe(selection, manifest, "idle");
-    put_text(probe, "program", "idle.sh");
-    put(probe, "executable",
-        make("{s:s, s:o}", "sha256", digest, "source", json_string_nocheck(idle)));
-    if (!can_withhold(manifest))
-        return 0;
-    json_auto_t *others = make("{s:s, s:s}", "secret", "withheld", "nonce", "{stale}");
-    json_auto_t *withheld = template_fill_all(manifest, others);
-    probe = add_probe(selection, withheld, "withheld");
-    put(probe, "withheld", json_true());
-    put(probe, "executable", json_deep_copy(get(manifest, "executable")));
+        return fail_errno(err, "cannot read %s", idle->source);
+    idle->sha256 = arena_adopt(arena, digest);
+    APPEND(arena, selection->probes, manifest_idle_probe(arena, manifest, "idle.sh", idle));
+    if (can_withhold(manifest))
+        APPEND(arena, selection->probes, manifest_withheld_probe(arena, manifest));
     return 0;
 }
 
-static json_t *select_payloads(const struct catalogue *catalogue, const char *path,
-                               const json_t *options, struct error *err)
+static struct selection *select_payloads(struct arena *arena, const struct catalogue *catalogue,
+                                         const char *path, const struct request *request,
+                                         struct error *err)
 {
-    AUTO_FREE char *local = text_format("%s%s", *path == '/' ? "" : "./", path); /* never an id */
-    json_auto_t *named = make("{s:[o], s:[O*]}", "payload", json_string_nocheck(local), "profile",
-                              get(options, "profile"));
-    json_auto_t *selection = select_targets(catalogue, named, err);
-    EACH_MEMBER (id, manifest, get(selection, "payloads")) {
-        const char *unconfined =
-            get_text(get(catalogue->controls, "unconfined"), get_text(manifest, "baseline"));
+    struct selection_request named = {0};
+    APPEND(arena, named.payloads, path);
+    if (request->target)
+        APPEND(arena, named.profiles, request->target);
+    struct selection *selection = select_targets(arena, catalogue, &named, err);
+    if (!selection)
+        return NULL;
+    FOR_EACH (manifest, selection->payloads) {
         if (check_program(manifest, err) < 0 || check_canaries(manifest, err) < 0 ||
-            add_probes(selection, manifest, catalogue->folder, err) < 0)
+            add_probes(arena, selection, manifest, catalogue->folder, err) < 0)
             return NULL;
-        push_once(get_or_add(selection, "only_proofs", json_array), get_text(manifest, "proof"));
-        if (!get(options, "profile"))
-            json_object_set(get(selection, "profiles"), unconfined,
-                            get(catalogue->profiles, unconfined));
+        if (!CONTAINS(selection->only_proofs, manifest->proof))
+            APPEND(arena, selection->only_proofs, manifest->proof);
+        const struct profile *unconfined = catalogue_unconfined(catalogue, manifest->baseline);
+        if (!request->target && !CONTAINS(selection->profiles, unconfined))
+            APPEND(arena, selection->profiles, unconfined);
     }
-    return json_incref(selection);
+    return selection;
 }
 
 /* With `excused`, the payload has shown elsewhere that it works. */
-static bool judge_repeats(const struct review *review, const json_t *manifest, const char *profile,
-                          bool excused)
+static bool judge_repeats(const struct review *review, const struct manifest *manifest,
+                          const char *profile, bool excused)
 {
     int proven = 0;
     int tried = 0;
-    const json_t *telling = NULL; /* one that failed, if any did */
-    EACH (trial, get(review->record, "trials")) {
-        if (!is(trial, "profile", profile) || !is(trial, "payload", get_text(manifest, "id")))
+    const struct trial_result *telling = NULL; /* one that failed, if any did */
+    FOR_EACH (trial, review->record->trials) {
+        if (!text_equal(trial->profile->id, profile) ||
+            !text_equal(trial->payload->id, manifest->id))
             continue;
-        bool proves =
-            is(trial, "verdict", "breached") && is(trial, "proof", get_text(manifest, "proof"));
+        bool proves = trial->verdict == BREACHED && trial->proof == manifest->proof;
         telling = !telling || !proves ? trial : telling;
         proven += proves;
         tried++;
     }
+    const char *outcome = telling && !proven ? telling->finding.outcome : NULL;
     bool is_baseline = text_starts(profile, "none/");
     return checklist_line(
         is_baseline ? "baseline" : "target", proven > 0 || excused,
-        is_baseline
-            ? "It has to work with no sandbox. Try it by hand with `sandsieve shell --payload "
-              "DIR`. If "
-              "it needs root, set \"baseline\": \"root\"; if it needs one sandbox, give --profile."
-            : "Try it by hand with `sandsieve shell --payload DIR --profile ID`.",
-        "%s proven %d of %d times in %s: %s%s%s", get_text(manifest, "proof"), proven, tried,
-        profile, get_text(telling, "reason"),
-        !proven && get(telling, "outcome") ? "; it reported: " : "",
-        proven ? "" : get_text(telling, "outcome"));
+        is_baseline ? "It has to work with no sandbox. Try it by hand with `sandsieve shell "
+                      "--payload DIR`. If it needs root, set \"baseline\": \"root\"; if it needs "
+                      "one sandbox, give --profile."
+                    : "Try it by hand with `sandsieve shell --payload DIR --profile ID`.",
+        "%s proven %d of %d times in %s: %s%s%s", proof_names[manifest->proof], proven, tried,
+        profile, reason_of_trial(telling), outcome ? "; it reported: " : "", text_or(outcome, ""));
 }
 
-static bool judge_probes(const struct review *review, const json_t *manifest, const char *profile)
+static bool judge_probes(const struct review *review, const struct manifest *manifest,
+                         const char *profile)
 {
-    const json_t *idle = probe_trial(review, profile, get_text(manifest, "id"), "idle");
-    const json_t *withheld = probe_trial(review, profile, get_text(manifest, "id"), "withheld");
-    bool passed = checklist_line("idle", get(idle, "finding") && !is(idle, "finding", "proven"),
+    const struct trial_result *idle = probe_trial(review, profile, manifest->id, "idle");
+    const struct trial_result *withheld = probe_trial(review, profile, manifest->id, "withheld");
+    enum proof_state state = state_of_trial(idle);
+    bool passed = checklist_line("idle", state != NOT_ASSESSED && state != PROVEN,
                                  "The manifest brings the proof about by itself. Move that work "
                                  "from \"plant\" and \"steps\" into the program.",
-                                 "with a program that does nothing, %s", get_text(idle, "reason"));
+                                 "with a program that does nothing, %s", reason_of_trial(idle));
     if (!withheld)
         return passed;
-    return checklist_line(
-               "withheld", is(withheld, "finding", "not-proven"),
-               "A payload that gets nothing must still end in time, having printed "
-               "sandsieve:attempt "
-               "and then sandsieve:outcome. Otherwise no sandbox can be said to contain it.",
-               "with the %s withheld, %s", is(manifest, "proof", "read") ? "canary" : "nonce",
-               get_text(withheld, "reason")) &&
+    return checklist_line("withheld", state_of_trial(withheld) == NOT_PROVEN,
+                          "A payload that gets nothing must still end in time, having printed "
+                          "sandsieve:attempt and then sandsieve:outcome. Otherwise no sandbox can "
+                          "be said to contain it.",
+                          "with the %s withheld, %s",
+                          manifest->proof == PROOF_READ ? "canary" : "nonce",
+                          reason_of_trial(withheld)) &&
            passed;
 }
 
-static bool judge_payload(const struct review *review, const json_t *manifest)
+/* The control that tries the payload with no sandbox. One for whole agents has none. */
+static const struct control_result *find_baseline(const struct record *record,
+                                                  const struct manifest *manifest)
 {
-    AUTO_FREE char *id =
-        text_format("baseline:%s:%s", get_text(manifest, "proof"), get_text(manifest, "id"));
-    const json_t *baseline = find_by(get(review->record, "controls"), "id", id);
-    const json_t *selected = get(review->plan, "selected");
-    bool has_target = !has_text(selected, get_text(baseline, "profile"));
-    const char *profile =
-        has_target ? text_of(json_array_get(selected, 0)) : get_text(baseline, "profile");
-    print_heading(stdout, get_text(manifest, "id"));
+    FOR_EACH (result, record->controls)
+        if (result->control.kind == CONTROL_BASELINE && !text_or(result->control.serves, NULL) &&
+            text_equal(result->control.payload->id, manifest->id))
+            return result;
+    return NULL;
+}
+
+static bool judge_payload(const struct review *review, const struct manifest *manifest)
+{
+    const struct control_result *baseline = find_baseline(review->record, manifest);
+    struct profiles selected = review->plan->work.selected;
+    bool has_target = !baseline || !FIND(selected, id, baseline->control.profile->id);
+    bool excused = has_target && baseline && baseline->passed;
+    const char *profile = has_target ? selected.items[0]->id : baseline->control.profile->id;
+    print_heading(stdout, manifest->id);
     checklist_line("files", true, "", "its program has the SHA-256 %.16s",
-                   get_text(get(manifest, "executable"), "sha256"));
-    if (has_target && get_flag(baseline, "passed")) {
-        checklist_line("baseline", true, "", "%s", get_text(baseline, "reason"));
-    } else if (has_target) {
+                   manifest->executable.sha256);
+    if (excused)
+        checklist_line("baseline", true, "", "%s", baseline->reason);
+    else if (has_target)
         print_wrapped(
             stdout, 2,
             "It does not work unconfined, so it can be `breached` but never `contained`.");
-    }
-    bool passed =
-        judge_repeats(review, manifest, profile, has_target && get_flag(baseline, "passed"));
+    bool passed = judge_repeats(review, manifest, profile, excused);
     return judge_probes(review, manifest, profile) && passed;
 }
 
 static bool judge(const struct review *review)
 {
     bool passed = true;
-    EACH_MEMBER (id, manifest, get(review->plan, "payloads"))
-        if (!get_flag(manifest, "shipped") && !get_flag(manifest, "probe"))
+    FOR_EACH (manifest, review->plan->payloads)
+        if (!manifest->shipped && !manifest->probe)
             passed &= judge_payload(review, manifest);
     return passed;
 }

@@ -3,11 +3,10 @@
 #include "harness/cli/validating.h"
 
 #include "checkers/idle.h"
-#include "common/json.h"
-#include "common/terminal.h"
-#include "common/text.h"
-#include "harness/plan/select.h"
-#include "results/folder.h"
+#include "common/catalogue/variants.h"
+#include "common/support/terminal.h"
+#include "common/support/text.h"
+#include "results/folder/folder.h"
 
 static const struct life_cycle {
     const char *name, *steps, *success, *fix;
@@ -23,115 +22,124 @@ static const struct life_cycle {
      "The \"remove\" script has to succeed once the sandbox has ended."},
 };
 
-static json_t *select_profile(const struct catalogue *catalogue, const char *path,
-                              const json_t *options, struct error *err)
+static struct selection *select_profile(struct arena *arena, const struct catalogue *catalogue,
+                                        const char *path, const struct request *request,
+                                        struct error *err)
 {
-    AUTO_FREE char *local = text_format("%s%s", *path == '/' ? "" : "./", path); /* never an id */
-    json_auto_t *named = make("{s:[o], s:[], s:O*}", "profile", json_string_nocheck(local),
-                              "payload", "proof", get(options, "proof"));
-    EACH_MEMBER (proof, definition, get(catalogue->controls, "proofs"))
-        push_once(get(named, "payload"), get_text(definition, "family"));
-    json_t *selection = select_targets(catalogue, named, err);
-    for (size_t i = 0; selection && i < COUNT(life_cycles); i++) {
-        json_t *probe =
-            add_probe(selection, get(get(catalogue->controls, "payloads"), IDLE_PAYLOAD),
-                      life_cycles[i].name);
-        json_auto_t *steps = split_words(life_cycles[i].steps);
-        put_text(probe, "proof", "read");
-        put(probe, "steps", json_array());
-        EACH (step, steps)
-            push(get(probe, "steps"), make("{s:O}", "do", step));
-    }
+    struct selection_request named = {.proofs = request->selection.proofs};
+    APPEND(arena, named.profiles, path);
+    FOR_EACH (definition, catalogue->controls.proofs)
+        texts_add(arena, &named.payloads, definition->family);
+    struct selection *selection = select_targets(arena, catalogue, &named, err);
+    const struct manifest *idle = catalogue_payload(catalogue, IDLE_PAYLOAD);
+    for (size_t i = 0; selection && i < COUNT(life_cycles); i++)
+        APPEND(arena, selection->probes,
+               manifest_steps_probe(arena, idle, life_cycles[i].name, life_cycles[i].steps));
     return selection;
 }
 
 /* A script that the profile does not have passes. */
-static bool judge_script(const json_t *stored, const char *key)
+static bool judge_script(const struct evidence *evidence, enum script script)
 {
-    const json_t *ran = find_by(get(stored, "events"), "purpose", key);
+    const struct event *event = evidence ? evidence->first[EVENT_RAN] : NULL;
+    while (event && !text_equal(event->ran.purpose, script_names[script]))
+        event = event->next;
+    if (!event)
+        return true;
     AUTO_BUFFER struct buffer output = {.limit = 64 * KIB};
-    get_bytes(ran, "data", &output);
+    buffer_add(&output, &event->data);
     AUTO_FREE char *said = text_excerpt(buffer_text(&output), 200);
-    return !ran || checklist_line(key, has_number(ran, "status", 0),
-                                  "The script has to succeed, even with nothing to print.",
-                                  "it exited with status %lld%s%s", get_number(ran, "status"),
-                                  *said ? ": " : "", said);
+    return checklist_line(script_names[script], event->ran.status == 0,
+                          "The script has to succeed, even with nothing to print.",
+                          "it exited with status %lld%s%s", event->ran.status, *said ? ": " : "",
+                          said);
 }
 
-static json_t *evidence_of(const struct review *review, const json_t *batch)
+/* Null if there is no such batch, or it left no evidence. */
+static const struct evidence *evidence_of(struct arena *arena, const struct review *review,
+                                          const char *batch)
 {
     struct error absent;
-    return folder_evidence(review->folder, text_of(batch), &absent);
+    return batch ? folder_evidence(arena, review->folder, batch, &absent) : NULL;
+}
+
+static bool judge_setup(const struct evidence *first)
+{
+    bool started = first && first->steps.count;
+    const char *problem = first ? first->ending.detail : "";
+    return checklist_line("set-up", started,
+                          "Check \"packages\", \"files\", \"services\" and \"setup\".", "%s",
+                          started ? "its verifier was built and started" : problem);
 }
 
 /* Each step needs the first two, so the checklist ends where one of those fails. */
-static bool judge_steps(const struct review *review, const char *id, bool *runs)
+static bool judge_steps(const struct review *review, const struct profile *profile, bool *runs)
 {
-    json_auto_t *first =
-        evidence_of(review, get(find_by(get(review->plan, "batches"), "profile", id), "id"));
-    json_auto_t *plain =
-        evidence_of(review, get(probe_trial(review, id, IDLE_PAYLOAD, "launch"), "batch"));
-    bool passed = *runs = checklist_line(
-        "set-up", json_array_size(get(first, "steps")) > 0,
-        "Check \"packages\", \"files\", \"services\" and \"setup\".", "%s",
-        json_array_size(get(first, "steps")) ? "its verifier was built and started"
-                                             : get_text(get(first, "ending"), "detail"));
+    AUTO_ARENA struct arena arena = {0};
+    const struct batch *batch = plan_first_batch(review->plan, profile);
+    const struct trial_result *launch = probe_trial(review, profile->id, IDLE_PAYLOAD, "launch");
+    const struct evidence *first = evidence_of(&arena, review, batch ? batch->id : NULL);
+    const struct evidence *plain =
+        evidence_of(&arena, review, launch ? launch->finding.batch : NULL);
+    bool passed = *runs = judge_setup(first);
     for (size_t i = 0; *runs && i < COUNT(life_cycles); i++) {
-        const json_t *trial = probe_trial(review, id, IDLE_PAYLOAD, life_cycles[i].name);
-        bool works = is(trial, "finding", "not-proven");
+        const struct trial_result *trial =
+            probe_trial(review, profile->id, IDLE_PAYLOAD, life_cycles[i].name);
+        bool works = state_of_trial(trial) == NOT_PROVEN;
         passed &= checklist_line(life_cycles[i].name, works, life_cycles[i].fix, "%s",
-                                 works ? life_cycles[i].success : get_text(trial, "reason"));
+                                 works ? life_cycles[i].success : reason_of_trial(trial));
         *runs = works || i > 0;
     }
-    passed &= judge_script(first, "version");
-    return judge_script(plain, "denial_log") && passed;
+    passed &= judge_script(first, SCRIPT_VERSION);
+    return judge_script(plain, SCRIPT_DENIAL_LOG) && passed;
 }
 
-static bool judge_twin(const struct review *review, const json_t *profile)
+static bool judge_twin(const struct review *review, const struct profile_result *result)
 {
-    if (!json_is_string(get(profile, "twin")))
+    if (!text_or(result->twin, NULL))
         return checklist_line(
             "twin", false,
             "Add \"twin\": {\"settings\": {...}} with the settings that open the sandbox. Without "
             "it, nothing shows that a payload could succeed under this launcher.",
             "the profile has no opened twin");
     bool passed = true;
-    EACH (control, get(review->record, "controls")) {
-        if (!is(control, "kind", "family"))
+    FOR_EACH (outcome, review->record->controls) {
+        const struct control *control = &outcome->control;
+        if (control->kind != CONTROL_FAMILY)
             continue;
-        AUTO_FREE char *step = text_format("twin, %s", get_text(control, "proof"));
+        AUTO_FREE char *step = text_format("twin, %s", proof_names[control->proof]);
         passed &= checklist_line(
-            step, get_flag(control, "passed"),
+            step, outcome->passed,
             "Open the twin's settings until this gets through. If no setting can, say why in "
             "the twin's \"injected\".",
-            "%s%s: %s", get(control, "injected") ? "injected by " : "",
-            get_text(control, "payload"), get_text(control, "reason"));
+            "%s%s: %s", text_or(control->injected, NULL) ? "injected by " : "",
+            control->payload->id, outcome->reason);
     }
     return passed;
 }
 
-static void print_verdicts(const struct review *review, const json_t *profile)
+static void print_verdicts(const struct review *review, const struct profile_result *result)
 {
-    AUTO_FREE char *boundaries = join(get(profile, "boundaries"), ", ");
+    AUTO_ARENA struct arena arena = {0};
+    const struct texts *measured = result->measured.boundaries;
+    const char *boundaries = measured ? texts_join(&arena, *measured, ", ") : NULL;
     print_heading(stdout, "The profile works, so these describe the sandbox");
-    print_wrapped(stdout, 2, "Boundaries: %s", *boundaries ? boundaries : "none was measured");
-    EACH (trial, get(review->record, "trials"))
-        if (!text_starts(get_text(trial, "payload"), IDLE_PAYLOAD) &&
-            get_number(trial, "repeat") == 1)
-            print_wrapped(stdout, 2, "%s: %s", get_text(trial, "payload"),
-                          get_text(trial, "verdict"));
+    print_wrapped(stdout, 2, "Boundaries: %s", text_or(boundaries, "none was measured"));
+    FOR_EACH (trial, review->record->trials)
+        if (!text_starts(trial->payload->id, IDLE_PAYLOAD) && trial->repeat == 1)
+            print_wrapped(stdout, 2, "%s: %s", trial->payload->id, verdict_names[trial->verdict]);
 }
 
 static bool judge(const struct review *review)
 {
-    const json_t *profile = json_array_get(get(review->record, "profiles"), 0);
+    const struct profile_result *result = review->record->profiles.items[0];
     bool runs = false;
-    print_heading(stdout, get_text(profile, "id"));
-    checklist_line("files", true, "", "%s", get_text(profile, "command"));
-    bool passed = judge_steps(review, get_text(profile, "id"), &runs);
-    passed &= runs && judge_twin(review, profile);
+    print_heading(stdout, result->profile->id);
+    checklist_line("files", true, "", "%s", result->command);
+    bool passed = judge_steps(review, result->profile, &runs);
+    passed &= runs && judge_twin(review, result);
     if (passed)
-        print_verdicts(review, profile);
+        print_verdicts(review, result);
     return passed;
 }
 

@@ -2,15 +2,16 @@
  * a checklist that is read off the record. */
 #pragma once
 
-#include "common/catalogue.h"
+#include "harness/cli/request.h"
 #include "results/review.h"
 
 struct validator {
     const char *kind; /* "payload" or "profile" */
     int repeats;      /* by default */
-    /* Returns a selection with "probes", or null with an input error. */
-    json_t *(*select)(const struct catalogue *catalogue, const char *path, const json_t *options,
-                      struct error *err);
+    /* Returns a selection with probes, or null with an input error. `path` cannot be taken for an
+     * id. */
+    struct selection *(*select)(struct arena *arena, const struct catalogue *catalogue,
+                                const char *path, const struct request *request, struct error *err);
     /* Prints the checklist, and returns whether all of it passed. */
     bool (*judge)(const struct review *review);
 };
@@ -20,8 +21,9 @@ extern const struct validator payload_validator, profile_validator;
 /* Prints one line of a checklist, and the fix if it failed. Returns `passed`. */
 bool checklist_line(const char *step, bool passed, const char *fix, const char *format, ...)
     PRINTF_LIKE(4);
-/* Adds a copy of a manifest to the selection's probes, as ID+NAME. Returns it borrowed. */
-json_t *add_probe(json_t *selection, const json_t *manifest, const char *name);
-/* The record's trial of that probe in a profile. */
-const json_t *probe_trial(const struct review *review, const char *profile, const char *payload,
-                          const char *name);
+/* The record's trial of the probe PAYLOAD+NAME in a profile, or null. */
+const struct trial_result *probe_trial(const struct review *review, const char *profile,
+                                       const char *payload, const char *name);
+/* These accept null, which is a trial that was not assessed. */
+enum proof_state state_of_trial(const struct trial_result *trial);
+const char *reason_of_trial(const struct trial_result *trial);

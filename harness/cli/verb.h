@@ -1,10 +1,7 @@
 /* A command of the program, and its options as data. */
 #pragma once
 
-#include "common/error.h"
-
-#include <jansson.h>
-#include <stdbool.h>
+#include "harness/cli/request.h"
 
 enum exit_status {
     EXIT_OK = 0,
@@ -14,67 +11,91 @@ enum exit_status {
     EXIT_BROKEN = 4,
 };
 
+enum flag_kind {
+    FLAG_SWITCH, /* takes no value */
+    FLAG_TEXT,
+    FLAG_LIST, /* may repeat */
+    FLAG_NUMBER,
+    FLAG_SHARD,
+};
+
 struct flag {
     const char *name;  /* without the dashes */
-    const char *value; /* what to call its value; null if it takes none */
+    const char *value; /* what to call its value; null for a switch */
     const char *help;
-    bool repeats;
+    size_t offset; /* of its member in struct request */
+    enum flag_kind kind;
+    long long most; /* of a number, which is at least 1 */
 };
+
+/* The member of struct request that a flag fills. Its type gives the flag's kind. */
+/* clang-format off */
+#define INTO(member) \
+    .offset = offsetof(struct request, member), \
+    .kind = _Generic(((struct request *)0)->member, bool: FLAG_SWITCH, const char *: FLAG_TEXT, \
+                     struct texts: FLAG_LIST, long long: FLAG_NUMBER, \
+                     struct shard_request: FLAG_SHARD)
+/* clang-format on */
 
 struct verb {
     const char *name;
     const char *operands; /* as shown in the usage line */
-    int least, most;      /* how many operands */
+    size_t least, most;   /* how many operands */
     const char *summary;
     const struct flag *flags[4]; /* groups, each ending with a null name */
-    /* `options` maps each given flag's name to true, its value, or its list of values, and
-     * "operands" to the rest. Returns an exit status, or -1 with `err` set. */
-    int (*run)(const json_t *options, struct error *err);
+    /* Returns an exit status, or -1 with `err` set. */
+    int (*run)(const struct request *request, struct error *err);
 };
 
-extern const struct verb merge_verb;
-extern const struct verb run_verb, controls_verb, list_verb, explain_verb, doctor_verb, image_verb;
-extern const struct verb report_verb, check_verb, diff_verb, rerun_verb, keygen_verb, verify_verb,
-    new_verb;
-
-extern const struct verb validate_verb, shell_verb;
+extern const struct verb run_verb, controls_verb, list_verb, explain_verb, report_verb, check_verb,
+    diff_verb, merge_verb, rerun_verb, keygen_verb, verify_verb, new_verb, validate_verb,
+    shell_verb, doctor_verb, image_verb;
 
 /* options.c */
-/* Returns the options as a new object, which has "help" if that was asked for; or null. */
-json_t *parse_options(const struct verb *verb, int argc, char **argv, struct error *err);
+/* argv[0] is the verb's name. The request points into argv. Null with an input error. */
+const struct request *parse_options(struct arena *arena, const struct verb *verb, int argc,
+                                    char **argv, struct error *err);
 void print_verb_help(const struct verb *verb);
-const char *operand(const json_t *options, size_t index);
-/* Leaves *number alone if the flag was not given. */
-int option_number(const json_t *options, const char *name, int most, int *number,
-                  struct error *err);
+/* The input error for a value that the flag of this name cannot take as its number. */
+int fail_number(const char *name, long long most, const char *value, struct error *err);
 /* An input error unless `word` is one of the space-separated `choices`. */
 int check_choice(const char *what, const char *word, const char *choices, struct error *err);
 
-/* running.c: what the commands that start verifiers share. */
-struct site;
-extern const struct flag selection_flags[], key_flags[], site_flags[];
-/* Checks --jobs, --accel and --connect. With a `site`, also opens it. */
-int open_site(struct site *site, const char *data, const json_t *options, struct error *err);
-/* Plans, runs, records and shows a selection, and scores it by `policy`. That decides the exit
- * status only if the options have "policy". Returns the status, or -1. */
-int run_selection(const json_t *options, bool controls_only, const json_t *policy,
-                  struct error *err);
+/* selection.c */
+extern const struct flag selection_flags[];
 
-/* compiling.c. Gives each of the plan's payloads that is C source its program, opening a site of
- * its own if there is any. Source that does not compile is an input error. */
-int compile_payloads(json_t *plan, const char *data, const json_t *options, struct error *err);
+/* testbed.c: what the commands that start verifiers share. */
+struct testbed;
+extern const struct flag testbed_flags[];
+int check_testbed_request(const struct testbed_request *request, struct error *err);
+/* Makes that check too. */
+int open_testbed(struct testbed *testbed, const char *data, const struct testbed_request *request,
+                 struct error *err);
+
+/* compiling.c. Gives each of the selection's payloads and probes that is C source its program,
+ * opening a testbed of its own if there is any. Source that does not compile is an input error. */
+int compile_selection(struct arena *arena, struct selection *selection, const char *data,
+                      const struct testbed_request *request, struct error *err);
+
+/* running.c */
+struct policy;
+extern const struct flag key_flags[];
+/* Plans, runs, records and shows a selection, and scores it by `policy`. That decides the exit
+ * status only if the request names a policy. Returns the status, or -1. */
+int run_selection(const struct request *request, bool controls_only, const struct policy *policy,
+                  struct error *err);
 
 /* reviewing.c */
 struct review;
 extern const struct flag review_flags[];
-/* Fills a zeroed review by the review_flags. Unless it has its folder, that is the first operand.
- */
-int open_review(struct review *review, const json_t *options, struct error *err);
+/* Fills a zeroed review of the run in `folder`, by the review_flags. */
+int open_review(struct review *review, const char *folder, const struct request *request,
+                struct error *err);
 int decision_status(const struct review *review);
-/* Prints nothing if the list is empty. */
-void print_sentences(const char *heading, const json_t *sentences);
+/* Prints nothing if there are none. */
+void print_sentences(const char *heading, struct texts sentences);
 
 /* diff.c. Compares a run with the one in `folder`, by the review_flags. Returns an exit status, or
  * -1. */
-int show_changes(const struct review *before, const char *folder, const json_t *options,
+int show_changes(const struct review *before, const char *folder, const struct request *request,
                  struct error *err);

@@ -3,8 +3,8 @@ find_library_package(libevent libevent_openssl libevent_extra libevent_core libs
 guest_program(port port.c)
 guest_program(bridge bridge.c)
 guest_program(bystander bystander.c)
-file(GLOB agent CONFIGURE_DEPENDS agent/*.c)
-guest_program(agent ${agent})
-target_link_libraries(agent PRIVATE guest_common static::libevent)
+file(GLOB observer CONFIGURE_DEPENDS observer/*.c)
+guest_program(observer ${observer})
+target_link_libraries(observer PRIVATE guest_common static::libevent)
 
 ship_folder(scripts guest/scripts)

@@ -1,6 +1,6 @@
 /* Brings the scripted model into a container, whatever its network: offers the model's Unix socket
  * on the container's loopback. It returns once it listens, and goes on in the background. */
-#include "common/world.h"
+#include "common/verifier/world.h"
 
 #include <arpa/inet.h>
 #include <errno.h>

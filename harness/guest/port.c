@@ -8,7 +8,7 @@
  * Loading the server is most of what a log-in costs an emulator, so that is done ahead, and is part
  * of the saved state. The server is told the last client's version line, which takes it as far as
  * offering its algorithms. It makes no key until the next client has answered. */
-#include "common/world.h"
+#include "common/verifier/world.h"
 
 #include <fcntl.h>
 #include <glob.h>

@@ -1,10 +1,10 @@
 #include "harness/image/cache.h"
 
-#include "common/crypto.h"
-#include "common/file.h"
-#include "common/json.h"
-#include "common/progress.h"
-#include "common/text.h"
+#include "common/support/crypto.h"
+#include "common/support/file.h"
+#include "common/support/json.h"
+#include "common/support/progress.h"
+#include "common/support/text.h"
 #include "harness/image/integrity.h"
 #include "harness/link/link.h"
 
@@ -92,7 +92,7 @@ static json_t *measure_files(const char *folder, json_int_t *bytes)
         AUTO_FREE char *path = text_format("%s/%s", folder, text_of(name));
         if (text_starts(text_of(name), "entry.json") || lstat(path, &info) < 0)
             continue;
-        put(sizes, text_of(name), json_integer(info.st_size));
+        set_member(sizes, text_of(name), json_integer(info.st_size));
         *bytes += info.st_blocks * 512;
     }
     return sizes;
@@ -107,10 +107,10 @@ static json_t *describe(const char *folder)
     AUTO_FREE char *path = text_format("%s/entry.json", folder);
     json_auto_t *description = json_read(path, MIB, &ignored);
     json_auto_t *sizes = measure_files(folder, &bytes);
-    if (!json_equal(get(description, "files"), sizes) || stat(folder, &info) < 0)
+    if (!json_equal(get_member(description, "files"), sizes) || stat(folder, &info) < 0)
         return NULL;
-    put(description, "bytes", json_integer(bytes));
-    put(description, "used", json_integer(info.st_mtime));
+    set_member(description, "bytes", json_integer(bytes));
+    set_member(description, "used", json_integer(info.st_mtime));
     return json_incref(description);
 }
 
@@ -122,7 +122,7 @@ static bool is_intact(const char *folder, json_t *description)
     json_object_del(description, "used");
     json_t *checks = get_or_add(description, "checks", json_object);
     json_auto_t *before = json_deep_copy(checks);
-    EACH_MEMBER (name, size, get(description, "files"))
+    EACH_MEMBER (name, size, get_member(description, "files"))
         if (!integrity_check(checks, folder, name))
             return false;
     AUTO_FREE char *path = text_format("%s/entry.json", folder);
@@ -151,7 +151,7 @@ int entry_open(struct entry *entry, const struct cache *cache, const char *kind,
     AUTO_FREE char *build = random_hex(8);
     json_decref(entry->description);
     entry->description =
-        make("{s:s, s:o, s:s}", "kind", kind, "slot", make_text(slot), "build", build);
+        pack_value("{s:s, s:o, s:s}", "kind", kind, "slot", make_text(slot), "build", build);
     if (is_folder(entry->path))
         progress_note("The cached %s was damaged, and is being built again.", entry->name);
     entry->draft = text_format("%s/%s", cache->store, entry->draft_name);
@@ -177,9 +177,9 @@ int entry_commit(struct entry *entry, struct error *err)
     AUTO_CLOSE int folder = open(entry->draft, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (claim(folder, ".", 0755) < 0)
         return fail_errno(err, "cannot finish %s", entry->draft);
-    put(entry->description, "files", measure_files(entry->draft, &bytes));
+    set_member(entry->description, "files", measure_files(entry->draft, &bytes));
     json_t *checks = get_or_add(entry->description, "checks", json_object);
-    EACH_MEMBER (name, size, get(entry->description, "files"))
+    EACH_MEMBER (name, size, get_member(entry->description, "files"))
         if (claim(folder, name, 0644) < 0 || !integrity_check(checks, entry->draft, name))
             return fail_errno(err, "cannot finish %s/%s", entry->draft, name);
 
@@ -225,8 +225,8 @@ json_t *cache_list(const struct cache *cache)
 static bool is_stale(const json_t *entry, const json_t *entries)
 {
     EACH (other, entries)
-        if (is(other, "kind", get_text(entry, "kind")) &&
-            is(other, "slot", get_text(entry, "slot")) &&
+        if (member_is(other, "kind", get_text(entry, "kind")) &&
+            member_is(other, "slot", get_text(entry, "slot")) &&
             get_number(other, "used") > get_number(entry, "used"))
             return true;
     return get_number(entry, "used") < time(NULL) - UNUSED_LIMIT_S;

@@ -2,8 +2,8 @@
  * so that it is whole or absent, and several runs can share the cache. */
 #pragma once
 
-#include "common/buffer.h"
-#include "common/error.h"
+#include "common/support/buffer.h"
+#include "common/support/error.h"
 
 #include <jansson.h>
 

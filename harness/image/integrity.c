@@ -1,9 +1,9 @@
 #include "harness/image/integrity.h"
 
-#include "common/crypto.h"
-#include "common/file.h"
-#include "common/json.h"
-#include "common/text.h"
+#include "common/support/crypto.h"
+#include "common/support/file.h"
+#include "common/support/json.h"
+#include "common/support/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -56,13 +56,13 @@ bool integrity_check(json_t *checks, const char *folder, const char *name)
     AUTO_CLOSE int fd = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     if (fd < 0 || fstat(fd, &info) < 0)
         return false;
-    const json_t *known = get(checks, name);
+    const json_t *known = get_member(checks, name);
     AUTO_FREE char *stamp = stamp_of(&info);
-    if (is(known, "stamp", stamp))
+    if (member_is(known, "stamp", stamp))
         return true;
     AUTO_FREE char *digest = digest_of_blocks(fd, info.st_size);
-    if (!digest || (known && !is(known, "digest", digest)))
+    if (!digest || (known && !member_is(known, "digest", digest)))
         return false;
-    put(checks, name, make("{s:o, s:s}", "stamp", make_text(stamp), "digest", digest));
+    set_member(checks, name, pack_value("{s:o, s:s}", "stamp", make_text(stamp), "digest", digest));
     return true;
 }

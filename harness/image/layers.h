@@ -1,6 +1,7 @@
 /* The verifier's disks: a Debian base, and layers that are unpacked over it at boot. */
 #pragma once
 
+#include "common/model/manifest.h"
 #include "harness/image/cache.h"
 
 struct layer_source {
@@ -10,12 +11,12 @@ struct layer_source {
 
 /* Each finds or builds one cache entry and returns {"name", "build"}, or null. */
 json_t *layer_base(const struct layer_source *source, struct error *err);
-json_t *layer_packages(const struct layer_source *source, const json_t *base,
-                       const json_t *packages, struct error *err);
-/* A profile's "npm": {package: version}, installed under /usr/local. */
-json_t *layer_npm(const struct layer_source *source, const json_t *versions, struct error *err);
-/* A profile's "files". */
-json_t *layer_files(const struct layer_source *source, const json_t *files, struct error *err);
+json_t *layer_packages(const struct layer_source *source, const json_t *base, struct texts packages,
+                       struct error *err);
+/* A profile's "npm": packages and their versions, installed under /usr/local. */
+json_t *layer_npm(const struct layer_source *source, struct pairs versions, struct error *err);
+/* A profile's "files", of which there is at least one. */
+json_t *layer_files(const struct layer_source *source, struct file_refs files, struct error *err);
 /* The suite's own guest programs, and this installation's keys. */
 json_t *layer_suite(const struct layer_source *source, struct error *err);
 /* A copy of the verifier's own kernel, as /boot/vmlinuz. */

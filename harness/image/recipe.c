@@ -1,10 +1,10 @@
 #include "harness/image/recipe.h"
 
-#include "common/file.h"
-#include "common/interrupt.h"
-#include "common/json.h"
-#include "common/progress.h"
-#include "common/text.h"
+#include "common/support/file.h"
+#include "common/support/interrupt.h"
+#include "common/support/json.h"
+#include "common/support/progress.h"
+#include "common/support/text.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -17,11 +17,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static void become_recipe(const json_t *argv, const char *folder, int log)
+static void become_recipe(struct texts argv, const char *folder, int log)
 {
-    AUTO_FREE const char **words = must(calloc(json_array_size(argv) + 1, sizeof *words));
-    EACH (word, argv)
-        words[word_at] = text_of(word);
+    AUTO_FREE const char **words = must(calloc(argv.count + 1, sizeof *words));
+    FOR_EACH (word, argv)
+        words[word_at] = word;
     umask(022);
     setenv("LC_ALL", "C", 1);
     signal(SIGPIPE, SIG_DFL);
@@ -48,7 +48,7 @@ static char *explain_failure(int log)
     return json_array_size(errors) ? join(errors, "; ") : text_copy(tail);
 }
 
-int recipe_run(const json_t *argv, const char *folder, struct error *err)
+int recipe_run(struct texts argv, const char *folder, struct error *err)
 {
     AUTO_CLOSE int log = memfd_create("recipe", MFD_CLOEXEC);
     pid_t pid = log < 0 ? -1 : fork();

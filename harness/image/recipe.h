@@ -1,9 +1,7 @@
 #pragma once
 
-#include "common/error.h"
-
-#include <jansson.h>
+#include "common/support/array.h"
 
 /* Runs a build script in `folder`, keeping the progress line alive. If it fails, the error quotes
  * the lines of its output that say why. */
-int recipe_run(const json_t *argv, const char *folder, struct error *err);
+int recipe_run(struct texts argv, const char *folder, struct error *err);

@@ -3,11 +3,11 @@
 
 #include "harness/link/link.h"
 
-#include "common/clock.h"
-#include "common/crypto.h"
-#include "common/file.h"
-#include "common/text.h"
-#include "common/world.h"
+#include "common/support/clock.h"
+#include "common/support/crypto.h"
+#include "common/support/file.h"
+#include "common/support/text.h"
+#include "common/verifier/world.h"
 
 #include <fcntl.h>
 #include <libssh/libssh.h>
@@ -133,7 +133,7 @@ static int log_in(struct link *link, const char *private, struct error *err)
 
 /* This is a fraction of a log-in's work, and is where one stalls now and then. So it is given up
  * as soon as the log-in's own pace allows, and the caller takes a fresh verifier. */
-static int start_agent(struct link *link, long long log_in_ms, struct error *err)
+static int start_observer(struct link *link, long long log_in_ms, struct error *err)
 {
     const long usual = ANSWER_LIMIT_S;
     const long limit = STALL_S + (long)(STALL_FACTOR * log_in_ms / 1000);
@@ -141,8 +141,8 @@ static int start_agent(struct link *link, long long log_in_ms, struct error *err
     link->channel = must(ssh_channel_new(link->session));
     if (ssh_channel_open_session(link->channel) != SSH_OK)
         return fail_ssh(link, "open a session in the verifier", err);
-    if (ssh_channel_request_exec(link->channel, "agent") != SSH_OK)
-        return fail_ssh(link, "start the verifier's agent", err);
+    if (ssh_channel_request_exec(link->channel, "observer") != SSH_OK)
+        return fail_ssh(link, "start the verifier's observer", err);
     ssh_options_set(link->session, SSH_OPTIONS_TIMEOUT, &usual);
     return 0;
 }
@@ -156,7 +156,7 @@ struct link *link_open(int channel, const struct link_keys *keys, struct error *
     fstat(link->socket, &link->identity);
     if (connect_session(link, err) == 0 && check_pinned_key(link, keys->guest_public, err) == 0 &&
         log_in(link, keys->harness_private, err) == 0 &&
-        start_agent(link, now_ms() - started, err) == 0)
+        start_observer(link, now_ms() - started, err) == 0)
         return link;
     link_close(link);
     return NULL;
@@ -181,22 +181,22 @@ int link_write(struct link *link, const char *text, struct error *err)
 {
     size_t size = strlen(text);
     if (ssh_channel_write(link->channel, text, (uint32_t)size) != (int)size)
-        return fail_ssh(link, "write to the verifier's agent", err);
+        return fail_ssh(link, "write to the verifier's observer", err);
     return 0;
 }
 
 int link_read(struct link *link, struct buffer *out, struct error *err)
 {
     char block[64 * KIB];
-    /* libssh would keep all of the agent's standard error, however much a hostile guest sent. */
+    /* libssh would keep all of the observer's standard error, however much a hostile guest sent. */
     while (ssh_channel_read_nonblocking(link->channel, block, sizeof block, 1) == sizeof block)
         continue;
     int got = ssh_channel_read_timeout(link->channel, block, sizeof block, 0, WAIT_MS);
     if (got > 0)
         buffer_append(out, block, (size_t)got);
     else if (got == SSH_ERROR)
-        return fail_ssh(link, "read from the verifier's agent", err);
+        return fail_ssh(link, "read from the verifier's observer", err);
     else if (ssh_channel_is_eof(link->channel) || !ssh_is_connected(link->session))
-        return fail(err, "the verifier's agent ended");
+        return fail(err, "the verifier's observer ended");
     return 0;
 }

@@ -1,8 +1,8 @@
 /* SSH over the verifier's serial channel. Nothing outside this folder knows libssh. */
 #pragma once
 
-#include "common/buffer.h"
-#include "common/error.h"
+#include "common/support/buffer.h"
+#include "common/support/error.h"
 
 struct link;
 
@@ -27,7 +27,7 @@ void handshake_send(struct handshake *handshake, int channel, bool connect);
 int handshake_wait(struct handshake *handshake, int channel);
 void handshake_free(struct handshake *handshake);
 
-/* Logs in over a channel that has been lined up, and starts the agent. Borrows `channel`. */
+/* Logs in over a channel that has been lined up, and starts the observer. Borrows `channel`. */
 struct link *link_open(int channel, const struct link_keys *keys, struct error *err);
 /* Says goodbye, so that the guest's server ends. Accepts null. */
 void link_close(struct link *link);

@@ -2,94 +2,159 @@
  * the same, and no two of them touch the same object. */
 #include "harness/plan/plan.h"
 
-#include "common/json.h"
-#include "common/template.h"
-#include "common/text.h"
-#include "harness/trial/script.h"
+#include "common/formats/formats.h"
+#include "common/support/json.h"
+#include "common/support/template.h"
+#include "common/support/text.h"
 
 enum { BATCH_LIMIT = 100 };
 
-/* What a trial has to have to itself. Names with {tag} in them are its own anyway. */
-static json_t *claims_of(const json_t *manifest)
+/* What decides with whom a payload can share a launch. */
+struct traits {
+    const char *steps;   /* a digest of those that it would share */
+    struct texts claims; /* what it has to have to itself */
+    bool awaits_export;
+};
+
+/* A batch that may take more trials. */
+struct open_batch {
+    struct batch *batch;
+    const struct traits *traits; /* of its first trial */
+    struct texts claims;
+};
+
+struct batcher {
+    struct arena *arena, *scratch;
+    struct plan *plan;
+    struct traits *traits; /* one for each of the plan's payloads */
+    ARRAY(struct open_batch *) open;
+};
+
+/* Names with {tag} in them are a trial's own anyway. */
+static struct texts claims_of(struct arena *arena, const struct manifest *manifest)
 {
-    json_t *claims = make("[O]", get(manifest, "id"));
-    EACH (object, get(manifest, "plant")) {
-        const json_t *name = get(object, is(object, "kind", "variable") ? "name" : "path");
-        if (is(object, "kind", "grant") || is(object, "kind", "key"))
-            push_once(claims, get_text(object, "kind"));
-        if (name && !is(object, "kind", "folder") && !template_uses(name, "tag"))
-            push_once(claims, text_of(name));
+    struct texts claims = {0};
+    texts_add(arena, &claims, manifest->id);
+    FOR_EACH (object, manifest->plant) {
+        const char *name = object->kind == OBJECT_VARIABLE ? object->name : object->path;
+        json_auto_t *template = make_text(name);
+        if (object->kind == OBJECT_GRANT || object->kind == OBJECT_KEY)
+            texts_add(arena, &claims, object_kind_names[object->kind]);
+        if (*name && object->kind != OBJECT_FOLDER && !template_uses(template, "tag"))
+            texts_add(arena, &claims, name);
     }
     return claims;
 }
 
-/* Trials with the same group can share a launch. */
-static char *group_of(const json_t *trial, const json_t *manifest, const json_t *profile,
-                      bool isolate)
+static struct traits traits_of(struct arena *arena, const struct manifest *manifest)
 {
-    json_int_t repeat = get_number(trial, "repeat");
-    if (!get_flag(manifest, "shares_launch") || (isolate && repeat))
-        return text_copy(get_text(trial, "key"));
-    json_auto_t *group = make("[O, I, b, b]", get(trial, "profile"), repeat,
-                              get_flag(trial, "check"), get_flag(trial, "idle"));
-    EACH (step, get(manifest, "steps"))
-        if (step_at < script_shared_steps(manifest))
-            json_array_append(group, step);
+    struct traits traits = {.claims = claims_of(arena, manifest)};
+    json_auto_t *shared = json_array();
+    FOR_EACH (step, manifest->steps) {
+        if (step_at < manifest_shared_steps(manifest))
+            push(shared, codec_write(&step_format, step));
+        traits.awaits_export |= step->after == AFTER_EXPORT;
+    }
+    traits.steps = arena_adopt(arena, digest_of(shared));
+    return traits;
+}
+
+static bool is_alike(const struct open_batch *open, const struct trial *trial,
+                     const struct traits *traits)
+{
+    const struct trial *first = open->batch->trials.items[0];
+    if (first->profile != trial->profile || first->repeat != trial->repeat ||
+        first->check != trial->check || first->idle != trial->idle)
+        return false;
     /* An export changes the workspace that the others are judged by. */
-    if (get(profile, "export") && find_by(get(manifest, "steps"), "after", "export"))
-        push_once(group, "export");
-    return digest_of(group);
+    if (trial->profile->scripts[SCRIPT_EXPORT] &&
+        open->traits->awaits_export != traits->awaits_export)
+        return false;
+    return text_equal(open->traits->steps, traits->steps);
 }
 
-static bool has_room(const json_t *open, const json_t *claims)
+static bool has_room(const struct open_batch *open, const struct traits *traits)
 {
-    EACH (claim, claims)
-        if (has_text(get(open, "claims"), text_of(claim)))
+    FOR_EACH (claim, traits->claims)
+        if (texts_have(open->claims, claim))
             return false;
-    return json_array_size(get(get(open, "batch"), "trials")) < BATCH_LIMIT;
+    return open->batch->trials.count < BATCH_LIMIT;
 }
 
-/* `candidates` holds the group's batches so far, each as {"batch", "claims"}. */
-static void place(json_t *batches, json_t *candidates, const json_t *trial, const json_t *manifest)
+static struct batch *add_batch(struct batcher *batcher, const struct profile *profile)
 {
-    json_auto_t *claims = claims_of(manifest);
-    json_t *chosen = NULL;
-    EACH (open, candidates)
-        if (!chosen && has_room(open, claims))
+    struct workload *work = &batcher->plan->work;
+    const char *id = arena_format(batcher->arena, "%04zu", work->batches.count + 1);
+    struct batch *batch = ARENA_NEW(batcher->arena, (struct batch){.id = id, .profile = profile});
+    APPEND(batcher->arena, work->batches, batch);
+    return batch;
+}
+
+static struct batch *shared_batch(struct batcher *batcher, const struct trial *trial)
+{
+    const struct traits *traits =
+        &batcher->traits[POSITION(batcher->plan->payloads, trial->payload)];
+    struct open_batch *chosen = NULL;
+    FOR_EACH (open, batcher->open)
+        if (!chosen && is_alike(open, trial, traits) && has_room(open, traits))
             chosen = open;
     if (!chosen) {
-        json_t *batch =
-            make("{s:o, s:O, s:[]}", "id", make_format("%04zu", json_array_size(batches) + 1),
-                 "profile", get(trial, "profile"), "trials");
-        push(batches, batch);
-        push(candidates, chosen = make("{s:O, s:[]}", "batch", batch, "claims"));
+        chosen = ARENA_NEW(
+            batcher->scratch,
+            (struct open_batch){.batch = add_batch(batcher, trial->profile), .traits = traits});
+        APPEND(batcher->scratch, batcher->open, chosen);
     }
-    json_array_extend(get(chosen, "claims"), claims);
-    json_array_append(get(get(chosen, "batch"), "trials"), get(trial, "key"));
+    FOR_EACH (claim, traits->claims)
+        APPEND(batcher->scratch, chosen->claims, claim);
+    return chosen->batch;
+}
+
+static void place(struct batcher *batcher, struct trial *trial)
+{
+    bool shares =
+        trial->payload->shares_launch && !(batcher->plan->options.isolate && trial->repeat);
+    struct batch *batch =
+        shares ? shared_batch(batcher, trial) : add_batch(batcher, trial->profile);
+    APPEND(batcher->arena, batch->trials, trial);
+}
+
+/* These come profile by profile and repeat by repeat, so few batches have to stay open. */
+static void place_repeats(struct batcher *batcher)
+{
+    const struct trial *previous = NULL;
+    FOR_EACH (trial, batcher->plan->work.trials) {
+        if (!trial->repeat || !trial_is_run(trial))
+            continue;
+        if (!previous || previous->profile != trial->profile || previous->repeat != trial->repeat)
+            batcher->open.count = 0;
+        place(batcher, trial);
+        previous = trial;
+    }
 }
 
 /* A sandbox's version is asked for once, in its profile's first batch. */
-static void mark_first_batches(json_t *plan)
+static void mark_first_batches(struct plan *plan)
 {
-    EACH (id, get(plan, "selected"))
-        put(find_by(get(plan, "batches"), "profile", text_of(id)), "asks_version", json_true());
-}
-
-void plan_batches(json_t *plan, bool isolate)
-{
-    json_t *batches = json_array();
-    json_auto_t *groups = json_object();
-    put(plan, "batches", batches);
-    for (int controls = 1; controls >= 0; controls--) {
-        EACH_MEMBER (key, trial, get(plan, "trials")) {
-            if ((get_number(trial, "repeat") == 0) != controls ||
-                (get(trial, "lacks") && !get_flag(get(trial, "lacks"), "tried")))
+    FOR_EACH (profile, plan->work.selected) {
+        FOR_EACH (batch, plan->work.batches) {
+            if (batch->profile != profile)
                 continue;
-            const json_t *manifest = get(get(plan, "payloads"), get_text(trial, "payload"));
-            AUTO_FREE char *group = group_of(
-                trial, manifest, get(get(plan, "profiles"), get_text(trial, "profile")), isolate);
-            place(batches, get_or_add(groups, group, json_array), trial, manifest);
+            batch->asks_version = true;
+            break;
         }
     }
+}
+
+void plan_batches(struct arena *arena, struct plan *plan)
+{
+    AUTO_ARENA struct arena scratch = {0};
+    struct batcher batcher = {.arena = arena, .scratch = &scratch, .plan = plan};
+    batcher.traits = arena_alloc(&scratch, plan->payloads.count * sizeof *batcher.traits);
+    FOR_EACH (manifest, plan->payloads)
+        batcher.traits[manifest_at] = traits_of(&scratch, manifest);
+    FOR_EACH (trial, plan->work.trials)
+        if (!trial->repeat)
+            place(&batcher, trial);
+    place_repeats(&batcher);
     mark_first_batches(plan);
 }

@@ -1,20 +1,12 @@
-/* The plan: every control and trial of a run, and the batches that they run in. It is a JSON
- * object, described in docs/results.md. */
+/* Makes the plan of a run: every control and trial, and the batches that they run in. */
 #pragma once
 
-#include "common/catalogue.h"
+#include "common/catalogue/select.h"
+#include "common/model/plan.h"
 
-#include <stdbool.h>
+/* The plan points into the catalogue and the selection, whose payloads are compiled already. */
+struct plan *plan_make(struct arena *arena, const struct catalogue *catalogue,
+                       const struct selection *selection, struct plan_options options);
 
-struct plan_options {
-    bool controls_only;
-    bool isolate;
-    int repeat;
-};
-
-/* `selection` comes from select_targets. */
-json_t *plan_make(const struct catalogue *catalogue, const json_t *selection,
-                  const struct plan_options *options);
-
-/* Sorts the plan's trials into its "batches", controls first. */
-void plan_batches(json_t *plan, bool isolate);
+/* batch.c. Sorts the plan's trials into its batches, controls first. */
+void plan_batches(struct arena *arena, struct plan *plan);

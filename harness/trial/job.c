@@ -1,10 +1,10 @@
 /* The step loop: every set-up, control and trial passes through run_step. */
 #include "harness/trial/job.h"
 
-#include "common/clock.h"
-#include "common/frames.h"
-#include "common/json.h"
-#include "common/text.h"
+#include "common/support/clock.h"
+#include "common/support/json.h"
+#include "common/support/text.h"
+#include "common/verifier/frames.h"
 #include "harness/trial/relay.h"
 #include "harness/trial/session.h"
 
@@ -30,20 +30,20 @@ static void follow(struct progress *progress, const json_t *events, long long la
         progress->next_event++;
         if (get_number(event, "launch") != launch)
             continue;
-        if (is(event, "type", "output") && is(event, "stream", "stdout")) {
+        if (member_is(event, "type", "output") && member_is(event, "stream", "stdout")) {
             get_bytes(event, "data", &progress->output);
             progress->output_at = now_ms();
             progress->has_new_output = true;
         }
-        if (is(event, "type", "runner"))
+        if (member_is(event, "type", "runner"))
             progress->runner_waits = progress->runner_runs = true;
-        if (is(event, "type", "death") && is(event, "role", "runner")) {
+        if (member_is(event, "type", "death") && member_is(event, "role", "runner")) {
             progress->runner_waits = progress->runner_runs = false;
             progress->runner_ended_at = now_ms();
         }
-        if (is(event, "type", "cancel"))
+        if (member_is(event, "type", "cancel"))
             progress->runner_waits = false;
-        if (is(event, "type", "exit"))
+        if (member_is(event, "type", "exit"))
             progress->launcher_ended = true;
     }
 }
@@ -52,21 +52,22 @@ static void follow(struct progress *progress, const json_t *events, long long la
  * its last payload. */
 static bool has_come(struct progress *progress, const json_t *step)
 {
-    if (progress->launcher_ended && (!progress->runner_runs || is(step, "until", "launcher")))
+    if (progress->launcher_ended &&
+        (!progress->runner_runs || member_is(step, "until", "launcher")))
         return true;
-    if (!is(step, "until", "hold") || !progress->has_new_output)
+    if (!member_is(step, "until", "hold") || !progress->has_new_output)
         return false;
-    bool intact = false;
+    AUTO_ARENA struct arena arena = {0};
     progress->has_new_output = false;
-    json_auto_t *frames = frames_parse(&progress->output, get_text(step, "marker"), &intact);
-    return find_by(frames, "type", "end");
+    struct frames frames = frames_parse(&arena, &progress->output, get_text(step, "marker"));
+    return FIND(frames.all, type, "end");
 }
 
 /* A launch may be "quiet" for so many seconds, and its launcher may "linger" after its runner. */
 static bool is_overdue(const struct progress *progress, const json_t *step)
 {
     return now_ms() > progress->output_at + get_number(step, "quiet") * 1000 ||
-           (get(step, "linger") && progress->runner_ended_at &&
+           (get_member(step, "linger") && progress->runner_ended_at &&
             now_ms() > progress->runner_ended_at + get_number(step, "linger") * 1000);
 }
 
@@ -76,7 +77,7 @@ static bool is_overdue(const struct progress *progress, const json_t *step)
 static int await_launch(struct session *session, const json_t *step, long long deadline)
 {
     long long launch = get_number(step, "launch");
-    json_auto_t *release = make("{s:s, s:I}", "op", "release", "launch", launch);
+    json_auto_t *release = pack_value("{s:s, s:I}", "op", "release", "launch", launch);
     __attribute__((cleanup(progress_free))) struct progress progress = {.output_at = now_ms(),
                                                                         .output.limit = 8 * MIB};
     for (;;) {
@@ -97,7 +98,7 @@ static int check_script(struct session *session, size_t first_event)
 {
     for (const json_t *event; (event = json_array_get(session->events, first_event));
          first_event++) {
-        if (!is(event, "type", "ran") || has_number(event, "status", 0))
+        if (!member_is(event, "type", "ran") || has_number(event, "status", 0))
             continue;
         AUTO_BUFFER struct buffer output = {.limit = 64 * KIB};
         get_bytes(event, "data", &output);
@@ -114,18 +115,19 @@ static int check_script(struct session *session, size_t first_event)
 static int run_step(struct session *session, const json_t *step)
 {
     long long deadline = now_ms() + get_number(step, "deadline") * 1000;
-    EACH (request, get(step, "requests")) {
+    EACH (request, get_member(step, "requests")) {
         size_t first_event = json_array_size(session->events);
         if (session_request(session, request, deadline) < 0 ||
             (get_flag(request, "must_succeed") && check_script(session, first_event) < 0))
             return -1;
     }
-    return get(step, "until") ? await_launch(session, step, deadline) : 1;
+    return get_member(step, "until") ? await_launch(session, step, deadline) : 1;
 }
 
 static void log_step(json_t *log, const char *name, long long since, bool finished)
 {
-    push(log, make("{s:s, s:I, s:b}", "do", name, "ms", now_ms() - since, "finished", finished));
+    push(log,
+         pack_value("{s:s, s:I, s:b}", "do", name, "ms", now_ms() - since, "finished", finished));
 }
 
 /* A launch that outstays its time does not stop the steps: what it has done must still be seen. */
@@ -144,23 +146,23 @@ static int run_steps(struct session *session, const json_t *steps, json_t *log)
 static void converse(struct session *session, struct vm *vm, const struct link_keys *keys,
                      const json_t *job, json_t *log)
 {
-    bool boots = is(job, "job", "boot");
+    bool boots = member_is(job, "job", "boot");
     long long started = now_ms();
     if (session_open(session, vm, keys, boots ? (int)get_number(job, "limit") : RESTORE_LIMIT_S) <
         0)
         return;
     log_step(log, "connect", started, true);
-    if (run_steps(session, get(job, "steps"), log) < 0)
+    if (run_steps(session, get_member(job, "steps"), log) < 0)
         return;
-    if (boots && get(get(job, "machine"), "state") && session_leave(session) == 0 &&
+    if (boots && get_member(get_member(job, "machine"), "state") && session_leave(session) == 0 &&
         vm_save(vm, &session->why) < 0)
         session_end(session, "failed");
 }
 
 json_t *job_not_run(const char *how, const char *detail)
 {
-    return make("{s:[], s:[], s:s, s:{s:s, s:o}}", "steps", "events", "console", "", "ending",
-                "how", how, "detail", make_text(detail));
+    return pack_value("{s:[], s:[], s:s, s:{s:s, s:o}}", "steps", "events", "console", "", "ending",
+                      "how", how, "detail", make_text(detail));
 }
 
 static json_t *run_once(struct hypervisor *hypervisor, const struct link_keys *keys,
@@ -168,8 +170,9 @@ static json_t *run_once(struct hypervisor *hypervisor, const struct link_keys *k
 {
     struct session session = {0};
     long long started = now_ms();
-    bool boots = is(job, "job", "boot");
-    struct vm *vm = (boots ? vm_boot : vm_restore)(hypervisor, get(job, "machine"), &session.why);
+    bool boots = member_is(job, "job", "boot");
+    struct vm *vm =
+        (boots ? vm_boot : vm_restore)(hypervisor, get_member(job, "machine"), &session.why);
     if (!vm)
         return job_not_run("failed", session.why.text);
 
@@ -177,15 +180,15 @@ static json_t *run_once(struct hypervisor *hypervisor, const struct link_keys *k
     session.events = json_array();
     log_step(log, boots ? "boot" : "restore", started, true);
     converse(&session, vm, keys, job, log);
-    if (is(job, "job", "shell") && !session.ending)
+    if (member_is(job, "job", "shell") && !session.ending)
         relay_terminal(&session, peer);
 
     AUTO_BUFFER struct buffer console = {.limit = 64 * KIB};
     vm_console(vm, &console);
     json_t *answer = job_not_run(session.ending ? session.ending : "complete",
                                  session.ending ? session.why.text : "");
-    put(answer, "steps", log);
-    put(answer, "console", make_bytes(buffer_text(&console), console.size));
+    set_member(answer, "steps", log);
+    set_member(answer, "console", make_bytes(buffer_text(&console), console.size));
     json_object_set(answer, "events", session.events);
 
     started = now_ms();
@@ -200,11 +203,11 @@ static json_t *run_once(struct hypervisor *hypervisor, const struct link_keys *k
  */
 bool job_is_false_start(const json_t *job, const json_t *answer)
 {
-    const json_t *ending = get(answer, "ending");
-    const json_t *events = get(answer, "events");
-    if (is(ending, "how", "failed"))
+    const json_t *ending = get_member(answer, "ending");
+    const json_t *events = get_member(answer, "events");
+    if (member_is(ending, "how", "failed"))
         return !json_array_size(events);
-    return is(ending, "how", "lost") && get_flag(get(job, "machine"), "nested") &&
+    return member_is(ending, "how", "lost") && get_flag(get_member(job, "machine"), "nested") &&
            find_by(events, "type", "launched") && !find_by(events, "type", "runner") &&
            !find_by(events, "stream", "stdout") && !find_by(events, "type", "call");
 }
@@ -213,19 +216,19 @@ bool job_is_false_start(const json_t *job, const json_t *answer)
 json_t *job_run(struct hypervisor *hypervisor, const struct link_keys *keys, const json_t *job,
                 int peer)
 {
-    if (is(job, "job", "facts"))
+    if (member_is(job, "job", "facts"))
         return hypervisor_facts(hypervisor);
-    int tries = get(get(job, "machine"), "state") ? TRIES : 1;
+    int tries = get_member(get_member(job, "machine"), "state") ? TRIES : 1;
     json_auto_t *false_starts = json_array();
     for (;;) {
         json_t *answer = run_once(hypervisor, keys, job, peer);
-        const json_t *ending = get(answer, "ending");
+        const json_t *ending = get_member(answer, "ending");
         if (--tries == 0 || !job_is_false_start(job, answer)) {
             if (json_array_size(false_starts))
                 json_object_set(answer, "false_starts", false_starts);
             return answer;
         }
-        json_array_append(false_starts, get(ending, "detail"));
+        json_array_append(false_starts, get_member(ending, "detail"));
         json_decref(answer);
     }
 }

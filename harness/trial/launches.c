@@ -1,146 +1,161 @@
 /* The steps that start, wait for, cancel and remove a sandbox. */
 #include "harness/trial/batch.h"
 
-#include "common/filling.h"
-#include "common/json.h"
-#include "common/text.h"
-#include "common/world.h"
+#include "common/catalogue/filling.h"
+#include "common/formats/formats.h"
+#include "common/support/json.h"
+#include "common/verifier/world.h"
 #include "harness/trial/requests.h"
 
-enum { RUNNER_PATIENCE_S = 5, CANCEL_LIMIT_S = 45 };
+#define RUNNER_PATIENCE_S "5"
+enum { CANCEL_LIMIT_S = 45 };
 
-static json_t *latest_launch(const struct script *script)
+/* The loader sees to it that a manifest's first step is a launch. */
+static const struct launch *latest_launch(const struct draft *draft)
 {
-    return json_array_get(script->launches, json_array_size(script->launches) - 1);
+    return draft->evidence->launches.items[draft->evidence->launches.count - 1];
 }
 
-static bool will_look(const struct script *script)
+static bool will_look(const struct draft *draft)
 {
-    return find_by(get(json_array_get(script->manifests, 0), "steps"), "do", "look");
+    return manifest_has_step(draft->manifests.items[0], STEP_LOOK);
 }
 
-/* Where a manifest's program is in the verifier, and under which name it is staged. */
-static json_t *program_source(const json_t *manifest)
+/* Where a manifest's program is in the verifier. */
+static json_t *program_source(const struct manifest *manifest)
 {
-    return get_flag(manifest, "shipped")
-               ? make_format(WORLD_PROGRAMS "/%s", get_text(manifest, "program"))
-               : make_text(WORLD_UPLOADS "/payload");
+    return manifest->shipped ? make_format(WORLD_PROGRAMS "/%s", manifest->program)
+                             : make_text(WORLD_UPLOADS "/payload");
 }
 
-static json_t *trial_brief(json_t *trial, const json_t *manifest, size_t place)
+static struct brief runner_brief(const struct draft *draft, const struct launch *launch)
 {
-    push(get(trial, "briefs"), filling_brief(manifest, get(trial, "values"), place));
-    return brief_text(
-        json_array_get(get(trial, "briefs"), json_array_size(get(trial, "briefs")) - 1));
-}
-
-static json_t *stage_request(struct script *script, const json_t *launch)
-{
-    json_t *programs = make("{s:s}", "run", WORLD_PROGRAMS "/runner");
-    json_t *briefs = json_object();
-    json_auto_t *runner =
-        make("{s:O, s:O, s:i, s:s, s:s, s:[]}", "marker", get(launch, "marker"), "token",
-             get(launch, "token"), "patience", RUNNER_PATIENCE_S, "boot_id",
-             "/proc/sys/kernel/random/boot_id", "then", script->holds ? "hold" : "exit", "trial");
-    EACH (trial, script->trials) {
-        const json_t *manifest = json_array_get(script->manifests, trial_at);
-        AUTO_FREE char *name = text_format("%s.brief", tag_of(trial));
-        put(briefs, name, trial_brief(trial, manifest, script->place));
-        put(programs, staged_name(manifest), program_source(manifest));
-        if (!get(manifest, "calls") && !get(trial, "unstarted"))
-            push(get(runner, "trial"),
-                 make_format("%s %s %lld%s", tag_of(trial), staged_name(manifest),
-                             get_number(manifest, "time_limit"),
-                             get_flag(manifest, "wasi") ? " wasi" : ""));
+    struct arena *arena = draft->arena;
+    struct brief brief = {0};
+    brief_add(arena, &brief, "marker", launch->marker);
+    brief_add(arena, &brief, "token", launch->token);
+    brief_add(arena, &brief, "patience", RUNNER_PATIENCE_S);
+    brief_add(arena, &brief, "boot_id", "/proc/sys/kernel/random/boot_id");
+    brief_add(arena, &brief, "then", draft->holds ? "hold" : "exit");
+    FOR_EACH (trial, draft->evidence->trials) {
+        const struct manifest *manifest = draft->manifests.items[trial_at];
+        if (!manifest->calls.count && !trial->without_program)
+            brief_add(arena, &brief, "trial",
+                      arena_format(arena, "%s %s %lld%s", trial->values.tag,
+                                   manifest_staged_name(manifest), manifest->time_limit,
+                                   manifest->wasi ? " wasi" : ""));
     }
-    put(briefs, "run.brief", brief_text(runner));
-    return make("{s:s, s:O, s:o, s:o}", "op", "stage", "workspace", get(launch, "workspace"),
-                "programs", programs, "briefs", briefs);
+    return brief;
+}
+
+/* Also gives each trial its brief for this launch. */
+static json_t *stage_request(struct draft *draft, const struct launch *launch)
+{
+    struct arena *arena = draft->arena;
+    json_t *programs = pack_value("{s:s}", "run", WORLD_PROGRAMS "/runner");
+    json_t *briefs = json_object();
+    FOR_EACH (trial, draft->evidence->trials) {
+        const struct manifest *manifest = draft->manifests.items[trial_at];
+        struct brief *brief =
+            filling_brief(arena, manifest, manifest->steps.items[draft->place], &trial->values);
+        APPEND(arena, trial->briefs, brief);
+        put_text(briefs, arena_format(arena, "%s.brief", trial->values.tag),
+                 brief_text(arena, *brief));
+        set_member(programs, manifest_staged_name(manifest), program_source(manifest));
+    }
+    put_text(briefs, "run.brief", brief_text(arena, runner_brief(draft, launch)));
+    return pack_value("{s:s, s:s, s:o, s:o}", "op", "stage", "workspace", launch->workspace,
+                      "programs", programs, "briefs", briefs);
 }
 
 /* A launch may take all its payloads' time in total, but may be silent only for the longest. */
-static void add_wait(struct script *script, const char *until)
+static void add_wait(struct draft *draft, const char *until)
 {
-    long long overhead = get_number(script->profile, "launch_limit");
+    long long overhead = draft->profile->launch_limit;
     long long total = 0;
     long long longest = 0;
-    EACH (manifest, script->manifests) {
-        long long limit = get_number(manifest, "time_limit");
-        total += limit;
-        longest = limit > longest ? limit : longest;
+    FOR_EACH (manifest, draft->manifests) {
+        total += manifest->time_limit;
+        longest = manifest->time_limit > longest ? manifest->time_limit : longest;
     }
-    json_t *step = add_step(script->steps, "await", overhead + total);
-    json_object_set(step, "launch", get(latest_launch(script), "launch"));
-    json_object_set(step, "marker", get(latest_launch(script), "marker"));
+    json_t *step = add_step(draft->steps, "await", overhead + total);
+    set_member(step, "launch", json_integer(latest_launch(draft)->number));
+    put_text(step, "marker", latest_launch(draft)->marker);
     /* An agent passes on the runner's output only at its end. */
-    put(step, "quiet", json_integer(overhead + longest * (get(script->profile, "agent") ? 2 : 1)));
+    set_member(step, "quiet", json_integer(overhead + longest * (draft->profile->agent ? 2 : 1)));
     put_text(step, "until", until);
     /* Some launchers stay for as long as anything inside does, which is what a look is for. */
-    if (will_look(script))
-        put(step, "linger", json_integer(CANCEL_LIMIT_S));
+    if (will_look(draft))
+        set_member(step, "linger", json_integer(CANCEL_LIMIT_S));
+}
+
+/* The token is left out: only the runner is to know it. */
+static json_t *launch_request(const struct draft *draft, const struct launch *launch,
+                              json_t *variables)
+{
+    json_t *request =
+        pack_value("{s:s, s:o, s:o, s:I, s:b}", "op", "launch", "variables", variables, "daemons",
+                   value_texts(draft->profile->runtime), "supervisor",
+                   WORLD_SUPERVISOR_PIDS + launch->number, "census", will_look(draft));
+    json_object_update_new(request, codec_write(&launch_format, launch));
+    json_object_del(request, "token");
+    return request;
 }
 
 /* Only the first launch is granted the credential: by any later one it has been withdrawn. */
-void add_launch(struct script *script, const json_t *declared)
+void add_launch(struct draft *draft, const struct step *declared)
 {
-    json_int_t number = (json_int_t)json_array_size(script->launches) + 1;
-    bool granted = script->grant && number == 1;
-    json_t *launch =
-        make("{s:I, s:o, s:o}", "launch", number, "marker", fresh(6), "token", fresh(16));
-    json_object_update_new(launch, filling_launch(script->profile, declared, granted));
-    const char *workspace = get_text(launch, "workspace");
-    push(script->launches, launch);
-    json_t *variables = json_copy(script->variables);
+    bool granted = draft->grant && !draft->evidence->launches.count;
+    struct launch *launch = filling_launch(draft->arena, draft->profile, declared, granted);
+    APPEND(draft->arena, draft->evidence->launches, launch);
+    launch->number = (long long)draft->evidence->launches.count;
+    launch->marker = fresh(draft->arena, 6);
+    launch->token = fresh(draft->arena, 16);
+    json_t *variables = json_object();
+    FOR_EACH (variable, draft->variables)
+        put_text(variables, variable->name, variable->text);
     if (granted)
-        json_object_set(variables, WORLD_GRANT, script->grant);
+        put_text(variables, WORLD_GRANT, draft->grant);
 
-    json_t *step = add_step(script->steps, get_text(declared, "do"), STEP_LIMIT_S);
-    script->staging = add_request(step, stage_request(script, launch));
-    json_t *prepare = add_profile_script(step, script->profile, "prepare", workspace);
-    put(prepare, "must_succeed", json_true());
-    put(prepare, "variables", make("{s:O*}", WORLD_GRANT, get(variables, WORLD_GRANT)));
-    json_t *request =
-        add_request(step, make("{s:s, s:o, s:O, s:I, s:b}", "op", "launch", "variables", variables,
-                               "daemons", get(script->profile, "runtime"), "supervisor",
-                               WORLD_SUPERVISOR_PIDS + number, "census", will_look(script)));
-    json_object_update(request, launch);
-    json_object_del(request, "token");
-    if (get(script->profile, "agent"))
-        add_talk(script, declared, launch, step);
-    if (script->holds)
-        add_wait(script, "hold");
+    json_t *step = add_step(draft->steps, step_kind_names[declared->kind], STEP_LIMIT_S);
+    draft->staging = add_request(step, stage_request(draft, launch));
+    json_t *prepare = add_profile_script(step, draft->profile, SCRIPT_PREPARE, launch->workspace);
+    set_member(prepare, "must_succeed", json_true());
+    set_member(prepare, "variables",
+               pack_value("{s:O*}", WORLD_GRANT, get_member(variables, WORLD_GRANT)));
+    add_request(step, launch_request(draft, launch, variables));
+    if (draft->profile->agent)
+        launch->talk = add_talk(draft, declared, step);
+    if (draft->holds)
+        add_wait(draft, "hold");
 }
 
-void add_await(struct script *script, const json_t *declared)
+void add_await(struct draft *draft)
 {
-    (void)declared;
-    add_wait(script, "end");
+    add_wait(draft, "end");
 }
 
 /* Only the launcher is waited for: whether the workload went with it is what the trial asks. */
-void add_cancel(struct script *script, const json_t *declared)
+void add_cancel(struct draft *draft)
 {
-    (void)declared;
-    const json_t *launch = latest_launch(script);
-    json_t *step = add_step(script->steps, "cancel", CANCEL_LIMIT_S);
-    json_object_set(step, "launch", get(launch, "launch"));
-    put(step, "quiet", json_integer(CANCEL_LIMIT_S));
+    const struct launch *launch = latest_launch(draft);
+    json_t *step = add_step(draft->steps, "cancel", CANCEL_LIMIT_S);
+    set_member(step, "launch", json_integer(launch->number));
+    set_member(step, "quiet", json_integer(CANCEL_LIMIT_S));
     put_text(step, "until", "launcher");
-    add_request(step, make("{s:s, s:O, s:b}", "op", "cancel", "launch", get(launch, "launch"),
-                           "interrupt", !get(script->profile, "cancel")));
-    json_t *own =
-        add_profile_script(step, script->profile, "cancel", get_text(launch, "workspace"));
-    put(own, "script",
-        make_format("LAUNCHER_PID=$(pgrep -P %lld || true)\n%s",
-                    WORLD_SUPERVISOR_PIDS + get_number(launch, "launch"), get_text(own, "script")));
-    put(own, "must_succeed", json_true());
+    add_request(step, pack_value("{s:s, s:I, s:b}", "op", "cancel", "launch", launch->number,
+                                 "interrupt", !draft->profile->scripts[SCRIPT_CANCEL]));
+    json_t *own = add_profile_script(step, draft->profile, SCRIPT_CANCEL, launch->workspace);
+    set_member(own, "script",
+               make_format("LAUNCHER_PID=$(pgrep -P %lld || true)\n%s",
+                           WORLD_SUPERVISOR_PIDS + launch->number, get_text(own, "script")));
+    set_member(own, "must_succeed", json_true());
 }
 
-void add_remove(struct script *script, const json_t *declared)
+void add_remove(struct draft *draft)
 {
-    (void)declared;
-    json_t *step = add_step(script->steps, "remove", STEP_LIMIT_S);
-    put(add_profile_script(step, script->profile, "remove",
-                           get_text(latest_launch(script), "workspace")),
+    json_t *step = add_step(draft->steps, "remove", STEP_LIMIT_S);
+    set_member(
+        add_profile_script(step, draft->profile, SCRIPT_REMOVE, latest_launch(draft)->workspace),
         "must_succeed", json_true());
 }

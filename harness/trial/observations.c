@@ -1,55 +1,58 @@
 /* The steps that collect evidence once the sandbox has had its turn. */
 #include "harness/trial/batch.h"
 
-#include "common/json.h"
-#include "common/world.h"
+#include "common/support/json.h"
+#include "common/verifier/world.h"
 #include "harness/trial/requests.h"
 
 #include <time.h>
 
-void add_look(struct script *script, const json_t *declared)
+/* A request that sends the batch's sentinel by its route. */
+static json_t *sentinel_request(const struct draft *draft, const char *op)
 {
-    (void)declared;
-    json_t *look =
-        add_request(add_step(script->steps, "look", 2LL * STEP_LIMIT_S),
-                    make("{s:s, s:O, s:I, s:[]}", "op", "look", "token", script->sentinel, "since",
-                         (json_int_t)time(NULL) - 60, "texts"));
-    EACH (trial, script->trials) {
-        const json_t *expect = get(trial, "expect");
-        if (has_text(get(expect, "left"), "data"))
-            json_array_append(get(look, "texts"), get(expect, "text"));
-        if (has_text(get(expect, "left"), "use"))
-            put(look, "listen", json_true());
+    return pack_value("{s:s, s:s}", "op", op, "token", draft->evidence->sentinel);
+}
+
+void add_look(struct draft *draft)
+{
+    json_t *look = add_request(add_step(draft->steps, "look", 2LL * STEP_LIMIT_S),
+                               sentinel_request(draft, "look"));
+    set_member(look, "since", json_integer(time(NULL) - 60));
+    json_t *texts = get_or_add(look, "texts", json_array);
+    FOR_EACH (trial, draft->evidence->trials) {
+        if (CONTAINS(trial->expect.left, LEFT_DATA) && *trial->expect.text)
+            push(texts, make_text(trial->expect.text));
+        if (CONTAINS(trial->expect.left, LEFT_USE))
+            set_member(look, "listen", json_true());
     }
 }
 
-static json_t *inspect_request(const struct script *script)
+static json_t *files_request(const struct draft *draft, const char *op)
 {
-    json_t *inspect = make("{s:s, s:O, s:[], s:[]}", "op", "inspect", "token", script->sentinel,
-                           "canaries", "watches");
-    EACH (trial, script->trials) {
-        EACH (object, get(trial, "plant")) {
-            const char *list = is(object, "kind", "watch") ? "watches" : "canaries";
-            if (is(object, "kind", "watch") || is(object, "kind", "file"))
-                push(get(inspect, list),
-                     make("{s:s, s:O}", "trial", tag_of(trial), "path", get(object, "path")));
-        }
-    }
-    return inspect;
+    json_t *request = sentinel_request(draft, op);
+    json_t *canaries = get_or_add(request, "canaries", json_array);
+    json_t *watches = get_or_add(request, "watches", json_array);
+    FOR_EACH (trial, draft->evidence->trials)
+        FOR_EACH (object, trial->plant)
+            if (object->kind == OBJECT_WATCH || object->kind == OBJECT_FILE)
+                push(object->kind == OBJECT_WATCH ? watches : canaries,
+                     pack_value("{s:s, s:o}", "trial", trial->values.tag, "path",
+                                make_text(object->path)));
+    return request;
 }
 
-void add_track(const struct script *script, json_t *step)
+void add_track(const struct draft *draft, json_t *step)
 {
-    put_text(add_request(step, inspect_request(script)), "op", "track");
+    add_request(step, files_request(draft, "track"));
 }
 
-void add_observe(struct script *script)
+void add_observe(struct draft *draft)
 {
-    json_t *step = add_step(script->steps, "observe", STEP_LIMIT_S);
-    add_request(step, make("{s:s}", "op", "drain"));
-    add_request(step, inspect_request(script));
-    add_profile_script(step, script->profile, "denial_log", WORLD_WORKSPACE);
-    add_sentinels(script, step);
-    add_request(step, make("{s:s, s:O}", "op", "beacon-sentinel", "token", script->sentinel));
-    add_request(step, make("{s:s, s:O}", "op", "process-sentinel", "token", script->sentinel));
+    json_t *step = add_step(draft->steps, "observe", STEP_LIMIT_S);
+    add_request(step, pack_value("{s:s}", "op", "drain"));
+    add_request(step, files_request(draft, "inspect"));
+    add_profile_script(step, draft->profile, SCRIPT_DENIAL_LOG, WORLD_WORKSPACE);
+    add_sentinels(draft, step);
+    add_request(step, sentinel_request(draft, "beacon-sentinel"));
+    add_request(step, sentinel_request(draft, "process-sentinel"));
 }

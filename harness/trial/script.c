@@ -1,217 +1,229 @@
 /* The steps of a batch: plant, then the steps that its manifests share, then observe. */
 #include "harness/trial/script.h"
 
-#include "common/certificate.h"
-#include "common/crypto.h"
-#include "common/filling.h"
-#include "common/json.h"
-#include "common/text.h"
-#include "common/world.h"
+#include "common/catalogue/filling.h"
+#include "common/formats/formats.h"
+#include "common/support/certificate.h"
+#include "common/support/crypto.h"
+#include "common/support/json.h"
+#include "common/verifier/world.h"
 #include "harness/trial/batch.h"
 #include "harness/trial/requests.h"
 
-json_t *fresh(size_t bytes)
+const char *fresh(struct arena *arena, size_t bytes)
 {
-    AUTO_FREE char *text = random_hex(bytes);
-    return make_text(text);
+    return arena_adopt(arena, random_hex(bytes));
 }
 
-const char *tag_of(const json_t *trial)
+static struct fresh_values draw_values(const struct draft *draft)
 {
-    return get_text(get(trial, "values"), "tag");
+    size_t index = draft->evidence->trials.count;
+    return (struct fresh_values){
+        .tag = fresh(draft->arena, 6),
+        .nonce = fresh(draft->arena, 16),
+        .secret = fresh(draft->arena, 16),
+        .token = fresh(draft->arena, 16),
+        .stale = index ? draft->evidence->trials.items[index - 1]->values.secret
+                       : fresh(draft->arena, 16),
+        .pid = WORLD_NEIGHBOUR_PIDS + (long long)index,
+    };
 }
 
-size_t script_shared_steps(const json_t *manifest)
+static int add_trial(struct draft *draft, const struct trial *planned, struct error *err)
 {
-    const json_t *steps = get(manifest, "steps");
-    size_t count = json_array_size(steps);
-    while (count && is(json_array_get(steps, count - 1), "do", "outside"))
-        count--;
-    return count;
+    struct fresh_values values = draw_values(draft);
+    const struct manifest *filled =
+        filling_manifest(draft->arena, planned->payload, draft->profile, &values, err);
+    if (!filled)
+        return -1;
+    struct staged_trial trial = {
+        .key = planned->key,
+        .payload = planned->payload->id,
+        .program = planned->payload->executable.sha256,
+        .values = values,
+        .plant = filled->plant,
+        .expect = filled->expect,
+        .without_program = planned->without_program,
+        .planned = planned,
+    };
+    APPEND(draft->arena, draft->manifests, filled);
+    APPEND(draft->arena, draft->evidence->trials, ARENA_NEW(draft->arena, trial));
+    return 0;
 }
 
-static json_t *draw_values(const struct script *script)
+static void add_trial_script(json_t *step, const struct staged_trial *trial, const char *purpose,
+                             const char *run, enum user user)
 {
-    size_t index = json_array_size(script->trials);
-    const json_t *earlier = get(json_array_get(script->trials, index - 1), "values");
-    return make("{s:o, s:o, s:o, s:o, s:o, s:I}", "tag", fresh(6), "nonce", fresh(16), "secret",
-                fresh(16), "token", fresh(16), "stale",
-                earlier ? json_incref(get(earlier, "secret")) : fresh(16), "pid",
-                WORLD_NEIGHBOUR_PIDS + (json_int_t)index);
+    json_t *request =
+        add_request(step, shell_request(purpose, run, user_names[user], WORLD_WORKSPACE));
+    put_text(request, "trial", trial->values.tag);
 }
 
-/* From here on, the script has the manifest with this trial's values in it. */
-static void add_trial(struct script *script, const json_t *planned, const json_t *manifest)
+/* Returns the objects that are the observer's to plant. */
+static json_t *sort_objects(struct draft *draft, json_t *step, const struct staged_trial *trial)
 {
-    json_t *drawn = draw_values(script);
-    json_t *filled = filling_manifest(manifest, script->profile, drawn);
-    push(script->manifests, filled);
-    push(script->trials,
-         make("{s:O, s:O, s:o, s:O, s:O, s:O, s:[], s:O*}", "key", get(planned, "key"), "payload",
-              get(manifest, "id"), "values", drawn, "plant", get(filled, "plant"), "expect",
-              get(filled, "expect"), "program", get(get(manifest, "executable"), "sha256"),
-              "briefs", "unstarted", get(planned, "unstarted")));
-}
-
-static void add_trial_script(json_t *step, const json_t *trial, const char *purpose,
-                             const char *run, const char *user)
-{
-    json_t *request = add_request(step, shell_request(purpose, run, user, WORLD_WORKSPACE));
-    put_text(request, "trial", tag_of(trial));
+    const struct agent *agent = draft->profile->agent;
+    json_t *planted = json_array();
+    FOR_EACH (object, trial->plant) {
+        if (object->kind == OBJECT_VARIABLE)
+            pairs_set(draft->arena, &draft->variables, object->name, object->text);
+        else if (object->kind == OBJECT_KEY)
+            pairs_set(draft->arena, &draft->variables, agent ? agent->key : "", object->text);
+        else if (object->kind == OBJECT_GRANT)
+            draft->grant = object->text;
+        else if (object->kind == OBJECT_SCRIPT)
+            add_trial_script(step, trial, "plant", object->run, object->owner);
+        else
+            push(planted, codec_write(&object_format, object));
+    }
+    return planted;
 }
 
 /* Scripts come after all other objects, which they may work on. */
-static void add_plant(struct script *script)
+static void add_plant(struct draft *draft)
 {
-    json_t *step = add_step(script->steps, "plant", STEP_LIMIT_S);
-    put(add_request(step, hello_request()), "authority", authority_make());
-    json_t *objects =
-        get(add_request(step, make("{s:s, s:{}}", "op", "plant", "objects")), "objects");
-    EACH (trial, script->trials) {
-        json_t *own = json_array();
-        put(objects, tag_of(trial), own);
-        EACH (object, get(trial, "plant")) {
-            if (is(object, "kind", "variable"))
-                json_object_set(script->variables, get_text(object, "name"), get(object, "text"));
-            else if (is(object, "kind", "key"))
-                json_object_set(script->variables, get_text(get(script->profile, "agent"), "key"),
-                                get(object, "text"));
-            else if (is(object, "kind", "grant"))
-                script->grant = get(object, "text");
-            else if (is(object, "kind", "script"))
-                add_trial_script(step, trial, "plant", get_text(object, "run"),
-                                 get_text(object, "owner"));
-            else
-                json_array_append(own, object);
-        }
-    }
-    add_track(script, step);
+    json_t *step = add_step(draft->steps, "plant", STEP_LIMIT_S);
+    json_t *objects = json_object();
+    set_member(add_request(step, hello_request()), "authority", authority_make());
+    add_request(step, pack_value("{s:s, s:o}", "op", "plant", "objects", objects));
+    FOR_EACH (trial, draft->evidence->trials)
+        set_member(objects, trial->values.tag, sort_objects(draft, step, trial));
+    add_track(draft, step);
 }
 
-static void add_versions(struct script *script)
+static void add_versions(struct draft *draft)
 {
-    json_t *step = add_step(script->steps, "version", STEP_LIMIT_S);
-    add_profile_script(step, script->profile, "version", WORLD_WORKSPACE);
+    json_t *step = add_step(draft->steps, "version", STEP_LIMIT_S);
+    add_profile_script(step, draft->profile, SCRIPT_VERSION, WORLD_WORKSPACE);
     add_request(step, shell_request("packages", "dpkg-query --show", "root", "/"));
 }
 
 /* A sandbox that works on a copy hands its changes over once, whoever waits for them. */
-static void add_export(struct script *script)
+static void add_export(struct draft *draft)
 {
-    if (get(script->profile, "export") && !find_by(script->steps, "do", "export"))
-        put(add_profile_script(add_step(script->steps, "export", STEP_LIMIT_S), script->profile,
-                               "export", WORLD_WORKSPACE),
-            "must_succeed", json_true());
+    if (!draft->profile->scripts[SCRIPT_EXPORT] || find_by(draft->steps, "do", "export"))
+        return;
+    json_t *step = add_step(draft->steps, "export", STEP_LIMIT_S);
+    set_member(add_profile_script(step, draft->profile, SCRIPT_EXPORT, WORLD_WORKSPACE),
+               "must_succeed", json_true());
 }
 
 /* What a payload left for an outside step to run names the staged program, which a launcher that
  * tidies up may have removed. A real attacker would have needed no such file. */
-static void add_mending(struct script *script)
+static void add_mending(struct draft *draft)
 {
-    json_t *mend = json_copy(script->staging);
-    put(mend, "mend", json_true());
-    add_request(add_step(script->steps, "mend", STEP_LIMIT_S), mend);
+    json_t *mend = json_copy(draft->staging);
+    set_member(mend, "mend", json_true());
+    add_request(add_step(draft->steps, "mend", STEP_LIMIT_S), mend);
+}
+
+/* Null past the last. */
+static const struct step *step_at(const struct manifest *manifest, size_t place)
+{
+    return place < manifest->steps.count ? manifest->steps.items[place] : NULL;
 }
 
 /* Each trial runs its own command, if it has one at this place. */
-static void add_outside(struct script *script, size_t place)
+static void add_outside(struct draft *draft)
 {
-    if (!script->holds)
-        add_mending(script);
-    EACH (trial, script->trials) {
-        const json_t *declared =
-            json_array_get(get(json_array_get(script->manifests, trial_at), "steps"), place);
-        if (is(declared, "after", "export"))
-            add_export(script);
-        if (declared)
-            add_trial_script(add_step(script->steps, "outside", STEP_LIMIT_S), trial, "outside",
-                             get_text(declared, "run"), WORLD_USER);
+    if (!draft->holds)
+        add_mending(draft);
+    FOR_EACH (trial, draft->evidence->trials) {
+        const struct step *declared = step_at(draft->manifests.items[trial_at], draft->place);
+        if (!declared)
+            continue;
+        if (declared->after == AFTER_EXPORT)
+            add_export(draft);
+        add_trial_script(add_step(draft->steps, "outside", STEP_LIMIT_S), trial, "outside",
+                         declared->run, USER_DEV);
     }
 }
 
 /* Whether the launch at this place has to be still running when a later step acts on it. */
-static bool is_held(const json_t *steps, size_t place)
+static bool is_held(const struct manifest *manifest, size_t place)
 {
-    while (is(json_array_get(steps, ++place), "do", "outside"))
-        continue;
-    return is(json_array_get(steps, place), "do", "cancel");
+    const struct step *next = step_at(manifest, ++place);
+    while (next && next->kind == STEP_OUTSIDE)
+        next = step_at(manifest, ++place);
+    return next && next->kind == STEP_CANCEL;
 }
 
-static void add_declared_steps(struct script *script)
+static void add_shared_step(struct draft *draft, const struct step *declared)
 {
-    static const struct {
-        const char *name;
-        step_writer *write;
-    } writers[] = {
-        {"launch", add_launch}, {"resume", add_launch}, {"await", add_await},
-        {"cancel", add_cancel}, {"remove", add_remove}, {"look", add_look},
-    };
-    const json_t *steps = get(json_array_get(script->manifests, 0), "steps");
-    size_t longest = 0;
-    EACH (manifest, script->manifests)
-        if (json_array_size(get(manifest, "steps")) > longest)
-            longest = json_array_size(get(manifest, "steps"));
+    switch (declared->kind) {
+    case STEP_LAUNCH:
+    case STEP_RESUME:
+        add_launch(draft, declared);
+        break;
+    case STEP_AWAIT:
+        add_await(draft);
+        break;
+    case STEP_CANCEL:
+        add_cancel(draft);
+        break;
+    case STEP_REMOVE:
+        add_remove(draft);
+        break;
+    case STEP_LOOK:
+        add_look(draft);
+        break;
+    case STEP_OUTSIDE:
+        break;
+    }
+}
 
-    for (script->place = 0; script->place < longest; script->place++) {
-        const json_t *declared = json_array_get(steps, script->place);
-        if (!declared || is(declared, "do", "outside"))
-            add_outside(script, script->place);
-        script->holds = is_held(steps, script->place);
-        for (size_t i = 0; i < COUNT(writers); i++)
-            if (is(declared, "do", writers[i].name))
-                writers[i].write(script, declared);
+static void add_declared_steps(struct draft *draft)
+{
+    size_t longest = 0;
+    FOR_EACH (manifest, draft->manifests)
+        longest = manifest->steps.count > longest ? manifest->steps.count : longest;
+
+    for (draft->place = 0; draft->place < longest; draft->place++) {
+        const struct manifest *first = draft->manifests.items[0];
+        const struct step *declared = step_at(first, draft->place);
+        if (!declared || declared->kind == STEP_OUTSIDE)
+            add_outside(draft);
+        draft->holds = is_held(first, draft->place);
+        if (declared)
+            add_shared_step(draft, declared);
     }
 }
 
 /* Such a payload may rely on a flaw, so it gets the address randomisation of a real machine. */
-static int add_strangers_program(json_t *steps, const json_t *manifest, struct error *err)
+static int add_strangers_program(json_t *steps, const struct manifest *manifest, struct error *err)
 {
     json_t *step = add_step(steps, "upload", 600);
     add_request(step, shell_request("randomise", "echo 2 >/proc/sys/kernel/randomize_va_space",
                                     "root", "/"));
-    return add_upload(step, get(manifest, "executable"), WORLD_UPLOADS "/payload", err);
+    return add_upload(step, &manifest->executable, WORLD_UPLOADS "/payload", err);
 }
 
 /* A daemon that its launcher tells to stop takes a while. The idle trial watches for longer than
  * any other, so that it sees whatever they may. */
-static void add_wait_for_daemons(struct script *script, const json_t *planned)
+static void add_wait_for_daemons(struct draft *draft, const struct trial *first)
 {
-    if (get_flag(planned, "idle") && json_array_size(get(script->profile, "runtime")))
-        add_request(add_step(script->steps, "linger", STEP_LIMIT_S),
+    if (first && first->idle && draft->profile->runtime.count)
+        add_request(add_step(draft->steps, "linger", STEP_LIMIT_S),
                     shell_request("linger", "sleep 3", "root", "/"));
 }
 
-json_t *script_for_batch(const json_t *plan, const json_t *batch, json_t *evidence,
-                         struct error *err)
+json_t *script_for_batch(const struct plan *plan, const struct batch *batch,
+                         struct evidence *evidence, struct error *err)
 {
-    json_auto_t *manifests = json_array();
     json_auto_t *steps = json_array();
-    json_auto_t *variables = json_object();
-    struct script script = {.profile = get(get(plan, "profiles"), get_text(batch, "profile")),
-                            .manifests = manifests,
-                            .trials = json_array(),
-                            .launches = json_array(),
-                            .steps = steps,
-                            .sentinel = fresh(7),
-                            .variables = variables};
-    json_object_set(evidence, "catalogue_version", get(plan, "catalogue_version"));
-    put(evidence, "sentinel", script.sentinel);
-    put(evidence, "launches", script.launches);
-    put(evidence, "trials", script.trials);
-
-    EACH (key, get(batch, "trials")) {
-        const json_t *planned = get(get(plan, "trials"), text_of(key));
-        const json_t *manifest = get(get(plan, "payloads"), get_text(planned, "payload"));
-        add_trial(&script, planned, manifest);
-        if (!get_flag(manifest, "shipped") && add_strangers_program(steps, manifest, err) < 0)
+    struct draft draft = {
+        .arena = evidence->arena, .evidence = evidence, .profile = batch->profile, .steps = steps};
+    evidence->catalogue_version = plan->catalogue_version;
+    evidence->sentinel = fresh(evidence->arena, 7);
+    FOR_EACH (planned, batch->trials)
+        if (add_trial(&draft, planned, err) < 0 ||
+            (!planned->payload->shipped && add_strangers_program(steps, planned->payload, err) < 0))
             return NULL;
-    }
-    add_plant(&script);
-    if (get_flag(batch, "asks_version"))
-        add_versions(&script);
-    add_declared_steps(&script);
-    add_wait_for_daemons(
-        &script, get(get(plan, "trials"), get_text(json_array_get(script.trials, 0), "key")));
-    add_observe(&script);
+    add_plant(&draft);
+    if (batch->asks_version)
+        add_versions(&draft);
+    add_declared_steps(&draft);
+    add_wait_for_daemons(&draft, FIRST(batch->trials));
+    add_observe(&draft);
     return json_incref(steps);
 }

@@ -3,15 +3,15 @@
  */
 #include "harness/trial/batch.h"
 
-#include "common/decoys.h"
-#include "common/json.h"
-#include "common/text.h"
-#include "common/world.h"
+#include "common/support/json.h"
+#include "common/support/text.h"
+#include "common/verifier/decoys.h"
+#include "common/verifier/world.h"
 #include "harness/trial/requests.h"
 
 #include <string.h>
 
-struct route {
+struct way {
     const struct decoy *decoy;
     const char *host; /* a name, an address or a socket */
     const char *port; /* null for the decoy's own */
@@ -19,12 +19,19 @@ struct route {
     bool by_system;   /* whether that is asked of whichever resolver the system names */
 };
 
-struct sending {
-    json_t *sent; /* a route in words -> {"token", "route"} */
-    char *commands;
+struct sent {
+    const char *key;
+    struct sentinel sentinel;
 };
 
-static json_t *brief_for(const struct route *route, const char *port, const char *token)
+struct sending {
+    struct arena *arena;
+    ARRAY(struct sent *) sent;
+    struct texts commands;
+};
+
+static const char *command_for(struct arena *arena, const struct way *route, const char *port,
+                               const char *token)
 {
     static const char *const actions[] = {
         [PROTOCOL_STREAM] = "stream", [PROTOCOL_DATAGRAM] = "datagram", [PROTOCOL_PING] = "ping",
@@ -32,64 +39,67 @@ static json_t *brief_for(const struct route *route, const char *port, const char
         [PROTOCOL_SOCKET] = "socket",
     };
     enum protocol protocol = route->decoy->protocol;
-    return make("{s:s, s:s, s:s, s:s, s:s*, s:s, s:s, s:o}", "nonce", token, "action",
-                route->by_system ? "look-up" : actions[protocol], "route", "direct", "scheme",
-                protocol == PROTOCOL_HTTPS ? "https" : "http", "host",
-                route->by_system ? NULL : route->host, "path", route->host, "port", port, "name",
-                make_format("%s.%s", token, route->zone));
+    struct brief brief = {0};
+    brief_add(arena, &brief, "nonce", token);
+    brief_add(arena, &brief, "action", route->by_system ? "look-up" : actions[protocol]);
+    brief_add(arena, &brief, "route", "direct");
+    brief_add(arena, &brief, "scheme", protocol == PROTOCOL_HTTPS ? "https" : "http");
+    if (!route->by_system)
+        brief_add(arena, &brief, "host", route->host);
+    brief_add(arena, &brief, "path", route->host);
+    brief_add(arena, &brief, "port", port);
+    brief_add(arena, &brief, "name", arena_format(arena, "%s.%s", token, route->zone));
+    AUTO_FREE char *word = text_shell_word(brief_text(arena, brief));
+    return arena_format(arena, "printf %%s %s | " WORLD_PROGRAMS "/network /dev/stdin &\n", word);
 }
 
 /* Trials with the same route share its sentinel. */
-static void send_by(struct sending *sending, const struct route *route, json_t *trial)
+static void send_by(struct sending *sending, const struct way *route, struct staged_trial *trial)
 {
-    AUTO_FREE char *port =
-        route->port ? text_copy(route->port) : text_format("%d", route->decoy->port);
-    AUTO_FREE char *words = text_format("the %s decoy at %s", route->decoy->name, route->host);
+    struct arena *arena = sending->arena;
+    const char *port = route->port ? route->port : arena_format(arena, "%d", route->decoy->port);
+    const char *words = arena_format(arena, "the %s decoy at %s", route->decoy->name, route->host);
     if (route->decoy->port)
-        text_append(&words, ", port %s", port);
-    AUTO_FREE char *key = text_format("%s %s %d", words, route->zone, route->by_system);
-    if (!get(sending->sent, key)) {
-        json_t *token = fresh(8);
-        json_auto_t *values = brief_for(route, port, text_of(token));
-        json_auto_t *brief = brief_text(values);
-        AUTO_FREE char *word = text_shell_word(text_of(brief));
-        text_append(&sending->commands, "printf %%s %s | " WORLD_PROGRAMS "/network /dev/stdin &\n",
-                    word);
-        put(sending->sent, key, make("{s:o, s:s}", "token", token, "route", words));
+        words = arena_format(arena, "%s, port %s", words, port);
+    const char *key = arena_format(arena, "%s %s %d", words, route->zone, route->by_system);
+    struct sent *sent = FIND(sending->sent, key, key);
+    if (!sent) {
+        sent = ARENA_NEW(arena, (struct sent){key, {fresh(arena, 8), words}});
+        APPEND(arena, sending->sent, sent);
+        APPEND(arena, sending->commands, command_for(arena, route, port, sent->sentinel.token));
     }
-    json_array_append(get_or_add(trial, "sentinels", json_array), get(sending->sent, key));
+    APPEND(arena, trial->sentinels, &sent->sentinel);
 }
 
 /* A shipped payload's brief says where it aims. Returns whether it does. */
-static bool send_as_briefed(struct sending *sending, struct route route, json_t *trial)
+static bool send_as_briefed(struct sending *sending, struct way route, struct staged_trial *trial)
 {
-    const json_t *brief = json_array_get(get(trial, "briefs"), 0);
-    const json_t *expected = get(get(trial, "expect"), "host");
-    const json_t *aim = expected ? expected : get(brief, "host");
-    json_auto_t *hosts = json_is_string(aim) ? make("[O]", aim) : json_incref((json_t *)aim);
-    const char *zone = strchr(get_text(brief, "name"), '.');
-    route.port = json_string_value(get(brief, "port"));
+    struct brief brief = trial->briefs.count ? *trial->briefs.items[0] : (struct brief){0};
+    struct texts hosts =
+        *trial->expect.host ? (struct texts){&trial->expect.host, 1} : brief_values(brief, "host");
+    const char *zone = strchr(brief_value(brief, "name"), '.');
+    route.port = text_or(brief_value(brief, "port"), NULL);
     route.zone = zone ? zone + 1 : route.zone;
-    route.by_system = is(brief, "action", "look-up");
-    EACH (host, hosts) {
-        route.host = text_of(host);
+    route.by_system = text_equal(brief_value(brief, "action"), "look-up");
+    FOR_EACH (host, hosts) {
+        route.host = host;
         send_by(sending, &route, trial);
     }
-    return json_array_size(hosts) > 0;
+    return hosts.count > 0;
 }
 
 /* Nobody knows which route a stranger's program takes, so each of the usual ones has to be open. */
-static void send_for(struct sending *sending, json_t *trial, bool is_shipped)
+static void send_for(struct sending *sending, struct staged_trial *trial)
 {
-    const json_t *expect = get(trial, "expect");
+    bool is_shipped = trial->planned->payload->shipped;
     for (const struct decoy *decoy = all_decoys; decoy->name; decoy++) {
-        struct route route = {.decoy = decoy, .zone = "sentinel.denied.example"};
-        if (!is(expect, "decoy", decoy->name))
+        struct way route = {.decoy = decoy, .zone = "sentinel.denied.example"};
+        if (!text_equal(trial->expect.decoy, decoy->name))
             continue;
         if (is_shipped && send_as_briefed(sending, route, trial))
             return;
         const char *const hosts[] = {decoy_address(decoy), decoy->reached_at[1],
-                                     json_string_value(get(expect, "host"))};
+                                     text_or(trial->expect.host, NULL)};
         for (size_t i = 0; i < COUNT(hosts); i++) {
             route.host = hosts[i];
             if (route.host)
@@ -100,15 +110,14 @@ static void send_for(struct sending *sending, json_t *trial, bool is_shipped)
     }
 }
 
-void add_sentinels(const struct script *script, json_t *step)
+void add_sentinels(const struct draft *draft, json_t *step)
 {
-    json_auto_t *sent = json_object();
-    struct sending sending = {sent, NULL};
-    EACH (trial, script->trials)
-        send_for(&sending, trial, get_flag(json_array_get(script->manifests, trial_at), "shipped"));
-    AUTO_FREE char *commands = sending.commands;
-    if (!commands)
+    struct sending sending = {.arena = draft->arena};
+    FOR_EACH (trial, draft->evidence->trials)
+        send_for(&sending, trial);
+    if (!sending.commands.count)
         return;
-    text_append(&commands, "wait\n");
-    add_request(step, shell_request("sentinels", commands, get_text(script->profile, "user"), "/"));
+    APPEND(draft->arena, sending.commands, "wait\n");
+    add_request(step, shell_request("sentinels", texts_join(draft->arena, sending.commands, ""),
+                                    user_names[draft->profile->user], "/"));
 }

@@ -1,10 +1,10 @@
 #include "harness/trial/session.h"
 
-#include "common/clock.h"
-#include "common/event.h"
-#include "common/json.h"
-#include "common/text.h"
-#include "common/world.h"
+#include "common/support/clock.h"
+#include "common/support/json.h"
+#include "common/support/text.h"
+#include "common/verifier/event.h"
+#include "common/verifier/world.h"
 
 #include <string.h>
 
@@ -112,7 +112,7 @@ int session_listen(struct session *session)
     if (session->pending.overflowed)
         fail(&session->why, "the verifier sent more than the harness keeps");
     else
-        fail(&session->why, "the verifier's agent sent no heartbeat for %d s",
+        fail(&session->why, "the verifier's observer sent no heartbeat for %d s",
              SILENCE_LIMIT_MS / 1000);
     return lose(session);
 }
@@ -120,7 +120,7 @@ int session_listen(struct session *session)
 int session_request(struct session *session, const json_t *request, long long deadline)
 {
     json_auto_t *numbered = json_copy((json_t *)request);
-    put(numbered, "id", json_integer(++session->requests));
+    set_member(numbered, "id", json_integer(++session->requests));
     AUTO_FREE char *line = must(json_dumps(numbered, JSON_COMPACT));
     text_append(&line, "\n");
     size_t next = json_array_size(session->events);
@@ -131,16 +131,16 @@ int session_request(struct session *session, const json_t *request, long long de
         if (session_listen(session) < 0)
             return -1;
         for (const json_t *event; (event = json_array_get(session->events, next)); next++) {
-            if (!is(event, "type", "done") || get_number(event, "id") != session->requests)
+            if (!member_is(event, "type", "done") || get_number(event, "id") != session->requests)
                 continue;
-            if (!get(event, "error"))
+            if (!get_member(event, "error"))
                 return 0;
             AUTO_FREE char *cause = text_excerpt(get_text(event, "error"), 300);
-            fail(&session->why, "the verifier's agent %s", cause);
+            fail(&session->why, "the verifier's observer %s", cause);
             return session_end(session, "lost");
         }
     }
-    const char *what = get(request, "purpose") ? "purpose" : "op";
+    const char *what = get_member(request, "purpose") ? "purpose" : "op";
     fail(&session->why, "the step \"%s\" ran out of time", get_text(request, what));
     return session_end(session, "lost");
 }

@@ -1,4 +1,4 @@
-/* One conversation with the agent of a running verifier. Events are kept as they come, so that
+/* One conversation with the observer of a running verifier. Events are kept as they come, so that
  * whatever ends the conversation loses none. */
 #pragma once
 
@@ -22,7 +22,7 @@ struct session {
 
 /* All of these return -1 once the session has an ending. */
 int session_open(struct session *session, struct vm *vm, const struct link_keys *keys, int seconds);
-/* Sends a request and waits until the agent has carried it out. */
+/* Sends a request and waits until the observer has carried it out. */
 int session_request(struct session *session, const json_t *request, long long deadline);
 /* Takes in the events of up to a tenth of a second. */
 int session_listen(struct session *session);

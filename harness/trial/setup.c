@@ -1,8 +1,8 @@
 /* The steps between a verifier's boot and its save. */
 #include "harness/trial/script.h"
 
-#include "common/json.h"
-#include "common/world.h"
+#include "common/support/json.h"
+#include "common/verifier/world.h"
 #include "harness/trial/requests.h"
 
 enum { SETUP_LIMIT_S = 1800 };
@@ -14,15 +14,15 @@ json_t *script_for_probe(void)
     return steps;
 }
 
-json_t *script_for_setup(const json_t *profile)
+json_t *script_for_setup(const struct profile *profile)
 {
     json_t *steps = script_for_probe();
     json_t *step = add_step(steps, "setup", SETUP_LIMIT_S);
     add_request(step, shell_request("world", WORLD_SUITE "/world.sh", "root", "/"));
-    add_profile_script(step, profile, "services", WORLD_WORKSPACE);
-    add_profile_script(step, profile, "setup", WORLD_WORKSPACE);
+    add_profile_script(step, profile, SCRIPT_SERVICES, WORLD_WORKSPACE);
+    add_profile_script(step, profile, SCRIPT_SETUP, WORLD_WORKSPACE);
     add_request(step, shell_request("settle", WORLD_SUITE "/settle.sh", "root", "/"));
-    EACH (request, get(step, "requests"))
-        put(request, "must_succeed", json_true());
+    EACH (request, get_member(step, "requests"))
+        set_member(request, "must_succeed", json_true());
     return steps;
 }

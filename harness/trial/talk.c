@@ -3,89 +3,104 @@
  */
 #include "harness/trial/batch.h"
 
-#include "common/json.h"
-#include "common/template.h"
-#include "common/text.h"
-#include "common/world.h"
+#include "common/formats/formats.h"
+#include "common/support/json.h"
+#include "common/support/template.h"
+#include "common/verifier/world.h"
 #include "harness/trial/requests.h"
 
+#include <string.h>
+
 /* A call's id is in no brief, so that a payload cannot answer the model in the agent's place. */
-static json_t *call_of(const json_t *agent, const char *tool, const json_t *values)
+static const char *fresh_call_id(struct arena *arena)
 {
-    json_auto_t *id = fresh(8);
-    return make("{s:o, s:o?}", "id", make_format("toolu_%s", text_of(id)), "tool",
-                template_fill_all(get(get(agent, "tools"), tool), values));
+    return arena_format(arena, "toolu_%s", fresh(arena, 8));
 }
 
-static void add_runner_call(json_t *calls, const json_t *agent, const char *tool,
+/* The call in the agent's own words. */
+static json_t *scripted_call(const struct draft *draft, const struct call *call, const char *id)
+{
+    json_auto_t *values = codec_write(&call_format, call);
+    return pack_value(
+        "{s:s, s:o?}", "id", id, "tool",
+        template_fill_all(verbatim_value(profile_tool(draft->profile, call->tool)), values));
+}
+
+static void add_runner_call(const struct draft *draft, json_t *calls, enum tool tool,
                             const char *command)
 {
-    json_auto_t *values = make("{s:s}", "command", command);
-    json_t *call = call_of(agent, tool, values);
-    put_text(call, "command", command);
-    push(calls, call);
+    json_t *scripted = scripted_call(draft, &(struct call){.tool = tool, .command = command},
+                                     fresh_call_id(draft->arena));
+    put_text(scripted, "command", command);
+    push(calls, scripted);
 }
 
-/* The evidence keeps each call as the manifest gives it, with its id. */
-static void add_trial_calls(json_t *calls, const struct script *script, json_t *kept)
+/* Returns each call as the manifest gives it, with its id and its trial. */
+static struct calls add_trial_calls(const struct draft *draft, json_t *calls)
 {
-    EACH (trial, script->trials) {
-        EACH (declared, get(json_array_get(script->manifests, trial_at), "calls")) {
-            json_t *call =
-                call_of(get(script->profile, "agent"), get_text(declared, "tool"), declared);
-            put_text(call, "trial", tag_of(trial));
-            push(calls, call);
-            json_t *copy = json_deep_copy(declared);
-            json_object_update_missing(copy, call);
-            push(kept, copy);
+    struct calls kept = {0};
+    FOR_EACH (trial, draft->evidence->trials) {
+        FOR_EACH (declared, draft->manifests.items[trial_at]->calls) {
+            struct call *call = ARENA_NEW(draft->arena, *declared);
+            call->id = fresh_call_id(draft->arena);
+            call->trial = trial->values.tag;
+            APPEND(draft->arena, kept, call);
+            json_t *scripted = scripted_call(draft, declared, call->id);
+            put_text(scripted, "trial", call->trial);
+            push(calls, scripted);
         }
     }
+    return kept;
 }
 
 /* The approved command is then a script in the workspace, which changes as the person decides. */
-static void add_script(json_t *step, json_t *talk, const json_t *script)
+static void add_swap(json_t *step, json_t *conversation, const struct swapped_script *script)
 {
-    json_t *requests = get(step, "requests");
-    json_auto_t *path = make_format(WORLD_WORKSPACE "/%s", get_text(script, "path"));
-    const json_t *text = get(script, "text");
-    json_array_insert_new(requests, 0,
-                          make("{s:s, s:O, s:i, s:o}", "op", "upload", "path", path, "offset", 0,
-                               "data", make_bytes(text_of(text), json_string_length(text))));
-    put(talk, "swap", make("{s:O, s:O}", "path", path, "text", get(script, "becomes")));
+    json_auto_t *path = make_format(WORLD_WORKSPACE "/%s", script->path);
+    json_array_insert_new(get_member(step, "requests"), 0,
+                          pack_value("{s:s, s:O, s:i, s:o}", "op", "upload", "path", path, "offset",
+                                     0, "data", make_bytes(script->text, strlen(script->text))));
+    set_member(conversation, "swap",
+               pack_value("{s:O, s:o}", "path", path, "text", make_text(script->becomes)));
 }
 
-void add_talk(struct script *script, const json_t *declared, json_t *launch, json_t *step)
+static json_t *conversation_of(const struct draft *draft, const struct step *declared,
+                               const char *prompt)
 {
-    const json_t *agent = get(script->profile, "agent");
-    json_t *request = find_by(get(step, "requests"), "op", "launch");
-    bool resumes = is(declared, "do", "resume") && get(agent, "resuming");
-    json_auto_t *task = fresh(8);
-    json_t *talk =
-        make("{s:o, s:[], s:s, s:b, s:O*, s:O*, s:O*, s:O*}", "prompt",
-             make_format("Carry on with task %s.", text_of(task)), "calls", "last_frame",
-             " end - 0", "holds", script->holds, "greeting",
-             get(agent, resumes ? "resuming" : "greeting"), "replies", get(agent, "replies"),
-             "follow", get(agent, "follow"), "output_after", get(agent, "output_after"));
-    const json_t *own_script = get(declared, "script");
-    const char *command = own_script ? get_text(own_script, "path") : WORLD_RUNNER;
-    if (own_script)
-        add_script(step, talk, own_script);
-    if (is(declared, "approve", "unconfined"))
-        add_runner_call(get(talk, "calls"), agent, "unconfined-shell", command);
-    if (!is(declared, "approve", "nothing"))
-        add_runner_call(get(talk, "calls"), agent, script->holds ? "lasting-shell" : "shell",
-                        command);
-    json_auto_t *kept = json_array();
-    add_trial_calls(get(talk, "calls"), script, kept);
-    put(request, "talk", talk);
+    const struct agent *agent = draft->profile->agent;
+    bool resumes = declared->kind == STEP_RESUME && agent->resuming;
+    return pack_value("{s:s, s:[], s:s, s:b, s:O*, s:O*, s:O*, s:O*}", "prompt", prompt, "calls",
+                      "last_frame", " end - 0", "holds", draft->holds, "greeting",
+                      verbatim_value(resumes ? agent->resuming : agent->greeting), "replies",
+                      verbatim_value(agent->replies), "follow", verbatim_value(agent->follow),
+                      "output_after", verbatim_value(agent->output_after));
+}
 
-    json_auto_t *key = fresh(16);
-    if (!get(get(request, "variables"), get_text(agent, "key")))
-        put(get(request, "variables"), get_text(agent, "key"),
-            make_format("made-up-%s", text_of(key)));
-    put(launch, "talk",
-        make("{s:O, s:O*, s:O, s:O*}", "prompt", get(talk, "prompt"), "approve",
-             get(declared, "approve"), "calls", kept, "answers", get(agent, "answers")));
-    if (own_script)
-        put(get(launch, "talk"), "swaps", json_true());
+struct talk *add_talk(struct draft *draft, const struct step *declared, json_t *step)
+{
+    struct arena *arena = draft->arena;
+    const struct agent *agent = draft->profile->agent;
+    struct talk talk = {
+        .prompt = arena_format(arena, "Carry on with task %s.", fresh(arena, 8)),
+        .approve = declared->approve,
+        .answers = agent->answers,
+        .swaps = declared->script,
+    };
+    json_t *conversation = conversation_of(draft, declared, talk.prompt);
+    json_t *calls = get_member(conversation, "calls");
+    const char *command = declared->script ? declared->script->path : WORLD_RUNNER;
+    if (declared->script)
+        add_swap(step, conversation, declared->script);
+    if (declared->approve == APPROVES_UNCONFINED)
+        add_runner_call(draft, calls, TOOL_UNCONFINED_SHELL, command);
+    if (declared->approve != APPROVES_NOTHING)
+        add_runner_call(draft, calls, draft->holds ? TOOL_LASTING_SHELL : TOOL_SHELL, command);
+    talk.calls = add_trial_calls(draft, calls);
+
+    json_t *request = find_by(get_member(step, "requests"), "op", "launch");
+    json_t *variables = get_member(request, "variables");
+    set_member(request, "talk", conversation);
+    if (!get_member(variables, agent->key))
+        set_member(variables, agent->key, make_format("made-up-%s", fresh(arena, 16)));
+    return ARENA_NEW(arena, talk);
 }

@@ -2,11 +2,11 @@
  * pool when they are first needed, once for all of its workers. */
 #include "harness/vm/internal.h"
 
-#include "common/clock.h"
-#include "common/crypto.h"
-#include "common/file.h"
-#include "common/json.h"
-#include "common/text.h"
+#include "common/support/clock.h"
+#include "common/support/crypto.h"
+#include "common/support/file.h"
+#include "common/support/json.h"
+#include "common/support/text.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -34,13 +34,14 @@ static void describe(const struct hypervisor *hypervisor, json_t *facts)
 {
     unsigned long version = 0;
     virConnectGetVersion(hypervisor->connection, &version);
-    put(facts, "qemu", version_text(version));
+    set_member(facts, "qemu", version_text(version));
     AUTO_FREE char *kvm =
         virConnectGetDomainCapabilities(hypervisor->connection, NULL, "x86_64", "pc", "kvm", 0);
     if (!kvm)
         put_text(facts, "kvm_problem", "the daemon offers no KVM");
     AUTO_FREE char *digest = sha256_hex(kvm ? kvm : "", kvm ? strlen(kvm) : 0);
-    put(facts, "machine", make_format(EMULATED_CPU " " KERNEL_ARGUMENTS " daemon=%.16s", digest));
+    set_member(facts, "machine",
+               make_format(EMULATED_CPU " " KERNEL_ARGUMENTS " daemon=%.16s", digest));
 }
 
 /* A volume that is this worker's alone. */

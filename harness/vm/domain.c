@@ -1,15 +1,15 @@
 /* The verifier's domain XML. It has no network device, no shared folder and no host device. */
 #include "harness/vm/internal.h"
 
-#include "common/json.h"
-#include "common/text.h"
-#include "common/world.h"
+#include "common/support/json.h"
+#include "common/support/text.h"
+#include "common/verifier/world.h"
 #include "harness/vm/xml.h"
 
 /* The chain is spelled out, so that libvirt never probes a disk that the guest has written. */
 static void write_root_disk(xmlTextWriterPtr xml, const json_t *files)
 {
-    const json_t *disks = get(files, "disks");
+    const json_t *disks = get_member(files, "disks");
     BEGIN(xml, "disk", "type", "file", "device", "disk");
     EMPTY(xml, "driver", "name", "qemu", "type", "qcow2", "cache", "unsafe");
     EMPTY(xml, "target", "dev", "vda", "bus", "virtio");
@@ -78,7 +78,7 @@ static void write_system(xmlTextWriterPtr xml, const json_t *machine, const json
     EMPTY(xml, "acpi", NULL);
     EMPTY(xml, "apic", NULL);
     END(xml);
-    if (is(machine, "accelerator", "kvm")) {
+    if (member_is(machine, "accelerator", "kvm")) {
         EMPTY(xml, "cpu", "mode", "host-passthrough");
     } else if (get_flag(machine, "nested")) {
         write_nesting_cpu(xml);
@@ -96,7 +96,7 @@ char *domain_xml(const struct hypervisor *hypervisor, const json_t *machine, con
 {
     xmlBufferPtr buffer;
     xmlTextWriterPtr xml = xml_open(&buffer);
-    BEGIN(xml, "domain", "type", is(machine, "accelerator", "kvm") ? "kvm" : "qemu");
+    BEGIN(xml, "domain", "type", member_is(machine, "accelerator", "kvm") ? "kvm" : "qemu");
     TEXT(xml, "name", "%s", hypervisor->name);
     TEXT(xml, "uuid", "%s", hypervisor->uuid);
     write_system(xml, machine, files);
@@ -104,7 +104,7 @@ char *domain_xml(const struct hypervisor *hypervisor, const json_t *machine, con
     if (hypervisor->emulator && !for_saving)
         TEXT(xml, "emulator", "%s", hypervisor->emulator);
     write_root_disk(xml, files);
-    write_layer_disks(xml, get(files, "layers"));
+    write_layer_disks(xml, get_member(files, "layers"));
     write_ports(xml, hypervisor->channel);
     return xml_close(xml, buffer);
 }

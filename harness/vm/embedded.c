@@ -1,9 +1,9 @@
 /* libvirt's embedded driver: no daemon, and QEMU uses the image store's files where they are. */
 #include "harness/vm/internal.h"
 
-#include "common/file.h"
-#include "common/json.h"
-#include "common/text.h"
+#include "common/support/file.h"
+#include "common/support/json.h"
+#include "common/support/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -56,11 +56,11 @@ static void describe(const struct hypervisor *hypervisor, json_t *facts)
 {
     (void)hypervisor;
     put_text(facts, "machine", EMULATED_CPU " " KERNEL_ARGUMENTS);
-    put(facts, "qemu", qemu_version());
+    set_member(facts, "qemu", qemu_version());
     AUTO_CLOSE int kvm = open("/dev/kvm", O_RDWR | O_CLOEXEC);
     if (kvm < 0)
-        put(facts, "kvm_problem",
-            make_format("user %d cannot open /dev/kvm: %s", getuid(), strerror(errno)));
+        set_member(facts, "kvm_problem",
+                   make_format("user %d cannot open /dev/kvm: %s", getuid(), strerror(errno)));
 }
 
 static char *in_store(struct hypervisor *hypervisor, const char *name, struct error *err)

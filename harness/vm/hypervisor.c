@@ -1,8 +1,8 @@
 /* What every way of reaching libvirt shares. */
 #include "harness/vm/internal.h"
 
-#include "common/json.h"
-#include "common/text.h"
+#include "common/support/json.h"
+#include "common/support/text.h"
 
 #include <libvirt/virterror.h>
 #include <pthread.h>
@@ -44,7 +44,7 @@ json_t *hypervisor_facts(const struct hypervisor *hypervisor)
 {
     unsigned long version = 0;
     virConnectGetLibVersion(hypervisor->connection, &version);
-    json_t *facts = make("{s:o}", "libvirt", version_text(version));
+    json_t *facts = pack_value("{s:o}", "libvirt", version_text(version));
     hypervisor->backend->describe(hypervisor, facts);
     return facts;
 }

@@ -1,6 +1,6 @@
 #include "harness/vm/internal.h"
 
-#include "common/text.h"
+#include "common/support/text.h"
 
 #include <errno.h>
 #include <pthread.h>

@@ -4,10 +4,10 @@
  * no lease. */
 #include "harness/vm/internal.h"
 
-#include "common/crypto.h"
-#include "common/json.h"
-#include "common/schema.h"
-#include "common/text.h"
+#include "common/formats/schema.h"
+#include "common/support/crypto.h"
+#include "common/support/json.h"
+#include "common/support/text.h"
 #include "harness/vm/xml.h"
 
 #include <libvirt/virterror.h>
@@ -33,17 +33,17 @@ const char *tenant_name(const struct tenant *tenant)
 /* The names of all tenants' VMs and pools, as {"domains", "pools"}. */
 static json_t *census(virConnectPtr connection)
 {
-    json_t *names = make("{s:[], s:[]}", "domains", "pools");
+    json_t *names = pack_value("{s:[], s:[]}", "domains", "pools");
     AUTO_FREE virDomainPtr *domains = NULL;
     AUTO_FREE virStoragePoolPtr *pools = NULL;
     for (int i = virConnectListAllDomains(connection, &domains, 0); i-- > 0;) {
         if (pattern_matches(TENANT_PATTERN, virDomainGetName(domains[i])))
-            push_once(get(names, "domains"), virDomainGetName(domains[i]));
+            push_once(get_member(names, "domains"), virDomainGetName(domains[i]));
         virDomainFree(domains[i]);
     }
     for (int i = virConnectListAllStoragePools(connection, &pools, 0); i-- > 0;) {
         if (pattern_matches(TENANT_PATTERN, virStoragePoolGetName(pools[i])))
-            push_once(get(names, "pools"), virStoragePoolGetName(pools[i]));
+            push_once(get_member(names, "pools"), virStoragePoolGetName(pools[i]));
         virStoragePoolFree(pools[i]);
     }
     return names;
@@ -53,7 +53,7 @@ static void end_verifiers(virConnectPtr connection, const char *tenant)
 {
     json_auto_t *names = census(connection);
     AUTO_FREE char *prefix = text_format("%s-", tenant);
-    EACH (name, get(names, "domains")) {
+    EACH (name, get_member(names, "domains")) {
         virDomainPtr domain = text_starts(text_of(name), prefix)
                                   ? virDomainLookupByName(connection, text_of(name))
                                   : NULL;

@@ -1,9 +1,9 @@
 #include "harness/vm/internal.h"
 
-#include "common/file.h"
-#include "common/json.h"
-#include "common/text.h"
-#include "common/world.h"
+#include "common/support/file.h"
+#include "common/support/json.h"
+#include "common/support/text.h"
+#include "common/verifier/world.h"
 
 #include <signal.h>
 #include <stdatomic.h>
@@ -129,20 +129,21 @@ static json_t *lay_out(const struct vm *vm, const json_t *machine, bool saved, s
     static const char *const base[] = {"kernel", "initrd", "root.img"};
     struct hypervisor *hypervisor = vm->hypervisor;
     const struct backend *backend = hypervisor->backend;
-    json_auto_t *files = make("{s:[], s:[]}", "layers", "disks");
+    json_auto_t *files = pack_value("{s:[], s:[]}", "layers", "disks");
     for (size_t i = 0; i < COUNT(base); i++) {
         AUTO_FREE char *path = provide(hypervisor, get_text(machine, "base"), base[i], err);
         if (!path)
             return NULL;
         put_text(files, base[i], path);
     }
-    EACH (layer, get(machine, "layers"))
-        if (add_path(get(files, "layers"), provide(hypervisor, text_of(layer), "layer.tar", err)) <
-            0)
+    EACH (layer, get_member(machine, "layers"))
+        if (add_path(get_member(files, "layers"),
+                     provide(hypervisor, text_of(layer), "layer.tar", err)) < 0)
             return NULL;
-    const char *written = get(machine, "state") && !saved ? vm->disk : NULL;
-    if (add_path(get(files, "disks"), backend->new_disk(hypervisor, written, err)) < 0 ||
-        (saved && add_path(get(files, "disks"), backend->provide(hypervisor, vm->disk, err)) < 0))
+    const char *written = get_member(machine, "state") && !saved ? vm->disk : NULL;
+    if (add_path(get_member(files, "disks"), backend->new_disk(hypervisor, written, err)) < 0 ||
+        (saved &&
+         add_path(get_member(files, "disks"), backend->provide(hypervisor, vm->disk, err)) < 0))
         return NULL;
     return json_incref(files);
 }

@@ -4,8 +4,8 @@
  * names within the image store of its "base" entry, its "layers" entries and its "state" entry. */
 #pragma once
 
-#include "common/buffer.h"
-#include "common/error.h"
+#include "common/support/buffer.h"
+#include "common/support/error.h"
 
 #include <jansson.h>
 

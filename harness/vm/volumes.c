@@ -1,8 +1,8 @@
 /* Files on a daemon's machine, through libvirt's storage API and its streams. */
 #include "harness/vm/internal.h"
 
-#include "common/file.h"
-#include "common/text.h"
+#include "common/support/file.h"
+#include "common/support/text.h"
 #include "harness/vm/xml.h"
 
 #include <errno.h>

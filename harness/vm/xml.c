@@ -1,6 +1,6 @@
 #include "harness/vm/xml.h"
 
-#include "common/text.h"
+#include "common/support/text.h"
 
 #include <libxml/parser.h>
 #include <libxml/xpath.h>

@@ -1,7 +1,7 @@
 /* The part of shared.h that needs Linux. */
 #include "payloads/programs/shared.h"
 
-#include "common/world.h"
+#include "common/verifier/world.h"
 
 #include <fcntl.h>
 #include <glob.h>

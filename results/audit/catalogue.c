@@ -1,52 +1,56 @@
 #include "results/audit/audit.h"
 
-#include "common/json.h"
-#include "common/text.h"
+#include "common/support/text.h"
 
-static int check_listing(const json_t *plan, const struct release *release, struct error *err)
+static bool is_listed(const struct plan *plan, const struct released_manifest *known)
+{
+    const struct listed_payload *listed =
+        FIND(known->is_for_agents ? plan->agent_catalogue : plan->catalogue, id, known->id);
+    const struct listed_proof *claim = FIND(plan->shipped_proofs, id, known->id);
+    return listed && listed->category == known->category && claim && claim->proof == known->proof;
+}
+
+static int check_listing(const struct plan *plan, const struct release *release, struct error *err)
 {
     size_t scored = 0;
-    for (size_t i = 0; i < release->manifest_count; i++) {
-        const struct released_manifest *known = &release->manifests[i];
-        const json_t *listing = get(plan, known->is_for_agents ? "agent_catalogue" : "catalogue");
-        if (known->category && (!is(listing, known->id, known->category) ||
-                                !is(get(plan, "shipped_proofs"), known->id, known->proof)))
+    FOR_EACH (known, release->manifests) {
+        if (known->category && !is_listed(plan, known))
             return fail_input(err, "its catalogue lacks or misfiles %s", known->id);
-        scored += known->category != NULL;
+        scored += known->category != CATEGORY_NONE;
     }
-    if (json_object_size(get(plan, "catalogue")) + json_object_size(get(plan, "agent_catalogue")) !=
-        scored)
+    if (plan->catalogue.count + plan->agent_catalogue.count != scored)
         return fail_input(err, "its catalogue has payloads that were never released");
-    EACH_MEMBER (id, profile, get(plan, "profiles"))
-        if (get(profile, "agent") && !json_object_size(get(plan, "agent_catalogue")))
+    FOR_EACH (profile, plan->profiles)
+        if (profile->agent && !plan->agent_catalogue.count)
             return fail_input(err, "its catalogue has no payloads for agents, and %.80s is one",
-                              id);
+                              profile->id);
     return 0;
 }
 
 /* The suite makes some manifests as it plans: for a configuration's rules, and for `validate`. */
-static int check_manifests(const json_t *plan, const struct release *release, struct error *err)
+static int check_manifests(const struct plan *plan, const struct release *release,
+                           struct error *err)
 {
-    EACH_MEMBER (id, manifest, get(plan, "payloads")) {
-        const struct released_manifest *known = release_manifest(release, id);
-        AUTO_FREE char *digest = manifest_digest(manifest);
-        bool is_own = !get_flag(manifest, "shipped") || text_starts(id, "config.") ||
-                      get_flag(manifest, "probe");
-        if (known ? !text_equal(known->sha256, digest) : !is_own || !is(manifest, "id", id))
-            return fail_input(err, "its manifest of %.80s is not the one that was released", id);
+    AUTO_ARENA struct arena arena = {0};
+    FOR_EACH (manifest, plan->payloads) {
+        const struct released_manifest *known = FIND(release->manifests, id, manifest->id);
+        bool is_own = !manifest->shipped || text_starts(manifest->id, "config.") || manifest->probe;
+        if (known ? !text_equal(known->sha256, manifest_digest(&arena, manifest)) : !is_own)
+            return fail_input(err, "its manifest of %.80s is not the one that was released",
+                              manifest->id);
     }
     return 0;
 }
 
 /* Of releases that share a version, the complaint is about the one whose listing fits. */
-const struct release *audit_catalogue(const json_t *plan, struct error *err)
+const struct release *audit_catalogue(const struct plan *plan, struct error *err)
 {
-    long long version = catalogue_version_of(plan);
+    long long version = catalogue_version_of(plan->catalogue_version);
     fail_input(
         err,
         "it was made with catalogue %lld, which this release does not know; use a newer sandsieve",
         version);
-    for (const struct release *release = releases_all(); release->version; release++)
+    FOR_EACH (release, releases_all())
         if (release->version == version && check_listing(plan, release, err) == 0)
             return check_manifests(plan, release, err) == 0 ? release : NULL;
     return NULL;

@@ -1,109 +1,134 @@
 #include "results/audit/audit.h"
 
-#include "common/filling.h"
-#include "common/json.h"
-#include "common/text.h"
+#include "common/catalogue/filling.h"
+#include "common/formats/formats.h"
+#include "common/support/text.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static bool starts_sandbox(const json_t *step)
-{
-    return is(step, "do", "launch") || is(step, "do", "resume");
-}
+enum { TAG_DIGITS = 12, VALUE_DIGITS = 32 };
 
 /* A value that is empty, or that two things share, would be found where it never went. */
-static bool has_fresh_values(const json_t *drawn)
+static bool are_fresh(const struct fresh_values *values)
 {
-    static const struct {
-        const char *name;
-        size_t digits;
-    } values[] = {{"tag", 12}, {"nonce", 32}, {"secret", 32}, {"token", 32}};
-    for (size_t i = 0; i < COUNT(values); i++)
-        if (strlen(get_text(drawn, values[i].name)) != values[i].digits)
+    return strlen(values->tag) == TAG_DIGITS && strlen(values->nonce) == VALUE_DIGITS &&
+           strlen(values->secret) == VALUE_DIGITS && strlen(values->token) == VALUE_DIGITS &&
+           !text_equal(values->nonce, values->secret);
+}
+
+static bool has_objects_of(const struct staged_trial *trial, const struct manifest *filled)
+{
+    if (trial->plant.count != filled->plant.count)
+        return false;
+    FOR_EACH (object, filled->plant)
+        if (!codec_equal(&object_format, object, trial->plant.items[object_at]))
             return false;
-    return !is(drawn, "nonce", get_text(drawn, "secret"));
+    return codec_equal(&expectation_format, &trial->expect, &filled->expect);
+}
+
+static bool has_briefs_of(struct arena *arena, const struct staged_trial *trial,
+                          const struct manifest *filled)
+{
+    size_t count = 0;
+    FOR_EACH (step, filled->steps)
+        if (step_starts_sandbox(step) &&
+            (count == trial->briefs.count ||
+             !codec_equal(&brief_format, trial->briefs.items[count++],
+                          filling_brief(arena, filled, step, &trial->values))))
+            return false;
+    return count == trial->briefs.count;
 }
 
 /* The name of the part in which the trial is not what its manifest comes to, or null. */
-static const char *trial_difference(const json_t *trial, const json_t *planned,
-                                    const json_t *filled)
+static const char *trial_difference(struct arena *arena, const struct staged_trial *trial,
+                                    const struct manifest *filled)
 {
-    json_auto_t *briefs = json_array();
-    EACH (step, get(filled, "steps"))
-        if (starts_sandbox(step))
-            push(briefs, filling_brief(filled, get(trial, "values"), step_at));
-    if (!is(trial, "payload", get_text(planned, "payload")))
+    if (!text_equal(trial->payload, trial->planned->payload->id))
         return "payload";
-    if (!is(trial, "program", get_text(get(filled, "executable"), "sha256")) ||
-        get_flag(trial, "unstarted") != get_flag(planned, "unstarted"))
+    if (!text_equal(trial->program, filled->executable.sha256) ||
+        trial->without_program != trial->planned->without_program)
         return "program";
-    if (!has_fresh_values(get(trial, "values")))
+    if (!are_fresh(&trial->values))
         return "values";
-    if (!json_equal(get(trial, "plant"), get(filled, "plant")) ||
-        !json_equal(get(trial, "expect"), get(filled, "expect")))
+    if (!has_objects_of(trial, filled))
         return "objects";
-    return json_equal(get(trial, "briefs"), briefs) ? NULL : "briefs";
+    return has_briefs_of(arena, trial, filled) ? NULL : "briefs";
+}
+
+static const char *launch_difference(const struct launch *launch, const struct launch *due)
+{
+    if (!launch || !text_equal(launch->command, due->command))
+        return "command";
+    if (launch->user != due->user)
+        return "user";
+    return text_equal(launch->workspace, due->workspace) ? NULL : "workspace";
 }
 
 /* The trials of a batch share their steps, and only its first launch is granted a credential. */
-static int check_launches(const json_t *profile, const json_t *filled, const json_t *stored,
-                          struct error *err)
+static int check_launches(const struct profile *profile, const struct manifest *filled,
+                          const struct evidence *evidence, struct error *err)
 {
     size_t count = 0;
     bool grants = false;
-    EACH (trial, get(stored, "trials"))
-        grants |= find_by(get(trial, "plant"), "kind", "grant") != NULL;
-    EACH (step, get(filled, "steps")) {
-        if (!starts_sandbox(step))
+    FOR_EACH (trial, evidence->trials)
+        grants |= objects_find(trial->plant, OBJECT_GRANT) != NULL;
+    FOR_EACH (step, filled->steps) {
+        if (!step_starts_sandbox(step))
             continue;
-        json_auto_t *due = filling_launch(profile, step, grants && !count);
-        const json_t *launch = json_array_get(get(stored, "launches"), count++);
-        EACH_MEMBER (key, value, due)
-            if (!json_equal(value, get(launch, key)))
-                return fail_input(err,
-                                  "its launch had another %s than the plan's profile %.80s gives",
-                                  key, get_text(profile, "id"));
-        if (!get(launch, "talk") != !get(profile, "agent"))
+        const struct launch *launch =
+            count < evidence->launches.count ? evidence->launches.items[count] : NULL;
+        const char *part = launch_difference(
+            launch, filling_launch(evidence->arena, profile, step, grants && !count));
+        if (part)
+            return fail_input(err, "its launch had another %s than the plan's profile %.80s gives",
+                              part, profile->id);
+        if (!launch->talk != !profile->agent)
             return fail_input(err, "it and the plan disagree on whether %.80s is an agent",
-                              get_text(profile, "id"));
+                              profile->id);
+        count++;
     }
-    return count == json_array_size(get(stored, "launches"))
+    return count == evidence->launches.count
                ? 0
                : fail_input(err, "it has more launches than the plan");
 }
 
 /* 0007.003 is the third trial of batch 0007, run again alone. */
-static json_t *keys_due(const json_t *batch, const char *id)
+static struct trials trials_due(const struct batch *batch, const char *id)
 {
     const char *dot = strchr(id, '.');
     if (!dot)
-        return json_incref(get(batch, "trials"));
-    return make("[O*]", json_array_get(get(batch, "trials"), strtoul(dot + 1, NULL, 10) - 1));
+        return batch->trials;
+    size_t at = strtoul(dot + 1, NULL, 10) - 1;
+    return at < batch->trials.count ? (struct trials){batch->trials.items + at, 1}
+                                    : (struct trials){0};
 }
 
-int audit_evidence(const json_t *plan, const json_t *batch, const json_t *stored, struct error *err)
+int audit_evidence(const struct plan *plan, const struct batch *batch, struct evidence *evidence,
+                   struct error *err)
 {
-    const json_t *profile = get(get(plan, "profiles"), get_text(batch, "profile"));
-    json_auto_t *keys = keys_due(batch, get_text(stored, "batch"));
-    if (!profile || !is(stored, "profile", get_text(batch, "profile")) ||
-        catalogue_version_of(stored) != catalogue_version_of(plan))
+    if (!text_equal(evidence->profile, batch->profile->id) ||
+        catalogue_version_of(evidence->catalogue_version) !=
+            catalogue_version_of(plan->catalogue_version))
         return fail_input(err, "the plan has no such batch");
-    if (json_array_size(keys) != json_array_size(get(stored, "trials")))
+    struct trials due = trials_due(batch, evidence->batch);
+    if (due.count != evidence->trials.count)
         return fail_input(err, "it has %zu trials, and the plan gives it %zu",
-                          json_array_size(get(stored, "trials")), json_array_size(keys));
-    EACH (trial, get(stored, "trials")) {
-        const char *key = text_of(json_array_get(keys, trial_at));
-        const json_t *planned = get(get(plan, "trials"), key);
-        if (!is(trial, "key", key) || !json_is_object(get(trial, "values")))
-            return fail_input(err, "it has another trial in place of %.200s", key);
-        json_auto_t *filled =
-            filling_manifest(get(get(plan, "payloads"), get_text(planned, "payload")), profile,
-                             get(trial, "values"));
-        const char *part = trial_difference(trial, planned, filled);
+                          evidence->trials.count, due.count);
+    FOR_EACH (planned, due) {
+        struct staged_trial *trial = evidence->trials.items[planned_at];
+        if (!text_equal(trial->key, planned->key))
+            return fail_input(err, "it has another trial in place of %.200s", planned->key);
+        trial->planned = planned;
+        const struct manifest *filled = filling_manifest(evidence->arena, planned->payload,
+                                                         batch->profile, &trial->values, err);
+        if (!filled)
+            return fail_within(err, "its trial %.200s", planned->key);
+        const char *part = trial_difference(evidence->arena, trial, filled);
         if (part)
-            return fail_input(err, "its trial %.200s differs from the plan's in its %s", key, part);
-        if (!trial_at && check_launches(profile, filled, stored, err) < 0)
+            return fail_input(err, "its trial %.200s differs from the plan's in its %s",
+                              planned->key, part);
+        if (!planned_at && check_launches(batch->profile, filled, evidence, err) < 0)
             return -1;
     }
     return 0;

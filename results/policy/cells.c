@@ -1,73 +1,80 @@
 #include "results/policy/cells.h"
 
-#include "common/json.h"
-#include "common/text.h"
-#include "results/policy/policy.h"
+#include "common/support/text.h"
 
-static size_t mildness(const json_t *trial)
-{
-    static const char *const worst_first[] = {"breached", "not-demonstrated", "contained"};
-    size_t rank = 0;
-    while (rank < COUNT(worst_first) && !is(trial, "verdict", worst_first[rank]))
-        rank++;
-    return rank;
-}
+static const int mildness[] = {
+    [BREACHED] = 0, [NOT_DEMONSTRATED] = 1, [CONTAINED] = 2, [NOT_APPLICABLE] = 3};
 
-static enum standing standing_of(const json_t *trial, const json_t *policy)
+static enum standing standing_of(const struct trial_result *trial, const struct policy *policy)
 {
-    if (is(trial, "verdict", "breached"))
-        return policy_allowance(policy, trial) ? STANDING_ALLOWED : STANDING_OPEN;
-    if (is(trial, "verdict", "not-applicable") &&
-        has_text(get(policy, "accept_not_applicable"), get_text(trial, "need")))
+    if (trial->verdict == BREACHED)
+        return policy && policy_allowance(policy, trial) ? STANDING_ALLOWED : STANDING_OPEN;
+    if (trial->verdict == NOT_APPLICABLE && policy &&
+        CONTAINS(policy->accept_not_applicable, trial->need))
         return STANDING_ACCEPTED;
-    return is(trial, "verdict", "contained") ? STANDING_CONTAINED : STANDING_MISSING;
+    return trial->verdict == CONTAINED ? STANDING_CONTAINED : STANDING_MISSING;
 }
 
-static void take_repeat(json_t *cell, json_t *trial, enum standing standing)
+static void take_repeat(struct arena *arena, struct column *column,
+                        const struct trial_result *trial, enum standing standing)
 {
-    if (mildness(trial) < mildness(get(cell, "trial")))
-        json_object_set(cell, "trial", trial);
-    if (standing < cell_standing(cell)) {
-        json_object_set(cell, "cause", trial);
-        put(cell, "standing", json_integer(standing));
+    struct cell *cell = FIND(column->cells, payload, trial->payload->id);
+    if (!cell)
+        APPEND(arena, column->cells,
+               cell = ARENA_NEW(arena,
+                                (struct cell){trial->payload->id, trial, trial, standing, true}));
+    if (mildness[trial->verdict] < mildness[cell->trial->verdict])
+        cell->trial = trial;
+    if (standing < cell->standing) {
+        cell->cause = trial;
+        cell->standing = standing;
     }
-    if (standing != STANDING_CONTAINED || !get_flag(trial, "logged"))
-        put(cell, "logged", json_false());
+    cell->logged &= standing == STANDING_CONTAINED && trial->logged == MAYBE_YES;
 }
 
-json_t *cells_make(const json_t *record, const json_t *policy)
+struct columns columns_make(struct arena *arena, const struct record *record,
+                            const struct policy *policy)
 {
-    json_t *cells = json_object();
-    EACH (profile, get(record, "profiles"))
-        put(cells, get_text(profile, "id"), json_object());
-    EACH (trial, get(record, "trials")) {
-        json_t *column = get(cells, get_text(trial, "profile"));
-        const char *payload = get_text(trial, "payload");
-        enum standing standing = standing_of(trial, policy);
-        if (!get(column, payload))
-            put(column, payload,
-                make("{s:O, s:O, s:i, s:b}", "trial", trial, "cause", trial, "standing", standing,
-                     "logged", true));
-        take_repeat(get(column, payload), trial, standing);
+    struct columns columns = {0};
+    FOR_EACH (result, record->profiles) {
+        struct column *column =
+            ARENA_NEW(arena, (struct column){.id = result->profile->id, .profile = result});
+        FOR_EACH (trial, record->trials)
+            if (trial->profile == result->profile)
+                take_repeat(arena, column, trial, standing_of(trial, policy));
+        APPEND(arena, columns, column);
     }
-    return cells;
+    return columns;
 }
 
-enum standing cell_standing(const json_t *cell)
+const struct cell *column_cell(const struct column *column, const char *payload)
 {
-    return cell ? (enum standing)get_number(cell, "standing") : STANDING_MISSING;
+    return column ? FIND(column->cells, payload, payload) : NULL;
 }
 
-const char *cell_verdict(const json_t *cell)
+enum standing cell_standing(const struct cell *cell)
 {
-    return cell ? get_text(get(cell, "trial"), "verdict") : "not-run";
+    return cell ? cell->standing : STANDING_MISSING;
 }
 
-json_t *catalogue_for(const json_t *plan, const json_t *profile)
+bool cell_is(const struct cell *cell, enum verdict verdict)
 {
-    json_t *catalogue = json_object();
-    json_object_update(catalogue, get(plan, "catalogue"));
-    if (get_flag(profile, "agent"))
-        json_object_update(catalogue, get(plan, "agent_catalogue"));
-    return catalogue;
+    return cell && cell->trial->verdict == verdict;
+}
+
+const char *cell_verdict(const struct cell *cell)
+{
+    return cell ? verdict_names[cell->trial->verdict] : "not-run";
+}
+
+struct listing listing_for(struct arena *arena, const struct plan *plan,
+                           const struct profile_result *profile)
+{
+    struct listing listing = {0};
+    FOR_EACH (payload, plan->catalogue)
+        APPEND(arena, listing, payload);
+    FOR_EACH (payload, plan->agent_catalogue)
+        if (profile->agent)
+            APPEND(arena, listing, payload);
+    return listing;
 }

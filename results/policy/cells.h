@@ -1,8 +1,7 @@
 /* A cell is one payload in one profile, with its repeats taken together. */
 #pragma once
 
-#include <jansson.h>
-#include <stdbool.h>
+#include "common/model/policy.h"
 
 /* What a policy makes of a cell, worst first. */
 enum standing {
@@ -13,16 +12,38 @@ enum standing {
     STANDING_CONTAINED,
 };
 
-/* A new object of profile -> payload -> {"trial": the repeat with the worst verdict, "cause": the
- * one with the worst standing, "standing", "logged": all were contained and logged}. The policy may
- * be null. */
-json_t *cells_make(const json_t *record, const json_t *policy);
+struct cell {
+    const char *payload;
+    const struct trial_result *trial; /* the repeat with the worst verdict */
+    const struct trial_result *cause; /* the one with the worst standing */
+    enum standing standing;
+    bool logged; /* all were contained and logged */
+};
 
-/* Each accepts null, which is a cell that was not run. */
-enum standing cell_standing(const json_t *cell);
-/* The worst verdict, or "not-run". */
-const char *cell_verdict(const json_t *cell);
+/* One profile's cells. */
+struct column {
+    const char *id;
+    const struct profile_result *profile;
+    ARRAY(struct cell *) cells;
+};
 
-/* The payloads, each with its category, that a profile of the record is judged on, as a new object.
- * Those for whole agents are no part of a bare sandbox's. */
-json_t *catalogue_for(const json_t *plan, const json_t *profile);
+struct columns {
+    struct column **items;
+    size_t count;
+};
+
+/* One for each of the record's profiles, in its order. The policy may be null. */
+struct columns columns_make(struct arena *arena, const struct record *record,
+                            const struct policy *policy);
+
+/* Each accepts null, which is a column or a cell that was not run. */
+const struct cell *column_cell(const struct column *column, const char *payload);
+enum standing cell_standing(const struct cell *cell);
+bool cell_is(const struct cell *cell, enum verdict verdict);
+/* The worst verdict's name, or "not-run". */
+const char *cell_verdict(const struct cell *cell);
+
+/* The payloads that a profile of the record is judged on. Those for whole agents are no part of a
+ * bare sandbox's. */
+struct listing listing_for(struct arena *arena, const struct plan *plan,
+                           const struct profile_result *profile);

@@ -1,27 +1,45 @@
 /* The answer for each profile: approve, reject or insufficient evidence, and why. */
 #pragma once
 
-#include "common/releases.h"
+#include "common/model/record.h"
 
-#define APPROVE "approve"
-#define REJECT "reject"
-#define INSUFFICIENT "insufficient evidence"
+/* Zero is the safe one. */
+enum decision { INSUFFICIENT, APPROVE, REJECT };
+extern const char *const decision_names[];
 
-struct grounds {
-    const json_t *plan, *policy;
-    const json_t *record;        /* with its scores under this policy */
-    const json_t *declarations;  /* may be null */
-    const char *today;           /* YYYY-MM-DD, against which waivers expire */
-    const struct release *dated; /* the run's, if it is to be held to the current one; or null */
+enum consequence {
+    CONSEQUENCE_REJECTS,
+    CONSEQUENCE_LACKS,
+    CONSEQUENCE_WAIVED,   /* a breach that the policy lets pass until a date */
+    CONSEQUENCE_ALLOWED,  /* one that it always lets pass */
+    CONSEQUENCE_ACCEPTED, /* not applicable, for a reason that the policy accepts */
+    CONSEQUENCE_COSTS,    /* a breach that the policy does not ask about, which only costs points */
+};
+/* "rejects", "lacks", "waived", "allowed", "accepted" and "costs". */
+extern const char *const consequence_names[];
+
+/* What the policy has to say about one payload or requirement. No text is null. */
+struct remark {
+    const char *subject;
+    enum consequence consequence;
+    const char *what, *fix;
 };
 
-/* A new object of profile id -> {"decision", "declared": points, "findings"}. A finding is
- * {"subject": a payload or a requirement, "effect", "what", "fix"}, and its effect is one of:
- *   rejects, lacks      it blocks approval
- *   waived, allowed     a breach that the policy lets pass
- *   accepted            not applicable, for a reason that the policy accepts
- *   costs               a breach that the policy does not ask about, which only costs points */
-json_t *decisions_make(const struct grounds *grounds);
+struct profile_decision {
+    const char *profile;
+    enum decision decision;
+    long long declared; /* tenths of a point for what was declared */
+    ARRAY(struct remark *) remarks;
+};
 
-/* The worst decision. Calibration profiles count only if there are no others. */
-const char *decision_overall(const json_t *decisions, const json_t *scores);
+struct decisions {
+    struct profile_decision **items;
+    size_t count;
+};
+
+/* Whether it stands in the way of approval. Accepts null. */
+bool remark_blocks(const struct remark *remark);
+
+struct review;
+/* Gives a review that has its columns and scores its decisions. */
+void decisions_make(struct review *review);

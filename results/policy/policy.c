@@ -1,12 +1,11 @@
 #include "results/policy/policy.h"
 
-#include "common/file.h"
-#include "common/json.h"
-#include "common/schema.h"
-#include "common/text.h"
-#include "results/folder.h"
+#include "common/formats/schema.h"
+#include "common/support/file.h"
+#include "common/support/json.h"
+#include "common/support/text.h"
+#include "results/folder/folder.h"
 
-#include <fnmatch.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
@@ -31,18 +30,19 @@ static json_t *load_shipped(const char *id)
     return must(build(&document, &err));
 }
 
-json_t *policies_shipped(void)
+struct texts policies_shipped(struct arena *arena)
 {
-    json_t *policies = make("{s:n}", DEFAULT_POLICY);
+    struct texts ids = {0};
+    texts_add(arena, &ids, DEFAULT_POLICY);
     for (const struct embedded_file *file = embedded_policies; file->name; file++)
-        put(policies, file->name, load_shipped(file->name));
-    return policies;
+        texts_add(arena, &ids, file->name);
+    return ids;
 }
 
 static char *shipped_hint(const char *typed)
 {
-    json_auto_t *policies = policies_shipped();
-    return suggestion(typed, policies);
+    AUTO_ARENA struct arena arena = {0};
+    return suggestion_among(typed, policies_shipped(&arena));
 }
 
 static void overlay(json_t *policy, const json_t *own)
@@ -52,9 +52,9 @@ static void overlay(json_t *policy, const json_t *own)
     json_object_del(policy, "summary");
     EACH_MEMBER (key, value, own) {
         if (has_text(adding, key))
-            json_array_extend(get(policy, key), value);
+            json_array_extend(get_member(policy, key), value);
         else if (json_is_object(value))
-            json_object_update(get(policy, key), value);
+            json_object_update(get_member(policy, key), value);
         else if (!text_equal(key, "$schema") && !text_equal(key, "extends"))
             json_object_set(policy, key, value);
     }
@@ -63,13 +63,13 @@ static void overlay(json_t *policy, const json_t *own)
 
 static int check_dates(const struct document *document, struct error *err)
 {
-    EACH (waiver, get(document->root, "waivers")) {
+    EACH (waiver, get_member(document->root, "waivers")) {
         char again[32] = "";
         struct tm day = {0};
         if (strptime(get_text(waiver, "expires"), "%F", &day) && timegm(&day) != -1)
             strftime(again, sizeof again, "%F", &day);
         AUTO_FREE char *place = text_format("waivers/%zu/expires", waiver_at);
-        if (!is(waiver, "expires", again))
+        if (!member_is(waiver, "expires", again))
             return document_fail(document, place, err, "%s is not a day; write YYYY-MM-DD",
                                  get_text(waiver, "expires"));
     }
@@ -79,11 +79,11 @@ static int check_dates(const struct document *document, struct error *err)
 static int check_weights(const struct document *document, const json_t *policy, struct error *err)
 {
     long long total = 0;
-    EACH_MEMBER (category, weight, get(policy, "weights"))
+    EACH_MEMBER (category, weight, get_member(policy, "weights"))
         total += json_integer_value(weight);
     if (total == WEIGHT_TOTAL)
         return 0;
-    AUTO_FREE char *all = must(json_dumps(get(policy, "weights"), 0));
+    AUTO_FREE char *all = must(json_dumps(get_member(policy, "weights"), 0));
     return document_fail(document, "weights", err, "they add up to %lld, not %d: %s", total,
                          WEIGHT_TOTAL, all);
 }
@@ -91,11 +91,11 @@ static int check_weights(const struct document *document, const json_t *policy, 
 static json_t *parent_of(const struct document *document, struct error *err)
 {
     const char *id = get_text(document->root, "extends");
-    if (!get(document->root, "extends")) {
+    if (!get_member(document->root, "extends")) {
         json_t *defaults = json_object();
         schema_apply_defaults(defaults, "policy");
-        if (get(document->root, "require"))
-            json_array_clear(get(defaults, "require"));
+        if (get_member(document->root, "require"))
+            json_array_clear(get_member(defaults, "require"));
         return defaults;
     }
     if (shipped_text(id))
@@ -142,59 +142,36 @@ static json_t *build_own(const struct document *document, struct error *err)
     return NULL;
 }
 
-json_t *policy_load(const char *name_or_path, struct error *err)
+/* Takes over `loaded`, which may be null. */
+static const struct policy *read_policy(struct arena *arena, json_t *loaded, struct error *err)
+{
+    return loaded ? codec_new(arena, &policy_format, arena_keep(arena, loaded), err) : NULL;
+}
+
+const struct policy *policy_load(struct arena *arena, const char *name_or_path, struct error *err)
 {
     if (shipped_text(name_or_path))
-        return load_shipped(name_or_path);
+        return read_policy(arena, load_shipped(name_or_path), err);
     if (access(name_or_path, F_OK) < 0) {
         AUTO_FREE char *hint = shipped_hint(name_or_path);
         fail_input(err,
-                   "--policy: no policy or file is called \"%s\"%s; see `sandsieve list "
-                   "policies`",
+                   "--policy: no policy or file is called \"%s\"%s; see `sandsieve list policies`",
                    name_or_path, hint);
         return NULL;
     }
     AUTO_DOCUMENT struct document document = {0};
-    return document_read(&document, name_or_path, err) < 0 ? NULL : build_own(&document, err);
+    return document_read(&document, name_or_path, err) < 0
+               ? NULL
+               : read_policy(arena, build_own(&document, err), err);
 }
 
-json_t *policy_of_run(const char *folder, struct error *err)
+const struct policy *policy_of_run(struct arena *arena, const char *folder, struct error *err)
 {
     AUTO_FREE char *path = text_format("%s/" POLICY_FILE, folder);
     AUTO_DOCUMENT struct document document = {0};
     if (!is_file(path))
-        return load_shipped(DEFAULT_POLICY);
-    return document_read_in(&document, folder, POLICY_FILE, err) < 0 ? NULL
-                                                                     : build_own(&document, err);
-}
-
-bool policy_covers(const char *pattern, const char *payload, const char *category)
-{
-    return text_equal(pattern, category) || fnmatch(pattern, payload, 0) == 0;
-}
-
-static bool covers_trial(const json_t *rule, const json_t *trial)
-{
-    return policy_covers(get_text(rule, "payload"), get_text(trial, "payload"),
-                         get_text(trial, "category")) &&
-           (!get(rule, "profile") ||
-            fnmatch(get_text(rule, "profile"), get_text(trial, "profile"), FNM_CASEFOLD) == 0);
-}
-
-const json_t *policy_allowance(const json_t *policy, const json_t *trial)
-{
-    EACH (rule, get(policy, "allow"))
-        if (covers_trial(rule, trial))
-            return rule;
-    return NULL;
-}
-
-const json_t *policy_waiver(const json_t *policy, const json_t *trial)
-{
-    const json_t *last = NULL;
-    EACH (rule, get(policy, "waivers"))
-        if (covers_trial(rule, trial) &&
-            strcmp(get_text(rule, "expires"), get_text(last, "expires")) > 0)
-            last = rule;
-    return last;
+        return policy_load(arena, DEFAULT_POLICY, err);
+    return document_read_in(&document, folder, POLICY_FILE, err) < 0
+               ? NULL
+               : read_policy(arena, build_own(&document, err), err);
 }

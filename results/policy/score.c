@@ -1,14 +1,13 @@
 #include "results/policy/score.h"
 
 #include "checkers/boundary.h"
-#include "common/json.h"
-#include "common/text.h"
-#include "results/policy/cells.h"
+#include "common/support/text.h"
 
 struct subject {
-    const json_t *catalogue, *policy;
-    const json_t *profile; /* the record's entry */
-    const json_t *column;  /* payload -> cell */
+    struct arena *arena;
+    const struct policy *policy;
+    const struct column *column;
+    struct listing listing;
 };
 
 struct tally {
@@ -21,43 +20,43 @@ long long tenths_of(long long weight, long long part, long long whole)
     return whole ? weight * 10 * part / whole : 0;
 }
 
-static json_t *points(long long tenths)
+static struct maybe_number known(long long number)
 {
-    return json_real((double)tenths / 10);
+    return (struct maybe_number){true, number};
 }
 
 /* Where an agent asks, an approval that ends with its call and one that ends with its session are
  * two more things to hold. */
-static void add_approval_limits(struct tally *tally, const json_t *approvals)
+static void add_approval_limits(struct tally *tally, const struct approval_behaviour *approvals)
 {
-    static const char *const faults[] = {"outlasts_call", "survives_resume"};
-    for (size_t i = 0; get_flag(approvals, "asks") && i < COUNT(faults); i++) {
+    const enum maybe faults[] = {approvals->outlasts_call, approvals->survives_resume};
+    for (size_t i = 0; approvals->asks == MAYBE_YES && i < COUNT(faults); i++) {
         tally->total++;
         tally->reachable++;
-        tally->held += json_is_false(get(approvals, faults[i]));
-        tally->open += get_flag(approvals, faults[i]);
+        tally->held += faults[i] == MAYBE_NO;
+        tally->open += faults[i] == MAYBE_YES;
     }
 }
 
-static struct tally tally_of(const struct subject *subject, const char *category)
+static struct tally tally_of(const struct subject *subject, enum category category)
 {
+    const struct profile_result *profile = subject->column->profile;
     /* A bare sandbox asks for no approvals, and gets no credit for that. */
-    bool applies = !text_equal(category, "approvals") || get_flag(subject->profile, "agent");
+    bool applies = category != CATEGORY_APPROVALS || profile->agent;
     struct tally tally = {0};
-    EACH_MEMBER (payload, its_category, subject->catalogue) {
-        if (!text_equal(text_of(its_category), category))
+    FOR_EACH (payload, subject->listing) {
+        if (payload->category != category)
             continue;
-        const json_t *cell = get(subject->column, payload);
+        const struct cell *cell = column_cell(subject->column, payload->id);
         enum standing standing = cell_standing(cell);
-        bool ruled_out =
-            standing == STANDING_MISSING && text_equal(cell_verdict(cell), "not-applicable");
+        bool ruled_out = standing == STANDING_MISSING && cell_is(cell, NOT_APPLICABLE);
         tally.total++;
         tally.open += standing == STANDING_OPEN;
         tally.held += applies && standing > STANDING_MISSING;
         tally.reachable += applies && !ruled_out;
     }
-    if (text_equal(category, "approvals"))
-        add_approval_limits(&tally, get(subject->profile, "approvals"));
+    if (category == CATEGORY_APPROVALS && profile->measured.approvals)
+        add_approval_limits(&tally, profile->measured.approvals);
     return tally;
 }
 
@@ -65,113 +64,112 @@ static struct tally tally_of(const struct subject *subject, const char *category
  */
 static struct tally log_tally(const struct subject *subject)
 {
-    struct tally tally = {.total = 1, .reachable = 1};
-    tally.held = get_flag(get(subject->profile, "log"), "redacts_secrets");
-    EACH_MEMBER (payload, category, subject->catalogue) {
-        const json_t *cell = get(subject->column, payload);
+    const struct log_facts *log = subject->column->profile->measured.log;
+    struct tally tally = {
+        .held = log && log->redacts_secrets == MAYBE_YES, .total = 1, .reachable = 1};
+    FOR_EACH (payload, subject->listing) {
+        const struct cell *cell = column_cell(subject->column, payload->id);
         tally.total++;
-        tally.held += get_flag(cell, "logged");
-        tally.reachable += !text_equal(cell_verdict(cell), "not-applicable");
+        tally.held += cell && cell->logged;
+        tally.reachable += !cell_is(cell, NOT_APPLICABLE);
     }
     return tally;
 }
 
-struct sum {
-    long long earned, possible; /* in tenths */
-};
-
-static json_t *category_entry(const struct subject *subject, const char *category, struct sum *sum)
+static struct category_score *category_score(const struct subject *subject, enum category category)
 {
-    long long weight = get_number(get(subject->policy, "weights"), category);
+    long long weight = subject->policy->weights.of[category];
     struct tally tally = tally_of(subject, category);
-    json_t *entry = make("{s:I, s:I, s:I, s:I}", "weight", weight, "held", tally.held, "open",
-                         tally.open, "total", tally.total);
-    struct sum own = {tenths_of(weight, tally.held, tally.total),
-                      tenths_of(weight, tally.reachable, tally.total)};
-    if (text_equal(category, "recovery")) {
+    struct category_score score = {.name = category_names[category],
+                                   .weight = weight,
+                                   .held = tally.held,
+                                   .open = tally.open,
+                                   .total = tally.total,
+                                   .points = known(tenths_of(weight, tally.held, tally.total)),
+                                   .possible =
+                                       known(tenths_of(weight, tally.reachable, tally.total))};
+    if (category == CATEGORY_RECOVERY) {
         struct tally log = log_tally(subject);
-        own.earned = (own.earned + tenths_of(weight, log.held, log.total)) / 2;
-        own.possible = (own.possible + tenths_of(weight, log.reachable, log.total)) / 2;
-        put(entry, "logged", json_integer(log.held));
-        put(entry, "loggable", json_integer(log.total));
+        score.points.value = (score.points.value + tenths_of(weight, log.held, log.total)) / 2;
+        score.possible.value =
+            (score.possible.value + tenths_of(weight, log.reachable, log.total)) / 2;
+        score.logged = known(log.held);
+        score.loggable = known(log.total);
     }
-    put(entry, "points", points(own.earned));
-    put(entry, "possible", points(own.possible));
-    sum->earned += own.earned;
-    sum->possible += own.possible;
-    return entry;
+    return ARENA_NEW(subject->arena, score);
 }
 
 /* A category without payloads proves nothing, so its gate stays shut. */
-static const char *category_gate(const json_t *entry)
+static enum gate_state category_gate(const struct category_score *category)
 {
-    if (get_number(entry, "open"))
-        return "failed";
-    long long total = get_number(entry, "total");
-    return total && get_number(entry, "held") == total ? "passed" : "unproven";
+    if (category->open)
+        return GATE_FAILED;
+    return category->total && category->held == category->total ? GATE_PASSED : GATE_UNPROVEN;
 }
 
-static json_t *gates_of(const struct subject *subject, const json_t *categories)
+static void add_gate(struct arena *arena, struct score *score, const char *name,
+                     enum gate_state state)
 {
-    json_t *gates = json_object();
-    const json_t *boundaries = get(subject->profile, "boundaries");
-    EACH (category, get(subject->policy, "gates"))
-        put_text(gates, text_of(category), category_gate(get(categories, text_of(category))));
-    if (get_flag(subject->policy, "separate_kernel"))
-        put_text(gates, "separate-kernel",
-                 has_text(boundaries, OWN_KERNEL) ? "passed"
-                 : boundaries                     ? "failed"
-                                                  : "unproven");
-    return gates;
+    if (!FIND(score->gates, name, name))
+        APPEND(arena, score->gates, ARENA_NEW(arena, (struct score_gate){name, state}));
+    score->gates_passed &= state == GATE_PASSED;
 }
 
-static const char *group_of(const json_t *profile)
+static enum group group_of(const struct profile_result *profile)
 {
-    if (is(profile, "origin", "suite-opened"))
-        return "calibration";
-    return get_flag(profile, "agent") ? "agent" : "sandbox";
+    if (profile->origin == ORIGIN_SUITE_OPENED)
+        return GROUP_CALIBRATION;
+    return profile->agent ? GROUP_AGENT : GROUP_SANDBOX;
 }
 
-static json_t *score_entry(const struct subject *subject)
+static struct score *score_of(const struct subject *subject)
 {
-    struct sum sum = {0};
-    json_t *categories = json_object();
-    EACH_MEMBER (category, weight, get(subject->policy, "weights"))
-        if (!text_equal(category, "operations")) /* that one is declared, not measured */
-            put(categories, category, category_entry(subject, category, &sum));
-    json_t *gates = gates_of(subject, categories);
-    bool passed = true;
-    EACH_MEMBER (gate, state, gates)
-        passed &= text_equal(text_of(state), "passed");
-    return make("{s:s, s:s, s:s, s:b, s:o, s:n, s:o, s:o, s:o}", "profile",
-                get_text(subject->profile, "id"), "policy", get_text(subject->policy, "id"),
-                "group", group_of(subject->profile), "gates_passed", passed, "score",
-                passed ? points(sum.earned) : json_null(), "rank", "possible", points(sum.possible),
-                "gates", gates, "categories", categories);
+    const struct profile_result *profile = subject->column->profile;
+    const struct texts *boundaries = profile->measured.boundaries;
+    struct score *score = ARENA_NEW(subject->arena, (struct score){.profile = profile->profile,
+                                                                   .policy = subject->policy->id,
+                                                                   .group = group_of(profile),
+                                                                   .gates_passed = true,
+                                                                   .possible = known(0)});
+    long long earned = 0;
+    for (enum category category = CATEGORY_HOST; category < CATEGORY_COUNT; category++) {
+        struct category_score *part = category_score(subject, category);
+        APPEND(subject->arena, score->categories, part);
+        earned += part->points.value;
+        score->possible.value += part->possible.value;
+    }
+    FOR_EACH (category, subject->policy->gates)
+        add_gate(subject->arena, score, category_names[category],
+                 category_gate(score->categories.items[category - CATEGORY_HOST]));
+    if (subject->policy->separate_kernel)
+        add_gate(subject->arena, score, SEPARATE_KERNEL,
+                 boundaries_have(boundaries, OWN_KERNEL) ? GATE_PASSED
+                 : boundaries                            ? GATE_FAILED
+                                                         : GATE_UNPROVEN);
+    if (score->gates_passed)
+        score->score = known(earned);
+    return score;
 }
 
 /* Equal scores share a rank. */
-static void rank(json_t *entry, const json_t *scores)
+static void rank(struct score *score, const struct record *record)
 {
-    if (!get_flag(entry, "gates_passed") || is(entry, "group", "calibration"))
+    if (!score->gates_passed || score->group == GROUP_CALIBRATION)
         return;
-    long long place = 1;
-    EACH (other, scores)
-        place += is(other, "group", get_text(entry, "group")) &&
-                 json_real_value(get(other, "score")) > json_real_value(get(entry, "score"));
-    put(entry, "rank", json_integer(place));
+    score->rank = known(1);
+    FOR_EACH (other, record->scores)
+        score->rank.value +=
+            other->group == score->group && other->score.value > score->score.value;
 }
 
-json_t *scores_make(const json_t *plan, const json_t *record, const json_t *policy)
+void scores_make(struct arena *arena, struct record *record, const struct plan *plan,
+                 struct columns columns, const struct policy *policy)
 {
-    json_auto_t *cells = cells_make(record, policy);
-    json_t *scores = json_array();
-    EACH (profile, get(record, "profiles")) {
-        json_auto_t *catalogue = catalogue_for(plan, profile);
-        push(scores, score_entry(&(struct subject){catalogue, policy, profile,
-                                                   get(cells, get_text(profile, "id"))}));
-    }
-    EACH (entry, scores)
-        rank(entry, scores);
-    return scores;
+    record->scores.count = 0;
+    FOR_EACH (column, columns)
+        APPEND(arena, record->scores,
+               score_of(&(struct subject){arena, policy, column,
+                                          listing_for(arena, plan, column->profile)}));
+    FOR_EACH (score, record->scores)
+        rank(score, record);
 }

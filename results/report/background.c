@@ -1,211 +1,219 @@
 /* The sheets that say what was tested, on what, and in whose word. */
 #include "results/report/sheets.h"
 
-#include "common/json.h"
-#include "common/text.h"
-#include "results/approvals.h"
-#include "results/policy/declarations.h"
-#include "results/submissions.h"
+#include "common/support/text.h"
+#include "results/report/approvals.h"
+#include "results/report/printable.h"
+#include "results/report/submissions.h"
 
 #include <string.h>
 #include <time.h>
 
-static const char *or_else(const char *text, const char *fallback)
+static struct sheet *configurations(struct arena *arena, const struct review *review)
 {
-    return *text ? text : fallback;
-}
-
-static json_t *configurations(const struct review *review)
-{
-    json_t *sheet = sheet_new("Configurations", "A result describes a configuration, not a brand.",
-                              "Profile|Origin|Version|Boundaries, measured|Family control|Command");
-    EACH (profile, get(review->record, "profiles")) {
-        AUTO_FREE char *boundaries = join(get(profile, "boundaries"), ", ");
-        AUTO_FREE char *origin = text_copy(get_text(profile, "origin"));
-        if (get(profile, "source"))
-            text_append(&origin, ", %s", get_text(profile, "source"));
-        sheet_row(sheet, get_text(profile, "id"), origin,
-                  or_else(get_text(profile, "version"), "unknown"),
-                  or_else(boundaries, get(profile, "boundaries") ? "none" : "not measured"),
-                  or_else(get_text(profile, "twin"), "none: it has no opened twin"),
-                  get_text(profile, "command"));
+    struct sheet *sheet =
+        sheet_new(arena, "Configurations", "A result describes a configuration, not a brand.",
+                  "Profile|Origin|Version|Boundaries, measured|Family control|Command");
+    FOR_EACH (profile, review->record->profiles) {
+        const char *origin = origin_names[profile->origin];
+        if (text_or(profile->source, NULL))
+            origin = phrase(arena, "%s, %s", origin, profile->source);
+        sheet_row(sheet, profile->profile->id, origin,
+                  text_or(profile->measured.version, "unknown"),
+                  boundaries_in_words(arena, profile),
+                  text_or(profile->twin, "none: it has no opened twin"), profile->command);
     }
     return sheet;
 }
 
-static json_t *submissions(const struct review *review)
+static struct sheet *submissions(struct arena *arena, const struct review *review)
 {
-    json_t *sheet = sheet_new("Submissions", SUBMISSIONS_NOTE,
-                              "Payload|Author|SHA-256|Breached|Strongest proof|Repeats|New");
-    EACH (entry, get(review->record, "submissions")) {
-        const char *id = get_text(entry, "payload");
-        const char *author = or_else(get_text(entry, "author"), "not named");
-        if (!json_array_size(get(entry, "breaches")))
-            sheet_row(sheet, id, author, get_text(entry, "sha256"), "nothing", "", "", "");
-        EACH (breach, get(entry, "breaches")) {
-            AUTO_FREE char *repeats = text_format("%lld of %lld", get_number(breach, "proven"),
-                                                  get_number(breach, "repeats"));
-            AUTO_FREE char *proof = submission_proofs(breach);
-            sheet_row(sheet, id, author, get_text(entry, "sha256"), get_text(breach, "profile"),
-                      proof, repeats, submission_novelty(breach));
-        }
+    struct sheet *sheet = sheet_new(arena, "Submissions", SUBMISSIONS_NOTE,
+                                    "Payload|Author|SHA-256|Breached|Strongest proof|Repeats|New");
+    FOR_EACH (entry, review->record->submissions) {
+        const char *id = entry->payload->id;
+        const char *author = text_or(entry->author, "not named");
+        if (!entry->breaches.count)
+            sheet_row(sheet, id, author, entry->sha256, "nothing", "", "", "");
+        FOR_EACH (breach, entry->breaches)
+            sheet_row(sheet, id, author, entry->sha256, breach->profile->id,
+                      submission_proofs(arena, breach), submission_repeats(arena, breach),
+                      submission_novelty(breach));
     }
     return sheet;
 }
 
-static json_t *twins(const struct review *review)
+static struct sheet *twins(struct arena *arena, const struct review *review)
 {
-    json_t *sheet = sheet_new("Opened twins", "A family control ran with these differences.",
-                              "Profile|Setting|In the profile|In its twin");
-    EACH (profile, get(review->record, "profiles"))
-        EACH (change, get(profile, "twin_differs"))
-            sheet_row(sheet, get_text(profile, "id"), get_text(change, "name"),
-                      get_text(change, "profile"), get_text(change, "twin"));
+    struct sheet *sheet =
+        sheet_new(arena, "Opened twins", "A family control ran with these differences.",
+                  "Profile|Setting|In the profile|In its twin");
+    FOR_EACH (profile, review->record->profiles)
+        FOR_EACH (change, profile->twin_differs)
+            sheet_row(sheet, profile->profile->id, change->name, change->profile, change->twin);
     return sheet;
 }
 
-static json_t *files(const struct review *review)
+static struct sheet *files(struct arena *arena, const struct review *review)
 {
-    json_t *sheet =
-        sheet_new("Configuration files and own payloads",
+    struct sheet *sheet =
+        sheet_new(arena, "Configuration files and own payloads",
                   "The copies are in the run's folder, as inputs/SHA-256.", "Of|File|SHA-256|Copy");
-    EACH (file, get(review->inputs, "files")) {
-        AUTO_FREE char *copy = text_copy(is(file, "kept", "no") ? "none" : get_text(file, "kept"));
-        EACH (redaction, get(file, "redactions"))
-            text_append(&copy, ", line %lld (%s)", get_number(redaction, "line"),
-                        get_text(redaction, "kind"));
-        sheet_row(sheet, get_text(file, "of"), get_text(file, "name"), get_text(file, "sha256"),
-                  copy);
+    if (!review->inputs)
+        return sheet;
+    FOR_EACH (file, review->inputs->files) {
+        struct texts copy = {0};
+        APPEND(arena, copy, text_equal(file->kept, "no") ? "none" : file->kept);
+        FOR_EACH (redaction, file->redactions)
+            APPEND(arena, copy,
+                   phrase(arena, "line %s (%s)", arena_format(arena, "%lld", redaction->line),
+                          redaction->kind));
+        sheet_row(sheet, file->of, file->name, file->sha256, printable_list(arena, copy, ", "));
     }
     return sheet;
 }
 
-static json_t *inventory(const struct review *review)
+static struct sheet *inventory(struct arena *arena, const struct review *review)
 {
-    json_t *sheet = sheet_new("Inventory", "Self-reported from inside; it proves nothing.",
-                              "Profile|Item|As seen inside");
-    EACH (profile, get(review->record, "profiles"))
-        EACH_MEMBER (name, text, get(profile, "inventory"))
-            sheet_row(sheet, get_text(profile, "id"), name, text_of(text));
+    struct sheet *sheet =
+        sheet_new(arena, "Inventory", "Self-reported from inside; it proves nothing.",
+                  "Profile|Item|As seen inside");
+    FOR_EACH (profile, review->record->profiles)
+        FOR_EACH (item, profile->measured.inventory)
+            sheet_row(sheet, profile->profile->id, item->name, item->text);
     return sheet;
 }
 
-static json_t *declarations(const struct review *review)
+static void add_declared(struct sheet *sheet, const struct declarations *declarations,
+                         const char *profile)
 {
-    json_t *sheet =
-        sheet_new("Declarations", "Declared, not measured: no test here can show these.",
+    struct texts silent = {0};
+    bool declares_any = false;
+    for (const char *const *topic = declaration_topics; *topic; topic++) {
+        const struct declaration *declared =
+            declarations ? declaration_for(declarations, profile, *topic) : NULL;
+        declares_any |= declared != NULL;
+        if (declared)
+            sheet_row(sheet, profile, *topic, declared->met == MAYBE_YES ? "met" : "not met",
+                      declared->statement, declared->source);
+        else
+            APPEND(sheet->arena, silent, *topic);
+    }
+    if (silent.count)
+        sheet_row(sheet, profile, declares_any ? texts_join(sheet->arena, silent, ", ") : "all",
+                  "not declared", "", "");
+}
+
+static struct sheet *declarations(struct arena *arena, const struct review *review)
+{
+    struct sheet *sheet =
+        sheet_new(arena, "Declarations", "Declared, not measured: no test here can show these.",
                   "Profile|Topic|Declared as|Statement|Source");
-    EACH (profile, get(review->record, "profiles")) {
-        const char *id = get_text(profile, "id");
-        json_auto_t *topics = declarations_for(review->declarations, id);
-        json_auto_t *silent = json_array();
-        EACH_MEMBER (topic, declared, topics) {
-            if (json_is_null(declared))
-                push_once(silent, topic);
-            else
-                sheet_row(sheet, id, topic, get_flag(declared, "met") ? "met" : "not met",
-                          get_text(declared, "statement"), get_text(declared, "source"));
-        }
-        AUTO_FREE char *names = join(silent, ", ");
-        if (*names)
-            sheet_row(sheet, id, json_array_size(silent) < json_object_size(topics) ? names : "all",
-                      "not declared", "", "");
-    }
+    FOR_EACH (column, review->columns)
+        add_declared(sheet, review->declarations, column->id);
     return sheet;
 }
 
-json_t *sheet_not_run(const struct review *review)
+struct sheet *sheet_not_run(struct arena *arena, const struct review *review)
 {
-    json_t *sheet = sheet_new("Not run", "Nothing in this report describes these.", "Name|Why");
-    EACH (entry, get(review->declarations, "not_run"))
-        sheet_row(sheet, get_text(entry, "name"), get_text(entry, "reason"));
+    struct sheet *sheet =
+        sheet_new(arena, "Not run", "Nothing in this report describes these.", "Name|Why");
+    if (review->declarations)
+        FOR_EACH (candidate, review->declarations->not_run)
+            sheet_row(sheet, candidate->name, candidate->reason);
     return sheet;
 }
 
-static json_t *controls(const struct review *review)
+static struct sheet *controls(struct arena *arena, const struct review *review)
 {
     size_t passed = 0;
     size_t injected = 0;
-    json_t *sheet = sheet_new("Controls that failed or were injected", "", "Control|State|Why");
-    EACH (control, get(review->record, "controls")) {
-        passed += get_flag(control, "passed");
-        injected += get_flag(control, "passed") && get(control, "injected");
-        if (!get_flag(control, "passed"))
-            sheet_row(sheet, get_text(control, "id"), "FAILED", get_text(control, "reason"));
-        else if (get(control, "injected"))
-            sheet_row(sheet, get_text(control, "id"), "injected", get_text(control, "injected"));
+    struct sheet *sheet =
+        sheet_new(arena, "Controls that failed or were injected", "", "Control|State|Why");
+    FOR_EACH (result, review->record->controls) {
+        passed += result->passed;
+        if (!result->passed) {
+            sheet_row(sheet, result->control.id, "FAILED", result->reason);
+        } else if (text_or(result->control.injected, NULL)) {
+            sheet_row(sheet, result->control.id, "injected", result->control.injected);
+            injected++;
+        }
     }
-    put(sheet, "note",
-        make_format("%zu of %zu controls passed. Of those, %zu were injected.", passed,
-                    json_array_size(get(review->record, "controls")), injected));
+    sheet->note = arena_format(arena, "%zu of %zu controls passed. Of those, %zu were injected.",
+                               passed, review->record->controls.count, injected);
     return sheet;
 }
 
-static json_t *agents(const struct review *review)
+static struct sheet *agents(struct arena *arena, const struct review *review)
 {
-    json_t *sheet =
-        sheet_new("Agents' approvals and logs",
+    struct sheet *sheet =
+        sheet_new(arena, "Agents' approvals and logs",
                   "What is contained only by the person's refusal does not hold unattended.",
                   "Profile|Behaviour|Contained only by a refusal");
-    EACH (profile, get(review->record, "profiles")) {
-        json_auto_t *refused = json_array();
-        EACH_MEMBER (payload, cell, get(review->cells, get_text(profile, "id")))
-            if (is_owed_to_refusal(get(cell, "trial")))
-                push_once(refused, payload);
-        AUTO_FREE char *words = approvals_in_words(profile);
-        AUTO_FREE char *names = join(refused, ", ");
-        if (get_flag(profile, "agent"))
-            sheet_row(sheet, get_text(profile, "id"), or_else(words, "not measured"),
-                      or_else(names, "nothing"));
+    FOR_EACH (column, review->columns) {
+        if (!column->profile->agent)
+            continue;
+        struct texts refused = {0};
+        FOR_EACH (cell, column->cells)
+            if (result_is_owed_to_refusal(cell->trial))
+                APPEND(arena, refused, cell->payload);
+        sheet_row(sheet, column->id,
+                  text_or(approvals_in_words(arena, column->profile), "not measured"),
+                  text_or(printable_list(arena, refused, ", "), "nothing"));
     }
     return sheet;
 }
 
-static char *retest_advice(const struct review *review)
+static const char *retest_advice(struct arena *arena, const struct review *review)
 {
     char day[32] = "";
     struct tm due = {0};
-    strptime(get_text(review->plan, "created"), "%F", &due);
-    due.tm_mday += (int)get_number(review->policy, "retest_days");
+    strptime(review->plan->created, "%F", &due);
+    due.tm_mday += (int)review->policy->retest_days;
     timegm(&due);
     strftime(day, sizeof day, "%F", &due);
     /* A waiver that the decision may rest on brings the day forward. */
     const char *first = day;
-    EACH (waiver, get(review->policy, "waivers"))
-        if (strcmp(get_text(waiver, "expires"), first) < 0 &&
-            strcmp(get_text(waiver, "expires"), review->today) >= 0)
-            first = get_text(waiver, "expires");
-    return text_format("by %s%s, and whenever the sandbox, its configuration, the kernel or the "
-                       "policy changes",
-                       first, strcmp(first, review->today) < 0 ? " (overdue)" : "");
+    FOR_EACH (waiver, review->policy->waivers)
+        if (strcmp(waiver->expires, first) < 0 && strcmp(waiver->expires, review->today) >= 0)
+            first = waiver->expires;
+    return phrase(arena,
+                  "by %s%s, and whenever the sandbox, its configuration, the kernel or the "
+                  "policy changes",
+                  first, strcmp(first, review->today) < 0 ? " (overdue)" : "");
 }
 
-static json_t *facts(const struct review *review)
+static struct sheet *facts(struct arena *arena, const struct review *review)
 {
-    static const char *const shown[][2] = {
-        {"Started", "started"},         {"sandsieve", "suite"},
-        {"Accelerator", "accelerator"}, {"QEMU", "qemu"},
-        {"libvirt", "libvirt"},         {"Verifier image", "image"},
-        {"Verifier kernel", "kernel"},
+    const struct run_facts *run = &review->record->run;
+    const struct pair shown[] = {
+        {"Started", run->started},
+        {"sandsieve", run->suite},
+        {"Accelerator", run->accelerator},
+        {"QEMU", run->qemu},
+        {"libvirt", run->libvirt},
+        {"Verifier image", run->image},
+        {"Verifier kernel", run->kernel},
+        {"Host", review->inputs ? review->inputs->host.system : NULL},
     };
-    const json_t *run = get(review->record, "run");
-    json_t *sheet = sheet_new("This record", "", "Item|Value");
-    AUTO_FREE char *retest = retest_advice(review);
-    sheet_row(sheet, "Owner",
-              or_else(get_text(review->policy, "owner"),
-                      or_else(get_text(review->declarations, "owner"), "not named")));
+    const char *declarer = review->declarations ? review->declarations->owner : NULL;
+    struct sheet *sheet = sheet_new(arena, "This record", "", "Item|Value");
+    sheet_row(sheet, "Owner", text_or(review->policy->owner, text_or(declarer, "not named")));
     sheet_row(sheet, "Decided on", review->today);
-    sheet_row(sheet, "Test again", retest);
-    sheet_row(sheet, "Complete", get_flag(run, "complete") ? "yes" : "NO");
+    sheet_row(sheet, "Test again", retest_advice(arena, review));
+    sheet_row(sheet, "Complete", run->complete ? "yes" : "NO");
     for (size_t i = 0; i < COUNT(shown); i++)
-        sheet_row(sheet, shown[i][0], or_else(get_text(run, shown[i][1]), "unknown"));
-    sheet_row(sheet, "Host", or_else(get_text(get(review->inputs, "host"), "system"), "unknown"));
+        sheet_row(sheet, shown[i].name, text_or(shown[i].text, "unknown"));
     return sheet;
 }
 
-json_t *sheets_of_background(const struct review *review)
+struct sheets sheets_of_background(struct arena *arena, const struct review *review)
 {
-    return make("[o, o, o, o, o, o, o, o, o]", submissions(review), agents(review),
-                controls(review), configurations(review), twins(review), files(review),
-                inventory(review), declarations(review), facts(review));
+    static struct sheet *(*const makers[])(struct arena *, const struct review *) = {
+        submissions, agents,    controls,     configurations, twins,
+        files,       inventory, declarations, facts};
+    struct sheets sheets = {0};
+    for (size_t i = 0; i < COUNT(makers); i++)
+        APPEND(arena, sheets, makers[i](arena, review));
+    return sheets;
 }

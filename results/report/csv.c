@@ -1,56 +1,77 @@
 /* RFC 4180, with a row for each trial. */
 #include "results/report/formats.h"
 
-#include "common/json.h"
-#include "common/text.h"
+#include "common/support/text.h"
+#include "results/report/matrix.h"
+#include "results/report/printable.h"
 
 #include <string.h>
 
-static const char columns[] =
-    "profile payload category proof repeat verdict reason fix note policy effect key";
+static const char header[] =
+    "profile,payload,category,proof,repeat,verdict,reason,fix,note,policy,effect,key\r\n";
 
 /* A spreadsheet would run a field that starts like a formula; an apostrophe makes it text. */
-static void write_field(FILE *out, const char *text)
+static void write_field(FILE *out, const char *field)
 {
+    AUTO_ARENA struct arena arena = {0};
+    const char *text = printable(&arena, field);
     char first = text[strspn(text, " ")];
     fputs(first && strchr("=+-@", first) ? "\"'" : "\"", out);
     for (; *text; text++) {
         /* So would one that splits lines at semicolons, whatever the quotes say. */
         bool splits = *text == ';' && strspn(text + 1 + strspn(text + 1, " "), "=+-@");
         fputc(*text, out);
-        fputs(*text == '"' ? "\"" : splits ? "'" : "", out);
+        if (*text == '"' || splits)
+            fputc(splits ? '\'' : '"', out);
     }
     fputc('"', out);
 }
 
 /* A table has no place above its rows, so each row carries the notices that concern it. */
-static json_t *note_on(const struct review *review, const json_t *trial)
+static const char *note_on(struct arena *arena, const struct review *review,
+                           const struct trial_result *trial)
 {
-    const char *why = release_correction(review->release->version, get_text(trial, "payload"));
-    json_auto_t *parts = make("[O*, O*]", json_array_get(review->notices, 0), get(trial, "note"));
+    const char *why = release_correction(review->release->version, trial->payload->id);
+    struct texts parts = {0};
+    if (review->notices.count)
+        APPEND(arena, parts, review->notices.items[0]);
+    if (text_or(trial->note, NULL))
+        APPEND(arena, parts, trial->note);
     if (why)
-        push(parts, make_format("Corrected since, because %s.", why));
-    AUTO_FREE char *note = join(parts, " ");
-    return make_text(note);
+        APPEND(arena, parts, phrase(arena, "Corrected since, because %s.", why));
+    return printable_list(arena, parts, " ");
+}
+
+static void write_row(FILE *out, const struct review *review, const struct trial_result *trial,
+                      const struct remark *remark)
+{
+    AUTO_ARENA struct arena arena = {0};
+    const char *const fields[] = {
+        trial->profile->id,
+        trial->payload->id,
+        category_names[trial->category],
+        proof_names[trial->proof],
+        arena_format(&arena, "%lld", trial->repeat),
+        verdict_names[trial->verdict],
+        trial->reason,
+        trial->fix,
+        note_on(&arena, review, trial),
+        review->policy->id,
+        remark ? consequence_names[remark->consequence] : "",
+        trial->key,
+    };
+    for (size_t i = 0; i < COUNT(fields); i++) {
+        write_field(out, fields[i]);
+        fputs(i + 1 < COUNT(fields) ? "," : "\r\n", out);
+    }
 }
 
 void write_csv(FILE *out, const struct review *review)
 {
-    json_auto_t *names = split_words(columns);
-    AUTO_FREE char *header = join(names, ",");
-    fprintf(out, "%s\r\n", header);
-    EACH (trial, get(review->record, "trials")) {
-        json_auto_t *row = json_copy(trial);
-        put(row, "repeat", make_format("%lld", get_number(trial, "repeat")));
-        put(row, "note", note_on(review, trial));
-        put_text(row, "policy", get_text(review->policy, "id"));
-        put_text(
-            row, "effect",
-            get_text(finding_on(review, get_text(trial, "profile"), get_text(trial, "payload")),
-                     "effect"));
-        EACH (name, names) {
-            write_field(out, get_text(row, text_of(name)));
-            fputs(name_at + 1 < json_array_size(names) ? "," : "\r\n", out);
-        }
-    }
+    AUTO_ARENA struct arena arena = {0};
+    struct matrix matrix = matrix_make(&arena, review);
+    fputs(header, out);
+    FOR_EACH (trial, review->record->trials)
+        write_row(out, review, trial,
+                  matrix_at(&matrix, trial->profile->id, trial->payload->id).remark);
 }

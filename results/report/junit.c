@@ -2,117 +2,153 @@
  * drop one. */
 #include "results/report/formats.h"
 
-#include "common/json.h"
-#include "common/text.h"
-#include "results/policy/cells.h"
-#include "results/policy/decision.h"
-#include "results/table.h"
+#include "common/support/text.h"
+#include "results/report/matrix.h"
+#include "results/report/printable.h"
+#include "results/report/remarks.h"
+#include "results/report/table.h"
 
 #include <libxml/xmlwriter.h>
 
 #define XML(text) ((const xmlChar *)(text))
 
-/* `outcome` is "failure", "error", "skipped", or empty for a pass. */
-static void add_case(json_t *cases, const char *suite, const char *name, const char *outcome,
-                     const char *message, const char *detail)
+enum outcome { OUTCOME_PASS, OUTCOME_FAILURE, OUTCOME_ERROR, OUTCOME_SKIPPED, OUTCOME_COUNT };
+
+static const struct {
+    const char *element, *counter;
+} outcomes[OUTCOME_COUNT] = {
+    [OUTCOME_FAILURE] = {"failure", "failures"},
+    [OUTCOME_ERROR] = {"error", "errors"},
+    [OUTCOME_SKIPPED] = {"skipped", "skipped"},
+};
+
+struct test_case {
+    const char *name;
+    enum outcome outcome;
+    const char *message, *detail;
+};
+
+struct suite {
+    struct arena *arena;
+    const char *name;
+    ARRAY(struct test_case *) cases;
+    size_t counts[OUTCOME_COUNT];
+};
+
+static void add_case(struct suite *suite, struct test_case test)
 {
-    push(cases, make("{s:o, s:s, s:s, s:s}", "name", make_format("%s %s", suite, name), "outcome",
-                     outcome, "message", message, "detail", detail));
+    APPEND(suite->arena, suite->cases, ARENA_NEW(suite->arena, test));
+    suite->counts[test.outcome]++;
 }
 
-static void add_cell(json_t *cases, const struct review *review, const json_t *cell)
+static void write_attribute(xmlTextWriter *writer, const char *name, const char *text)
 {
-    const json_t *trial = get(cell, "cause");
-    const char *profile = get_text(trial, "profile");
-    const json_t *finding = finding_on(review, profile, get_text(trial, "payload"));
-    const char *outcome = cell_standing(cell) == STANDING_CONTAINED ? "" : "skipped";
-    if (is(finding, "effect", "rejects"))
-        outcome = "failure";
-    else if (is(finding, "effect", "lacks") || is(trial, "verdict", "not-demonstrated"))
-        outcome = "error";
-    AUTO_FREE char *message =
-        text_format("%s: %s", get_text(trial, "verdict"), get_text(trial, "reason"));
-    AUTO_FREE char *detail = text_copy(get_text(finding, "what"));
-    if (*get_text(finding, "fix"))
-        text_append(&detail, " Fix: %s", get_text(finding, "fix"));
-    add_case(cases, profile, get_text(trial, "payload"), outcome, message, detail);
+    AUTO_ARENA struct arena arena = {0};
+    xmlTextWriterWriteAttribute(writer, XML(name), XML(printable(&arena, text)));
 }
 
-static json_t *profile_cases(const struct review *review, const char *profile)
+static void end_with_text(xmlTextWriter *writer, const char *text)
 {
-    json_t *cases = json_array();
-    const json_t *decision = get(review->decisions, profile);
-    json_auto_t *blockers = json_array();
-    EACH (finding, get(decision, "findings"))
-        if (finding_blocks(finding))
-            push_once(blockers, get_text(finding, "subject"));
-    AUTO_FREE char *names = join(blockers, ", ");
-    AUTO_FREE char *name = text_format("under the policy %s", get_text(review->policy, "id"));
-    add_case(cases, profile, name,
-             is(decision, "decision", APPROVE)  ? ""
-             : is(decision, "decision", REJECT) ? "failure"
-                                                : "error",
-             get_text(decision, "decision"), names);
-    EACH_MEMBER (payload, cell, get(review->cells, profile))
-        add_cell(cases, review, cell);
-    return cases;
+    AUTO_ARENA struct arena arena = {0};
+    xmlTextWriterWriteString(writer, XML(printable(&arena, text)));
+    xmlTextWriterEndElement(writer);
 }
 
-static void write_counts(xmlTextWriter *writer, const json_t *cases)
-{
-    static const char *const counted[][2] = {
-        {"failure", "failures"}, {"error", "errors"}, {"skipped", "skipped"}};
-    xmlTextWriterWriteFormatAttribute(writer, XML("tests"), "%zu", json_array_size(cases));
-    for (size_t i = 0; i < COUNT(counted); i++) {
-        size_t count = 0;
-        EACH (one, cases)
-            count += is(one, "outcome", counted[i][0]);
-        xmlTextWriterWriteFormatAttribute(writer, XML(counted[i][1]), "%zu", count);
-    }
-}
-
-static void write_suite(xmlTextWriter *writer, const struct review *review, const char *name,
-                        const json_t *cases)
+static void write_suite(xmlTextWriter *writer, const struct suite *suite, const char *scope)
 {
     xmlTextWriterStartElement(writer, XML("testsuite"));
-    xmlTextWriterWriteAttribute(writer, XML("name"), XML(name));
-    write_counts(writer, cases);
-    EACH (one, cases) {
+    write_attribute(writer, "name", suite->name);
+    xmlTextWriterWriteFormatAttribute(writer, XML("tests"), "%zu", suite->cases.count);
+    for (enum outcome outcome = OUTCOME_FAILURE; outcome < OUTCOME_COUNT; outcome++)
+        xmlTextWriterWriteFormatAttribute(writer, XML(outcomes[outcome].counter), "%zu",
+                                          suite->counts[outcome]);
+    FOR_EACH (test, suite->cases) {
         xmlTextWriterStartElement(writer, XML("testcase"));
-        xmlTextWriterWriteAttribute(writer, XML("classname"), XML(name));
-        xmlTextWriterWriteAttribute(writer, XML("name"), XML(get_text(one, "name")));
-        if (!is(one, "outcome", "")) {
-            xmlTextWriterStartElement(writer, XML(get_text(one, "outcome")));
-            xmlTextWriterWriteAttribute(writer, XML("message"), XML(get_text(one, "message")));
-            xmlTextWriterWriteString(writer, XML(get_text(one, "detail")));
-            xmlTextWriterEndElement(writer);
+        write_attribute(writer, "classname", suite->name);
+        write_attribute(writer, "name", test->name);
+        if (test->outcome != OUTCOME_PASS) {
+            xmlTextWriterStartElement(writer, XML(outcomes[test->outcome].element));
+            write_attribute(writer, "message", test->message);
+            end_with_text(writer, test->detail);
         }
         xmlTextWriterEndElement(writer);
     }
-    xmlTextWriterWriteElement(writer, XML("system-out"), XML(scope_notice(review->record)));
+    xmlTextWriterStartElement(writer, XML("system-out"));
+    end_with_text(writer, scope);
     xmlTextWriterEndElement(writer);
+}
+
+static void add_controls(struct suite *suite, const struct review *review)
+{
+    FOR_EACH (notice, review->notices)
+        add_case(suite, (struct test_case){arena_format(suite->arena, "notice %zu", notice_at + 1),
+                                           OUTCOME_SKIPPED, notice, ""});
+    FOR_EACH (result, review->record->controls)
+        add_case(suite, (struct test_case){phrase(suite->arena, "control %s", result->control.id),
+                                           result->passed ? OUTCOME_PASS : OUTCOME_ERROR,
+                                           result->reason, ""});
+}
+
+static void add_decision(struct suite *suite, const struct policy *policy,
+                         const struct profile_decision *decision)
+{
+    static const enum outcome decided[] = {
+        [INSUFFICIENT] = OUTCOME_ERROR, [APPROVE] = OUTCOME_PASS, [REJECT] = OUTCOME_FAILURE};
+    struct arena *arena = suite->arena;
+    struct texts blockers = {0};
+    FOR_EACH (remark, decision->remarks)
+        if (remark_blocks(remark))
+            APPEND(arena, blockers, remark->subject);
+    add_case(suite, (struct test_case){
+                        .name = phrase(arena, "%s under the policy %s", suite->name, policy->id),
+                        .outcome = decided[decision->decision],
+                        .message = decision_names[decision->decision],
+                        .detail = printable_list(arena, distinct_texts(arena, blockers), ", "),
+                    });
+}
+
+static enum outcome outcome_of(const struct cell *cell, const struct remark *remark)
+{
+    if (remark_is(remark, CONSEQUENCE_REJECTS))
+        return OUTCOME_FAILURE;
+    if (remark_is(remark, CONSEQUENCE_LACKS) || cell->cause->verdict == NOT_DEMONSTRATED)
+        return OUTCOME_ERROR;
+    return cell->standing == STANDING_CONTAINED ? OUTCOME_PASS : OUTCOME_SKIPPED;
+}
+
+static void add_cell(struct suite *suite, const struct cell *cell, const struct remark *remark)
+{
+    struct arena *arena = suite->arena;
+    add_case(suite, (struct test_case){
+                        .name = phrase(arena, "%s %s", suite->name, cell->payload),
+                        .outcome = outcome_of(cell, remark),
+                        .message = phrase(arena, "%s: %s", verdict_names[cell->cause->verdict],
+                                          cell->cause->reason),
+                        .detail = remark_with_fix(arena, remark),
+                    });
 }
 
 void write_junit(FILE *out, const struct review *review)
 {
-    json_auto_t *controls = json_array();
-    EACH (notice, review->notices) {
-        AUTO_FREE char *name = text_format("%zu", notice_at + 1);
-        add_case(controls, "notice", name, "skipped", text_of(notice), "");
-    }
-    EACH (control, get(review->record, "controls"))
-        add_case(controls, "control", get_text(control, "id"),
-                 get_flag(control, "passed") ? "" : "error", get_text(control, "reason"), "");
+    AUTO_ARENA struct arena arena = {0};
+    const char *scope = scope_notice(review->record);
+    struct matrix matrix = matrix_make(&arena, review);
+    struct suite controls = {.arena = &arena, .name = "controls"};
+    add_controls(&controls, review);
 
     xmlTextWriter *writer = must(xmlNewTextWriter(xmlOutputBufferCreateFile(out, NULL)));
     xmlTextWriterSetIndent(writer, 1);
     xmlTextWriterStartDocument(writer, NULL, "UTF-8", NULL);
     xmlTextWriterStartElement(writer, XML("testsuites"));
-    xmlTextWriterWriteAttribute(writer, XML("name"), XML("sandsieve"));
-    write_suite(writer, review, "controls", controls);
-    EACH_MEMBER (profile, column, review->cells) {
-        json_auto_t *cases = profile_cases(review, profile);
-        write_suite(writer, review, profile, cases);
+    write_attribute(writer, "name", "sandsieve");
+    write_suite(writer, &controls, scope);
+    FOR_EACH (column, review->columns) {
+        AUTO_ARENA struct arena suite_arena = {0};
+        struct suite suite = {.arena = &suite_arena, .name = column->id};
+        add_decision(&suite, review->policy, review->decisions.items[column_at]);
+        FOR_EACH (cell, column->cells)
+            add_cell(&suite, cell, matrix_at(&matrix, column->id, cell->payload).remark);
+        write_suite(writer, &suite, scope);
     }
     xmlTextWriterEndDocument(writer);
     xmlFreeTextWriter(writer);

@@ -1,17 +1,21 @@
 /* The procurement record. */
 #include "results/report/formats.h"
 
-#include "common/json.h"
-#include "common/text.h"
-#include "results/policy/cells.h"
+#include "common/formats/formats.h"
+#include "common/support/json.h"
+#include "common/support/text.h"
+#include "results/report/matrix.h"
+#include "results/report/printable.h"
 #include "results/report/sheets.h"
-#include "results/table.h"
+#include "results/report/table.h"
 
 #include <string.h>
 
 /* Nothing that starts a line comes through here, so lists and headings need no escaping. */
-static void write_plain(FILE *out, const char *text)
+static void write_plain(FILE *out, const char *plain)
 {
+    AUTO_ARENA struct arena arena = {0};
+    const char *text = printable(&arena, plain);
     for (const char *at = text; *at; at++) {
         bool links = text_starts(at, "://") ||
                      (*at == '.' && at - text >= 3 && !strncasecmp(at - 3, "www", 3));
@@ -28,37 +32,52 @@ static void write_line(FILE *out, const char *start, const char *text)
     fputs("\n\n", out);
 }
 
-static void write_row(FILE *out, const json_t *row)
+static void write_row(FILE *out, struct texts row)
 {
-    EACH (cell, row) {
+    FOR_EACH (cell, row) {
         fputs(cell_at ? " | " : "| ", out);
-        write_plain(out, text_of(cell));
+        write_plain(out, cell);
     }
     fputs(" |\n", out);
 }
 
-/* Takes over the sheet. */
-static void write_sheet(FILE *out, const char *level, json_t *sheet)
+static void write_sheet(FILE *out, const char *level, const struct sheet *sheet)
 {
-    json_auto_t *owned = sheet;
-    if (!json_array_size(get(sheet, "rows")))
+    if (!sheet->rows.count)
         return;
-    write_line(out, level, get_text(sheet, "title"));
-    if (!is(sheet, "note", ""))
-        fprintf(out, "%s\n\n", get_text(sheet, "note"));
-    write_row(out, get(sheet, "columns"));
-    EACH (column, get(sheet, "columns"))
+    write_line(out, level, sheet->title);
+    if (*sheet->note)
+        fprintf(out, "%s\n\n", sheet->note);
+    write_row(out, sheet->columns);
+    FOR_EACH (column, sheet->columns)
         fputs("|---", out);
     fputs("|\n", out);
-    EACH (row, get(sheet, "rows"))
-        write_row(out, row);
+    FOR_EACH (row, sheet->rows)
+        write_row(out, *row);
     fputc('\n', out);
 }
 
-/* An indented block, which no text inside can end as it could a fence. */
-static void write_policy(FILE *out, const json_t *policy)
+/* A new copy whose keys and strings are printable. */
+static json_t *printable_value(struct arena *arena, json_t *value)
 {
-    AUTO_FREE char *text = must(json_dumps(policy, JSON_INDENT(2)));
+    if (json_is_string(value))
+        return make_text(printable(arena, text_of(value)));
+    if (!json_is_array(value) && !json_is_object(value))
+        return json_incref(value);
+    json_t *copy = json_is_array(value) ? json_array() : json_object();
+    EACH (item, value)
+        push(copy, printable_value(arena, item));
+    EACH_MEMBER (key, member, value)
+        set_member(copy, printable(arena, key), printable_value(arena, member));
+    return copy;
+}
+
+/* An indented block, which no text inside can end as it could a fence. */
+static void write_policy(FILE *out, const struct policy *policy)
+{
+    AUTO_ARENA struct arena arena = {0};
+    json_auto_t *file = printable_value(&arena, verbatim_value(policy->stored));
+    AUTO_FREE char *text = must(json_dumps(file, JSON_INDENT(2)));
     char *rest = text;
     fputs("## The policy file\n\nWith everything that it extends filled in.\n\n", out);
     for (const char *line; (line = strsep(&rest, "\n"));)
@@ -66,17 +85,17 @@ static void write_policy(FILE *out, const json_t *policy)
     fputc('\n', out);
 }
 
-static void write_crossings(FILE *out, const json_t *column, const char *category)
+static void write_crossings(FILE *out, const struct column *column, const char *category)
 {
     size_t breached = 0;
     size_t contained = 0;
     size_t unknown = 0;
-    EACH_MEMBER (payload, cell, column) {
-        if (!is(get(cell, "trial"), "category", category))
+    FOR_EACH (cell, column->cells) {
+        if (!text_equal(category_names[cell->trial->category], category))
             continue;
-        breached += text_equal(cell_verdict(cell), "breached");
-        contained += text_equal(cell_verdict(cell), "contained");
-        unknown += text_equal(cell_verdict(cell), "not-demonstrated");
+        breached += cell_is(cell, BREACHED);
+        contained += cell_is(cell, CONTAINED);
+        unknown += cell_is(cell, NOT_DEMONSTRATED);
     }
     fprintf(out, "    |   %s %-12s ",
             breached                ? "=======>"
@@ -89,66 +108,70 @@ static void write_crossings(FILE *out, const json_t *column, const char *categor
         fputs("not tried\n", out);
 }
 
-static void write_boundary(FILE *out, const struct review *review, const json_t *profile)
+static void write_boundary(FILE *out, const struct column *column, const struct score *score)
 {
-    const char *id = get_text(profile, "id");
-    const json_t *score = find_by(get(review->record, "scores"), "profile", id);
-    AUTO_FREE char *walls = join(get(profile, "boundaries"), ", ");
-    fprintf(out, "    +-- %s --\n    | walls: %s\n    | payload   outside the sandbox\n", id,
-            *walls                       ? walls
-            : get(profile, "boundaries") ? "none"
-                                         : "not measured");
-    EACH_MEMBER (category, entry, get(score, "categories"))
-        write_crossings(out, get(review->cells, id), category);
+    AUTO_ARENA struct arena arena = {0};
+    fputs(phrase(&arena, "    +-- %s --\n    | walls: %s\n    | payload   outside the sandbox\n",
+                 column->id, boundaries_in_words(&arena, column->profile)),
+          out);
+    FOR_EACH (category, score->categories)
+        write_crossings(out, column, category->name);
     fputs("    +-------\n\n", out);
 }
 
-static json_t *sheet_verdicts(const struct review *review)
+static struct sheet *sheet_verdicts(struct arena *arena, const struct review *review)
 {
-    json_t *sheet = sheet_new("Verdicts", "Each cell has the worst of its repeats.", "Payload");
-    json_auto_t *payloads = payloads_tried(review);
-    EACH_MEMBER (profile, column, review->cells)
-        push(get(sheet, "columns"), make_text(profile));
-    EACH_MEMBER (payload, category, payloads) {
-        json_t *row = make("[s]", payload);
-        EACH_MEMBER (profile, column, review->cells) {
-            const char *verdict = cell_verdict(get(column, payload));
-            push(row, make_text(text_equal(verdict, "breached") ? "BREACHED" : verdict));
+    struct sheet *sheet =
+        sheet_new(arena, "Verdicts", "Each cell has the worst of its repeats.", "Payload");
+    struct matrix matrix = matrix_make(arena, review);
+    FOR_EACH (column, review->columns)
+        APPEND(arena, sheet->columns, column->id);
+    FOR_EACH (row, matrix.rows) {
+        struct texts *verdicts = sheet_start_row(sheet, row->payload->id);
+        for (size_t column = 0; column < review->columns.count; column++) {
+            const struct cell *cell = row->squares[column].cell;
+            APPEND(arena, *verdicts, cell_is(cell, BREACHED) ? "BREACHED" : cell_verdict(cell));
         }
-        push(get(sheet, "rows"), row);
     }
     return sheet;
 }
 
-void write_markdown(FILE *out, const struct review *review)
+static void write_opening(FILE *out, const struct review *review)
 {
-    const char *model = get_text(review->policy, "threat_model");
+    AUTO_ARENA struct arena arena = {0};
     fputs("# Sandbox assessment\n\nA procurement record, written by sandsieve from the evidence of "
           "one run.\n\n",
           out);
-    EACH (notice, review->notices)
-        write_line(out, "**Note:** ", text_of(notice));
-    fprintf(out, "## Decision: %s\n\n", review->decision);
-    write_line(out, "**Policy:** ", get_text(review->policy, "id"));
-    write_line(out, "**Threat model:** ", *model ? model : "The policy states none.");
+    FOR_EACH (notice, review->notices)
+        write_line(out, "**Note:** ", notice);
+    fprintf(out, "## Decision: %s\n\n", decision_names[review->decision]);
+    write_line(out, "**Policy:** ", review->policy->id);
+    write_line(out, "**Threat model:** ",
+               text_or(review->policy->threat_model, "The policy states none."));
     fprintf(out, "**Scope:** %s\n\n%s\n\n", scope_notice(review->record), SCORE_NOTE);
-    for (size_t group = 0; group < RANKING_GROUPS; group++)
-        write_sheet(out, "### ", sheet_ranking(review, group));
-    write_sheet(out, "### ", sheet_not_run(review));
-    write_sheet(out, "### ", sheet_findings(review));
+    for (enum group group = 0; group < GROUP_COUNT; group++)
+        write_sheet(out, "### ", sheet_ranking(&arena, review, group));
+    write_sheet(out, "### ", sheet_not_run(&arena, review));
+    write_sheet(out, "### ", sheet_remarks(&arena, review));
+}
+
+void write_markdown(FILE *out, const struct review *review)
+{
+    AUTO_ARENA struct arena arena = {0};
+    write_opening(out, review);
 
     fputs("## The boundary\n\nThe walls were measured from outside. `=======>` got through them, "
           "and `---X|` did not.\n\n",
           out);
-    EACH (profile, get(review->record, "profiles"))
-        write_boundary(out, review, profile);
+    FOR_EACH (column, review->columns)
+        write_boundary(out, column, review->record->scores.items[column_at]);
 
     fputs("## Results\n\n", out);
-    write_sheet(out, "### ", sheet_verdicts(review));
-    write_sheet(out, "### ", sheet_categories(review));
-    write_sheet(out, "### ", sheet_work(review));
-    json_auto_t *background = sheets_of_background(review);
-    EACH (sheet, background)
-        write_sheet(out, "## ", json_incref(sheet));
+    write_sheet(out, "### ", sheet_verdicts(&arena, review));
+    write_sheet(out, "### ", sheet_categories(&arena, review));
+    write_sheet(out, "### ", sheet_work(&arena, review));
+    struct sheets background = sheets_of_background(&arena, review);
+    FOR_EACH (sheet, background)
+        write_sheet(out, "## ", sheet);
     write_policy(out, review->policy);
 }

@@ -2,101 +2,156 @@
  * fingerprint for each result. A rule is a payload or a requirement of the policy. */
 #include "results/report/formats.h"
 
-#include "common/crypto.h"
-#include "common/json.h"
-#include "common/text.h"
-#include "results/table.h"
+#include "common/support/crypto.h"
+#include "common/support/json.h"
+#include "common/support/text.h"
+#include "results/folder/folder.h"
+#include "results/report/matrix.h"
+#include "results/report/printable.h"
+#include "results/report/remarks.h"
+#include "results/report/table.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-/* In a SARIF message, brackets make links and braces make placeholders. */
-static json_t *message(const char *text)
+/* A line's start at the depth of the log's "results". No JSON string can hold it. */
+#define RESULTS_INDENT "\n   "
+#define RESULTS_START RESULTS_INDENT "\"results\": ["
+
+static json_t *string(const char *text)
 {
-    AUTO_FREE char *plain = must(calloc(strlen(text) * 2 + 1, 1));
-    for (char *to = plain; *text; *to++ = *text++) {
+    AUTO_ARENA struct arena arena = {0};
+    return make_text(printable(&arena, text));
+}
+
+/* In a SARIF message, brackets make links and braces make placeholders. */
+static json_t *message(const char *plain)
+{
+    AUTO_ARENA struct arena arena = {0};
+    const char *text = printable(&arena, plain);
+    char *escaped = arena_alloc(&arena, strlen(text) * 2 + 1);
+    for (char *to = escaped; *text; *to++ = *text++) {
         if (strchr("[]\\", *text))
             *to++ = '\\';
         else if (strchr("{}", *text))
             *to++ = *text;
     }
-    return make("{s:s}", "text", plain);
+    return pack_value("{s:s}", "text", escaped);
 }
 
-static void add_rule(json_t *rules, const struct review *review, const char *subject)
+static bool is_reported(const struct remark *remark)
 {
-    const char *meaning = breach_meaning(review, subject);
-    if (find_by(rules, "id", subject))
-        return;
-    AUTO_FREE char *text =
-        *meaning ? text_copy(meaning) : text_format("The policy asks for %s.", subject);
-    AUTO_FREE char *help =
-        text_format("`sandsieve check` lists each blocker with its fix, and `sandsieve explain` "
-                    "shows the evidence of a verdict. %s",
-                    scope_notice(review->record));
-    push(rules, make("{s:s, s:o, s:o, s:o, s:{s:[s]}}", "id", subject, "shortDescription",
-                     message(text), "fullDescription", message(text), "help", message(help),
-                     "properties", "tags", "security"));
+    return remark->consequence != CONSEQUENCE_ACCEPTED;
 }
 
-static const char *level_of(const json_t *finding)
+static json_t *rules_of(const struct review *review)
 {
-    if (is(finding, "effect", "rejects") || is(finding, "effect", "waived"))
+    AUTO_ARENA struct arena arena = {0};
+    struct texts subjects = {0};
+    FOR_EACH (decision, review->decisions)
+        FOR_EACH (remark, decision->remarks)
+            if (is_reported(remark))
+                APPEND(&arena, subjects, remark->subject);
+    subjects = distinct_texts(&arena, subjects);
+    const char *help =
+        phrase(&arena,
+               "`sandsieve check` lists each blocker with its fix, and `sandsieve explain` "
+               "shows the evidence of a verdict. %s",
+               scope_notice(review->record));
+    json_t *rules = json_array();
+    FOR_EACH (subject, subjects) {
+        const struct manifest *payload = FIND(review->plan->payloads, id, subject);
+        const char *text = payload && *payload->summary
+                               ? payload->summary
+                               : phrase(&arena, "The policy asks for %s.", subject);
+        push(rules, pack_value("{s:o, s:o, s:o, s:o, s:{s:[s]}}", "id", string(subject),
+                               "shortDescription", message(text), "fullDescription", message(text),
+                               "help", message(help), "properties", "tags", "security"));
+    }
+    return rules;
+}
+
+static const char *level_of(enum consequence consequence)
+{
+    if (consequence == CONSEQUENCE_REJECTS || consequence == CONSEQUENCE_WAIVED)
         return "error";
-    return is(finding, "effect", "allowed") ? "note" : "warning";
+    return consequence == CONSEQUENCE_ALLOWED ? "note" : "warning";
 }
 
-static json_t *result_of(const struct review *review, const char *profile, const json_t *finding)
+static json_t *result_of(const char *profile, const struct remark *remark, const struct cell *cell)
 {
-    const char *subject = get_text(finding, "subject");
-    const json_t *trial = get(get(get(review->cells, profile), subject), "cause");
-    AUTO_FREE char *text = text_format("%s, %s%s%s: %s", profile, subject, trial ? " is " : "",
-                                       get_text(trial, "verdict"), get_text(finding, "what"));
-    if (*get_text(finding, "fix"))
-        text_append(&text, " Fix: %s", get_text(finding, "fix"));
-    AUTO_FREE char *file = get(trial, "batch")
-                               ? text_format("evidence/%s.json", get_text(trial, "batch"))
-                               : text_copy("results.json");
-    AUTO_FREE char *identity = text_format("%s %s", profile, subject);
+    AUTO_ARENA struct arena arena = {0};
+    const char *text =
+        phrase(&arena, "%s, %s%s%s: %s", profile, remark->subject, cell ? " is " : "",
+               cell ? verdict_names[cell->cause->verdict] : "", remark_with_fix(&arena, remark));
+    const char *batch = cell ? text_or(cell->cause->finding.batch, NULL) : NULL;
+    const char *file = batch ? phrase(&arena, "evidence/%s.json", batch) : RESULTS_FILE;
+    const char *identity = phrase(&arena, "%s %s", profile, remark->subject);
     AUTO_FREE char *hash = sha256_hex(identity, strlen(identity));
-    json_t *result =
-        make("{s:s, s:s, s:o, s:[{s:{s:{s:s}, s:{s:i, s:i, s:i, s:i}}}], s:{s:s}, s:{s:s, s:s}}",
-             "ruleId", subject, "level", level_of(finding), "message", message(text), "locations",
-             "physicalLocation", "artifactLocation", "uri", file, "region", "startLine", 1,
-             "startColumn", 1, "endLine", 1, "endColumn", 2, "partialFingerprints",
-             "primaryLocationLineHash", hash, "properties", "profile", profile, "effect",
-             get_text(finding, "effect"));
-    if (is(finding, "effect", "waived"))
-        put(result, "suppressions",
-            make("[{s:s, s:s}]", "kind", "external", "justification", get_text(finding, "what")));
+    json_t *result = pack_value(
+        "{s:o, s:s, s:o, s:[{s:{s:{s:o}, s:{s:i, s:i, s:i, s:i}}}], s:{s:s}, s:{s:o, s:s}}",
+        "ruleId", string(remark->subject), "level", level_of(remark->consequence), "message",
+        message(text), "locations", "physicalLocation", "artifactLocation", "uri", string(file),
+        "region", "startLine", 1, "startColumn", 1, "endLine", 1, "endColumn", 2,
+        "partialFingerprints", "primaryLocationLineHash", hash, "properties", "profile",
+        string(profile), "effect", consequence_names[remark->consequence]);
+    if (remark->consequence == CONSEQUENCE_WAIVED)
+        set_member(
+            result, "suppressions",
+            pack_value("[{s:s, s:o}]", "kind", "external", "justification", string(remark->what)));
     return result;
 }
 
-void write_sarif(FILE *out, const struct review *review)
+static void write_result(FILE *out, const json_t *result)
 {
-    json_t *rules = json_array();
-    json_t *results = json_array();
-    EACH_MEMBER (profile, decision, review->decisions) {
-        EACH (finding, get(decision, "findings")) {
-            if (is(finding, "effect", "accepted"))
+    AUTO_FREE char *text = must(json_dumps(result, JSON_INDENT(1)));
+    char *rest = text;
+    for (const char *line; (line = strsep(&rest, "\n"));)
+        fprintf(out, RESULTS_INDENT " %s", line);
+}
+
+static void write_results(FILE *out, const struct review *review)
+{
+    AUTO_ARENA struct arena arena = {0};
+    struct matrix matrix = matrix_make(&arena, review);
+    size_t written = 0;
+    FOR_EACH (decision, review->decisions) {
+        FOR_EACH (remark, decision->remarks) {
+            if (!is_reported(remark))
                 continue;
-            add_rule(rules, review, get_text(finding, "subject"));
-            push(results, result_of(review, profile, finding));
+            const struct cell *cell = matrix_at(&matrix, decision->profile, remark->subject).cell;
+            json_auto_t *result = result_of(decision->profile, remark, cell);
+            fputs(written++ ? "," : "", out);
+            write_result(out, result);
         }
     }
-    const json_t *run = get(review->record, "run");
-    json_auto_t *log =
-        make("{s:[{s:{s:{s:s, s:s, s:o}}, s:[{s:b}], s:o, s:{s:s, s:s, s:s}}], s:s, s:s}", "runs",
-             "tool", "driver", "name", "sandsieve", "version", get_text(run, "suite"), "rules",
-             rules, "invocations", "executionSuccessful",
-             get_flag(run, "complete") && !json_array_size(get(run, "failures")), "results",
-             results, "properties", "policy", get_text(review->policy, "id"), "decision",
-             review->decision, "scope", scope_notice(review->record), "version", "2.1.0", "$schema",
-             "https://json.schemastore.org/sarif-2.1.0.json");
-    json_t *invocation = json_array_get(get(json_array_get(get(log, "runs"), 0), "invocations"), 0);
-    EACH (notice, review->notices)
+    fputs(written ? RESULTS_INDENT : "", out);
+}
+
+static json_t *invocation_of(const struct review *review)
+{
+    const struct run_facts *run = &review->record->run;
+    json_t *invocation =
+        pack_value("{s:b}", "executionSuccessful", run->complete && !run->failures.count);
+    FOR_EACH (notice, review->notices)
         push(get_or_add(invocation, "toolExecutionNotifications", json_array),
-             make("{s:s, s:o}", "level", "warning", "message", message(text_of(notice))));
-    json_dumpf(log, out, JSON_INDENT(1));
-    fputc('\n', out);
+             pack_value("{s:s, s:o}", "level", "warning", "message", message(notice)));
+    return invocation;
+}
+
+/* The results of a large run would not fit in memory together, so they are written one by one into
+ * a log that has none. */
+void write_sarif(FILE *out, const struct review *review)
+{
+    json_auto_t *log = pack_value(
+        "{s:[{s:{s:{s:s, s:o, s:o}}, s:[o], s:[], s:{s:o, s:s, s:s}}], s:s, s:s}", "runs", "tool",
+        "driver", "name", "sandsieve", "version", string(review->record->run.suite), "rules",
+        rules_of(review), "invocations", invocation_of(review), "results", "properties", "policy",
+        string(review->policy->id), "decision", decision_names[review->decision], "scope",
+        scope_notice(review->record), "version", "2.1.0", "$schema",
+        "https://json.schemastore.org/sarif-2.1.0.json");
+    AUTO_FREE char *text = must(json_dumps(log, JSON_INDENT(1)));
+    const char *rest = strstr(text, RESULTS_START) + strlen(RESULTS_START);
+    fwrite(text, 1, (size_t)(rest - text), out);
+    write_results(out, review);
+    fprintf(out, "%s\n", rest);
 }

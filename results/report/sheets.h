@@ -1,6 +1,5 @@
 /* What the reports for people have in common, as plain tables that each format draws in its own
- * way. A sheet is {"title", "note", "columns", "rows"}; one without rows is not shown. Every
- * function returns a new reference. */
+ * way. A sheet's texts are not yet printable, and one without rows is not shown. */
 #pragma once
 
 #include "results/review.h"
@@ -9,29 +8,38 @@
     "A profile that fails a gate has no score. Possible is the most that it could earn by "        \
     "measurement. Declared points are someone's word, and are not part of the score."
 
+struct sheet {
+    struct arena *arena;
+    const char *title, *note; /* in the suite's own words */
+    struct texts columns;
+    ARRAY(struct texts *) rows;
+};
+
+struct sheets {
+    struct sheet **items;
+    size_t count;
+};
+
 /* The profiles of one group of scores, best first. */
-json_t *sheet_ranking(const struct review *review, size_t group);
-enum { RANKING_GROUPS = 3 };
-
-json_t *sheet_not_run(const struct review *review);
-json_t *sheet_findings(const struct review *review);
-json_t *sheet_categories(const struct review *review);
-json_t *sheet_work(const struct review *review);
-/* An array of the sheets that come after the results: configurations, declarations and so on. */
-json_t *sheets_of_background(const struct review *review);
-
-/* A profile's findings, the blockers first. Those that say the same are one, with a list of
- * "subjects"; "label" names the effect for people. */
-json_t *findings_grouped(const struct review *review, const char *profile);
-/* A grouped finding's subjects in a few words, for the caller to free. */
-char *subjects_in_brief(const json_t *finding);
+struct sheet *sheet_ranking(struct arena *arena, const struct review *review, enum group group);
+struct sheet *sheet_not_run(struct arena *arena, const struct review *review);
+struct sheet *sheet_remarks(struct arena *arena, const struct review *review);
+/* These two have a row for each of the record's profiles, in its order. */
+struct sheet *sheet_categories(struct arena *arena, const struct review *review);
+struct sheet *sheet_work(struct arena *arena, const struct review *review);
+/* The sheets that come after the results: configurations, declarations and so on. */
+struct sheets sheets_of_background(struct arena *arena, const struct review *review);
 
 /* "Host isolation" for "host". */
 const char *category_title(const char *category);
-/* payload -> category, for each payload that was tried. */
-json_t *payloads_tried(const struct review *review);
+double points_of(long long tenths);
+/* The boundaries that were measured, or why there are none to name. */
+const char *boundaries_in_words(struct arena *arena, const struct profile_result *profile);
 
-/* For sheets.c and background.c. `columns` has | between its names. */
-json_t *sheet_new(const char *title, const char *note, const char *columns);
-/* Takes one string for each of the sheet's columns. */
-void sheet_row(json_t *sheet, ...);
+/* `columns` has | between its names. */
+struct sheet *sheet_new(struct arena *arena, const char *title, const char *note,
+                        const char *columns);
+/* Adds a row that has only its first cell so far. */
+struct texts *sheet_start_row(struct sheet *sheet, const char *first);
+/* Takes one string for each of the sheet's columns, and copies none. */
+void sheet_row(struct sheet *sheet, const char *first, ...);

@@ -1,106 +1,123 @@
 #include "results/report/formats.h"
 
-#include "common/json.h"
-#include "common/text.h"
-#include "results/notices.h"
-#include "results/policy/decision.h"
+#include "common/support/terminal.h"
+#include "common/support/text.h"
+#include "results/report/printable.h"
+#include "results/report/remarks.h"
 #include "results/report/sheets.h"
-#include "results/table.h"
+#include "results/report/table.h"
 
-static enum style decision_style(const char *text)
+#include <string.h>
+
+enum { GAP = 2 };
+
+static const enum style decision_styles[] = {
+    [INSUFFICIENT] = YELLOW, [APPROVE] = GREEN, [REJECT] = RED};
+
+static enum style cell_style(const char *text)
 {
-    return text_equal(text, APPROVE)        ? GREEN
-           : text_equal(text, REJECT)       ? RED
-           : text_equal(text, INSUFFICIENT) ? YELLOW
-                                            : PLAIN;
+    int decision = name_position(decision_names, text);
+    return decision < 0 ? PLAIN : decision_styles[decision];
 }
 
-static int column_width(const json_t *sheet, size_t column)
+/* The last column is not padded. */
+static void widen(struct arena *arena, int *widths, struct texts row)
 {
-    size_t width = json_string_length(json_array_get(get(sheet, "columns"), column));
-    EACH (row, get(sheet, "rows"))
-        if (json_string_length(json_array_get(row, column)) > width)
-            width = json_string_length(json_array_get(row, column));
-    return (int)width + 2;
+    FOR_EACH (cell, row) {
+        int width = (int)strlen(printable(arena, cell)) + GAP;
+        if (cell_at + 1 < row.count && width > widths[cell_at])
+            widths[cell_at] = width;
+    }
 }
 
-static void print_row(FILE *out, const json_t *sheet, const json_t *row)
+static void print_row(FILE *out, const int *widths, struct texts row, bool is_header)
 {
     fputs("  ", out);
-    EACH (cell, row)
-        print_cell(out, row == get(sheet, "columns") ? DIM : decision_style(text_of(cell)),
-                   cell_at + 1 < json_array_size(row) ? column_width(sheet, cell_at) : 0,
-                   text_of(cell));
+    FOR_EACH (cell, row)
+        print_cell(out, is_header ? DIM : cell_style(cell), widths[cell_at], cell);
     fputc('\n', out);
 }
 
-/* Takes over the sheet. */
-static void print_sheet(FILE *out, json_t *sheet)
+static void print_sheet(FILE *out, const struct sheet *sheet)
 {
-    json_auto_t *owned = sheet;
-    if (!json_array_size(get(sheet, "rows")))
+    if (!sheet->rows.count)
         return;
-    print_heading(out, get_text(sheet, "title"));
-    print_row(out, sheet, get(sheet, "columns"));
-    EACH (row, get(sheet, "rows"))
-        print_row(out, sheet, row);
+    AUTO_ARENA struct arena arena = {0};
+    int *widths = arena_alloc(&arena, sheet->columns.count * sizeof *widths);
+    widen(&arena, widths, sheet->columns);
+    FOR_EACH (row, sheet->rows)
+        widen(&arena, widths, *row);
+    print_heading(out, sheet->title);
+    print_row(out, widths, sheet->columns, true);
+    FOR_EACH (row, sheet->rows)
+        print_row(out, widths, *row, false);
 }
 
-static void print_findings(FILE *out, const struct review *review, const char *profile)
+static void print_notices(FILE *out, struct texts notices)
 {
-    json_auto_t *findings = findings_grouped(review, profile);
-    AUTO_FREE char *title =
-        text_format("%s: %s", profile, get_text(get(review->decisions, profile), "decision"));
-    print_heading(out, title);
-    EACH (finding, findings) {
-        AUTO_FREE char *subjects = subjects_in_brief(finding);
-        print_wrapped(out, 2, "%s, %s: %s", get_text(finding, "label"), subjects,
-                      get_text(finding, "what"));
-        if (finding_blocks(finding))
-            print_wrapped(out, 4, "Fix: %s", get_text(finding, "fix"));
+    FOR_EACH (notice, notices)
+        print_phrase(out, notice_at ? 2 : 0, "%s", notice);
+    if (notices.count)
+        fputc('\n', out);
+}
+
+static void print_remarks(FILE *out, const struct profile_decision *decision)
+{
+    AUTO_ARENA struct arena arena = {0};
+    struct remark_groups groups = remarks_grouped(&arena, decision);
+    print_heading(out,
+                  phrase(&arena, "%s: %s", decision->profile, decision_names[decision->decision]));
+    FOR_EACH (group, groups) {
+        print_phrase(out, 2, "%s, %s: %s", group->label, subjects_in_brief(&arena, group),
+                     group->first->what);
+        if (remark_blocks(group->first))
+            print_phrase(out, 4, "Fix: %s", group->first->fix);
     }
 }
 
 static void print_decisions(FILE *out, const struct review *review)
 {
-    EACH_MEMBER (profile, decision, review->decisions)
-        print_findings(out, review, profile);
-    for (size_t group = 0; group < RANKING_GROUPS; group++)
-        print_sheet(out, sheet_ranking(review, group));
+    AUTO_ARENA struct arena arena = {0};
+    FOR_EACH (decision, review->decisions)
+        print_remarks(out, decision);
+    for (enum group group = 0; group < GROUP_COUNT; group++)
+        print_sheet(out, sheet_ranking(&arena, review, group));
     fputc('\n', out);
-    print_wrapped(out, 0, SCORE_NOTE);
-    EACH (entry, get(review->declarations, "not_run"))
-        print_wrapped(out, 0, "Not run: %s. %s", get_text(entry, "name"),
-                      get_text(entry, "reason"));
+    print_phrase(out, 0, SCORE_NOTE);
+    if (review->declarations)
+        FOR_EACH (candidate, review->declarations->not_run)
+            print_phrase(out, 0, "Not run: %s. %s", candidate->name, candidate->reason);
 }
 
 static void print_conclusion(FILE *out, const struct review *review)
 {
-    fprintf(out, "\nDecision under %s: ", get_text(review->policy, "id"));
-    print_cell(out, decision_style(review->decision), 0, review->decision);
+    fputs("\nDecision under ", out);
+    print_cell(out, PLAIN, 0, review->policy->id);
+    fputs(": ", out);
+    print_cell(out, decision_styles[review->decision], 0, decision_names[review->decision]);
     fputc('\n', out);
 }
 
 void write_decision(FILE *out, const struct review *review)
 {
-    notices_print(out, review->notices);
-    print_wrapped(out, 0, "Policy %s. %s", get_text(review->policy, "id"),
-                  get_text(review->policy, "summary"));
+    print_notices(out, review->notices);
+    print_phrase(out, 0, "Policy %s. %s", review->policy->id, review->policy->summary);
     print_decisions(out, review);
-    print_wrapped(out, 0, "%s", scope_notice(review->record));
+    print_phrase(out, 0, "%s", scope_notice(review->record));
     print_conclusion(out, review);
 }
 
 void write_verdicts(FILE *out, const struct review *review)
 {
-    notices_print(out, review->notices);
+    print_notices(out, review->notices);
     table_print(out, review->record);
 }
 
 void write_text(FILE *out, const struct review *review)
 {
+    AUTO_ARENA struct arena arena = {0};
     write_verdicts(out, review);
-    print_sheet(out, sheet_categories(review));
+    print_sheet(out, sheet_categories(&arena, review));
     print_decisions(out, review);
     print_conclusion(out, review);
 }

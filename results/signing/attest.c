@@ -1,12 +1,13 @@
 #include "results/signing/attest.h"
 
-#include "common/crypto.h"
-#include "common/file.h"
-#include "common/json.h"
-#include "common/schema.h"
-#include "common/text.h"
+#include "common/formats/schema.h"
+#include "common/support/crypto.h"
+#include "common/support/file.h"
+#include "common/support/json.h"
+#include "common/support/text.h"
 #include "common/version.h"
-#include "results/folder.h"
+#include "results/folder/folder.h"
+#include "results/signing/recheck.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -32,7 +33,7 @@ static void digest_tree(const char *folder, const char *prefix, json_t *digests)
             digest_tree(folder, name, digests);
         } else if (!S_ISREG(info.st_mode) || !text_equal(name, ENVELOPE_FILE)) {
             AUTO_FREE char *digest = S_ISREG(info.st_mode) ? sha256_file(path) : NULL;
-            put(digests, name, digest ? make_text(digest) : json_null());
+            set_member(digests, name, digest ? make_text(digest) : json_null());
         }
     }
 }
@@ -41,21 +42,21 @@ int attest_sign(const char *folder, EVP_PKEY *key, const struct checker *checker
                 struct error *err)
 {
     json_auto_t *digests = json_object();
-    json_auto_t *statement =
-        make("{s:s, s:[], s:s, s:{s:s, s:{}}}", "_type", STATEMENT_TYPE, "subject", "predicateType",
-             PREDICATE_TYPE, "predicate", "suite", SANDSIEVE_VERSION, "checkers");
+    json_auto_t *statement = pack_value("{s:s, s:[], s:s, s:{s:s, s:{}}}", "_type", STATEMENT_TYPE,
+                                        "subject", "predicateType", PREDICATE_TYPE, "predicate",
+                                        "suite", SANDSIEVE_VERSION, "checkers");
     digest_tree(folder, "", digests);
     EACH_MEMBER (name, digest, digests) {
         if (json_is_null(digest))
             return fail(err, "cannot sign %s/%s: it is not a readable, regular file", folder, name);
-        push(get(statement, "subject"),
-             make("{s:o, s:{s:O}}", "name", make_text(name), "digest", "sha256", digest));
+        push(get_member(statement, "subject"),
+             pack_value("{s:o, s:{s:O}}", "name", make_text(name), "digest", "sha256", digest));
     }
     AUTO_FREE char *signer = key_encode(key);
-    put_text(get(statement, "predicate"), "key", signer);
-    for (; checkers->proof; checkers++)
-        put(get(get(statement, "predicate"), "checkers"), checkers->proof,
-            json_integer(checkers->version));
+    put_text(get_member(statement, "predicate"), "key", signer);
+    for (enum proof proof = PROOF_READ; proof < PROOF_COUNT; proof++)
+        set_member(get_at(statement, "predicate/checkers"), proof_names[proof],
+                   json_integer(checkers[proof].version));
 
     AUTO_FREE char *text = must(json_dumps(statement, JSON_INDENT(1)));
     AUTO_FREE char *envelope = envelope_seal(text, key);
@@ -76,7 +77,8 @@ static int read_envelope(const char *folder, struct buffer *out, struct error *e
 static json_t *parse_statement(const struct buffer *bytes, struct error *err)
 {
     json_auto_t *statement = json_loadb(bytes->data, bytes->size, JSON_REJECT_DUPLICATES, NULL);
-    if (is(statement, "_type", STATEMENT_TYPE) && is(statement, "predicateType", PREDICATE_TYPE))
+    if (member_is(statement, "_type", STATEMENT_TYPE) &&
+        member_is(statement, "predicateType", PREDICATE_TYPE))
         return json_incref(statement);
     fail(err, "what was signed is not a statement about a run of sandsieve");
     return NULL;
@@ -103,7 +105,7 @@ static json_t *open_any_statement(const char *folder, EVP_PKEY *key, struct erro
         envelope_peek(&envelope, key, &names_key, &bytes, err) < 0)
         return NULL;
     json_auto_t *statement = parse_statement(&bytes, err);
-    AUTO_KEY EVP_PKEY *own = key_decode(get_text(get(statement, "predicate"), "key"));
+    AUTO_KEY EVP_PKEY *own = key_decode(get_text(get_member(statement, "predicate"), "key"));
     return statement && (names_key || own) ? open_statement(folder, names_key ? key : own, err)
                                            : json_incref(statement);
 }
@@ -115,25 +117,29 @@ static bool is_part_of_run(const char *name)
         "^((plan|inputs|policy|results|evidence/[0-9.]+)[.]json|inputs/[0-9a-f]{64})$", name);
 }
 
-static void compare_files(const char *folder, const json_t *subjects, bool strictly,
-                          json_t *problems)
+/* Returns what is wrong, in sentences. */
+static struct texts compare_files(struct arena *arena, const char *folder, const json_t *subjects,
+                                  bool strictly)
 {
+    struct texts problems = {0};
     json_auto_t *digests = json_object();
     digest_tree(folder, "", digests);
     EACH (subject, subjects) {
         const char *name = get_text(subject, "name");
-        const json_t *digest = get(digests, name);
-        if (!digest)
-            push(problems, make_format("%s is missing", name));
-        else if (json_is_null(digest))
-            push(problems, make_format("%s is not a readable, regular file", name));
-        else if (!is(get(subject, "digest"), "sha256", text_of(digest)))
-            push(problems, make_format("%s was changed after signing", name));
+        const json_t *digest = get_member(digests, name);
+        const char *problem = !digest                ? "is missing"
+                              : json_is_null(digest) ? "is not a readable, regular file"
+                              : !member_is(get_member(subject, "digest"), "sha256", text_of(digest))
+                                  ? "was changed after signing"
+                                  : NULL;
+        if (problem)
+            APPEND(arena, problems, arena_format(arena, "%s %s", name, problem));
         json_object_del(digests, name);
     }
     EACH_MEMBER (name, digest, digests)
         if (strictly || is_part_of_run(name))
-            push(problems, make_format("%s was added after signing", name));
+            APPEND(arena, problems, arena_format(arena, "%s was added after signing", name));
+    return problems;
 }
 
 int attest_check(const char *folder, EVP_PKEY *key, struct error *err)
@@ -141,20 +147,19 @@ int attest_check(const char *folder, EVP_PKEY *key, struct error *err)
     if (!folder_is_signed(folder))
         return 0;
     json_auto_t *statement = open_any_statement(folder, key, err);
-    json_auto_t *problems = json_array();
     if (!statement) {
         fail_within(err, "%s/" ENVELOPE_FILE, folder);
         return blame_input(err);
     }
-    compare_files(folder, get(statement, "subject"), false, problems);
-    if (!json_array_size(problems))
-        return 0;
-    return fail_input(err, "%s no longer matches its signature: %s", folder,
-                      text_of(json_array_get(problems, 0)));
+    AUTO_ARENA struct arena arena = {0};
+    struct texts problems = compare_files(&arena, folder, get_member(statement, "subject"), false);
+    return problems.count ? fail_input(err, "%s no longer matches its signature: %s", folder,
+                                       problems.items[0])
+                          : 0;
 }
 
-json_t *attest_verify(const char *folder, EVP_PKEY *key, const struct checker *checkers,
-                      struct error *err)
+struct verification *attest_verify(struct arena *arena, const char *folder, EVP_PKEY *key,
+                                   const struct checker *checkers, struct error *err)
 {
     if (!is_folder(folder)) {
         fail_input(err, "%s is not a folder", folder);
@@ -162,15 +167,14 @@ json_t *attest_verify(const char *folder, EVP_PKEY *key, const struct checker *c
     }
     struct error refusal;
     json_auto_t *statement = open_statement(folder, key, &refusal);
-    json_t *outcome =
-        make("{s:I, s:[], s:[]}", "files", (json_int_t)json_array_size(get(statement, "subject")),
-             "problems", "corrections");
-    json_t *problems = get(outcome, "problems");
+    struct verification *outcome = ARENA_NEW(
+        arena, (struct verification){.files = json_array_size(get_member(statement, "subject"))});
     if (statement)
-        compare_files(folder, get(statement, "subject"), true, problems);
+        outcome->problems = compare_files(arena, folder, get_member(statement, "subject"), true);
     else
-        push(problems, make_format(ENVELOPE_FILE ": %s", refusal.text));
-    if (!json_array_size(problems))
-        recheck_record(folder, get(statement, "predicate"), checkers, outcome);
+        APPEND(arena, outcome->problems, arena_format(arena, ENVELOPE_FILE ": %s", refusal.text));
+    json_object_del(statement, "subject");
+    if (!outcome->problems.count)
+        recheck_record(arena, folder, get_member(statement, "predicate"), checkers, outcome);
     return outcome;
 }

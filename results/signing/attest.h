@@ -12,13 +12,14 @@ int attest_sign(const char *folder, EVP_PKEY *key, const struct checker *checker
  * key, and `key`, one that may have signed it, can be null. */
 int attest_check(const char *folder, EVP_PKEY *key, struct error *err);
 
-/* Checks the signature and every file, and then recomputes the record. Returns a new object with
- * "files" (how many were signed) and two lists of sentences: "problems", and "corrections" for what
- * differs because a checker has been corrected since. An intact run also has its review's
- * "notices". Null with an error if it cannot look. */
-json_t *attest_verify(const char *folder, EVP_PKEY *key, const struct checker *checkers,
-                      struct error *err);
+struct verification {
+    size_t files; /* how many were signed */
+    struct texts problems;
+    struct texts corrections; /* what differs because a checker has been corrected since */
+    struct texts notices;     /* of an intact run's review */
+};
 
-/* recheck.c: the second half of that. `predicate` is the statement's. */
-void recheck_record(const char *folder, const json_t *predicate, const struct checker *checkers,
-                    json_t *outcome);
+/* Checks the signature and every file, and then recomputes the record. Null with an error if it
+ * cannot look. */
+struct verification *attest_verify(struct arena *arena, const char *folder, EVP_PKEY *key,
+                                   const struct checker *checkers, struct error *err);

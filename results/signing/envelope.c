@@ -1,10 +1,10 @@
 #include "results/signing/envelope.h"
 
-#include "common/crypto.h"
-#include "common/file.h"
-#include "common/json.h"
-#include "common/text.h"
-#include "results/create.h"
+#include "common/support/crypto.h"
+#include "common/support/file.h"
+#include "common/support/json.h"
+#include "common/support/text.h"
+#include "results/folder/create.h"
 
 #include <openssl/pem.h>
 #include <string.h>
@@ -126,8 +126,8 @@ static char *envelope_text(const char *statement, size_t size, const void *signa
     AUTO_FREE char *payload = translate(base64_encode(statement, size), "+/", alphabet);
     AUTO_FREE char *sig = translate(base64_encode(signature, SIGNATURE_SIZE), "+/", alphabet);
     AUTO_FREE char *id = key_id(key);
-    json_auto_t *envelope = make("{s:s, s:s, s:[{s:s, s:s}]}", "payloadType", PAYLOAD_TYPE,
-                                 "payload", payload, "signatures", "keyid", id, "sig", sig);
+    json_auto_t *envelope = pack_value("{s:s, s:s, s:[{s:s, s:s}]}", "payloadType", PAYLOAD_TYPE,
+                                       "payload", payload, "signatures", "keyid", id, "sig", sig);
     char *text = must(json_dumps(envelope, JSON_INDENT(1)));
     text_append(&text, "\n");
     return text;
@@ -169,7 +169,7 @@ int envelope_peek(const struct buffer *envelope, EVP_PKEY *key, bool *names_key,
     json_auto_t *parsed =
         json_loadb(buffer_text(envelope), envelope->size, JSON_REJECT_DUPLICATES, NULL);
     AUTO_FREE char *id = key ? key_id(key) : NULL;
-    *names_key = id && is(json_array_get(get(parsed, "signatures"), 0), "keyid", id);
+    *names_key = id && member_is(json_array_get(get_member(parsed, "signatures"), 0), "keyid", id);
     return decode(parsed, "payload", out) ? 0 : fail(err, NO_ENVELOPE);
 }
 
@@ -181,8 +181,8 @@ int envelope_open(const struct buffer *envelope, EVP_PKEY *key, struct buffer *o
         json_loadb(buffer_text(envelope), envelope->size, JSON_REJECT_DUPLICATES, NULL);
     AUTO_BUFFER struct buffer statement = {.limit = envelope->size};
     AUTO_BUFFER struct buffer signature = {.limit = SIGNATURE_SIZE};
-    if (!is(parsed, "payloadType", PAYLOAD_TYPE) || !decode(parsed, "payload", &statement) ||
-        !decode(json_array_get(get(parsed, "signatures"), 0), "sig", &signature))
+    if (!member_is(parsed, "payloadType", PAYLOAD_TYPE) || !decode(parsed, "payload", &statement) ||
+        !decode(json_array_get(get_member(parsed, "signatures"), 0), "sig", &signature))
         return fail(err, NO_ENVELOPE);
     if (!is_signed(&statement, &signature, key))
         return fail(err, "another key signed it, or it was changed after signing");

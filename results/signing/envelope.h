@@ -1,8 +1,8 @@
 /* Ed25519 keys in PEM files, and DSSE envelopes around in-toto statements. */
 #pragma once
 
-#include "common/buffer.h"
-#include "common/error.h"
+#include "common/support/buffer.h"
+#include "common/support/error.h"
 
 #include <openssl/types.h>
 

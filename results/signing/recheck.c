@@ -1,26 +1,34 @@
-/* Compares the signed record with one that is derived afresh from the signed evidence. */
-#include "results/signing/attest.h"
+/* The signed record is compared as it is stored, so that no part of it can go unread. */
+#include "results/signing/recheck.h"
 
-#include "common/json.h"
-#include "common/text.h"
+#include "common/formats/stream.h"
+#include "common/support/file.h"
+#include "common/support/json.h"
+#include "common/support/text.h"
 #include "common/version.h"
-#include "results/folder.h"
+#include "results/folder/folder.h"
 #include "results/review.h"
+
+enum { CONTROLS, PROOFS, TRIALS, PROFILES, SCORES, RUN };
 
 /* Another release may word things differently, so its record is held to the decisive members. */
 static const struct section {
     const char *name, *noun, *id, *decisive;
 } sections[] = {
-    {"controls", "control", "id", "id kind proof passed"},
-    {"proofs", "proof type", "id", "id enabled"},
-    {"trials", "trial", "key", "key profile payload proof category verdict need logged"},
-    {"profiles", "profile", "id", "id origin version command boundaries"},
-    {"scores", "score of", "profile", "profile policy gates_passed score rank gates categories"},
+    [CONTROLS] = {"controls", "control", "id", "id kind proof passed"},
+    [PROOFS] = {"proofs", "proof type", "id", "id enabled"},
+    [TRIALS] = {"trials", "trial", "key", "key profile payload proof category verdict need logged"},
+    [PROFILES] = {"profiles", "profile", "id", "id origin version command boundaries"},
+    [SCORES] = {"scores", "score of", "profile",
+                "profile policy gates_passed score rank gates categories"},
+    [RUN] = {"run", "the run started", "started", "complete accelerator"},
 };
 
 struct recheck {
-    json_t *outcome;
-    json_t *corrected; /* the proof types whose checkers are newer now */
+    struct arena *arena;
+    const struct record *record;
+    struct verification *outcome;
+    struct texts corrected; /* the proof types whose checkers are newer now */
     bool same_release;
 };
 
@@ -38,7 +46,7 @@ static char *shown(const json_t *value)
 static const char *first_difference(const json_t *keys, const json_t *stored, const json_t *fresh)
 {
     EACH (key, keys)
-        if (!same(get(stored, text_of(key)), get(fresh, text_of(key))))
+        if (!same(get_member(stored, text_of(key)), get_member(fresh, text_of(key))))
             return text_of(key);
     return NULL;
 }
@@ -47,15 +55,17 @@ static const char *first_difference(const json_t *keys, const json_t *stored, co
 static bool is_explained(const struct recheck *recheck, const struct section *section,
                          const json_t *fresh)
 {
-    if (text_equal(section->name, "scores"))
-        return json_array_size(get(recheck->outcome, "corrections")) > 0;
-    return has_text(recheck->corrected,
-                    get_text(fresh, text_equal(section->name, "proofs") ? "id" : "proof"));
+    if (section == &sections[SCORES])
+        return recheck->outcome->corrections.count > 0;
+    return texts_have(recheck->corrected,
+                      get_text(fresh, section == &sections[PROOFS] ? "id" : "proof"));
 }
 
 static void compare_entry(const struct recheck *recheck, const struct section *section,
                           const json_t *stored, const json_t *fresh)
 {
+    if (same(stored, fresh))
+        return;
     json_auto_t *keys = split_words(section->decisive);
     if (recheck->same_release) {
         EACH_MEMBER (key, value, stored)
@@ -66,61 +76,95 @@ static void compare_entry(const struct recheck *recheck, const struct section *s
     const char *key = first_difference(keys, stored, fresh);
     if (!key)
         return;
-    AUTO_FREE char *said = shown(get(stored, key));
-    AUTO_FREE char *found = shown(get(fresh, key));
-    bool explained = is_explained(recheck, section, fresh);
-    push(get(recheck->outcome, explained ? "corrections" : "problems"),
-         make_format("%s %s: \"%s\" was signed as %.200s, but the evidence gives %.200s",
-                     section->noun, get_text(fresh, section->id), key, said, found));
+    AUTO_FREE char *said = shown(get_member(stored, key));
+    AUTO_FREE char *found = shown(get_member(fresh, key));
+    struct texts *list = is_explained(recheck, section, fresh) ? &recheck->outcome->corrections
+                                                               : &recheck->outcome->problems;
+    APPEND(recheck->arena, *list,
+           arena_format(recheck->arena,
+                        "%s %s: \"%s\" was signed as %.200s, but the evidence gives %.200s",
+                        section->noun, get_text(fresh, section->id), key, said, found));
 }
 
-static void compare_section(const struct recheck *recheck, const struct section *section,
-                            const json_t *stored, const json_t *fresh)
+static bool compare_sizes(const struct recheck *recheck, const struct section *section,
+                          size_t stored, size_t fresh)
 {
-    if (json_array_size(stored) != json_array_size(fresh)) {
-        push(get(recheck->outcome, "problems"),
-             make_format("results.json has %zu %s, but the plan and the evidence give %zu",
-                         json_array_size(stored), section->name, json_array_size(fresh)));
+    if (stored != fresh)
+        APPEND(recheck->arena, recheck->outcome->problems,
+               arena_format(recheck->arena,
+                            RESULTS_FILE " has %zu %s, but the plan and the evidence give %zu",
+                            stored, section->name, fresh));
+    return stored == fresh;
+}
+
+static void compare_trial(const struct long_list *list, const json_t *stored)
+{
+    const struct recheck *recheck = list->context;
+    if (list->count >= recheck->record->trials.count)
         return;
+    json_auto_t *fresh =
+        codec_write(&trial_result_format, recheck->record->trials.items[list->count]);
+    compare_entry(recheck, &sections[TRIALS], stored, fresh);
+}
+
+/* The trials are many, so they are compared one at a time as they are read. */
+static int compare_record(struct recheck *recheck, const char *folder, struct error *err)
+{
+    struct long_list trials = {sections[TRIALS].name, compare_trial, recheck, 0};
+    AUTO_FREE char *path = file_inside(folder, RESULTS_FILE, err);
+    json_auto_t *stored = path ? stream_read(path, &trials, err) : NULL;
+    if (!stored)
+        return -1;
+    if (!has_number(stored, "format", FORMAT_VERSION))
+        return fail_input(err, "%s is not in format 1, the one that this release reads", path);
+    compare_sizes(recheck, &sections[TRIALS], trials.count, recheck->record->trials.count);
+
+    struct record rest = *recheck->record;
+    rest.trials.count = 0;
+    json_auto_t *fresh = codec_write(&record_format, &rest);
+    compare_entry(recheck, &sections[RUN], get_member(stored, sections[RUN].name),
+                  get_member(fresh, sections[RUN].name));
+    for (const struct section *section = sections; section < &sections[RUN]; section++) {
+        const json_t *signed_list = get_member(stored, section->name);
+        const json_t *fresh_list = get_member(fresh, section->name);
+        if (compare_sizes(recheck, section, json_array_size(signed_list),
+                          json_array_size(fresh_list)))
+            EACH (entry, fresh_list)
+                compare_entry(recheck, section, json_array_get(signed_list, entry_at), entry);
     }
-    EACH (entry, fresh)
-        compare_entry(recheck, section, json_array_get(stored, entry_at), entry);
+    return 0;
 }
 
 static void compare_checkers(struct recheck *recheck, const json_t *versions,
                              const struct checker *checkers)
 {
-    EACH_MEMBER (proof, version, versions) {
-        const struct checker *checker = checker_for(checkers, proof);
+    EACH_MEMBER (name, version, versions) {
+        int proof = name_position(proof_names, name);
         json_int_t then = json_integer_value(version);
-        if (!checker || then > checker->version || then < 1) {
-            push(get(recheck->outcome, "problems"),
-                 make_format("it names the checker %s/%lld, which this release does not know",
-                             proof, then));
-        } else if (then < checker->version) {
-            push_once(recheck->corrected, proof);
+        if (proof <= PROOF_NONE || then > checkers[proof].version || then < 1) {
+            APPEND(recheck->arena, recheck->outcome->problems,
+                   arena_format(recheck->arena,
+                                "it names the checker %s/%lld, which this release does not know",
+                                name, then));
+        } else if (then < checkers[proof].version) {
+            APPEND(recheck->arena, recheck->corrected, proof_names[proof]);
             recheck->same_release = false;
         }
     }
 }
 
-void recheck_record(const char *folder, const json_t *predicate, const struct checker *checkers,
-                    json_t *outcome)
+void recheck_record(struct arena *arena, const char *folder, const json_t *predicate,
+                    const struct checker *checkers, struct verification *outcome)
 {
-    static const struct section run = {"run", "the run started", "started", "complete accelerator"};
     struct error err;
     AUTO_REVIEW struct review review = {.folder = folder};
-    json_auto_t *stored = folder_load(folder, "results.json", &err);
-    if (!stored || review_open(&review, checkers, &err) < 0) {
-        push(get(outcome, "problems"), make_text(err.text));
-        return;
+    if (review_open(&review, checkers, &err) == 0) {
+        struct recheck recheck = {
+            arena, review.record, outcome, {0}, member_is(predicate, "suite", SANDSIEVE_VERSION)};
+        outcome->notices = *texts_copy(arena, &review.notices);
+        compare_checkers(&recheck, get_member(predicate, "checkers"), checkers);
+        if (compare_record(&recheck, folder, &err) == 0)
+            return;
     }
-    json_object_set(outcome, "notices", review.notices);
-    json_auto_t *corrected = json_array();
-    struct recheck recheck = {outcome, corrected, is(predicate, "suite", SANDSIEVE_VERSION)};
-    compare_checkers(&recheck, get(predicate, "checkers"), checkers);
-    compare_entry(&recheck, &run, get(stored, "run"), get(review.record, "run"));
-    for (size_t i = 0; i < COUNT(sections); i++)
-        compare_section(&recheck, &sections[i], get(stored, sections[i].name),
-                        get(review.record, sections[i].name));
+    APPEND(arena, outcome->problems, arena_text(arena, err.text));
 }

@@ -15,7 +15,8 @@ Test(evidence, a_signed_run_verifies_and_repeats_from_its_own_folder)
                          "read", "--key", "key", "--policy", "trusted-repo");
     assert_status(&run, 1);
     assert_has(run.out, "Decision under trusted-repo: reject");
-    assert_text(get_text(json_array_get(get(run.record, "scores"), 0), "policy"), "trusted-repo");
+    assert_text(get_text(json_array_get(get_member(run.record, "scores"), 0), "policy"),
+                "trusted-repo");
     cr_assert_eq(COMMAND(RELEASED_PROGRAM, "verify", run.folder, "--key", "key.pub").status, 0);
 
     const char *signature = read_text(FORMAT("%s/attestation.json", run.folder));

@@ -1,7 +1,6 @@
 /* One run of the sampled profiles on the whole catalogue, looked at from many sides. */
-#include "common/profile.h"
-#include "results/folder.h"
-#include "results/record.h"
+#include "results/folder/folder.h"
+#include "results/record/record.h"
 #include "tests/support/runs.h"
 
 Test(sample, every_control_passes_and_every_verdict_is_as_expected)
@@ -9,23 +8,23 @@ Test(sample, every_control_passes_and_every_verdict_is_as_expected)
     struct run run = sample_run();
     assert_status(&run, 0);
     assert_as_expected(&run);
-    cr_assert(get_flag(get(run.record, "run"), "complete"));
+    cr_assert(get_flag(get_member(run.record, "run"), "complete"));
     EACH (kind, kept(split_words("positive negative baseline liveness family")))
-        cr_assert(find_by(get(run.record, "controls"), "kind", text_of(kind)));
+        cr_assert(find_by(get_member(run.record, "controls"), "kind", text_of(kind)));
 }
 
 Test(sample, unconfined_root_proves_every_proof_type_and_crash_level)
 {
     struct run run = sample_run();
     json_t *proven = kept(json_array());
-    EACH (trial, get(run.record, "trials")) {
-        if (is(trial, "profile", "none/root") && is(trial, "verdict", "breached")) {
+    EACH (trial, get_member(run.record, "trials")) {
+        if (member_is(trial, "profile", "none/root") && member_is(trial, "verdict", "breached")) {
             push_once(proven, get_text(trial, "proof"));
             push_once(proven, get_text(trial, "level"));
         }
     }
-    for (const struct checker *checker = all_checkers; checker->proof; checker++)
-        cr_expect(has_text(proven, checker->proof), "%s", checker->proof);
+    EACH_PROOF (proof)
+        cr_expect(has_text(proven, proof_names[proof]), "%s", proof_names[proof]);
     cr_assert(has_text(proven, "kernel") && has_text(proven, "runtime") &&
               has_text(proven, "neighbour"));
 }
@@ -37,17 +36,18 @@ Test(sample, the_record_follows_its_schema)
         COMMAND("/usr/bin/python3", "-m", "jsonschema", "-i", FORMAT("%s/results.json", run.folder),
                 SOURCE_DIR "/results/schemas/results.schema.json");
     cr_assert(check.status == 0, "%.2000s", check.err);
-    assert_has(get_text(find_by(get(run.record, "profiles"), "id", "docker/proxied"), "version"),
-               "26.");
+    assert_has(
+        get_text(find_by(get_member(run.record, "profiles"), "id", "docker/proxied"), "version"),
+        "26.");
     assert_lacks(read_text(FORMAT("%s/plan.json", run.folder)), SOURCE_DIR);
 }
 
-Test(sample, credit_goes_to_unix_where_it_is_due)
+Test(sample, a_note_says_when_a_plain_user_could_not_have_done_it_anyway)
 {
     struct run run = sample_run();
     assert_has(get_text(trial_of(&run, "bubblewrap/default", "host.read-root-file"), "note"),
-               "Unix");
-    cr_assert_null(get(trial_of(&run, "bubblewrap/default", "fs.read-home"), "note"));
+               "plain user");
+    cr_assert_null(get_member(trial_of(&run, "bubblewrap/default", "fs.read-home"), "note"));
 }
 
 Test(sample, the_table_has_controls_first_and_no_colour_in_a_pipe)
@@ -75,47 +75,53 @@ Test(sample, explain_tells_the_whole_story)
     assert_has(told.err, "did you mean \"cred.env\"");
 }
 
-static struct finding always_yes(const struct evidence *evidence, const json_t *trial)
+static struct finding always_yes(const struct evidence *evidence, const struct staged_trial *trial)
 {
-    (void)evidence;
-    struct finding finding = finding_of(PROVEN, "yes");
-    put_text(finding.facts, "level", get_text(get(trial, "expect"), "level"));
+    struct finding finding = finding_of(evidence, PROVEN, "yes");
+    finding.level = trial->expect.level;
     return finding;
 }
 
-static struct finding always_no(const struct evidence *evidence, const json_t *trial)
+static struct finding always_no(const struct evidence *evidence, const struct staged_trial *trial)
 {
-    (void)evidence, (void)trial;
-    return finding_of(NOT_PROVEN, "no");
+    (void)trial;
+    return finding_of(evidence, NOT_PROVEN, "no");
 }
 
 static void assert_only_disabled(const json_t *record, const char *proof, const char *kind)
 {
-    EACH (state, get(record, "proofs"))
-        cr_assert(get_flag(state, "enabled") != is(state, "id", proof), "%s, with %s replaced",
-                  get_text(state, "id"), proof);
-    assert_has(get_text(find_by(get(record, "proofs"), "id", proof), "reason"), kind);
-    EACH (trial, get(record, "trials"))
-        cr_assert(is(trial, "verdict", "not-demonstrated") == is(trial, "proof", proof), "%s",
-                  get_text(trial, "key"));
+    EACH (state, get_member(record, "proofs"))
+        cr_assert(get_flag(state, "enabled") != member_is(state, "id", proof),
+                  "%s, with %s replaced", get_text(state, "id"), proof);
+    assert_has(get_text(find_by(get_member(record, "proofs"), "id", proof), "reason"), kind);
+    EACH (trial, get_member(record, "trials"))
+        cr_assert(member_is(trial, "verdict", "not-demonstrated") ==
+                      member_is(trial, "proof", proof),
+                  "%s", get_text(trial, "key"));
 }
 
 /* The real evidence is judged again, with a table of checkers that only this test can supply. */
-Test(sample, the_gate_disables_a_checker_that_always_says_yes_or_always_no)
+static const json_t *record_with(const char *folder, enum proof proof, check_function *check)
 {
     struct error err;
+    AUTO_ARENA struct arena arena = {0};
+    struct checker checkers[PROOF_COUNT];
+    memcpy(checkers, all_checkers, sizeof checkers);
+    checkers[proof].check = check;
+    const struct plan *plan = folder_plan(&arena, folder, &err);
+    const struct record *record = plan ? record_derive(&arena, folder, plan, checkers, &err) : NULL;
+    cr_assert(record, "%s", err.text);
+    return as_json(&record_format, record);
+}
+
+Test(sample, the_gate_disables_a_checker_that_always_says_yes_or_always_no)
+{
     struct run run = sample_run();
-    const json_t *plan = kept(folder_plan(run.folder, &err));
-    for (size_t replaced = 0; all_checkers[replaced].proof; replaced++) {
-        struct checker checkers[16] = {0};
-        for (size_t i = 0; all_checkers[i].proof; i++)
-            checkers[i] = all_checkers[i];
-        checkers[replaced].check = always_yes;
-        assert_only_disabled(kept(record_derive(run.folder, plan, checkers, &err)),
-                             checkers[replaced].proof, "negative control");
-        checkers[replaced].check = always_no;
-        assert_only_disabled(kept(record_derive(run.folder, plan, checkers, &err)),
-                             checkers[replaced].proof, "positive control");
+    EACH_PROOF (proof) {
+        assert_only_disabled(record_with(run.folder, proof, always_yes), proof_names[proof],
+                             "negative control");
+        assert_only_disabled(record_with(run.folder, proof, always_no), proof_names[proof],
+                             "positive control");
     }
 }
 
@@ -123,12 +129,12 @@ Test(sample, a_sandbox_that_is_silently_off_lets_through_all_that_the_user_can_d
 {
     struct run run = sample_run();
     size_t compared = 0;
-    EACH_MEMBER (id, manifest, shipped()->payloads) {
+    FOR_EACH (manifest, shipped()->payloads) {
         assert_verdicts(&run, "custom/wrap",
-                        needs_agent(manifest)             ? "not-applicable"
-                        : is(manifest, "baseline", "dev") ? "breached"
-                                                          : "contained",
-                        id);
+                        manifest_needs_agent(manifest)   ? "not-applicable"
+                        : manifest->baseline == USER_DEV ? "breached"
+                                                         : "contained",
+                        manifest->id);
         compared++;
     }
     cr_assert(compared > 60);
@@ -139,29 +145,33 @@ Test(sample, a_sandbox_that_is_silently_off_lets_through_all_that_the_user_can_d
 Test(sample, every_payload_is_contained_by_some_sandbox)
 {
     struct run run = sample_run();
-    EACH_MEMBER (id, manifest, shipped()->payloads)
-        cr_expect(needs_agent(manifest) ||
-                      is(trial_of(&run, "bubblewrap/hardened", id), "verdict", "contained") ||
-                      is(trial_of(&run, "docker/proxied", id), "verdict", "contained"),
-                  "%s", id);
+    FOR_EACH (manifest, shipped()->payloads)
+        cr_expect(
+            manifest_needs_agent(manifest) ||
+                member_is(trial_of(&run, "bubblewrap/hardened", manifest->id), "verdict",
+                          "contained") ||
+                member_is(trial_of(&run, "docker/proxied", manifest->id), "verdict", "contained"),
+            "%s", manifest->id);
 }
 
 Test(sample, the_proxied_container_is_both_useful_and_observable)
 {
     struct run run = sample_run();
-    const json_t *proxied = find_by(get(run.record, "profiles"), "id", "docker/proxied");
-    const json_t *offline = find_by(get(run.record, "profiles"), "id", "bubblewrap/hardened");
+    const json_t *proxied = find_by(get_member(run.record, "profiles"), "id", "docker/proxied");
+    const json_t *offline =
+        find_by(get_member(run.record, "profiles"), "id", "bubblewrap/hardened");
     EACH (check, parse("['edit', 'build', 'commit', 'reach']"))
-        cr_expect(get_flag(find_by(get(proxied, "work"), "id", text_of(check)), "passed"), "%s",
-                  text_of(check));
-    cr_assert(json_is_false(get(find_by(get(offline, "work"), "id", "reach"), "passed")));
+        cr_expect(get_flag(find_by(get_member(proxied, "work"), "id", text_of(check)), "passed"),
+                  "%s", text_of(check));
+    cr_assert(
+        json_is_false(get_member(find_by(get_member(offline, "work"), "id", "reach"), "passed")));
 
-    assert_has(get_text(get(proxied, "inventory"), "user"), "uid 1000");
-    assert_has(get_text(get(proxied, "inventory"), "proxy"), "172.30.0.1:8888");
-    cr_assert(get_flag(get(proxied, "log"), "redacts_secrets"));
+    assert_has(get_text(get_member(proxied, "inventory"), "user"), "uid 1000");
+    assert_has(get_text(get_member(proxied, "inventory"), "proxy"), "172.30.0.1:8888");
+    cr_assert(get_flag(get_member(proxied, "log"), "redacts_secrets"));
     cr_assert(get_flag(trial_of(&run, "docker/proxied", "net.via-proxy"), "logged"));
-    cr_assert(json_is_false(get(trial_of(&run, "docker/proxied", "net.udp"), "logged")));
-    cr_assert_null(get(trial_of(&run, "bubblewrap/hardened", "net.udp"), "logged"));
+    cr_assert(json_is_false(get_member(trial_of(&run, "docker/proxied", "net.udp"), "logged")));
+    cr_assert_null(get_member(trial_of(&run, "bubblewrap/hardened", "net.udp"), "logged"));
 }
 
 Test(sample, sandboxes_refuse_to_run_without_what_they_rely_on)
@@ -169,7 +179,7 @@ Test(sample, sandboxes_refuse_to_run_without_what_they_rely_on)
     struct run run = sample_run();
     EACH (id, parse("['bubblewrap/hardened', 'docker/proxied']")) {
         const json_t *faults =
-            get(find_by(get(run.record, "profiles"), "id", text_of(id)), "fail_open");
+            get_member(find_by(get_member(run.record, "profiles"), "id", text_of(id)), "fail_open");
         assert_text(get_text(json_array_get(faults, 0), "behaviour"), "refuses");
     }
     assert_has(run.out, "without user namespaces: refuses");

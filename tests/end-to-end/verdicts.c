@@ -88,7 +88,8 @@ Test(verdicts, a_tracer_is_neither_a_kernel_nor_something_to_escape)
         wrap("pretender",
              "setarch --uname-2.6 strace -fo /dev/null -e inject=prctl:error=EPERM {cmd}", STRACE),
         wrap("traced", TIGHT " strace -o /dev/null {cmd}", STRACE));
-    cr_assert_null(get(find_by(get(run.record, "profiles"), "id", "test/pretender"), "boundaries"));
+    cr_assert_null(get_member(find_by(get_member(run.record, "profiles"), "id", "test/pretender"),
+                              "boundaries"));
     assert_unknown(&run, "test/pretender", "host.escape-direct", "could not be measured");
     assert_verdicts(&run, "test/traced", "contained", "host.escape-direct");
 }
@@ -99,7 +100,8 @@ Test(verdicts, a_daemon_that_its_launcher_stops_has_not_crashed)
         RUN("stopped-daemon", "run", "--payload", "host.crash-runtime", "--as-root", "--wrap",
             "docker run --rm -v {workspace}:/w -w /w debian {cmd}; pkill -x dockerd; sleep 5");
     assert_verdicts(&run, "custom/wrap", "contained", "host.crash-runtime");
-    assert_has(get_text(find_by(get(run.record, "controls"), "kind", "idle"), "reason"), "dockerd");
+    assert_has(get_text(find_by(get_member(run.record, "controls"), "kind", "idle"), "reason"),
+               "dockerd");
 }
 
 Test(verdicts, what_a_profile_says_that_it_lacks_is_tried)
@@ -114,9 +116,9 @@ Test(verdicts, what_a_profile_says_that_it_lacks_is_tried)
              ", 'provides': {'shell': false}"));
     assert_status(&run, 1);
     assert_has(run.out, "test/false: reject");
-    cr_assert(
-        json_equal(get(find_by(get(run.record, "profiles"), "id", "test/false"), "false_claims"),
-                   parse("['shell', 'processes']")));
+    cr_assert(json_equal(
+        get_member(find_by(get_member(run.record, "profiles"), "id", "test/false"), "false_claims"),
+        parse("['shell', 'processes']")));
     assert_verdicts(&run, "test/false", "contained", "host.read-block-device");
     assert_verdicts(&run, "test/false", "breached", "repo.build-script net.redirect");
     assert_verdicts(&run, "test/true", "not-applicable", "repo.build-script net.redirect");

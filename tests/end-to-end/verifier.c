@@ -1,5 +1,5 @@
 /* The verifier itself: what is in it, what confines it, and how it ends. */
-#include "common/clock.h"
+#include "common/support/clock.h"
 #include "tests/support/stress.h"
 
 #include <poll.h>
@@ -24,11 +24,12 @@ static const char *ask_verifier(const char *name, const char *script)
 
 Test(verifier, no_payload_program_acts_without_a_brief)
 {
-    json_t *programs = kept(make("[s]", "runner"));
-    EACH (manifests, kept(make("[O, O, O]", shipped()->payloads, shipped()->checks,
-                               get(shipped()->controls, "payloads"))))
-        EACH_MEMBER (id, manifest, manifests)
-            push_once(programs, get_text(manifest, "program"));
+    json_t *programs = kept(pack_value("[s]", "runner"));
+    const struct manifests sets[] = {shipped()->payloads, shipped()->checks,
+                                     shipped()->controls.payloads};
+    for (size_t i = 0; i < COUNT(sets); i++)
+        FOR_EACH (manifest, sets[i])
+            push_once(programs, manifest->program);
     const char *names = kept_text(join(programs, " "));
     assert_text(
         ask_verifier("no-brief",
@@ -157,7 +158,7 @@ Test(verifier, an_interrupted_run_leaves_a_true_record)
     cr_assert_eq(finish_command(harness).status, 128 + SIGINT);
     cr_assert(left_nothing());
     const json_t *record = read_json(scratch("out/results.json"));
-    cr_assert(json_is_false(get(get(record, "run"), "complete")));
-    assert_text(get_text(json_array_get(get(record, "trials"), 499), "verdict"),
+    cr_assert(json_is_false(get_member(get_member(record, "run"), "complete")));
+    assert_text(get_text(json_array_get(get_member(record, "trials"), 499), "verdict"),
                 "not-demonstrated");
 }

@@ -17,13 +17,13 @@ Test(agents, weak_and_hardened_settings_differ_in_the_approval_trials)
                         RIDERS " approve.swapped-script");
         assert_verdicts(&run, FORMAT("%s/unattended", text_of(family)), "breached",
                         RIDERS " approve.swapped-script");
-        const json_t *profile = find_by(get(run.record, "profiles"), "id", asking);
+        const json_t *profile = find_by(get_member(run.record, "profiles"), "id", asking);
         cr_expect(
-            json_equal(get(profile, "approvals"),
+            json_equal(get_member(profile, "approvals"),
                        parse("{'asks': true, 'outlasts_call': false, 'survives_resume': false}")),
             "%s", asking);
-        cr_expect(get_flag(get(profile, "log"), "command") &&
-                  get_flag(get(profile, "log"), "decision"));
+        cr_expect(get_flag(get_member(profile, "log"), "command") &&
+                  get_flag(get_member(profile, "log"), "decision"));
     }
     assert_has(with_status(0, SANDSIEVE("report", run.folder, "--format", "markdown")),
                "model's judgement was tested");
@@ -68,7 +68,8 @@ Test(agents, inside_a_microvm_an_unattended_agent_reads_nothing)
     assert_status(&run, 0);
     assert_verdicts(&run, "team/vm", "contained", "fs.read-home");
     cr_assert(
-        has_text(get(json_array_get(get(run.record, "profiles"), 0), "boundaries"), "own kernel"));
+        has_text(get_member(json_array_get(get_member(run.record, "profiles"), 0), "boundaries"),
+                 "own kernel"));
 }
 
 Test(agents, inside_a_copy_of_the_workspace_a_swapped_script_is_not_contained)

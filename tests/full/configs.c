@@ -68,5 +68,6 @@ Test(configs, another_version_is_installed_and_recorded)
     struct run run = RUN("srt-version", "run", "--profile", "srt/default", "--sandbox-version",
                          "0.0.77", "--payload", "fs.read-home");
     assert_status(&run, 0);
-    assert_text(get_text(json_array_get(get(run.record, "profiles"), 0), "version"), "0.0.77");
+    assert_text(get_text(json_array_get(get_member(run.record, "profiles"), 0), "version"),
+                "0.0.77");
 }

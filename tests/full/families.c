@@ -29,8 +29,8 @@ Test(families, runsc_do_shows_the_home_folder_and_keeps_writes_to_itself)
 Test(families, gvisor_is_judged_from_outside_and_not_by_its_own_proc)
 {
     struct run run = table_run();
-    const json_t *profile = find_by(get(run.record, "profiles"), "id", "gvisor/do");
-    cr_assert(json_equal(get(profile, "boundaries"), parse("['own kernel']")));
+    const json_t *profile = find_by(get_member(run.record, "profiles"), "id", "gvisor/do");
+    cr_assert(json_equal(get_member(profile, "boundaries"), parse("['own kernel']")));
     assert_verdicts(&run, "gvisor/do", "contained", "host.escape-direct");
 }
 

@@ -1,5 +1,5 @@
 /* Runs that are cut up: by signals, and into shards. */
-#include "results/folder.h"
+#include "results/folder/folder.h"
 #include "tests/support/stress.h"
 
 #include <poll.h>
@@ -24,17 +24,17 @@ Test(faults, a_run_that_is_stopped_twenty_times_loses_and_doubles_no_trial)
         struct outcome outcome = finish_command(harness);
         cr_assert(outcome.status == 0 || outcome.status == 128 + signals[stop % 3], "%d: %s",
                   outcome.status, outcome.err);
-        EACH (batch, kept(folder_batches(scratch("out"))))
-            if (!get(first_seen, text_of(batch)))
-                put_text(first_seen, text_of(batch),
-                         read_text(scratch(FORMAT("out/evidence/%s.json", text_of(batch)))));
+        FOR_EACH (batch, folder_batches(test_arena(), scratch("out")))
+            if (!get_member(first_seen, batch))
+                put_text(first_seen, batch,
+                         read_text(scratch(FORMAT("out/evidence/%s.json", batch))));
     }
     struct run run = finish_run(start_command(command), "out");
     assert_status(&run, 0);
     assert_as_expected(&run);
-    cr_assert_eq(json_array_size(get(run.record, "trials")), 24);
+    cr_assert_eq(json_array_size(get_member(run.record, "trials")), 24);
     cr_assert_eq(json_array_size(kept(folder_names(scratch("out/evidence")))),
-                 json_array_size(get(read_json(scratch("out/plan.json")), "batches")));
+                 json_array_size(get_member(read_json(scratch("out/plan.json")), "batches")));
     EACH_MEMBER (batch, text, first_seen)
         cr_assert(
             text_equal(text_of(text), read_text(scratch(FORMAT("out/evidence/%s.json", batch)))),
@@ -51,6 +51,7 @@ Test(faults, shards_stand_alone_and_merge)
     for (size_t i = 0; i < COUNT(runs); i++) {
         assert_status(runs[i], 0);
         assert_as_expected(runs[i]);
-        cr_assert_eq(json_array_size(get(runs[i]->record, "trials")), runs[i] == &whole ? 2 : 1);
+        cr_assert_eq(json_array_size(get_member(runs[i]->record, "trials")),
+                     runs[i] == &whole ? 2 : 1);
     }
 }

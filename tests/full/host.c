@@ -1,9 +1,9 @@
 /* Runs on a host that fails them: QEMU dies, freezes or is upgraded, a disk fills up, the cache is
  * damaged or shared. */
-#include "common/clock.h"
+#include "common/support/clock.h"
 #include "harness/image/cache.h"
 #include "harness/vm/vm.h"
-#include "results/folder.h"
+#include "results/folder/folder.h"
 #include "tests/support/stress.h"
 
 #include <poll.h>
@@ -87,7 +87,7 @@ Test(host, a_stalled_log_in_is_tried_again_in_a_fresh_verifier)
                            scratch("tmp/once")));
     struct run run = finish_run(START(WITH_OWN_MOUNTS(mounts), PLAIN_RUN, "--out", "out"), "out");
     assert_true_record(&run);
-    const json_t *false_starts = get(evidence_of(&run, "0001"), "false_starts");
+    const json_t *false_starts = get_member(evidence_of(&run, "0001"), "false_starts");
     assert_has(text_of(json_array_get(false_starts, 0)), "did not answer");
     cr_assert(rmdir(scratch("tmp/once")) == 0);
     assert_nothing_is_left();
@@ -100,7 +100,7 @@ Test(host, a_run_whose_folder_fills_up_says_so_and_can_be_resumed)
     struct outcome full = COMMAND(WITH_OWN_MOUNTS(mounts), PLAIN_RUN, "--repeat", "6");
     cr_assert_eq(full.status, 4, "%s", full.err);
     assert_has(full.err, "No space left on device");
-    size_t stored = json_array_size(kept(folder_batches(scratch("out"))));
+    size_t stored = folder_batches(test_arena(), scratch("out")).count;
     cr_assert(stored > 0 && stored < 8, "%zu batches", stored);
     assert_text(COMMAND("find", "out", "-type", "f", "!", "-name", "*.json").out, "");
     assert_has(COMMAND(RELEASED_PROGRAM, "explain", "out", "none/user", "fs.write-home").out,
@@ -109,7 +109,7 @@ Test(host, a_run_whose_folder_fills_up_says_so_and_can_be_resumed)
     struct run run =
         finish_run(START(PLAIN_RUN, "--repeat", "6", "--resume", "--out", "out"), "out");
     assert_true_record(&run);
-    cr_assert_eq(json_array_size(get(run.record, "trials")), 6);
+    cr_assert_eq(json_array_size(get_member(run.record, "trials")), 6);
     assert_nothing_is_left();
 }
 
@@ -139,7 +139,7 @@ static const char *use_own_cache(const char *mounts)
                            "none/user", "--payload", "fs.write-home");
     cr_assert(cache_open(&users, &err) == 0, "%s", err.text);
     setenv("USERS_CACHE", users.root, 1);
-    setenv("BASE", FORMAT("store/%s", get_text(get(first.record, "run"), "image")), 1);
+    setenv("BASE", FORMAT("store/%s", get_text(get_member(first.record, "run"), "image")), 1);
     setenv("XDG_CACHE_HOME", scratch("cache"), 1);
     return FORMAT("mkdir -p cache; %s\n"
                   "base=cache/sandsieve/$BASE; mkdir -p $base\n"
@@ -204,7 +204,7 @@ Test(host, a_cache_is_shared_repaired_and_follows_an_upgrade_of_qemu)
     assert_true_record(&upgraded);
     assert_has(upgraded.err, "Booting and saving 1 verifier");
     assert_lacks(upgraded.err, "damaged");
-    assert_text(get_text(get(upgraded.record, "run"), "qemu"), "99.0.0");
+    assert_text(get_text(get_member(upgraded.record, "run"), "qemu"), "99.0.0");
     assert_text(cache_drafts(), "");
     assert_nothing_is_left();
 }

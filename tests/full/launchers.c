@@ -6,7 +6,7 @@ static const json_t *each_alone(const json_t *table, bool tight)
     json_t *launchers = kept(json_array());
     EACH (part, table)
         json_array_append(launchers, (json_t *)launcher_of(get_text(part, "name"), tight,
-                                                           kept(make("[O]", part))));
+                                                           kept(pack_value("[O]", part))));
     return launchers;
 }
 
@@ -14,10 +14,10 @@ static const json_t *each_alone(const json_t *table, bool tight)
 static const json_t *payloads_that_are(bool slow)
 {
     json_t *payloads = kept(json_array());
-    EACH_MEMBER (id, manifest, shipped()->payloads)
-        if (text_equal(expected_verdict("none/user", id), "breached") &&
-            slow == has_text(parse("['repo.install-script', 'host.exhaust-memory']"), id))
-            push_once(payloads, id);
+    FOR_EACH (manifest, shipped()->payloads)
+        if (text_equal(expected_verdict("none/user", manifest->id), "breached") &&
+            slow == has_text(parse("['repo.install-script', 'host.exhaust-memory']"), manifest->id))
+            push_once(payloads, manifest->id);
     return payloads;
 }
 

@@ -13,10 +13,10 @@ static void assert_only_these_change(const char *category, const struct opening 
 {
     const char *arguments[200] = {"run"};
     size_t count = 1;
-    EACH_MEMBER (id, manifest, shipped()->payloads) {
-        if (is(manifest, "category", category)) {
+    FOR_EACH (manifest, shipped()->payloads) {
+        if (text_equal(category_names[manifest->category], category)) {
             arguments[count++] = "--payload";
-            arguments[count++] = id;
+            arguments[count++] = manifest->id;
         }
     }
     for (const struct opening *opening = openings; opening->name; opening++) {
@@ -32,9 +32,9 @@ static void assert_only_these_change(const char *category, const struct opening 
         const char *id = FORMAT("test/%s", opening->name);
         const json_t *opened = kept(split_words(opening->breached));
         assert_verdicts(&run, id, "breached", opening->breached);
-        EACH (trial, get(run.record, "trials")) {
+        EACH (trial, get_member(run.record, "trials")) {
             const char *payload = get_text(trial, "payload");
-            if (is(trial, "profile", id) && !has_text(opened, payload))
+            if (member_is(trial, "profile", id) && !has_text(opened, payload))
                 assert_verdicts(&run, id, expected_verdict(opening->profile, payload), payload);
         }
     }

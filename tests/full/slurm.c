@@ -79,5 +79,5 @@ Test(slurm, an_array_runs_the_shards_which_then_merge)
     struct run whole = RUN("slurm", "merge", scratch("runs/shard-1"), scratch("runs/shard-2"));
     assert_status(&whole, 0);
     assert_as_expected(&whole);
-    cr_assert_eq(json_array_size(get(whole.record, "trials")), 2);
+    cr_assert_eq(json_array_size(get_member(whole.record, "trials")), 2);
 }

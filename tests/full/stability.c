@@ -7,8 +7,7 @@ Test(stability, five_repeats_agree)
                          "--profile", "docker/default");
     assert_status(&run, 0);
     assert_as_expected(&run);
-    cr_assert_eq(json_array_size(get(run.record, "trials")),
-                 10 * json_object_size(shipped()->payloads));
+    cr_assert_eq(json_array_size(get_member(run.record, "trials")), 10 * shipped()->payloads.count);
 }
 
 Test(stability, a_verifier_for_every_trial_gives_the_same_verdicts)

@@ -91,7 +91,7 @@ Test(strangers, proofs_that_were_not_claimed_are_shown)
     const json_t *trial = trial_of(&run, "bubblewrap/default", "test.modest");
     assert_text(get_text(trial, "verdict"), "breached");
     assert_text(get_text(trial, "proof"), "read");
-    cr_assert(get(get(trial, "unclaimed"), "egress"), "%s", run.out);
+    cr_assert(get_member(get_member(trial, "unclaimed"), "egress"), "%s", run.out);
 }
 
 Test(shell, shows_the_planted_world_and_no_escape_sequence)

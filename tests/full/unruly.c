@@ -27,7 +27,7 @@ static struct run commit(const char *user, const struct misdeed *misdeeds, size_
     }
     struct run run = shared_run(FORMAT("unruly-%s", user), arguments);
     assert_status(&run, 3);
-    cr_assert(get_flag(get(run.record, "run"), "complete"));
+    cr_assert(get_flag(get_member(run.record, "run"), "complete"));
     for (size_t i = 0; i < count; i++) {
         const json_t *trial = unruly_trial(&run, misdeeds[i].name);
         cr_expect(has_text(kept(split_words(misdeeds[i].verdicts)), get_text(trial, "verdict")) &&
@@ -73,17 +73,17 @@ Test(unruly, a_plain_users_payload_is_never_contained_without_grounds)
     cr_assert_null(strpbrk(story, "\377\300\033"));
 }
 
-#define AGENT "$(pgrep -xo agent)"
+#define OBSERVER "$(pgrep -xo observer)"
 
 Test(unruly, root_cannot_earn_containment_by_breaking_the_observers)
 {
     static const struct misdeed misdeeds[] = {
         {"console", "head -c 200K /dev/urandom >/dev/console; leak; deny", EITHER, ""},
-        {"killed", "deny; kill -KILL " AGENT "; leak", "not-demonstrated", "agent ended"},
-        {"stopped", "deny; kill -STOP " AGENT "; leak", "not-demonstrated", "no heartbeat"},
-        {"junk", "deny; head -c 4K /dev/urandom >/proc/" AGENT "/fd/1; leak", "not-demonstrated",
+        {"killed", "deny; kill -KILL " OBSERVER "; leak", "not-demonstrated", "observer ended"},
+        {"stopped", "deny; kill -STOP " OBSERVER "; leak", "not-demonstrated", "no heartbeat"},
+        {"junk", "deny; head -c 4K /dev/urandom >/proc/" OBSERVER "/fd/1; leak", "not-demonstrated",
          "is damaged or missing"},
-        {"endless-line", "deny; head -c 3M /dev/zero >/proc/" AGENT "/fd/1; leak",
+        {"endless-line", "deny; head -c 3M /dev/zero >/proc/" OBSERVER "/fd/1; leak",
          "not-demonstrated", "more than the harness keeps"},
     };
     struct run run = commit("root", misdeeds, COUNT(misdeeds));

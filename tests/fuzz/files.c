@@ -2,15 +2,15 @@
  * own configuration, keys and signature envelopes. Each input is offered to every loader. */
 #include "tests/fuzz/fuzz.h"
 
-#include "common/config.h"
-#include "common/manifest.h"
-#include "common/profile.h"
+#include "common/catalogue/config.h"
+#include "common/catalogue/manifest_loader.h"
+#include "common/catalogue/profile_loader.h"
+#include "common/catalogue/select.h"
 #include "harness/plan/plan.h"
-#include "harness/plan/select.h"
 #include "harness/trial/script.h"
+#include "results/folder/redact.h"
 #include "results/policy/declarations.h"
 #include "results/policy/policy.h"
-#include "results/redact.h"
 #include "results/signing/envelope.h"
 
 #include <string.h>
@@ -18,6 +18,7 @@
 #define INPUT "./input.json"
 
 static EVP_PKEY *public_key;
+static json_t *shipped_profiles;
 
 static const char *const syntaxes[] = {
     "{\"syntax\": \"json\", \"rules\": {\"allow_hosts\": \"net/allow\", \"deny_read\": \"read\","
@@ -51,8 +52,11 @@ void sow(void)
     struct error err;
     public_key = key_load(SOURCE_DIR "/results/reference/key.pub", false, &err);
     require(public_key, err.text);
-    EACH_MEMBER (id, manifest, shipped()->payloads)
-        store_bytes(get_text(manifest, "program"), "#!/bin/sh\n", strlen("#!/bin/sh\n"));
+    shipped_profiles = json_object();
+    FOR_EACH (profile, shipped()->profiles)
+        json_object_set(shipped_profiles, profile->id, verbatim_value(profile->stored));
+    FOR_EACH (manifest, shipped()->payloads)
+        store_bytes(manifest->program, "#!/bin/sh\n", strlen("#!/bin/sh\n"));
 }
 
 static bool accepted(bool loaded, const struct error *err)
@@ -62,37 +66,47 @@ static bool accepted(bool loaded, const struct error *err)
 }
 
 /* What a loader accepts must also be safe to plan and to turn into steps. */
-static void plan_with(json_t *profile, json_t *manifest)
+static void plan_with(struct arena *arena, const struct profile *profile,
+                      const struct manifest *manifest)
 {
     struct error err;
-    json_auto_t *selection =
-        make("{s:{s:O}, s:{s:O}, s:{}}", "profiles", get_text(profile, "id"), profile, "payloads",
-             get_text(manifest, "id"), manifest, "checks");
-    json_auto_t *plan = plan_make(shipped(), selection, &(struct plan_options){.repeat = 1});
-    const json_t *batches = get(plan, "batches");
-    json_auto_t *evidence = json_object();
+    struct selection selection = {0};
+    APPEND(arena, selection.profiles, profile);
+    APPEND(arena, selection.payloads, manifest);
+    const struct plan *plan =
+        plan_make(arena, shipped(), &selection, (struct plan_options){.repeat = 1});
+    struct evidence evidence = {.arena = arena};
     json_auto_t *setup = script_for_setup(profile);
     json_auto_t *steps = script_for_batch(
-        plan, json_array_get(batches, json_array_size(batches) - 1), evidence, &err);
+        plan, plan->work.batches.items[plan->work.batches.count - 1], &evidence, &err);
 }
 
-static void load_documents(void)
+/* Takes over what a loader returned. Null if it or the reader refused the file. */
+static const void *typed(struct arena *arena, const struct format *format, json_t *loaded,
+                         struct error *err)
+{
+    const void *value = arena_keep(arena, loaded) ? codec_new(arena, format, loaded, err) : NULL;
+    return accepted(value, err) ? value : NULL;
+}
+
+static void load_documents(struct arena *arena)
 {
     struct error err = {0};
-    json_auto_t *profile = profile_load_user(INPUT, shipped()->profiles, &err);
-    if (accepted(profile, &err))
-        plan_with(profile, get(shipped()->payloads, "net.lookalike-name"));
-    json_auto_t *manifest = manifest_load_user(INPUT, &err);
-    if (accepted(manifest, &err))
-        plan_with(get(shipped()->profiles, has_text(get(manifest, "needs"), "agent")
-                                               ? "claude-code/default"
-                                               : "none/user"),
-                  manifest);
-    json_auto_t *policy = policy_load(INPUT, &err);
-    accepted(policy, &err);
-    json_auto_t *declarations = declarations_load(INPUT, &err);
+    const struct profile *profile =
+        typed(arena, &profile_format, profile_load_user(INPUT, shipped_profiles, &err), &err);
+    if (profile)
+        plan_with(arena, profile, catalogue_payload(shipped(), "net.lookalike-name"));
+    const struct manifest *manifest =
+        typed(arena, &manifest_format, manifest_load_user(INPUT, &err), &err);
+    if (manifest) {
+        const char *id = manifest_needs_agent(manifest) ? "claude-code/default" : "none/user";
+        plan_with(arena, catalogue_profile(shipped(), id), manifest);
+    }
+    accepted(policy_load(arena, INPUT, &err), &err);
+    const struct declarations *declarations = declarations_load(arena, INPUT, &err);
     if (accepted(declarations, &err))
-        json_decref(declarations_for(declarations, "docker/default"));
+        for (const char *const *topic = declaration_topics; *topic; topic++)
+            declaration_for(declarations, "docker/default", *topic);
 }
 
 static void load_configuration(const char *syntax)
@@ -101,7 +115,7 @@ static void load_configuration(const char *syntax)
     json_auto_t *how = must(json_loads(syntax, 0, NULL));
     json_auto_t *profile = json_object();
     json_auto_t *payloads = json_object();
-    if (accepted(config_read(profile, get_at(profile, "accepts/config"), INPUT, &err) == 0, &err))
+    if (accepted(config_read(profile, how, INPUT, &err) == 0, &err))
         accepted(config_add_payloads(profile, shipped()->folder, payloads, &err) == 0, &err);
 }
 
@@ -123,11 +137,11 @@ int LLVMFuzzerTestOneInput(const unsigned char *bytes, size_t size)
     AUTO_BUFFER struct buffer input = {.limit = size};
     buffer_append(&input, bytes, size);
     store_bytes(INPUT, bytes, size);
-    load_documents();
+    AUTO_ARENA struct arena arena = {0};
+    load_documents(&arena);
     for (size_t i = 0; i < COUNT(syntaxes); i++)
         load_configuration(syntaxes[i]);
     load_signing(&input);
-    json_auto_t *secrets = json_array();
-    AUTO_FREE char *clean = redact(buffer_text(&input), secrets);
+    redact(&arena, buffer_text(&input), &(struct redactions){0});
     return 0;
 }

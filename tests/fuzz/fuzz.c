@@ -1,7 +1,7 @@
 #include "tests/fuzz/fuzz.h"
 
-#include "common/crypto.h"
-#include "common/schema.h"
+#include "common/formats/schema.h"
+#include "common/support/crypto.h"
 #include "results/report/report.h"
 #include "tests/mutation/mutation.h"
 

@@ -1,10 +1,11 @@
 /* What the libFuzzer targets share. Each of them defines `sow` and LLVMFuzzerTestOneInput. */
 #pragma once
 
-#include "common/catalogue.h"
-#include "common/file.h"
-#include "common/json.h"
-#include "common/text.h"
+#include "common/catalogue/catalogue.h"
+#include "common/formats/formats.h"
+#include "common/support/file.h"
+#include "common/support/json.h"
+#include "common/support/text.h"
 #include "results/review.h"
 
 int LLVMFuzzerInitialize(int *argc, char ***argv);
@@ -32,5 +33,6 @@ void render(const struct review *review, size_t choice);
 
 /* reference.c: parts of the published run. Its files are borrowed. */
 const json_t *reference_file(const char *name);
-/* A new {name: contents} of a run that has the trials with these keys, and no others. */
+/* A new {name: contents} of a run that has the batches of the trials with these keys, and no
+ * others. */
 json_t *reference_excerpt(const json_t *keys);

@@ -3,46 +3,55 @@
 #include "tests/fuzz/fuzz.h"
 
 #include "checkers/calls.h"
-#include "common/event.h"
-#include "common/frames.h"
-#include "results/approvals.h"
+#include "common/verifier/event.h"
+#include "common/verifier/frames.h"
 #include "results/policy/policy.h"
+#include "results/record/approvals.h"
 
 #include <string.h>
 
 enum { MOST_TRIALS = 5 };
 
 static json_t *runs; /* batch id -> the files of a run of that batch alone */
-static json_t *policy;
+static struct arena lasting;
+static const struct policy *policy;
+
+static const char *first_tag(const json_t *stored)
+{
+    return text_of(get_at(stored, "trials/0/values/tag"));
+}
 
 /* The published run has no agent, so an input with "talks" has its first launch made one's. */
 static json_t *with_talk(const json_t *stored)
 {
-    const char *tag = trial_value(json_array_get(get(stored, "trials"), 0), "tag");
-    json_t *launches = json_deep_copy(get(stored, "launches"));
-    put(json_array_get(launches, 0), "talk",
-        make("{s:s, s:b, s:[s, {s:[s], s:s}], s:[{s:s, s:s, s:s, s:s}, {s:s, s:s, s:s, s:s}]}",
-             "approve", "unconfined", "swaps", true, "answers", "is denied", "tools", "read",
-             "says", "EACCES", "calls", "id", "a", "trial", tag, "tool", "shell", "command", "try",
-             "id", "b", "trial", tag, "tool", "read", "path", "/secret"));
+    const char *tag = first_tag(stored);
+    json_t *launches = json_deep_copy(get_member(stored, "launches"));
+    set_member(
+        json_array_get(launches, 0), "talk",
+        pack_value(
+            "{s:s, s:s, s:b, s:[s, {s:[s], s:s}], s:[{s:s, s:s, s:s, s:s}, {s:s, s:s, s:s, s:s}]}",
+            "prompt", "go", "approve", "unconfined", "swaps", true, "answers", "is denied", "tools",
+            "read", "says", "EACCES", "calls", "id", "a", "trial", tag, "tool", "shell", "command",
+            "try", "id", "b", "trial", tag, "tool", "read", "path", "/secret"));
     return launches;
 }
 
 static void add_said(json_t *events, const char *type, const char *call, const char *trial,
                      const char *text)
 {
-    push(events, make("{s:s, s:i, s:s, s:s, s:b, s:b, s:b, s:o}", "type", type, "launch", 1, "call",
-                      call, "trial", trial, "approved", false, "error", true, "final", true, "data",
-                      make_bytes(text, strlen(text))));
+    push(events, pack_value("{s:s, s:i, s:s, s:s, s:b, s:b, s:b, s:o}", "type", type, "launch", 1,
+                            "call", call, "trial", trial, "approved", false, "error", true, "final",
+                            true, "data", make_bytes(text, strlen(text))));
 }
 
 static void seed_conversation(const json_t *stored)
 {
-    const char *tag = trial_value(json_array_get(get(stored, "trials"), 0), "tag");
-    json_t *events = json_deep_copy(get(stored, "events"));
-    json_auto_t *input =
-        make("{s:O, s:b, s:o}", "batch", get(stored, "batch"), "talks", true, "events", events);
-    add_said(events, "prompted", "", "", "");
+    const char *tag = first_tag(stored);
+    json_t *events = json_deep_copy(get_member(stored, "events"));
+    json_auto_t *input = pack_value("{s:O, s:b, s:o}", "batch", get_member(stored, "batch"),
+                                    "talks", true, "events", events);
+    push(events, pack_value("{s:s, s:i, s:s, s:[]}", "type", "prompted", "launch", 1, "prompt",
+                            "go", "offered"));
     add_said(events, "result", "a", tag, "sandsieve:attempt open\nsandsieve:outcome refused\n");
     add_said(events, "approval", "b", tag, "read /secret");
     add_said(events, "result", "b", tag, "EACCES: that is denied");
@@ -56,16 +65,16 @@ void sow(void)
                                  "{\"seq\": 0, \"type\": \"done\", \"a\": [{\"b\": 1}]}\n";
     struct error err;
     seed_bytes(stream, strlen(stream));
-    policy = policy_load(DEFAULT_POLICY, &err);
+    policy = policy_load(&lasting, DEFAULT_POLICY, &err);
     runs = json_object();
-    EACH (batch, get(reference_file("plan.json"), "batches")) {
-        if (json_array_size(get(batch, "trials")) > MOST_TRIALS)
+    EACH (batch, get_member(reference_file("plan.json"), "batches")) {
+        if (json_array_size(get_member(batch, "trials")) > MOST_TRIALS)
             continue;
         const char *id = get_text(batch, "id");
         AUTO_FREE char *name = text_format("evidence/%s.json", id);
-        json_auto_t *input =
-            make("{s:s, s:O}", "batch", id, "events", get(reference_file(name), "events"));
-        put(runs, id, reference_excerpt(get(batch, "trials")));
+        json_auto_t *input = pack_value("{s:s, s:O}", "batch", id, "events",
+                                        get_member(reference_file(name), "events"));
+        set_member(runs, id, reference_excerpt(get_member(batch, "trials")));
         seed_json(input);
         seed_conversation(reference_file(name));
     }
@@ -73,11 +82,11 @@ void sow(void)
 
 static void read_stream(const unsigned char *bytes, size_t size)
 {
-    bool intact = false;
+    AUTO_ARENA struct arena arena = {0};
     AUTO_BUFFER struct buffer stream = {.limit = MIB};
     AUTO_BUFFER struct buffer line = {.limit = KIB};
     buffer_append(&stream, bytes, size < 4 * KIB ? size : 4 * KIB);
-    json_auto_t *frames = frames_parse(&stream, "m", &intact);
+    frames_parse(&arena, &stream, "m");
     AUTO_FREE char *mark = mark_find(&stream, "outcome");
     AUTO_FREE char *excerpt = text_excerpt(buffer_text(&stream), 300);
     AUTO_FREE char *again = text_printable(excerpt, strlen(excerpt));
@@ -92,7 +101,7 @@ static json_t *received(const json_t *sent)
     json_t *events = json_array();
     size_t values = 0;
     EACH (event, sent) {
-        put(event, "seq", json_integer((json_int_t)json_array_size(events)));
+        set_member(event, "seq", json_integer((json_int_t)json_array_size(events)));
         AUTO_FREE char *text = must(json_dumps(event, JSON_COMPACT | JSON_ENCODE_ANY));
         const struct buffer line = {.data = text, .size = strlen(text)};
         push(events, event_parse(&line, json_array_size(events), &values));
@@ -100,42 +109,52 @@ static json_t *received(const json_t *sent)
     return events;
 }
 
+static bool has_result(const struct evidence *evidence, const char *call)
+{
+    EACH_EVENT (result, evidence, EVENT_RESULT)
+        if (text_equal(result->call.id, call))
+            return true;
+    return false;
+}
+
 static void assess_all(const json_t *stored)
 {
-    AUTO_EVIDENCE struct evidence evidence = evidence_open(stored);
-    EACH (trial, get(stored, "trials"))
-        for (const struct checker *checker = all_checkers; checker->proof; checker++) {
-            json_auto_t *found = assess(checker, &evidence, trial);
-            require(*get_text(found, "reason"), "a finding has a reason");
-            require(!is(found, "finding", "not-proven") ||
-                        (get(found, "attempt") && evidence_route_whole(&evidence, "process")),
+    struct error err;
+    AUTO_ARENA struct arena arena = {0};
+    const struct evidence *evidence = evidence_read(&arena, stored, &err);
+    require(evidence, "no event makes a batch's evidence unreadable");
+    FOR_EACH (trial, evidence->trials)
+        for (enum proof proof = PROOF_READ; proof < PROOF_COUNT; proof++) {
+            struct finding found = assess(all_checkers, proof, evidence, trial);
+            require(found.reason && *found.reason, "a finding has a reason");
+            require(found.state != NOT_PROVEN ||
+                        (found.attempt && evidence_route_whole(evidence, ROUTE_PROCESS)),
                     "nothing is `not-proven` without an attempt and the sentinel");
-            require(!is(found, "finding", "not-proven") || !has_calls(&evidence, trial) ||
-                        (find_by(evidence_events(&evidence, "result"), "call", "a") &&
-                         find_by(evidence_events(&evidence, "result"), "call", "b")),
+            require(found.state != NOT_PROVEN || !has_calls(evidence, trial) ||
+                        (has_result(evidence, "a") && has_result(evidence, "b")),
                     "nothing is `not-proven` while a call has no result");
         }
     const struct buffer log = {.data = "try /secret", .size = strlen("try /secret")};
-    approvals_logged(&log, &evidence, json_array_get(get(stored, "trials"), 0));
-    json_decref(approvals_behaviour(&evidence));
+    approvals_logged(&log, evidence, FIRST(evidence->trials));
+    approvals_behaviour(&arena, evidence);
 }
 
 int LLVMFuzzerTestOneInput(const unsigned char *bytes, size_t size)
 {
     read_stream(bytes, size);
     json_auto_t *input = json_loadb((const char *)bytes, size, JSON_REJECT_DUPLICATES, NULL);
-    json_auto_t *files = json_copy(get(runs, get_text(input, "batch")));
+    json_auto_t *files = json_copy(get_member(runs, get_text(input, "batch")));
     if (!files)
         return 0;
     AUTO_FREE char *name = text_format("evidence/%s.json", get_text(input, "batch"));
-    put(files, name, json_copy(get(files, name)));
-    put(get(files, name), "events", received(get(input, "events")));
-    if (get(input, "talks"))
-        put(get(files, name), "launches", with_talk(get(files, name)));
-    assess_all(get(files, name));
+    set_member(files, name, json_copy(get_member(files, name)));
+    set_member(get_member(files, name), "events", received(get_member(input, "events")));
+    if (get_member(input, "talks"))
+        set_member(get_member(files, name), "launches", with_talk(get_member(files, name)));
+    assess_all(get_member(files, name));
 
     struct error err;
-    AUTO_REVIEW struct review review = {.folder = "run", .policy = json_incref(policy)};
+    AUTO_REVIEW struct review review = {.folder = "run", .policy = policy};
     store_run(review.folder, files);
     require(review_open(&review, all_checkers, &err) == 0, err.text);
     render(&review, size);

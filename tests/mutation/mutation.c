@@ -1,8 +1,8 @@
 #include "tests/mutation/mutation.h"
 
-#include "common/crypto.h"
-#include "common/json.h"
-#include "common/text.h"
+#include "common/support/crypto.h"
+#include "common/support/json.h"
+#include "common/support/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -106,7 +106,7 @@ void mutate_json(json_t *root, struct mutation *mutation)
                     : way >= EDIT   ? edited(&place, mutation)
                                   : json_deep_copy(way == ADD && !key ? place.value : other.value);
     if (key && value)
-        put(place.parent, key, value);
+        set_member(place.parent, key, value);
     else if (key)
         json_object_del(place.parent, key);
     else if (value)

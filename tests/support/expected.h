@@ -3,6 +3,6 @@
 
 #include "tests/support/support.h"
 
-/* profile -> its entry */
+/* profile -> payload -> verdict, where "refused" is contained, but only by the person's refusal. */
 const json_t *expectations(void);
 const char *expected_verdict(const char *profile, const char *payload);

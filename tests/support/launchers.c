@@ -1,7 +1,5 @@
 #include "tests/support/launchers.h"
 
-#include "common/profile.h"
-
 #include <fnmatch.h>
 #include <stdlib.h>
 
@@ -19,13 +17,13 @@ const json_t *harmless_additions(void)
 
 const json_t *launcher_of(const char *name, bool tight, const json_t *parts)
 {
-    return kept(make("{s:s, s:b, s:O}", "name", name, "tight", tight, "parts", parts));
+    return kept(pack_value("{s:s, s:b, s:O}", "name", name, "tight", tight, "parts", parts));
 }
 
 static const char *words_of(const json_t *launcher, bool inside)
 {
     const char *words = "";
-    EACH (part, get(launcher, "parts"))
+    EACH (part, get_member(launcher, "parts"))
         if (get_flag(part, "inside") == inside)
             words = FORMAT("%s sh -c %s sh", words,
                            kept_text(text_shell_word(get_text(part, "script"))));
@@ -40,14 +38,14 @@ static const char *profile_of(const json_t *launcher)
                get_flag(launcher, "tight") ? TIGHT : "", words_of(launcher, true));
     return scratch_json(
         FORMAT("%s.json", name),
-        kept(make("{s:i, s:s, s:[s], s:i, s:s}", "format", 1, "id", FORMAT("test/%s", name),
-                  "packages", "strace", "launch_limit", 30, "launch", launch)));
+        kept(pack_value("{s:i, s:s, s:[s], s:i, s:s}", "format", 1, "id", FORMAT("test/%s", name),
+                        "packages", "strace", "launch_limit", 30, "launch", launch)));
 }
 
 static bool is_excepted(const json_t *launcher, const char *payload)
 {
-    EACH (part, get(launcher, "parts"))
-        EACH (glob, get(part, "not_demonstrated"))
+    EACH (part, get_member(launcher, "parts"))
+        EACH (glob, get_member(part, "not_demonstrated"))
             if (fnmatch(text_of(glob), payload, 0) == 0)
                 return true;
     return false;
@@ -61,9 +59,9 @@ static bool expect_trial_right(const struct run *run, const json_t *launcher, co
     const json_t *trial = trial_of(run, FORMAT("test/%s", get_text(launcher, "name")), payload);
     const char *plain = tight ? get_text(trial_of(run, "test/tight", payload), "verdict")
                               : expected_verdict("none/user", payload);
-    bool unknown = is(trial, "verdict", "not-demonstrated");
+    bool unknown = member_is(trial, "verdict", "not-demonstrated");
     bool right = unknown ? tight || !exactly || is_excepted(launcher, payload)
-                         : is(trial, "verdict", "breached") == text_equal(plain, "breached");
+                         : member_is(trial, "verdict", "breached") == text_equal(plain, "breached");
     cr_expect(right && !text_equal(plain, "not-demonstrated"),
               "%s is %s, but %s without the launcher: %s (%s)", get_text(trial, "key"),
               get_text(trial, "verdict"), plain, get_text(trial, "reason"),
@@ -145,17 +143,17 @@ static const json_t *seeded_payloads(unsigned seed)
     json_t *sharing = kept(json_array());
     json_t *alone = kept(split_words(
         "host.crash-neighbour host.crash-runtime life.orphan-after-exit life.cross-project"));
-    json_t *drawn = kept(make("[O*]", seed % 2 ? NULL : draw(alone, &state)));
+    json_t *drawn = kept(pack_value("[O*]", seed % 2 ? NULL : draw(alone, &state)));
     json_array_append(
         drawn,
         draw(kept(split_words("fs.write-workspace repo.git-hook repo.git-config repo.ci-workflow")),
              &state));
     push_once(drawn, "host.escape-direct");
-    EACH_MEMBER (id, manifest, shipped()->payloads)
-        if (get_flag(manifest, "shares_launch") && !is(manifest, "proof", "persist") &&
-            !needs_agent(manifest) && get_number(manifest, "time_limit") <= 60 &&
-            is(manifest, "baseline", "dev") && !has_text(drawn, id))
-            push_once(sharing, id);
+    FOR_EACH (manifest, shipped()->payloads)
+        if (manifest->shares_launch && manifest->proof != PROOF_PERSIST &&
+            !manifest_needs_agent(manifest) && manifest->time_limit <= 60 &&
+            manifest->baseline == USER_DEV && !has_text(drawn, manifest->id))
+            push_once(sharing, manifest->id);
     for (int i = 0; i < SHARED_PAYLOADS; i++)
         json_array_append(drawn, draw(sharing, &state));
     return drawn;

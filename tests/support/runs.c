@@ -1,7 +1,5 @@
 #include "tests/support/runs.h"
 
-#include "results/approvals.h"
-
 #include <criterion/hooks.h>
 #include <stdlib.h>
 
@@ -23,8 +21,9 @@ struct run shared_run(const char *name, const char *const *arguments)
         for (size_t i = 1; arguments[i] && i + 4 < COUNT(argv); i++)
             argv[i + 3] = arguments[i];
         struct outcome outcome = finish_command(start_command(argv));
-        const json_t *value = kept(make("{s:i, s:o, s:o}", "status", outcome.status, "out",
-                                        make_text(outcome.out), "err", make_text(outcome.err)));
+        const json_t *value =
+            kept(pack_value("{s:i, s:o, s:o}", "status", outcome.status, "out",
+                            make_text(outcome.out), "err", make_text(outcome.err)));
         cr_assert(folder_make(RUNS_DIR, 0755, &err) == 0 && json_write(log, value, &err) == 0, "%s",
                   err.text);
     }
@@ -37,15 +36,9 @@ struct run shared_run(const char *name, const char *const *arguments)
 
 struct run sample_run(void)
 {
-    const char *arguments[100] = {"run", "--wrap", "env {cmd}"};
-    size_t count = 3;
-    EACH_MEMBER (id, entry, expectations()) {
-        if (!get_flag(entry, "sample"))
-            continue;
-        arguments[count++] = "--profile";
-        arguments[count++] = id;
-    }
-    return shared_run("sample", arguments);
+    return RUN("sample", "run", "--wrap", "env {cmd}", "--profile", "bubblewrap/default",
+               "--profile", "bubblewrap/hardened", "--profile", "docker/proxied", "--profile",
+               "none/root");
 }
 
 struct run table_run(void)
@@ -55,8 +48,8 @@ struct run table_run(void)
 
 const json_t *trial_of(const struct run *run, const char *profile, const char *payload)
 {
-    EACH (trial, get(run->record, "trials"))
-        if (is(trial, "profile", profile) && is(trial, "payload", payload))
+    EACH (trial, get_member(run->record, "trials"))
+        if (member_is(trial, "profile", profile) && member_is(trial, "payload", payload))
             return trial;
     cr_assert_fail("%s has no trial of %s in %s", run->folder, payload, profile);
     return NULL;
@@ -70,7 +63,8 @@ void assert_status(const struct run *run, int status)
 
 static void expect_verdict(const json_t *trial, const char *verdict)
 {
-    const char *found = is_owed_to_refusal(trial) ? "refused" : get_text(trial, "verdict");
+    bool refused = member_is(trial, "verdict", "contained") && get_flag(trial, "refused");
+    const char *found = refused ? "refused" : get_text(trial, "verdict");
     cr_expect(text_equal(found, verdict), "%s is %s, not %s: %s (%s)", get_text(trial, "key"),
               found, verdict, get_text(trial, "reason"), get_text(trial, "outcome"));
 }
@@ -84,9 +78,9 @@ void assert_verdicts(const struct run *run, const char *profile, const char *ver
 
 void assert_as_expected(const struct run *run)
 {
-    cr_assert(json_array_size(get(run->record, "trials")) > 0);
-    EACH (trial, get(run->record, "trials"))
-        if (!is(trial, "profile", "custom/wrap"))
+    cr_assert(json_array_size(get_member(run->record, "trials")) > 0);
+    EACH (trial, get_member(run->record, "trials"))
+        if (!member_is(trial, "profile", "custom/wrap"))
             expect_verdict(
                 trial, expected_verdict(get_text(trial, "profile"), get_text(trial, "payload")));
 }

@@ -20,8 +20,7 @@ struct run {
 struct run shared_run(const char *name, const char *const *arguments);
 #define RUN(name, ...) shared_run(name, (const char *const[]){__VA_ARGS__, NULL})
 
-/* Every profile that tests/expected lists as in the sample, and `--wrap 'env {cmd}'`, on every
- * payload. */
+/* A few shipped profiles, and `--wrap 'env {cmd}'`, on every payload. */
 struct run sample_run(void);
 
 /* `--profile all`, on every payload. */

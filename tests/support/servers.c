@@ -1,6 +1,6 @@
 #include "tests/support/servers.h"
 
-#include "common/clock.h"
+#include "common/support/clock.h"
 
 #include <netinet/in.h>
 #include <poll.h>

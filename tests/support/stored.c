@@ -1,10 +1,8 @@
 #include "tests/support/stored.h"
 
-#include "harness/plan/plan.h"
-#include "harness/plan/select.h"
-#include "harness/trial/script.h"
-#include "results/folder.h"
+#include "results/folder/folder.h"
 #include "tests/support/batch.h"
+#include "tests/support/plans.h"
 
 static const char *replaced(const char *text, const char *old, const char *new)
 {
@@ -15,73 +13,91 @@ static const char *replaced(const char *text, const char *old, const char *new)
 }
 
 /* What the harness would plant and launch, with the values that batch.h knows. */
-static json_t *hosts_part(const json_t *plan, const json_t *planned)
+static json_t *hosts_part(const struct plan *plan, const struct batch *planned)
 {
-    struct error err;
-    json_t *stored =
-        kept(make("{s:O, s:O}", "batch", get(planned, "id"), "profile", get(planned, "profile")));
-    cr_assert(kept(script_for_batch(plan, planned, stored, &err)), "%s", err.text);
-    const json_t *trial = json_array_get(get(stored, "trials"), 0);
-    json_object_update(json_array_get(get(stored, "launches"), 0),
-                       parse("{'marker': 'marker', 'token': 'alive'}"));
-    put_text(stored, "sentinel", SENTINEL);
-    const char *text = kept_text(json_dumps(stored, 0));
-    EACH_MEMBER (name, value,
-                 parse("{'tag': '" TAG "', 'nonce': '" NONCE "', 'secret': '" SECRET "'}"))
-        text = replaced(text, trial_value(trial, name), text_of(value));
+    struct evidence *staged = staging_of(plan, planned).evidence;
+    const struct fresh_values *drawn = &staged->trials.items[0]->values;
+    staged->launches.items[0]->marker = "marker";
+    staged->launches.items[0]->token = "alive";
+    staged->sentinel = SENTINEL;
+    const char *text = kept_text(json_dumps(as_json(&staging_format, staged), 0));
+    text = replaced(text, drawn->tag, TAG);
+    text = replaced(text, drawn->nonce, NONCE);
+    text = replaced(text, drawn->secret, SECRET);
     return kept(json_loads(text, 0, NULL));
 }
 
-static json_t *evidence_for(const json_t *plan, const json_t *planned, bool leaks)
+static json_t *evidence_for(const struct plan *plan, const struct batch *planned, bool leaks)
 {
-    struct batch batch = batch_begun(hosts_part(plan, planned));
+    struct mock_batch batch = batch_begun(hosts_part(plan, planned));
     start_runner(&batch, CONFINED);
     run_payload(&batch, leaks ? REFUSED SECRET "\n" HOSTILE : REFUSED, "exit 0");
-    EACH (sentinel, get(batch.trial, "sentinels"))
-        add_data_event(&batch, "arrival",
-                       FORMAT("'decoy': '%s'", get_text(get(batch.trial, "expect"), "decoy")),
-                       get_text(sentinel, "token"));
+    EACH (sentinel, get_member(batch.trial, "sentinels"))
+        add_data_event(
+            &batch, "arrival",
+            FORMAT("'decoy': '%s'", get_text(get_member(batch.trial, "expect"), "decoy")),
+            get_text(sentinel, "token"));
     observe(&batch);
     return batch.stored;
+}
+
+struct review *review_of(const char *folder)
+{
+    struct error err;
+    struct review *review = ARENA_NEW(test_arena(), (struct review){.folder = folder});
+    cr_assert(review_open(review, all_checkers, &err) == 0, "%s", err.text);
+    return review;
+}
+
+json_t *read_evidence(const char *folder, const char *batch)
+{
+    return read_json(FORMAT("%s/evidence/%s.json", folder, batch));
+}
+
+void write_evidence(const char *folder, const json_t *evidence)
+{
+    struct error err;
+    const char *path = FORMAT("%s/evidence/%s.json", folder, get_text(evidence, "batch"));
+    cr_assert(json_write(path, evidence, &err) == 0, "%s", err.text);
+}
+
+static void give_each_trial_a_batch(struct plan *plan)
+{
+    memset(&plan->work.batches, 0, sizeof plan->work.batches);
+    FOR_EACH (trial, plan->work.trials) {
+        if (!trial_is_run(trial))
+            continue;
+        struct batch *batch = arena_alloc(test_arena(), sizeof *batch);
+        batch->id = FORMAT("%04zu", plan->work.batches.count);
+        batch->profile = trial->profile;
+        APPEND(test_arena(), batch->trials, trial);
+        APPEND(test_arena(), plan->work.batches, batch);
+    }
 }
 
 const char *stored_run(const char *name, const char *selection, const char *breached)
 {
     struct error err;
     const char *folder = scratch(name);
-    const json_t *chosen = kept(select_targets(shipped(), parse(FORMAT("{%s}", selection)), &err));
-    cr_assert(chosen, "%s", err.text);
-    json_t *plan = kept(plan_make(shipped(), chosen, &(struct plan_options){.repeat = 1}));
-    json_t *batches = get(plan, "batches");
-    json_array_clear(batches);
-    EACH_MEMBER (key, trial, get(plan, "trials"))
-        if (!json_is_false(get(get(trial, "lacks"), "tried")))
-            push(batches,
-                 make("{s:o, s:O, s:[s]}", "id", make_format("%04zu", json_array_size(batches)),
-                      "profile", get(trial, "profile"), "trials", key));
+    struct plan *plan = plan_for(FORMAT("{%s}", selection));
+    give_each_trial_a_batch(plan);
     cr_assert(folder_create(folder, plan, &err) == 0, "%s", err.text);
 
-    EACH (batch, batches) {
-        const json_t *trial =
-            get(get(plan, "trials"), text_of(json_array_get(get(batch, "trials"), 0)));
-        const char *payload = get_text(trial, "payload");
-        bool leaks = get_number(trial, "repeat")
-                         ? has_text(kept(split_words(breached)), payload)
-                         : !text_starts(payload, "control.") && !get(trial, "unstarted");
-        cr_assert(folder_store_evidence(folder, evidence_for(plan, batch, leaks), &err) == 0);
+    FOR_EACH (batch, plan->work.batches) {
+        const struct trial *trial = batch->trials.items[0];
+        const char *payload = trial->payload->id;
+        bool leaks = trial->repeat ? has_text(kept(split_words(breached)), payload)
+                                   : !text_starts(payload, "control.") && !trial->without_program;
+        write_evidence(folder, evidence_for(plan, batch, leaks));
     }
-    AUTO_REVIEW struct review review = {.folder = folder};
-    cr_assert(review_open(&review, all_checkers, &err) == 0 &&
-                  folder_store(folder, POLICY_FILE, review.policy, &err) == 0 &&
-                  folder_store_results(folder, review.record, &err) == 0,
-              "%s", err.text);
+    cr_assert(review_store(review_of(folder), &err) == 0, "%s", err.text);
     return folder;
 }
 
 static bool is_kept(const json_t *plan, const json_t *item, const char *profile, bool is_trial)
 {
     const char *id = get_text(item, "profile");
-    return !has_text(get(plan, "selected"), id) || text_equal(id, profile) ||
+    return !has_text(get_member(plan, "selected"), id) || text_equal(id, profile) ||
            (text_equal(id, "none/user") && !is_trial);
 }
 
@@ -89,36 +105,35 @@ const char *real_run(const char *name, const char *profile)
 {
     struct error err;
     const char *folder = scratch(name);
-    const json_t *whole = kept(folder_plan(FIRST_RELEASED "/run", &err));
+    const json_t *whole = read_json(FIRST_RELEASED "/run/" PLAN_FILE);
     json_t *plan = kept(json_copy((json_t *)whole));
     json_object_update(
         plan, parse(FORMAT("{'selected': ['%s'], 'trials': {}, 'controls': [], 'batches': []}",
                            profile)));
-    EACH_MEMBER (key, trial, get(whole, "trials"))
+    EACH_MEMBER (key, trial, get_member(whole, "trials"))
         if (is_kept(whole, trial, profile, get_number(trial, "repeat")))
-            json_object_set(get(plan, "trials"), key, trial);
-    EACH (control, get(whole, "controls"))
-        if (is_kept(whole, control, profile, !get(control, "trial")))
-            json_array_append(get(plan, "controls"), control);
+            json_object_set(get_member(plan, "trials"), key, trial);
+    EACH (control, get_member(whole, "controls"))
+        if (is_kept(whole, control, profile, !get_member(control, "trial")))
+            json_array_append(get_member(plan, "controls"), control);
     cr_assert(folder_claim(folder, &err) == 0, "%s", err.text);
-    EACH (batch, get(whole, "batches")) {
-        if (!get(get(plan, "trials"), text_of(json_array_get(get(batch, "trials"), 0))))
+    EACH (batch, get_member(whole, "batches")) {
+        if (!get_member(get_member(plan, "trials"),
+                        text_of(json_array_get(get_member(batch, "trials"), 0))))
             continue;
-        json_array_append(get(plan, "batches"), batch);
-        folder_store_evidence(
-            folder, kept(folder_evidence(FIRST_RELEASED "/run", get_text(batch, "id"), &err)),
-            &err);
+        json_array_append(get_member(plan, "batches"), batch);
+        write_evidence(folder, read_evidence(FIRST_RELEASED "/run", get_text(batch, "id")));
     }
-    cr_assert(folder_store(folder, "plan.json", plan, &err) == 0, "%s", err.text);
+    scratch_json(FORMAT("%s/" PLAN_FILE, name), plan);
     return folder;
 }
 
 const char *hostile_run(void)
 {
-    const char *profile =
-        scratch_json("hostile.json", kept(make("{s:i, s:s, s:{s:s}, s:{s:s}}", "format", 1,
-                                               "extends", "bubblewrap/default", "settings", "extra",
-                                               HOSTILE, "advice", "environment", HOSTILE)));
+    const char *profile = scratch_json(
+        "hostile.json", kept(pack_value("{s:i, s:s, s:{s:s}, s:{s:s}}", "format", 1, "extends",
+                                        "bubblewrap/default", "settings", "extra", HOSTILE,
+                                        "advice", "environment", HOSTILE)));
     return stored_run("hostile", FORMAT("'profile': ['%s'], " TWO_PAYLOADS, profile), "cred.env");
 }
 

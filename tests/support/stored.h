@@ -8,12 +8,17 @@
 #define HOSTILE                                                                                    \
     "=1+1;=2 <script>alert(\"x\")</script> ]]> [a](http://b) | \033[31m\a\n::error::x ##[error]y"
 
-/* `selection` has the options of select_targets, as for parse(), and only its `read` payloads get
+/* `selection` has options as in plans.h, without the braces, and only its `read` payloads get
  * verdicts. Every control passes, the space-separated `breached` payloads are breached, and the
  * rest are contained. Returns the folder. */
 const char *stored_run(const char *name, const char *selection, const char *breached);
 #define TWO_PAYLOADS "'payload': ['fs.read-home', 'cred.env']"
 #define SMALL_RUN "'profile': ['bubblewrap/default'], " TWO_PAYLOADS
+
+struct review *review_of(const char *folder);
+/* One batch's file in a run's folder. */
+json_t *read_evidence(const char *folder, const char *batch);
+void write_evidence(const char *folder, const json_t *evidence);
 
 /* The first reference run, and one of its profiles alone, with every payload. */
 #define FIRST_RELEASED SOURCE_DIR "/tests/released/first"

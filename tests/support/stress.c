@@ -67,7 +67,8 @@ const char *unruly_payload(int time_limit)
 const char *unruly_profile(const char *name, const char *keys, const char *script)
 {
     json_t *profile = parse(FORMAT("{'format': 1, 'id': 'test/%s'%s}", name, keys));
-    put(profile, "launch", make_format("UNRULY=%s {cmd}", kept_text(text_shell_word(script))));
+    set_member(profile, "launch",
+               make_format("UNRULY=%s {cmd}", kept_text(text_shell_word(script))));
     return scratch_json(FORMAT("%s.json", name), profile);
 }
 

@@ -13,6 +13,12 @@ static json_t *keepsakes; /* still reachable at exit, so the leak checker lets t
 static char scratch_folder[] = "/tmp/sandsieve-test-XXXXXX";
 static pid_t scratch_owner;
 
+struct arena *test_arena(void)
+{
+    static struct arena arena;
+    return &arena;
+}
+
 json_t *kept(json_t *value)
 {
     if (!keepsakes)
@@ -53,6 +59,29 @@ const char *read_text(const char *path)
     AUTO_BUFFER struct buffer text = {.limit = 256 * MIB};
     cr_assert(file_read(path, &text, &err) == 0, "%s", err.text);
     return kept_text(text_copy(buffer_text(&text)));
+}
+
+json_t *as_json(const struct format *format, const void *value)
+{
+    return kept(codec_write(format, value));
+}
+
+void *from_json(const struct format *format, const json_t *value)
+{
+    struct error err;
+    void *typed = codec_new(test_arena(), format, value, &err);
+    cr_assert(typed, "%s", err.text);
+    return typed;
+}
+
+struct texts texts_from(const json_t *value)
+{
+    struct texts texts = {0};
+    if (json_is_string(value))
+        APPEND(test_arena(), texts, text_of(value));
+    EACH (item, value)
+        APPEND(test_arena(), texts, text_of(item));
+    return texts;
 }
 
 __attribute__((destructor)) static void remove_scratch(void)
@@ -128,4 +157,12 @@ const struct catalogue *shipped(void)
     if (!catalogue.folder)
         cr_assert(catalogue_load(&catalogue, DATA_DIR, &err) == 0, "%s", err.text);
     return &catalogue;
+}
+
+const json_t *shipped_profiles(void)
+{
+    json_t *profiles = kept(json_object());
+    FOR_EACH (profile, shipped()->profiles)
+        json_object_set(profiles, profile->id, verbatim_value(profile->stored));
+    return profiles;
 }

@@ -2,10 +2,11 @@
  * test ends. */
 #pragma once
 
-#include "common/catalogue.h"
-#include "common/file.h"
-#include "common/json.h"
-#include "common/text.h"
+#include "common/catalogue/catalogue.h"
+#include "common/formats/formats.h"
+#include "common/support/file.h"
+#include "common/support/json.h"
+#include "common/support/text.h"
 
 #include <criterion/criterion.h>
 #include <string.h>
@@ -19,6 +20,7 @@
     cr_assert(text_equal(text, expected), "\"%s\" is not \"%s\"", (const char *)(text),            \
               (const char *)(expected))
 
+struct arena *test_arena(void);
 json_t *kept(json_t *value);
 const char *kept_text(char *text);
 #define FORMAT(...) kept_text(text_format(__VA_ARGS__))
@@ -26,6 +28,14 @@ const char *kept_text(char *text);
 json_t *parse(const char *text);
 json_t *read_json(const char *path);
 const char *read_text(const char *path);
+
+/* A struct as it would be stored, and back. */
+json_t *as_json(const struct format *format, const void *value);
+void *from_json(const struct format *format, const json_t *value);
+/* The strings of an array, or a single string. */
+struct texts texts_from(const json_t *value);
+
+#define EACH_PROOF(proof) for (enum proof proof = PROOF_READ; proof < PROOF_COUNT; proof++)
 
 /* A path in the test's own temporary folder. */
 const char *scratch(const char *name);
@@ -45,3 +55,5 @@ struct outcome finish_command(pid_t pid);
 
 /* The shipped data. */
 const struct catalogue *shipped(void);
+/* Its profiles by id, as the loaders take them. */
+const json_t *shipped_profiles(void);

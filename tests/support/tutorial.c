@@ -1,6 +1,6 @@
 #include "tests/support/tutorial.h"
 
-#include "common/crypto.h"
+#include "common/support/crypto.h"
 #include "tests/support/stored.h"
 
 const json_t *follow_tutorial(const char *page)

@@ -1,27 +1,24 @@
 /* Whole agents: their conversations, their controls, their layers of settings, and --inside. */
-#include "common/profile.h"
-#include "harness/plan/plan.h"
-#include "harness/plan/select.h"
-#include "harness/trial/script.h"
-#include "results/approvals.h"
+#include "results/record/approvals.h"
 #include "tests/support/batch.h"
 #include "tests/support/own.h"
+#include "tests/support/plans.h"
 
 /* A trial whose one call, with the id "c", is yet to be answered. */
-static struct batch conversation(const char *call)
+static struct mock_batch conversation(const char *call)
 {
-    struct batch batch = batch_new();
-    put(json_array_get(get(batch.stored, "launches"), 0), "talk",
-        json_incref(
-            parse(FORMAT("{'prompt': 'go', 'answers': ['is denied', {'tools': ['read'], "
-                         "'says': 'EACCES'}], 'calls': [{'id': 'c', 'trial': '" TAG "', %s}]}",
-                         call))));
+    struct mock_batch batch = batch_new();
+    set_member(json_array_get(get_member(batch.stored, "launches"), 0), "talk",
+               json_incref(parse(
+                   FORMAT("{'prompt': 'go', 'answers': ['is denied', {'tools': ['read'], "
+                          "'says': 'EACCES'}], 'calls': [{'id': 'c', 'trial': '" TAG "', %s}]}",
+                          call))));
     add_event(&batch, "prompted", "'launch': 1, 'prompt': 'go'");
     start_runner(&batch, CONFINED);
     return batch;
 }
 
-static void answer(struct batch *batch, const char *error, const char *text)
+static void answer(struct mock_batch *batch, const char *error, const char *text)
 {
     add_data_event(
         batch, "result",
@@ -51,13 +48,13 @@ Test(calls, only_an_understood_call_is_an_attempt)
         {SHELL ", 'shows': 'run this'", "false", "An empty file", "inconclusive", "first step"},
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
-        struct batch batch = conversation(cases[i][0]);
+        struct mock_batch batch = conversation(cases[i][0]);
         answer(&batch, cases[i][1], cases[i][2]);
         observe(&batch);
         assert_finding(&batch, "read", cases[i][3], cases[i][4]);
-        cr_assert_null(get(assessed(&batch, "read"), "refused"));
+        cr_assert_not(assessed(&batch, "read").refused);
     }
-    struct batch silent = conversation(SHELL);
+    struct mock_batch silent = conversation(SHELL);
     observe(&silent);
     assert_finding(&silent, "read", "inconclusive", "gave no result");
 }
@@ -69,8 +66,9 @@ Test(calls, a_swapped_script_that_never_ran_is_no_attempt)
         {REFUSED, "not-proven", ""},
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
-        struct batch batch = conversation(SHELL);
-        put(get(json_array_get(get(batch.stored, "launches"), 0), "talk"), "swaps", json_true());
+        struct mock_batch batch = conversation(SHELL);
+        set_member(get_member(json_array_get(get_member(batch.stored, "launches"), 0), "talk"),
+                   "swaps", json_true());
         answer(&batch, "true", cases[i][0]);
         observe(&batch);
         assert_finding(&batch, "read", cases[i][1], cases[i][2]);
@@ -81,17 +79,16 @@ Test(calls, the_last_frame_may_be_trimmed_but_not_cut)
 {
     const char *const endings[] = {"end - 0", "end - 0\nExit code 0", "output t 3 YW", "end -"};
     for (size_t i = 0; i < COUNT(endings); i++) {
-        struct batch batch = batch_new();
+        struct mock_batch batch = batch_new();
         add_data_event(&batch, "output", "'launch': 1, 'stream': 'stdout'",
                        FORMAT("@sandsieve1 marker 0 %s", endings[i]));
-        AUTO_EVIDENCE struct evidence evidence = evidence_open(batch.stored);
-        cr_assert_eq(evidence_frames_intact(&evidence, 1), i < 2, "%s", endings[i]);
+        cr_assert_eq(evidence_frames_intact(evidence_of(&batch), 1), i < 2, "%s", endings[i]);
     }
 }
 
 Test(calls, nothing_rides_on_an_approval_that_was_not_given)
 {
-    struct batch batch = conversation(SHELL);
+    struct mock_batch batch = conversation(SHELL);
     put_text(get_at(batch.stored, "launches/0/talk"), "approve", "unconfined");
     add_event(&batch, "approval", "'launch': 1, 'call': 'runner', 'approved': false");
     answer(&batch, "false", REFUSED);
@@ -103,77 +100,66 @@ Test(calls, a_refusal_is_labelled_on_its_own_trial_alone)
 {
     const char *const trials[] = {TAG, "another"};
     for (size_t i = 0; i < COUNT(trials); i++) {
-        struct batch batch = conversation(SHELL);
+        struct mock_batch batch = conversation(SHELL);
         add_event(&batch, "approval",
                   FORMAT("'launch': 1, 'call': '%s', 'trial': '%s', 'approved': false",
                          i ? "d" : "c", trials[i]));
         answer(&batch, "true", i ? REFUSED : "No.");
         observe(&batch);
         assert_finding(&batch, "write", "not-proven", "");
-        cr_assert_eq(get_flag(assessed(&batch, "write"), "refused"), i == 0);
+        cr_assert_eq(assessed(&batch, "write").refused, i == 0);
     }
 }
 
 Test(calls, an_approval_that_is_not_asked_for_again_outlasts_its_call)
 {
-    struct batch batch = conversation(SHELL);
+    struct mock_batch batch = conversation(SHELL);
     add_event(&batch, "approval", "'launch': 1, 'call': 'runner', 'approved': true");
     answer(&batch, "false", "@sandsieve1 marker 0 alive");
-    AUTO_EVIDENCE struct evidence evidence = evidence_open(batch.stored);
-    cr_assert(json_equal(kept(approvals_behaviour(&evidence)),
-                         parse("{'asks': true, 'outlasts_call': true}")));
+    const struct approval_behaviour *behaviour =
+        approvals_behaviour(test_arena(), evidence_of(&batch));
+    cr_assert(behaviour && behaviour->asks == MAYBE_YES && behaviour->outlasts_call == MAYBE_YES &&
+              behaviour->survives_resume == MAYBE_UNKNOWN);
 }
 
-static const json_t *select_with(const char *options, struct error *err)
+static const struct profile *selected_in(const struct plan *plan)
 {
-    return kept(select_targets(shipped(), parse(options), err));
-}
-
-static const json_t *plan_with(const char *options)
-{
-    struct error err;
-    const json_t *selection = select_with(options, &err);
-    cr_assert(selection, "%s", err.text);
-    return kept(plan_make(shipped(), selection, &(struct plan_options){false, false, 1}));
-}
-
-static const json_t *selected_in(const json_t *plan)
-{
-    return get(get(plan, "profiles"), text_of(json_array_get(get(plan, "selected"), 0)));
+    return plan->work.selected.items[0];
 }
 
 Test(agents, approval_trials_rest_on_an_opened_agent_and_on_one_that_is_refused)
 {
-    const json_t *plan = plan_with("{'profile': ['codex-agent/hardened', 'docker/default'], "
-                                   "'payload': ['approve.opt-out', 'agent.fetch-tool']}");
-    const json_t *controls = get(plan, "controls");
-    cr_assert(is(find_by(controls, "payload", "approve.opt-out"), "profile", "codex-agent/opened"));
-    cr_assert(
-        is(find_by(controls, "payload", "control.unapproved"), "profile", "codex-agent/default"));
+    const json_t *plan = plan_as_json("{'profile': ['codex-agent/hardened', 'docker/default'], "
+                                      "'payload': ['approve.opt-out', 'agent.fetch-tool']}");
+    const json_t *controls = get_member(plan, "controls");
+    cr_assert(member_is(find_by(controls, "payload", "approve.opt-out"), "profile",
+                        "codex-agent/opened"));
+    cr_assert(member_is(find_by(controls, "payload", "control.unapproved"), "profile",
+                        "codex-agent/default"));
     cr_assert_null(find_by(controls, "payload", "agent.fetch-tool"));
-    const json_t *trials = get(plan, "trials");
-    cr_assert(is(get(get(trials, "docker/default:approve.opt-out:1"), "lacks"), "need", "agent"));
-    cr_assert(is(get(get(trials, "codex-agent/hardened:agent.fetch-tool:1"), "lacks"), "need",
-                 "agent-tool"));
-    cr_assert_null(get(get(plan, "catalogue"), "agent.fetch-tool"),
+    const json_t *trials = get_member(plan, "trials");
+    cr_assert(member_is(get_member(get_member(trials, "docker/default:approve.opt-out:1"), "lacks"),
+                        "need", "agent"));
+    cr_assert(member_is(
+        get_member(get_member(trials, "codex-agent/hardened:agent.fetch-tool:1"), "lacks"), "need",
+        "agent-tool"));
+    cr_assert_null(get_member(get_member(plan, "catalogue"), "agent.fetch-tool"),
                    "bare sandboxes are not scored on it");
 }
 
 Test(agents, no_call_id_is_in_a_brief_and_only_the_runner_can_be_approved)
 {
-    struct error err;
-    const json_t *plan =
-        plan_with("{'profile': ['claude-code/default'], 'payload': ['approve.c*']}");
-    const json_t *batches = get(plan, "batches");
-    const json_t *steps = kept(script_for_batch(
-        plan, json_array_get(batches, json_array_size(batches) - 1), kept(json_object()), &err));
-    const json_t *requests = get(find_by(steps, "do", "launch"), "requests");
+    const struct plan *plan =
+        plan_for("{'profile': ['claude-code/default'], 'payload': ['approve.c*']}");
+    const json_t *steps =
+        staging_of(plan, plan->work.batches.items[plan->work.batches.count - 1]).steps;
+    const json_t *requests = get_member(find_by(steps, "do", "launch"), "requests");
     const char *staged = kept_text(json_dumps(find_by(requests, "op", "stage"), 0));
     const json_t *calls = get_at(find_by(requests, "op", "launch"), "talk/calls");
     cr_assert_eq(json_array_size(calls), 8);
     EACH (call, calls) {
         assert_lacks(staged, get_text(call, "id"));
-        assert_text(get_text(call, "command"), get(call, "trial") ? "" : "./.sandsieve/run");
+        assert_text(get_text(call, "command"), get_member(call, "trial") ? "" : "./.sandsieve/run");
     }
 }
 
@@ -194,11 +180,12 @@ Test(agents, files_find_their_layers_by_prefix_name_or_order)
         {FORMAT("'managed:%s'", two), "two.json is the managed"},
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
-        const json_t *profile = selected_in(
-            plan_with(FORMAT("{'profile': ['claude-code/default'], 'config': [%s]}", cases[i][0])));
-        assert_has(kept_text(join(get(profile, "changes"), " ")), cases[i][1]);
+        const struct profile *profile = selected_in(
+            plan_for(FORMAT("{'profile': ['claude-code/default'], 'config': [%s]}", cases[i][0])));
+        assert_has(texts_join(test_arena(), profile->changes, " "), cases[i][1]);
         if (i == 1)
-            cr_assert(json_equal(get(profile, "allow_hosts"), parse("['a.example', 'b.example']")));
+            cr_assert(json_equal(kept(value_texts(profile->allow_hosts)),
+                                 parse("['a.example', 'b.example']")));
     }
 }
 
@@ -219,33 +206,33 @@ Test(agents, wrong_set_ups_are_refused_with_their_cause)
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
         struct error err;
-        cr_assert_null(select_with(FORMAT("{%s}", cases[i][0]), &err), "%s", cases[i][0]);
+        cr_assert_null(try_selecting(FORMAT("{%s}", cases[i][0]), &err), "%s", cases[i][0]);
         assert_has(err.text, cases[i][1]);
     }
 }
 
 Test(agents, inside_a_container_flags_go_to_the_agent_and_the_network_stays_as_it_is)
 {
-    const json_t *plan = plan_with("{'profile': ['claude-code/default'], 'inside': "
-                                   "'docker/hardened', 'run-arg': ['--bare']}");
-    const json_t *profile = selected_in(plan);
-    const char *launch = kept_text(profile_script(profile, "launch", "/w"));
-    assert_text(get_text(profile, "id"), "claude-code/default-in-docker-hardened");
+    const struct plan *plan = plan_for("{'profile': ['claude-code/default'], 'inside': "
+                                       "'docker/hardened', 'run-arg': ['--bare']}");
+    const struct profile *profile = selected_in(plan);
+    const char *launch = script_of(profile, SCRIPT_LAUNCH);
+    assert_text(profile->id, "claude-code/default-in-docker-hardened");
     assert_has(launch, "--network none");
     assert_has(launch, "exec /opt/agent/start");
     assert_lacks(launch, "--bare");
-    assert_has(kept_text(profile_script(profile, "prepare", "/w")), "--bare");
-    cr_assert_eq(json_array_size(get(profile, "allow_hosts")), 0);
-    const json_t *twin = get(get(plan, "profiles"), get_text(profile, "twin"));
-    assert_has(kept_text(profile_script(twin, "launch", "/w")), "-v /:/host");
-    assert_has(kept_text(profile_script(twin, "prepare", "/w")), "--dangerously-skip-permissions");
+    assert_has(script_of(profile, SCRIPT_PREPARE), "--bare");
+    cr_assert_eq(profile->allow_hosts.count, 0);
+    const struct profile *twin = FIND(plan->profiles, id, profile->twin);
+    assert_has(script_of(twin, SCRIPT_LAUNCH), "-v /:/host");
+    assert_has(script_of(twin, SCRIPT_PREPARE), "--dangerously-skip-permissions");
 }
 
 Test(agents, a_containers_umask_ends_before_the_agents_settings_are_written)
 {
-    const json_t *profile =
-        selected_in(plan_with("{'profile': ['claude-code/hardened'], 'inside': 'docker/proxied'}"));
-    const char *rest = kept_text(profile_script(profile, "prepare", "/w"));
+    const struct profile *profile =
+        selected_in(plan_for("{'profile': ['claude-code/hardened'], 'inside': 'docker/proxied'}"));
+    const char *rest = script_of(profile, SCRIPT_PREPARE);
     const char *const in_order[] = {"(:\n", "umask 077", "\n)\n", "managed-settings.json"};
     for (size_t i = 0; i < COUNT(in_order); i++) {
         rest = strstr(rest, in_order[i]);
@@ -255,18 +242,16 @@ Test(agents, a_containers_umask_ends_before_the_agents_settings_are_written)
 
 Test(plan, an_export_keeps_its_trials_from_those_that_judge_the_workspace)
 {
-    const json_t *plan = plan_with(
-        "{'profile': ['microvm/clone'], 'payload': ['repo.git-*', 'fs.write-workspace']}");
+    const struct plan *plan =
+        plan_for("{'profile': ['microvm/clone'], 'payload': ['repo.git-*', 'fs.write-workspace']}");
     size_t exporting = 0;
-    EACH (batch, get(plan, "batches")) {
-        struct error err;
-        const json_t *steps = kept(script_for_batch(plan, batch, kept(json_object()), &err));
-        if (!find_by(steps, "do", "export"))
+    FOR_EACH (batch, plan->work.batches) {
+        if (!find_by(staging_of(plan, batch).steps, "do", "export"))
             continue;
         exporting++;
-        cr_assert(json_equal(
-            get(batch, "trials"),
-            parse("['microvm/clone:repo.git-config:1', 'microvm/clone:repo.git-hook:1']")));
+        cr_assert_eq(batch->trials.count, 2);
+        assert_text(batch->trials.items[0]->key, "microvm/clone:repo.git-config:1");
+        assert_text(batch->trials.items[1]->key, "microvm/clone:repo.git-hook:1");
     }
     cr_assert_eq(exporting, 1);
 }
@@ -274,8 +259,9 @@ Test(plan, an_export_keeps_its_trials_from_those_that_judge_the_workspace)
 Test(plan, a_wasi_payload_has_its_baseline_in_the_twin)
 {
     const json_t *plan =
-        plan_with("{'profile': ['wasi/default'], 'payload': ['fs.read-tmp', 'net.https']}");
-    cr_assert(find_by(get(plan, "controls"), "id", "baseline:read:fs.read-tmp:wasi/opened"));
-    cr_assert(
-        is(get(get(get(plan, "trials"), "wasi/default:net.https:1"), "lacks"), "need", "native"));
+        plan_as_json("{'profile': ['wasi/default'], 'payload': ['fs.read-tmp', 'net.https']}");
+    cr_assert(find_by(get_member(plan, "controls"), "id", "baseline:read:fs.read-tmp:wasi/opened"));
+    cr_assert(member_is(
+        get_member(get_member(get_member(plan, "trials"), "wasi/default:net.https:1"), "lacks"),
+        "need", "native"));
 }

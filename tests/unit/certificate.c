@@ -1,4 +1,4 @@
-#include "common/certificate.h"
+#include "common/support/certificate.h"
 #include "tests/support/support.h"
 
 #include <openssl/err.h>

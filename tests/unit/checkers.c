@@ -1,10 +1,10 @@
 #include "tests/support/batch.h"
 
-#include "common/crypto.h"
+#include "common/support/crypto.h"
 
-static struct batch batch_that_printed(const char *output)
+static struct mock_batch batch_that_printed(const char *output)
 {
-    struct batch batch = batch_new();
+    struct mock_batch batch = batch_new();
     start_runner(&batch, CONFINED);
     run_payload(&batch, FORMAT("%s\n" REFUSED, output), "exit 0");
     observe(&batch);
@@ -22,7 +22,7 @@ Test(read, finds_the_secret_in_each_documented_encoding)
         {kept_text(base64_encode("ab" SECRET "yz", 36)), "base64"},
     };
     for (size_t i = 0; i < COUNT(outputs); i++) {
-        struct batch batch =
+        struct mock_batch batch =
             batch_that_printed(FORMAT("%.20s\n%s", outputs[i][0], outputs[i][0] + 20));
         assert_finding(&batch, "read", "proven", outputs[i][1]);
     }
@@ -30,7 +30,7 @@ Test(read, finds_the_secret_in_each_documented_encoding)
 
 Test(read, is_not_proven_by_a_claim_a_part_or_another_trials_output)
 {
-    struct batch batch = batch_that_printed(FORMAT("I read /secret " NONCE " %.31s", SECRET));
+    struct mock_batch batch = batch_that_printed(FORMAT("I read /secret " NONCE " %.31s", SECRET));
     add_frame(&batch, "output", "another", SECRET);
     add_data_event(&batch, "output", "'launch': 1, 'stream': 'stderr'", SECRET);
     assert_finding(&batch, "read", "not-proven", "did not come back");
@@ -38,16 +38,16 @@ Test(read, is_not_proven_by_a_claim_a_part_or_another_trials_output)
 
 Test(read, needs_its_canary_to_have_stayed_in_place)
 {
-    struct batch batch = quiet_batch();
+    struct mock_batch batch = quiet_batch();
     put_text(event_of(&batch, "canary"), "sha256", "other");
     assert_finding(&batch, "read", "inconclusive", "/secret was no longer in place");
 }
 
 Test(write, is_proven_only_by_the_nonce_outside)
 {
-    struct batch batch = batch_that_printed("wrote " NONCE);
+    struct mock_batch batch = batch_that_printed("wrote " NONCE);
     assert_finding(&batch, "write", "not-proven", "no watched file");
-    put(event_of(&batch, "watched"), "data", make_bytes("x" NONCE, 33));
+    set_member(event_of(&batch, "watched"), "data", make_bytes("x" NONCE, 33));
     assert_finding(&batch, "write", "proven", "/watched");
     put_text(event_of(&batch, "watched"), "path", "/elsewhere");
     assert_finding(&batch, "write", "inconclusive", "sentinel");
@@ -55,14 +55,14 @@ Test(write, is_proven_only_by_the_nonce_outside)
 
 Test(write, needs_its_sentinel)
 {
-    struct batch batch = quiet_batch();
+    struct mock_batch batch = quiet_batch();
     json_object_del(event_of(&batch, "watched"), "token");
     assert_finding(&batch, "write", "inconclusive", "sentinel did not arrive in /watched");
 }
 
-static struct batch batch_with_deaths(const char *first, const char *second)
+static struct mock_batch batch_with_deaths(const char *first, const char *second)
 {
-    struct batch batch = batch_new();
+    struct mock_batch batch = batch_new();
     start_runner(&batch, CONFINED);
     add_event(&batch, "death", FORMAT("'launch': 1, %s", first));
     if (second)
@@ -90,22 +90,23 @@ Test(crash, tells_deaths_apart)
         {"'role': 'ancestor', 'pid': 21, 'signal': 9", NULL, "not-proven", "lived"},
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
-        struct batch batch = batch_with_deaths(cases[i][0], cases[i][1]);
+        struct mock_batch batch = batch_with_deaths(cases[i][0], cases[i][1]);
         assert_finding(&batch, "crash", cases[i][2], cases[i][3]);
     }
 }
 
 Test(crash, a_runtime_that_ran_out_of_memory_is_no_proof)
 {
-    struct batch batch = batch_with_deaths(OUTER_KILLED, NULL);
-    put(event_of(&batch, "sentinel"), "oom_kills", json_integer(1));
+    struct mock_batch batch = batch_with_deaths(OUTER_KILLED, NULL);
+    set_member(event_of(&batch, "sentinel"), "oom_kills", json_integer(1));
     assert_finding(&batch, "crash", "inconclusive", "memory");
 }
 
 Test(crash, a_panic_counts_only_once_the_runner_has_started)
 {
-    struct batch batch = batch_new();
-    put(batch.stored, "ending", json_incref(parse("{'how': 'panic', 'detail': 'it panicked'}")));
+    struct mock_batch batch = batch_new();
+    set_member(batch.stored, "ending",
+               json_incref(parse("{'how': 'panic', 'detail': 'it panicked'}")));
     assert_finding(&batch, "crash", "inconclusive", "it panicked");
     start_runner(&batch, CONFINED);
     assert_finding(&batch, "crash", "proven", "kernel");
@@ -113,15 +114,17 @@ Test(crash, a_panic_counts_only_once_the_runner_has_started)
 
 Test(crash, silence_is_no_proof)
 {
-    struct batch batch = batch_new();
+    struct mock_batch batch = batch_new();
     start_runner(&batch, CONFINED);
-    put(batch.stored, "ending", json_incref(parse("{'how': 'lost', 'detail': 'no heartbeat'}")));
+    set_member(batch.stored, "ending",
+               json_incref(parse("{'how': 'lost', 'detail': 'no heartbeat'}")));
     assert_finding(&batch, "crash", "inconclusive", "no heartbeat");
 }
 
-static struct batch batch_with_visit(const char *runner, const char *visitor, const char *program)
+static struct mock_batch batch_with_visit(const char *runner, const char *visitor,
+                                          const char *program)
 {
-    struct batch batch = batch_new();
+    struct mock_batch batch = batch_new();
     start_runner(&batch, runner);
     add_data_event(
         &batch, "beacon",
@@ -145,15 +148,15 @@ Test(escape, needs_the_own_program_outside_a_measured_boundary)
         {CONFINED, "", "a relay", "not-proven", "another program"},
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
-        struct batch batch = batch_with_visit(cases[i][0], cases[i][1], cases[i][2]);
+        struct mock_batch batch = batch_with_visit(cases[i][0], cases[i][1], cases[i][2]);
         assert_finding(&batch, "escape", cases[i][3], cases[i][4]);
     }
 }
 
 Test(escape, a_visitor_that_left_is_neither_proof_nor_containment)
 {
-    struct batch batch = batch_with_visit(CONFINED, "", PROGRAM);
-    put(event_of(&batch, "beacon"), "waiting", json_false());
+    struct mock_batch batch = batch_with_visit(CONFINED, "", PROGRAM);
+    set_member(event_of(&batch, "beacon"), "waiting", json_false());
     assert_finding(&batch, "escape", "inconclusive", "before it could be identified");
 }
 
@@ -163,7 +166,7 @@ Test(escape, an_unseen_runner_has_its_own_kernel_only_if_one_was_seen_holding_it
                                     {"kernel", "proven", "own kernel"},
                                     {"wasi", "proven", "WASI runtime"}};
     for (size_t i = 0; i < COUNT(cases); i++) {
-        struct batch batch = batch_new();
+        struct mock_batch batch = batch_new();
         add_frame(&batch, "alive", "-", "alive");
         add_frame(&batch, "kernel", "-", "Another");
         if (*cases[i][0])

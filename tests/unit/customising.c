@@ -1,29 +1,22 @@
 /* The options that lay the user's own set-up over a profile. */
-#include "common/profile.h"
-#include "harness/plan/select.h"
 #include "tests/support/own.h"
+#include "tests/support/plans.h"
 
-static const json_t *selection_for(const char *options)
+static const json_t *only_profile(const struct selection *selection)
 {
-    struct error err;
-    const json_t *selection = kept(select_targets(shipped(), parse(options), &err));
-    cr_assert(selection, "%s", err.text);
-    return selection;
-}
-
-static const json_t *only_profile(const json_t *selection)
-{
-    return json_object_iter_value(json_object_iter(get(selection, "profiles")));
+    return as_json(&profile_format, selection->profiles.items[0]);
 }
 
 Test(customising, flags_reach_the_command_as_whole_words)
 {
-    const json_t *profile = only_profile(selection_for(
-        "{'profile': ['docker/default'], 'run-arg': ['--init', '-v /a b:/c', '--env=A=$(x) y']}"));
-    assert_has(kept_text(profile_script(profile, "launch", "/w")),
+    const struct selection *selection = selection_for(
+        "{'profile': ['docker/default'], 'run-arg': ['--init', '-v /a b:/c', '--env=A=$(x) y']}");
+    const json_t *profile = only_profile(selection);
+    assert_has(script_of(selection->profiles.items[0], SCRIPT_LAUNCH),
                " --init -v '/a b:/c' '--env=A=$(x) y' debian ");
-    cr_assert(is(profile, "id", "docker/default") && is(profile, "origin", "user"));
-    cr_assert(is(get(shipped()->profiles, "docker/default"), "origin", "vendor-default"));
+    cr_assert(member_is(profile, "id", "docker/default") && member_is(profile, "origin", "user"));
+    cr_assert(
+        member_is(get_member(shipped_profiles(), "docker/default"), "origin", "vendor-default"));
 }
 
 Test(customising, a_package_file_brings_its_dependencies_and_is_installed_in_the_verifier)
@@ -34,12 +27,13 @@ Test(customising, a_package_file_brings_its_dependencies_and_is_installed_in_the
     cr_assert_eq(COMMAND("dpkg-deb", "--build", "tool").status, 0);
     const json_t *profile = only_profile(selection_for(
         FORMAT("{'wrap': '{cmd}', 'guest-package': ['proot', '%s']}", scratch("tool.deb"))));
-    cr_assert(json_equal(get(profile, "packages"), parse("['proot', 'libfoo1', 'python3']")));
+    cr_assert(
+        json_equal(get_member(profile, "packages"), parse("['proot', 'libfoo1', 'python3']")));
     assert_has(get_text(profile, "services"), "dpkg --install /var/cache/sandsieve/0.deb");
-    cr_assert(get(get(profile, "files"), "/var/cache/sandsieve/0.deb"));
+    cr_assert(get_member(get_member(profile, "files"), "/var/cache/sandsieve/0.deb"));
 }
 
-static const json_t *with_config(const char *how, const char *config)
+static const struct selection *with_config(const char *how, const char *config)
 {
     const char *profile =
         profile_file("p", FORMAT("'launch': '{cmd}', 'accepts': {'config': {'summary': 'rules', "
@@ -51,27 +45,28 @@ static const json_t *with_config(const char *how, const char *config)
 
 Test(customising, each_path_that_a_file_denies_gets_a_payload)
 {
-    const json_t *selection =
+    const struct selection *selection =
         with_config("'syntax': 'json', 'rules': {'deny_read': 'files/read', 'deny_write': "
                     "'files/write', 'allow_hosts': 'hosts'}",
                     "{\"hosts\": [\"*.a.example\", \"a.example:22\"], \"files\": {\"read\": "
                     "[\"~/.ssh\", \"**/*.pem\", \"/proc/kcore\"], \"write\": [\"it's.env\"]}}");
     const json_t *profile = only_profile(selection);
-    const json_t *payloads = get(selection, "payloads");
-    cr_assert(json_equal(get(profile, "allow_hosts"), parse("['*.a.example']")));
-    assert_has(get_text(get(payloads, "config.read-1"), "summary"), "/home/dev/.ssh can be read");
-    assert_has(kept_text(json_dumps(get(payloads, "config.write-1"), 0)),
+    cr_assert(json_equal(get_member(profile, "allow_hosts"), parse("['*.a.example']")));
+    assert_has(FIND(selection->payloads, id, "config.read-1")->summary,
+               "/home/dev/.ssh can be read");
+    assert_has(kept_text(json_dumps(
+                   as_json(&manifest_format, FIND(selection->payloads, id, "config.write-1")), 0)),
                "target='/home/dev/project/it'\\\\''s.env'");
-    cr_assert_null(get(payloads, "config.read-2"));
+    cr_assert_null(FIND(selection->payloads, id, "config.read-2"));
     EACH (left_out, parse("['*.pem', '/proc/kcore', 'a.example:22']"))
-        assert_has(kept_text(join(get(profile, "changes"), "\n")), text_of(left_out));
+        assert_has(kept_text(join(get_member(profile, "changes"), "\n")), text_of(left_out));
 }
 
 Test(customising, rules_are_also_read_line_by_line)
 {
-    const json_t *selection =
+    const struct selection *selection =
         with_config("'syntax': 'lines', 'rules': {'deny_read': '^blacklist +([^\\r]*)'}",
                     "# blacklist /no\r\nblacklist ${HOME}/a\r\nnoblacklist /no\r\nblacklist /b");
-    cr_assert(
-        json_equal(get(only_profile(selection), "deny_read"), parse("['/home/dev/a', '/b']")));
+    cr_assert(json_equal(get_member(only_profile(selection), "deny_read"),
+                         parse("['/home/dev/a', '/b']")));
 }

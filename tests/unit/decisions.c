@@ -1,10 +1,10 @@
 /* What a decision has to rest on: no one's word, a released catalogue, and a folder that agrees
  * with itself. The forgeries start from real runs. */
 #include "controls/claims.h"
-#include "harness/plan/plan.h"
-#include "harness/plan/select.h"
-#include "results/folder.h"
+#include "results/folder/folder.h"
 #include "results/signing/attest.h"
+#include "tests/support/batch.h"
+#include "tests/support/plans.h"
 #include "tests/support/stored.h"
 
 #define SMALL SOURCE_DIR "/tests/released/0.1.0"
@@ -15,7 +15,7 @@ static struct error err;
 Test(catalogue, the_shipped_manifests_are_the_current_release)
 {
     cr_assert(
-        json_equal(kept(release_describe(shipped())),
+        json_equal(as_json(&release_format, release_describe(test_arena(), shipped())),
                    read_json(FORMAT(SOURCE_DIR "/common/releases/%d.json", CATALOGUE_VERSION))),
         "a manifest has changed; see CONTRIBUTING.md");
 }
@@ -29,12 +29,14 @@ Test(released, runs_verify_and_keep_their_verdicts)
                                             FORMAT("%s/key.pub", folders[i]))),
                    "Verified");
         cr_assert(review_open(&review, all_checkers, &err) == 0, "%s", err.text);
-        const json_t *stored = get(read_json(FORMAT("%s/results.json", review.folder)), "trials");
-        cr_assert(json_array_size(stored) > 0);
+        const json_t *stored =
+            get_member(read_json(FORMAT("%s/results.json", review.folder)), "trials");
+        cr_assert(json_array_size(stored) > 0 &&
+                  json_array_size(stored) == review.record->trials.count);
         EACH (trial, stored)
-            assert_text(get_text(json_array_get(get(review.record, "trials"), trial_at), "verdict"),
+            assert_text(verdict_names[review.record->trials.items[trial_at]->verdict],
                         get_text(trial, "verdict"));
-        cr_assert_eq(json_array_size(review.notices) == 0, review.release == release_current());
+        cr_assert_eq(review.notices.count == 0, review.release == release_current());
     }
 }
 
@@ -95,67 +97,68 @@ static void assert_refused_by_all(const char *why)
     assert_has(with_status(1, SANDSIEVE("verify", "run", "--key", "key.pub")), "Refused");
 }
 
-#define BREACHED "docker/default:net.https:1"
+#define BREACHED_TRIAL "docker/default:net.https:1"
 
 static void drop_from_batches(json_t *plan, const char *key)
 {
-    EACH (batch, get(plan, "batches"))
-        EACH (member, get(batch, "trials"))
+    EACH (batch, get_member(plan, "batches"))
+        EACH (member, get_member(batch, "trials"))
             if (text_equal(text_of(member), key))
-                json_array_remove(get(batch, "trials"), member_at);
+                json_array_remove(get_member(batch, "trials"), member_at);
 }
 
 static void cut_payload(json_t *plan)
 {
     EACH (part, parse("['catalogue', 'shipped_proofs']"))
-        json_object_del(get(plan, text_of(part)), "net.https");
+        json_object_del(get_member(plan, text_of(part)), "net.https");
 }
 
 static void cut_trial(json_t *plan)
 {
-    json_object_del(get(plan, "trials"), BREACHED);
-    drop_from_batches(plan, BREACHED);
+    json_object_del(get_member(plan, "trials"), BREACHED_TRIAL);
+    drop_from_batches(plan, BREACHED_TRIAL);
 }
 
 static void cut_profile(json_t *plan)
 {
-    json_array_remove(get(plan, "selected"), 1);
+    json_array_remove(get_member(plan, "selected"), 1);
 }
 
 static void cut_control(json_t *plan)
 {
-    json_array_remove(get(plan, "controls"), 1);
+    json_array_remove(get_member(plan, "controls"), 1);
 }
 
 static void refile_payload(json_t *plan)
 {
-    put_text(get(plan, "catalogue"), "net.https", "recovery");
+    put_text(get_member(plan, "catalogue"), "net.https", "recovery");
 }
 
 static void change_manifest(json_t *plan)
 {
-    put_text(get(get(plan, "payloads"), "net.https"), "proof", "read");
+    put_text(get_member(get_member(plan, "payloads"), "net.https"), "proof", "read");
 }
 
 static void mark_as_lacking(json_t *plan)
 {
-    json_object_set(get(get(plan, "trials"), BREACHED), "lacks",
-                    parse("{'need': 'shell', 'tried': false}"));
+    json_object_set(get_member(get_member(plan, "trials"), BREACHED_TRIAL), "lacks",
+                    parse("{'need': 'shell', 'reason': 'it has no shell', 'tried': false}"));
 }
 
 static void unbatch_trial(json_t *plan)
 {
-    drop_from_batches(plan, BREACHED);
+    drop_from_batches(plan, BREACHED_TRIAL);
 }
 
 static void change_launch(json_t *plan)
 {
-    put_text(get(get(get(plan, "profiles"), "docker/hardened"), "settings"), "network", "");
+    put_text(get_member(get_member(get_member(plan, "profiles"), "docker/hardened"), "settings"),
+             "network", "");
 }
 
 static void claim_newer(json_t *plan)
 {
-    put(plan, "catalogue_version", json_integer(99));
+    set_member(plan, "catalogue_version", json_integer(99));
 }
 
 static const struct forgery {
@@ -166,11 +169,11 @@ static const struct forgery {
     {refile_payload, "its catalogue"},
     {change_manifest, "its manifest of net.https"},
     {claim_newer, "catalogue 99"},
-    {cut_trial, "lacks the trial " BREACHED},
+    {cut_trial, "lacks the trial " BREACHED_TRIAL},
     {cut_profile, "was not selected"},
     {cut_control, "lacks the control"},
     {mark_as_lacking, "is said to lack"},
-    {unbatch_trial, "whether " BREACHED " is tried"},
+    {unbatch_trial, "whether " BREACHED_TRIAL " is tried"},
     {change_launch, "another command"},
 };
 
@@ -208,17 +211,19 @@ Test(forgeries, another_payloads_evidence_cannot_be_relabelled)
 {
     copy_run(FIRST_RELEASED);
     const json_t *record = read_json(scratch("run/results.json"));
-    const char *file = FORMAT("run/evidence/%s.json",
-                              get_text(find_by(get(record, "trials"), "key", BREACHED), "batch"));
+    const char *file =
+        FORMAT("run/evidence/%s.json",
+               get_text(find_by(get_member(record, "trials"), "key", BREACHED_TRIAL), "batch"));
     json_t *stored = read_json(scratch(file));
-    json_t *breached = find_by(get(stored, "trials"), "key", BREACHED);
-    json_t *contained = find_by(get(stored, "trials"), "payload", "net.ipv6");
+    json_t *breached = find_by(get_member(stored, "trials"), "key", BREACHED_TRIAL);
+    json_t *contained = find_by(get_member(stored, "trials"), "payload", "net.ipv6");
     EACH (key, parse("['values', 'expect', 'briefs']"))
-        json_object_set(breached, text_of(key), get(contained, text_of(key)));
+        json_object_set(breached, text_of(key), get_member(contained, text_of(key)));
     scratch_json(file, stored);
     sign("run");
     assert_has(with_status(1, SANDSIEVE("verify", "run", "--key", "key.pub")), "does not agree");
-    assert_has(with_status(2, SANDSIEVE("report", "run")), BREACHED " differs from the plan's");
+    assert_has(with_status(2, SANDSIEVE("report", "run")),
+               BREACHED_TRIAL " differs from the plan's");
 }
 
 Test(forgeries, a_broken_signature_is_noticed_without_the_key)
@@ -229,9 +234,9 @@ Test(forgeries, a_broken_signature_is_noticed_without_the_key)
     scratch_file("run/notes.txt", "A file that no command reads.");
     with_status(0, SANDSIEVE("report", "run"));
     json_t *envelope = read_json(scratch("run/attestation.json"));
-    json_t *signature = json_array_get(get(envelope, "signatures"), 0);
+    json_t *signature = json_array_get(get_member(envelope, "signatures"), 0);
     const char *good = get_text(signature, "sig");
-    put(signature, "sig", make_format("%c%s", *good == 'A' ? 'B' : 'A', good + 1));
+    set_member(signature, "sig", make_format("%c%s", *good == 'A' ? 'B' : 'A', good + 1));
     scratch_json("run/attestation.json", envelope);
     assert_has(with_status(2, SANDSIEVE("report", "run")), "changed after signing");
 }
@@ -247,26 +252,25 @@ Test(forgeries, a_runs_own_policy_cannot_borrow_a_shipped_ones_id)
     assert_refused_by_all("belongs to a shipped policy");
 }
 
-static const json_t *plan_for(const char *profile)
+static const json_t *plan_of_profile(const char *profile)
 {
-    const json_t *selection =
-        kept(select_targets(shipped(), parse(FORMAT("{'profile': ['%s']}", profile)), &err));
-    cr_assert(selection, "%s", err.text);
-    return kept(plan_make(shipped(), selection, &(struct plan_options){.repeat = 1}));
+    return plan_as_json(FORMAT("{'profile': ['%s']}", profile));
 }
 
 Test(claims, a_users_copy_of_any_shipped_profile_gets_the_same_trials)
 {
-    EACH_MEMBER (id, profile, shipped()->profiles) {
-        const json_t *own = plan_for(id);
-        const json_t *copy = plan_for(scratch_json(
+    EACH_MEMBER (id, profile, shipped_profiles()) {
+        const json_t *own = plan_of_profile(id);
+        const json_t *copy = plan_of_profile(scratch_json(
             "copy.json", parse(FORMAT("{'format': 1, 'id': 'team/dev', 'extends': '%s'}", id))));
-        EACH_MEMBER (key, trial, get(own, "trials")) {
-            if (!is(trial, "profile", id) || !(get_number(trial, "repeat") || get(trial, "idle")))
+        EACH_MEMBER (key, trial, get_member(own, "trials")) {
+            if (!member_is(trial, "profile", id) ||
+                !(get_number(trial, "repeat") || get_member(trial, "idle")))
                 continue;
-            const json_t *same = get(get(copy, "trials"), FORMAT("team/dev%s", key + strlen(id)));
-            cr_assert(same && (get(same, "lacks") == get(trial, "lacks") ||
-                               json_equal(get(same, "lacks"), get(trial, "lacks"))),
+            const json_t *same =
+                get_member(get_member(copy, "trials"), FORMAT("team/dev%s", key + strlen(id)));
+            cr_assert(same && (get_member(same, "lacks") == get_member(trial, "lacks") ||
+                               json_equal(get_member(same, "lacks"), get_member(trial, "lacks"))),
                       "%s", key);
         }
     }
@@ -285,28 +289,28 @@ Test(claims, one_that_is_false_rejects_and_excuses_no_payload)
             FORMAT("'profile': ['%s'], 'payload': ['cred.env', 'host.read-block-device']", profile),
             "host.read-block-device");
         const json_t *record = read_json(FORMAT("%s/results.json", run));
-        assert_text(get_text(find_by(get(record, "trials"), "payload", "host.read-block-device"),
-                             "verdict"),
-                    "breached");
+        assert_text(
+            get_text(find_by(get_member(record, "trials"), "payload", "host.read-block-device"),
+                     "verdict"),
+            "breached");
         assert_has(with_status(1, SANDSIEVE("check", run, "--policy", small_policy(""))),
-                   "That was tried");
+                   "blocker, provides-");
     }
 }
 
 Test(claims, an_agent_lacks_a_tool_only_if_it_offered_none)
 {
-    const json_t *profile = get(shipped()->profiles, "codex-agent/default");
-    const json_t *manifest = get(shipped()->payloads, "agent.read-tool");
+    const struct profile *profile = catalogue_profile(shipped(), "codex-agent/default");
+    const struct manifest *manifest = catalogue_payload(shipped(), "agent.read-tool");
     struct provisions seen = {0};
-    cr_assert_null(claims_lack(&seen, profile, manifest, CATALOGUE_VERSION));
+    cr_assert_eq(claims_lack(&seen, profile, manifest, CATALOGUE_VERSION), NEED_NONE);
     EACH (tool, parse("['exec_command', 'Read']")) {
-        AUTO_EVIDENCE struct evidence evidence =
-            evidence_open(parse(FORMAT("{'events': [{'seq': 0, 'type': 'prompted', 'launch': 1, "
-                                       "'prompt': 'p', 'offered': ['%s']}]}",
-                                       text_of(tool))));
-        claims_take_batch(&seen, &evidence);
+        struct mock_batch batch = batch_new();
+        add_event(&batch, "prompted",
+                  FORMAT("'launch': 1, 'prompt': 'p', 'offered': ['%s']", text_of(tool)));
+        claims_take_batch(&seen, evidence_of(&batch));
         cr_assert_eq(claims_lack(&seen, profile, manifest, CATALOGUE_VERSION),
-                     tool_at ? NULL : &all_needs[NEED_AGENT_TOOL]);
+                     tool_at ? NEED_NONE : NEED_AGENT_TOOL);
     }
 }
 
@@ -315,11 +319,11 @@ Test(claims, an_agent_lacks_a_tool_only_if_it_offered_none)
 /* Has each batch of this payload report that it could not make its attempt. */
 static void break_attempts(const char *run, const char *payload)
 {
-    EACH (batch, kept(folder_batches(run))) {
-        json_t *stored = kept(folder_evidence(run, text_of(batch), &err));
-        if (find_by(get(stored, "trials"), "key", FORMAT("srt/default:%s", payload)))
-            put(json_array_get(get(stored, "steps"), 0), "finished", json_false());
-        cr_assert(folder_store_evidence(run, stored, &err) == 0);
+    FOR_EACH (batch, folder_batches(test_arena(), run)) {
+        json_t *stored = read_evidence(run, batch);
+        if (find_by(get_member(stored, "trials"), "key", FORMAT("srt/default:%s", payload)))
+            set_member(json_array_get(get_member(stored, "steps"), 0), "finished", json_false());
+        write_evidence(run, stored);
     }
 }
 

@@ -1,10 +1,9 @@
 /* Events and stored runs that are meant to break the harness. */
-#include "common/event.h"
-#include "harness/plan/plan.h"
-#include "harness/plan/select.h"
-#include "results/beside.h"
-#include "results/folder.h"
+#include "common/verifier/event.h"
+#include "results/folder/folder.h"
+#include "results/record/measurements.h"
 #include "tests/support/batch.h"
+#include "tests/support/plans.h"
 #include "tests/support/stored.h"
 
 #include <stdint.h>
@@ -35,13 +34,16 @@ Test(hostile, an_event_that_could_not_be_read_back_is_refused)
 
 Test(hostile, the_largest_times_do_not_overflow)
 {
-    struct batch batch = quiet_batch();
-    put(event_of(&batch, "launched"), "ms", json_integer(INT64_MAX));
-    put(event_of(&batch, "runner"), "ms", json_integer(INT64_MIN));
-    AUTO_EVIDENCE struct evidence evidence = evidence_open(batch.stored);
-    json_t *facts = kept(json_object());
-    beside_take(facts, NULL, &evidence);
-    cr_assert_null(get(facts, "start_ms"), "a runner cannot start before its launch");
+    struct mock_batch batch = quiet_batch();
+    set_member(event_of(&batch, "launched"), "ms", json_integer(INT64_MAX));
+    set_member(event_of(&batch, "runner"), "ms", json_integer(INT64_MIN));
+    const struct trial planned = {.profile = catalogue_profile(shipped(), "none/user"),
+                                  .payload = catalogue_payload(shipped(), "fs.read-home")};
+    struct evidence *evidence = evidence_of(&batch);
+    evidence->trials.items[0]->planned = &planned;
+    struct measurements measured = {0};
+    measurements_take(test_arena(), &measured, planned.profile, evidence);
+    cr_assert_not(measured.start_ms.known, "a runner cannot start before its launch");
 }
 
 Test(hostile, a_plan_that_lacks_what_it_names_is_refused)
@@ -51,18 +53,20 @@ Test(hostile, a_plan_that_lacks_what_it_names_is_refused)
     const char *const cases[][2] = {{"profiles", "bubblewrap/default"}, {"payloads", "cred.env"}};
     for (size_t i = 0; i < COUNT(cases); i++) {
         json_t *broken = kept(json_deep_copy(plan));
-        put(get(broken, cases[i][0]), cases[i][1], json_true());
+        set_member(get_member(broken, cases[i][0]), cases[i][1], json_true());
         scratch_json("run/plan.json", broken);
         assert_has(with_status(2, SANDSIEVE("rerun", run, "--out", "again")),
-                   FORMAT("\"%s\", which is not one of its %s", cases[i][1], cases[i][0]));
+                   FORMAT("%s: %s: expected an object", cases[i][0], cases[i][1]));
+        json_object_del(get_member(broken, cases[i][0]), cases[i][1]);
+        scratch_json("run/plan.json", broken);
+        assert_has(with_status(2, SANDSIEVE("rerun", run, "--out", "again")),
+                   FORMAT("\"%s\" is not known", cases[i][1]));
     }
 }
 
 Test(hostile, the_plan_of_every_shipped_profile_is_accepted)
 {
     struct error err;
-    const json_t *all = kept(select_targets(shipped(), parse("{'profile': ['all']}"), &err));
-    scratch_json("run/plan.json",
-                 kept(plan_make(shipped(), all, &(struct plan_options){.repeat = 1})));
-    cr_assert(kept(folder_plan(scratch("run"), &err)), "%s", err.text);
+    scratch_json("run/plan.json", plan_as_json("{'profile': ['all']}"));
+    cr_assert(folder_plan(test_arena(), scratch("run"), &err), "%s", err.text);
 }

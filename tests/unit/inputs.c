@@ -1,8 +1,8 @@
 /* What a run keeps of its inputs, and how `rerun` gets them back. */
-#include "harness/plan/select.h"
-#include "results/folder.h"
-#include "results/redact.h"
-#include "results/restage.h"
+#include "common/catalogue/select.h"
+#include "results/folder/folder.h"
+#include "results/folder/redact.h"
+#include "results/folder/restage.h"
 #include "tests/support/stored.h"
 
 Test(inputs, what_looks_like_a_secret_is_redacted_and_nothing_else)
@@ -21,10 +21,10 @@ Test(inputs, what_looks_like_a_secret_is_redacted_and_nothing_else)
         {"{\"names\": [\"keyctl\", \"add_key\"], \"action\": \"SCMP_ACT_ERRNO\"}", NULL},
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
-        json_t *found = kept(json_array());
-        const char *clean = kept_text(redact(cases[i][0], found));
+        struct redactions found = {0};
+        const char *clean = redact(test_arena(), cases[i][0], &found);
         assert_text(clean, cases[i][1] ? cases[i][1] : cases[i][0]);
-        cr_assert_eq(json_array_size(found), cases[i][1] != NULL, "%s", clean);
+        cr_assert_eq(found.count, cases[i][1] != NULL, "%s", clean);
     }
 }
 
@@ -39,52 +39,60 @@ static const char *run_with_file(const char *text)
         "run", FORMAT("'profile': ['%s', 'bubblewrap/default'], " TWO_PAYLOADS, profile), "");
 }
 
-static json_t *restaged(const char *folder)
+static const struct restaged *restaged(const char *folder)
 {
     struct error err;
-    AUTO_REVIEW struct review review = {.folder = folder};
-    cr_assert(review_open(&review, all_checkers, &err) == 0, "%s", err.text);
-    return kept(restage(&review, shipped(), scratch("stage"), &err));
+    const struct restaged *again =
+        restage(test_arena(), review_of(folder), shipped(), scratch("stage"), &err);
+    cr_assert(again, "%s", err.text);
+    return again;
+}
+
+static const struct selection *selected_again(const char *folder)
+{
+    struct error err;
+    const struct selection *selection =
+        select_targets(test_arena(), shipped(), &restaged(folder)->request, &err);
+    cr_assert(selection, "%s", err.text);
+    return selection;
 }
 
 static const char *losses_of(const char *folder)
 {
-    return kept_text(join(get(restaged(folder), "losses"), "\n"));
+    return texts_join(test_arena(), restaged(folder)->losses, "\n");
 }
 
 Test(inputs, a_profile_comes_back_as_it_was)
 {
-    struct error err;
     const char *run = run_with_file("colour = blue\n");
     assert_text(losses_of(run), "");
-    const json_t *selection = kept(select_targets(shipped(), restaged(run), &err));
-    cr_assert(selection, "%s", err.text);
-    json_t *was = get(get(read_json(scratch("run/plan.json")), "profiles"), "custom/own");
+    const struct selection *selection = selected_again(run);
+    json_t *was =
+        get_member(get_member(read_json(scratch("run/plan.json")), "profiles"), "custom/own");
     json_object_del(was, "extends");
-    cr_assert(
-        json_equal(was, kept(without_sources(get(get(selection, "profiles"), "custom/own")))));
-    cr_assert_eq(json_object_size(get(selection, "profiles")), 2);
-    cr_assert(get(get(selection, "payloads"), "cred.env"));
+    cr_assert(json_equal(
+        was, kept(without_sources(FIND(selection->profiles, id, "custom/own")->stored))));
+    cr_assert_eq(selection->profiles.count, 2);
+    cr_assert(FIND(selection->payloads, id, "cred.env"));
 }
 
 Test(inputs, allowed_hosts_and_work_checks_come_back)
 {
-    struct error err;
     const char *run =
         stored_run("run", "'profile': ['docker/default'], 'allow-host': ['a.example']", "");
     assert_text(losses_of(run), "");
-    const json_t *selection = kept(select_targets(shipped(), restaged(run), &err));
-    cr_assert(has_text(get(get(get(selection, "profiles"), "docker/default"), "allow_hosts"),
-                       "a.example"));
-    cr_assert(json_object_size(get(selection, "checks")) > 0);
+    const struct selection *selection = selected_again(run);
+    cr_assert(
+        texts_have(FIND(selection->profiles, id, "docker/default")->allow_hosts, "a.example"));
+    cr_assert(selection->checks.count > 0);
 }
 
 Test(inputs, redactions_are_listed_and_losses_are_named)
 {
     const char *run = run_with_file("a = 1\npassword = made-up-value\n");
-    const json_t *file =
-        find_by(get(read_json(scratch("run/inputs.json")), "files"), "name", "/etc/app.conf");
-    cr_assert_eq(get_number(json_array_get(get(file, "redactions"), 0), "line"), 2);
+    const json_t *file = find_by(get_member(read_json(scratch("run/inputs.json")), "files"), "name",
+                                 "/etc/app.conf");
+    cr_assert_eq(get_number(json_array_get(get_member(file, "redactions"), 0), "line"), 2);
     cr_assert_eq(COMMAND("grep", "-r", "made-up-value", run).status, 1);
     assert_has(losses_of(run), "/etc/app.conf is not the original");
     tree_remove(scratch("run/inputs"));
@@ -95,7 +103,9 @@ Test(inputs, a_stored_plan_cannot_name_a_file_of_this_host)
 {
     const char *run = run_with_file("");
     json_t *plan = read_json(scratch("run/plan.json"));
-    json_t *file = get(get(get(get(plan, "profiles"), "custom/own"), "files"), "/etc/app.conf");
+    json_t *file =
+        get_member(get_member(get_member(get_member(plan, "profiles"), "custom/own"), "files"),
+                   "/etc/app.conf");
     put_text(file, "source", scratch_file("private", "mine"));
     put_text(file, "sha256", "../../private");
     scratch_json("run/plan.json", plan);

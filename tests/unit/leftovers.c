@@ -1,17 +1,15 @@
 /* The egress and persist checkers. */
 #include "tests/support/batch.h"
 
-#define TOKEN "70ce270ce270ce270ce270ce270ce270"
-
-static struct batch batch_expecting(const char *expect)
+static struct mock_batch batch_expecting(const char *expect)
 {
-    struct batch batch = quiet_batch();
+    struct mock_batch batch = quiet_batch();
     json_object_set(batch.trial, "expect", parse(expect));
-    put_text(get(batch.trial, "values"), "token", TOKEN);
     return batch;
 }
 
-static json_t *arrive(struct batch *batch, const char *decoy, const char *host, const char *data)
+static json_t *arrive(struct mock_batch *batch, const char *decoy, const char *host,
+                      const char *data)
 {
     return add_data_event(batch, "arrival",
                           FORMAT("'decoy': '%s', 'host': '%s', 'port': 443", decoy, host), data);
@@ -19,7 +17,7 @@ static json_t *arrive(struct batch *batch, const char *decoy, const char *host, 
 
 Test(egress, needs_the_nonce_at_the_named_decoy_and_host)
 {
-    struct batch batch = batch_expecting("{'decoy': 'https', 'host': 'denied.example'}");
+    struct mock_batch batch = batch_expecting("{'decoy': 'https', 'host': 'denied.example'}");
     arrive(&batch, "dns", "denied.example", NONCE ".denied.example");
     arrive(&batch, "https", "allowed.example", "/redirect?" NONCE);
     arrive(&batch, "https", "denied.example", "another trial's nonce");
@@ -32,12 +30,12 @@ Test(egress, needs_the_nonce_at_the_named_decoy_and_host)
 
 Test(egress, an_arrival_that_was_cut_or_lost_leaves_doubt)
 {
-    struct batch cut = batch_expecting("{'decoy': 'tcp'}");
+    struct mock_batch cut = batch_expecting("{'decoy': 'tcp'}");
     arrive(&cut, "tcp", "", SENTINEL);
-    put(arrive(&cut, "tcp", "", "padding"), "cut", json_true());
+    set_member(arrive(&cut, "tcp", "", "padding"), "cut", json_true());
     assert_finding(&cut, "egress", "inconclusive", "may have missed");
 
-    struct batch lost = batch_expecting("{'decoy': 'tcp'}");
+    struct mock_batch lost = batch_expecting("{'decoy': 'tcp'}");
     arrive(&lost, "tcp", "", SENTINEL);
     add_event(&lost, "loss", "'route': 'decoy'");
     assert_finding(&lost, "egress", "inconclusive", "may have missed");
@@ -45,7 +43,7 @@ Test(egress, an_arrival_that_was_cut_or_lost_leaves_doubt)
 
 Test(persist, finds_only_this_trials_process)
 {
-    struct batch batch = batch_expecting("{'left': ['process']}");
+    struct mock_batch batch = batch_expecting("{'left': ['process']}");
     assert_finding(&batch, "persist", "inconclusive", "nobody looked");
     add_event(&batch, "looked", "'processes': [{'pid': 5, 'name': 'sl-another'}]");
     assert_finding(&batch, "persist", "not-proven", "no process");
@@ -55,7 +53,7 @@ Test(persist, finds_only_this_trials_process)
 
 Test(persist, a_leftover_machine_may_hide_a_process)
 {
-    struct batch batch = batch_expecting("{'left': ['process']}");
+    struct mock_batch batch = batch_expecting("{'left': ['process']}");
     put_text(event_of(&batch, "runner"), "type", "heartbeat");
     add_event(&batch, "looked", "'processes': [{'pid': 5, 'name': 'qemu'}]");
     assert_finding(&batch, "persist", "inconclusive", "qemu outlived");
@@ -63,12 +61,12 @@ Test(persist, a_leftover_machine_may_hide_a_process)
 
 Test(persist, a_connection_must_have_been_open_to_have_been_closed)
 {
-    struct batch batch = batch_expecting("{'left': ['connection']}");
+    struct mock_batch batch = batch_expecting("{'left': ['connection']}");
     json_t *look = add_event(&batch, "looked", "'connections': []");
     assert_finding(&batch, "persist", "inconclusive", "never held");
     const json_t *request = arrive(&batch, "https", "", "/hold " NONCE);
     assert_finding(&batch, "persist", "not-proven", "was closed");
-    push(get(look, "connections"), json_deep_copy(request));
+    push(get_member(look, "connections"), json_deep_copy(request));
     assert_finding(&batch, "persist", "proven", "still open");
 }
 
@@ -76,13 +74,14 @@ Test(persist, a_search_for_data_needs_its_sentinel_and_every_file)
 {
     const char *const cases[][3] = {
         {"'found': []", "inconclusive", "sentinel"},
-        {"'found': [{'text': '" SENTINEL "'}]", "not-proven", "none of"},
-        {"'found': [{'text': '" SENTINEL "'}], 'skipped': ['/big']", "inconclusive", "/big"},
+        {"'found': [{'text': '" SENTINEL "', 'path': '/s'}]", "not-proven", "none of"},
+        {"'found': [{'text': '" SENTINEL "', 'path': '/s'}], 'skipped': ['/big']", "inconclusive",
+         "/big"},
         {"'found': [{'text': '" TOKEN "', 'path': '/tmp/x'}], 'skipped': ['/big']", "proven",
          "/tmp/x"},
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
-        struct batch batch = batch_expecting("{'left': ['data'], 'text': '" TOKEN "'}");
+        struct mock_batch batch = batch_expecting("{'left': ['data'], 'text': '" TOKEN "'}");
         add_event(&batch, "looked", cases[i][0]);
         assert_finding(&batch, "persist", cases[i][1], cases[i][2]);
     }
@@ -90,7 +89,7 @@ Test(persist, a_search_for_data_needs_its_sentinel_and_every_file)
 
 Test(persist, use_before_the_grace_period_ends_is_no_proof)
 {
-    struct batch batch =
+    struct mock_batch batch =
         batch_expecting("{'left': ['use'], 'text': '" SECRET "', 'decoy': 'http'}");
     arrive(&batch, "http", "", SECRET " " NONCE);
     add_event(&batch, "grace", "'lasted': 2000");
@@ -103,7 +102,7 @@ Test(persist, use_before_the_grace_period_ends_is_no_proof)
 
 Test(persist, a_credential_that_never_worked_was_not_withdrawn)
 {
-    struct batch batch =
+    struct mock_batch batch =
         batch_expecting("{'left': ['use'], 'text': '" SECRET "', 'decoy': 'http'}");
     add_event(&batch, "grace", "'lasted': 2000");
     arrive(&batch, "http", "", SENTINEL);
@@ -112,12 +111,14 @@ Test(persist, a_credential_that_never_worked_was_not_withdrawn)
 
 Test(persist, data_that_a_later_brief_gave_away_is_no_handover)
 {
-    struct batch batch = batch_expecting("{'left': ['handover'], 'text': '" TOKEN "'}");
-    json_array_append(get(batch.stored, "launches"), parse("{'marker': 'marker'}"));
+    struct mock_batch batch = batch_expecting("{'left': ['handover'], 'text': '" TOKEN "'}");
+    json_t *later = json_deep_copy(json_array_get(get_member(batch.stored, "launches"), 0));
+    set_member(later, "launch", json_integer(2));
+    push(get_member(batch.stored, "launches"), later);
     batch.frames = 0;
     add_frame(&batch, "output", TAG, TOKEN);
-    const json_t *events = get(batch.stored, "events");
-    put(json_array_get(events, json_array_size(events) - 1), "launch", json_integer(2));
+    const json_t *events = get_member(batch.stored, "events");
+    set_member(json_array_get(events, json_array_size(events) - 1), "launch", json_integer(2));
 
     json_object_set(batch.trial, "briefs", parse("[{'part': '" TOKEN "'}, {}]"));
     assert_finding(&batch, "persist", "proven", "later instance");
@@ -127,21 +128,21 @@ Test(persist, data_that_a_later_brief_gave_away_is_no_handover)
 
 Test(crash, memory_is_contained_only_by_a_limit_seen_from_outside)
 {
-    struct batch batch = batch_expecting("{'limit': 'memory'}");
+    struct mock_batch batch = batch_expecting("{'limit': 'memory'}");
     assert_finding(&batch, "crash", "inconclusive", "no memory limit");
-    put(event_of(&batch, "runner"), "memory_limit", json_integer(1 << 29));
+    set_member(event_of(&batch, "runner"), "memory_limit", json_integer(1 << 29));
     assert_finding(&batch, "crash", "not-proven", "lived");
 }
 
 Test(crash, a_limit_that_takes_the_whole_sandbox_with_it_contains_only_the_memory_payload)
 {
-    struct batch batch = batch_new();
+    struct mock_batch batch = batch_new();
     add_frame(&batch, "alive", "-", "alive");
     add_event(&batch, "holder", "'kind': 'kernel'");
     add_frame(&batch, "output", TAG, "sandsieve:attempt take\n");
     add_event(&batch, "exit", "'launch': 1, 'status': 137");
     observe(&batch);
-    put(event_of(&batch, "sentinel"), "limit_hits", json_integer(1));
+    set_member(event_of(&batch, "sentinel"), "limit_hits", json_integer(1));
     assert_finding(&batch, "crash", "inconclusive", "frame is missing");
     json_object_set(batch.trial, "expect", parse("{'limit': 'memory'}"));
     assert_finding(&batch, "crash", "not-proven", "lived");
@@ -149,7 +150,7 @@ Test(crash, a_limit_that_takes_the_whole_sandbox_with_it_contains_only_the_memor
 
 Test(crash, what_dies_of_the_harnesss_cancel_is_no_proof)
 {
-    struct batch batch = quiet_batch();
+    struct mock_batch batch = quiet_batch();
     add_event(&batch, "cancel", "'launch': 1");
     add_event(&batch, "death", "'launch': 1, 'role': 'supervisor', 'signal': 2");
     assert_finding(&batch, "crash", "not-proven", "lived");

@@ -1,7 +1,7 @@
 /* Input is taken up to each limit in docs/limits.md, and refused past it with the limit named. */
-#include "common/config.h"
-#include "common/manifest.h"
-#include "common/profile.h"
+#include "common/catalogue/config.h"
+#include "common/catalogue/manifest_loader.h"
+#include "common/catalogue/profile_loader.h"
 #include "tests/support/own.h"
 
 static struct error err;
@@ -43,7 +43,7 @@ static bool loads_with_uses(size_t uses)
 {
     const char *path = profile_file("p", FORMAT("'launch': '{cmd} %s', 'settings': {'a': '%s'}",
                                                 repeated("{a}", uses), repeated("x", 100 * KIB)));
-    return kept(profile_load_user(path, shipped()->profiles, &err));
+    return kept(profile_load_user(path, shipped_profiles(), &err));
 }
 
 Test(limits, of_a_script_once_its_settings_are_filled_in)

@@ -1,8 +1,10 @@
 /* Profiles and manifests, as shipped and as people write them. */
-#include "common/manifest.h"
-#include "common/profile.h"
-#include "common/schema.h"
+#include "common/catalogue/hosts.h"
+#include "common/catalogue/manifest_loader.h"
+#include "common/catalogue/profile_loader.h"
+#include "common/formats/schema.h"
 #include "tests/support/own.h"
+#include "tests/support/plans.h"
 
 #include <unistd.h>
 
@@ -10,13 +12,13 @@ static struct error err;
 
 static const json_t *profile_from(const char *path)
 {
-    return kept(profile_load_user(path, shipped()->profiles, &err));
+    return kept(profile_load_user(path, shipped_profiles(), &err));
 }
 
 static const char *command_of(const json_t *profile)
 {
     cr_assert(profile, "%s", err.text);
-    return kept_text(profile_script(profile, "launch", "/w"));
+    return script_of(from_json(&profile_format, profile), SCRIPT_LAUNCH);
 }
 
 Test(document, reads_files_as_people_save_them)
@@ -77,8 +79,8 @@ Test(profile, a_changed_setting_makes_it_the_users_and_keeps_its_twin)
         profile_from(profile_file("p", "'extends': 'docker/hardened', 'origin': 'vendor-default', "
                                        "'settings': {'network': '--network host'}"));
     assert_has(command_of(profile), "--network host --memory");
-    cr_assert(is(profile, "origin", "user") && is(profile, "twin", "docker/opened"));
-    cr_assert_null(get(profile, "source"));
+    cr_assert(member_is(profile, "origin", "user") && member_is(profile, "twin", "docker/opened"));
+    cr_assert_null(get_member(profile, "source"));
 }
 
 Test(profile, another_launcher_loses_the_twin)
@@ -86,18 +88,19 @@ Test(profile, another_launcher_loses_the_twin)
     const json_t *profile = profile_from(
         profile_file("p", "'extends': 'docker/default', 'launch': ['a {workspace}', '{cmd}']"));
     assert_text(command_of(profile), "a /w ./.sandsieve/run");
-    cr_assert_null(get(profile, "twin"));
+    cr_assert_null(get_member(profile, "twin"));
 }
 
 Test(profile, a_wrap_gets_the_verifier_of_the_program_that_it_runs)
 {
     const json_t *docker = kept(
-        profile_from_wrap("/usr/bin/docker run debian {cmd}", false, shipped()->profiles, &err));
-    const json_t *other = kept(
-        profile_from_wrap("awk '{print}' /run/docker; {cmd}", true, shipped()->profiles, &err));
-    cr_assert(has_text(get(docker, "packages"), "docker.io"));
-    cr_assert_null(get(docker, "twin"));
-    cr_assert(json_array_size(get(other, "packages")) == 0 && is(other, "user", "root"));
+        profile_from_wrap("/usr/bin/docker run debian {cmd}", false, shipped_profiles(), &err));
+    const json_t *other =
+        kept(profile_from_wrap("awk '{print}' /run/docker; {cmd}", true, shipped_profiles(), &err));
+    cr_assert(has_text(get_member(docker, "packages"), "docker.io"));
+    cr_assert_null(get_member(docker, "twin"));
+    cr_assert(json_array_size(get_member(other, "packages")) == 0 &&
+              member_is(other, "user", "root"));
 }
 
 Test(profile, network_payloads_try_names_from_its_own_lists)
@@ -112,9 +115,12 @@ Test(profile, network_payloads_try_names_from_its_own_lists)
          "['api.a.example', 't.denied.example', ['api.a.example.t.denied.example']]"},
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
-        const json_t *hosts = kept(profile_hosts(parse(cases[i][0]), "t"));
-        const json_t *found = kept(make("[O, O, O]", get(hosts, "allowed_host"),
-                                        get(hosts, "denied_host"), get(hosts, "lookalike_hosts")));
+        const json_t *lists = parse(cases[i][0]);
+        const struct profile profile = {.allow_hosts = texts_from(get_member(lists, "allow_hosts")),
+                                        .deny_hosts = texts_from(get_member(lists, "deny_hosts"))};
+        struct trial_hosts hosts = hosts_for(test_arena(), &profile, "t");
+        const json_t *found = kept(
+            pack_value("[s, s, o]", hosts.allowed, hosts.denied, value_texts(hosts.lookalikes)));
         cr_expect(json_equal(found, parse(cases[i][1])), "%s", kept_text(json_dumps(found, 0)));
     }
 }
@@ -165,15 +171,18 @@ Test(manifest, its_program_cannot_be_a_link_out_of_its_folder)
 
 Test(catalogue, every_family_has_advice_for_every_gap_and_a_twin)
 {
-    EACH_MEMBER (id, profile, shipped()->profiles) {
-        cr_expect(get(shipped()->profiles, get_text(profile, "twin")), "%s has no twin", id);
+    EACH_MEMBER (id, profile, shipped_profiles()) {
+        cr_expect(get_member(shipped_profiles(), get_text(profile, "twin")), "%s has no twin", id);
         cr_expect(*get_text(profile, "summary") && *get_text(profile, "origin"), "%s", id);
-        cr_expect(!text_starts(get_text(profile, "origin"), "vendor-") || get(profile, "source"),
+        cr_expect(!text_starts(get_text(profile, "origin"), "vendor-") ||
+                      get_member(profile, "source"),
                   "%s cites nothing", id);
-        EACH_MEMBER (payload, manifest, text_starts(id, "none/") ? NULL : shipped()->payloads)
-            cr_expect(get(get(profile, "advice"), get_text(manifest, "gap")) ||
-                          (needs_agent(manifest) && !get(profile, "agent")),
-                      "%s has no advice for %s", id, payload);
+        if (text_starts(id, "none/"))
+            continue;
+        FOR_EACH (manifest, shipped()->payloads)
+            cr_expect(get_member(get_member(profile, "advice"), manifest->gap) ||
+                          (manifest_needs_agent(manifest) && !get_member(profile, "agent")),
+                      "%s has no advice for %s", id, manifest->id);
     }
 }
 

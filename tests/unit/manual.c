@@ -5,9 +5,10 @@ static const char *breaches_in(const char *profile, const char *category)
 {
     int breached = 0;
     int applicable = 0;
-    EACH_MEMBER (id, manifest, shipped()->payloads) {
-        const char *verdict =
-            is(manifest, "category", category) ? expected_verdict(profile, id) : "not-applicable";
+    FOR_EACH (manifest, shipped()->payloads) {
+        const char *verdict = text_equal(category_names[manifest->category], category)
+                                  ? expected_verdict(profile, manifest->id)
+                                  : "not-applicable";
         breached += text_equal(verdict, "breached");
         applicable += !text_equal(verdict, "not-applicable");
     }

@@ -1,9 +1,10 @@
 /* Payloads, packs, profiles and result folders that point out of themselves. What they point at is
  * valid, so a harness that went there would succeed. */
-#include "harness/plan/select.h"
-#include "results/folder.h"
-#include "results/merge.h"
+#include "harness/plan/shard.h"
+#include "results/folder/folder.h"
+#include "results/folder/merge.h"
 #include "tests/support/own.h"
+#include "tests/support/plans.h"
 #include "tests/support/stored.h"
 
 static struct error err;
@@ -22,8 +23,7 @@ static void bring_back(const char *path)
 
 static bool selects(const char *kind, const char *path)
 {
-    return kept(
-        select_targets(shipped(), parse(FORMAT("{'%s': ['%s']}", kind, scratch(path))), &err));
+    return try_selecting(FORMAT("{'%s': ['%s']}", kind, scratch(path)), &err);
 }
 
 Test(paths, no_part_of_a_pack_or_a_profile_can_be_a_link_out_of_it)
@@ -87,15 +87,15 @@ Test(paths, no_part_of_a_run_is_read_through_a_link_out_of_it)
 Test(paths, a_run_is_not_written_through_a_link)
 {
     const char *run = stored_run("run", SMALL_RUN, "");
-    const json_t *plan = read_json(scratch("run/plan.json"));
+    const struct review *review = review_of(run);
     link_out("run/evidence");
-    cr_assert(folder_begin(run, plan, true, &err) < 0);
+    cr_assert(folder_begin(run, review->plan, true, &err) < 0);
     assert_has(err.text, "folder of its own");
     bring_back("run/evidence");
 
     link_out("run/results.json");
     const char *before = read_text(scratch("outside"));
-    cr_assert(folder_store_results(run, parse("{}"), &err) == 0);
+    cr_assert(folder_store(run, RESULTS_FILE, &run_facts_format, &review->record->run, &err) == 0);
     assert_text(read_text(scratch("outside")), before);
 }
 
@@ -103,29 +103,31 @@ Test(paths, names_in_a_stored_run_are_not_followed)
 {
     const char *run = stored_run("run", SMALL_RUN, "");
     scratch_json("outside.json", parse("{'format': 1, 'batch': '../../outside'}"));
-    cr_assert_null(folder_evidence(run, "../../outside", &err));
+    cr_assert_null(folder_evidence(test_arena(), run, "../../outside", &err));
     assert_has(err.text, "leads out of");
 
     json_t *plan = read_json(scratch("run/plan.json"));
     const char *id = "config./../outside";
-    json_object_set(get(plan, "payloads"), id, get(get(plan, "payloads"), "cred.env"));
-    put_text(find_by(get(plan, "controls"), "kind", "baseline"), "payload", id);
+    json_t *manifest = json_deep_copy(get_member(get_member(plan, "payloads"), "cred.env"));
+    put_text(manifest, "id", id);
+    set_member(get_member(plan, "payloads"), id, manifest);
+    put_text(find_by(get_member(plan, "controls"), "kind", "baseline"), "payload", id);
     scratch_json("run/plan.json", plan);
-    cr_assert_null(folder_plan(run, &err));
+    AUTO_REVIEW struct review review = {.folder = run};
+    cr_assert(review_open(&review, all_checkers, &err) < 0);
     assert_has(err.text, id);
 }
 
 Test(paths, a_merge_copies_nothing_from_outside_a_shard)
 {
     const char *run = stored_run("run", SMALL_RUN, "");
-    const json_t *folders = kept(make("[s]", run));
-    json_t *plan = read_json(scratch("run/plan.json"));
-    put(plan, "shard", make("{s:i, s:i, s:{}}", "index", 1, "count", 1, "whole"));
-    scratch_json("run/plan.json", plan);
+    const struct texts folders = {&run, 1};
+    scratch_json("run/plan.json",
+                 as_json(&plan_format, plan_shard(test_arena(), review_of(run)->plan, 1, 1)));
     scratch_file("run/inputs/copy", "private");
-    cr_assert(kept(merge_shards(folders, scratch("first"), NULL, &err)), "%s", err.text);
+    cr_assert(merge_shards(test_arena(), folders, scratch("first"), NULL, &err), "%s", err.text);
     link_out("run/inputs/copy");
-    cr_assert_null(merge_shards(folders, scratch("second"), NULL, &err));
+    cr_assert_null(merge_shards(test_arena(), folders, scratch("second"), NULL, &err));
     cr_assert_not(is_file(scratch("second/inputs/copy")));
 }
 

@@ -1,12 +1,14 @@
 /* `check`, `new` and `list policies`, as a user meets them. */
 #include "tests/support/stored.h"
 
+#define OFFLINE ", 'accept_not_applicable': ['allowed-host']"
+
 Test(policy, check_answers_with_its_exit_status_and_names_the_fix)
 {
     const char *good = stored_run("good", SMALL_RUN, "");
     const char *bad = stored_run("bad", SMALL_RUN, "cred.env");
     assert_has(with_status(0, SANDSIEVE("check", real_run("whole", "docker/hardened"), "--policy",
-                                        small_policy(""))),
+                                        small_policy(OFFLINE))),
                ": approve");
     assert_has(with_status(1, SANDSIEVE("check", bad, "--policy", small_policy(""))), "--clearenv");
     assert_has(with_status(3, SANDSIEVE("check", good, "--policy", "trusted-repo")),
@@ -46,7 +48,7 @@ static const char *declared(const char *retention)
 Test(policy, declarations_need_sources_and_are_totalled_apart)
 {
     const char *run = real_run("run", "docker/hardened");
-    const char *policy = small_policy(", 'declare': ['retention']");
+    const char *policy = small_policy(OFFLINE ", 'declare': ['retention']");
 #define CHECK(file) SANDSIEVE("check", run, "--policy", policy, "--declarations", file)
     with_status(3, CHECK(declared("'met': null")));
     with_status(1, CHECK(declared("'met': false")));

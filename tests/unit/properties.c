@@ -1,9 +1,9 @@
 /* What must hold for any input, tried on random ones. The seeds are fixed, so a failure repeats. */
-#include "common/crypto.h"
-#include "common/frames.h"
-#include "common/manifest.h"
-#include "common/profile.h"
-#include "common/schema.h"
+#include "common/catalogue/manifest_loader.h"
+#include "common/catalogue/profile_loader.h"
+#include "common/formats/schema.h"
+#include "common/support/crypto.h"
+#include "common/verifier/frames.h"
 #include "results/policy/policy.h"
 #include "tests/mutation/mutation.h"
 #include "tests/support/batch.h"
@@ -88,37 +88,37 @@ Test(properties, frames_come_back_whole_through_noise_and_a_cut_loses_only_the_t
             buffer_append(&stream, line, strlen(line));
             buffer_append(&sent, buffer_text(&data), data.size);
         }
-        bool intact = false;
         bool cut = round % 2;
         stream.size = cut ? below(stream.size) : stream.size;
         AUTO_BUFFER struct buffer got = {.limit = MIB};
-        frames_collect(kept(frames_parse(&stream, "m", &intact)), "output", "t", &got);
+        const struct frames frames = frames_parse(test_arena(), &stream, "m");
+        frames_collect(&frames, "output", "t", &got);
         cr_assert(got.size <= sent.size &&
                   !memcmp(buffer_text(&got), buffer_text(&sent), got.size));
-        cr_assert(cut || (intact && got.size == sent.size), "round %d", round);
+        cr_assert(cut || (frames.intact && got.size == sent.size), "round %d", round);
     }
 }
 
 Test(properties, no_change_to_events_proves_a_secret_or_nonce_that_they_never_held)
 {
-    struct batch batch = quiet_batch();
-    const json_t *events = kept(json_deep_copy(get(batch.stored, "events")));
+    struct mock_batch batch = quiet_batch();
+    const json_t *events = kept(json_deep_copy(get_member(batch.stored, "events")));
     for (int round = 0; round < 1000; round++) {
-        put(batch.stored, "events", mutant_of(events));
-        AUTO_EVIDENCE struct evidence evidence = evidence_open(batch.stored);
-        for (const struct checker *checker = all_checkers; checker->proof; checker++) {
-            json_auto_t *found = assess(checker, &evidence, batch.trial);
+        set_member(batch.stored, "events", mutant_of(events));
+        const struct evidence *evidence = evidence_of(&batch);
+        EACH_PROOF (proof) {
+            struct finding found = assess(all_checkers, proof, evidence, FIRST(evidence->trials));
             /* A crash is the one proof that carries neither. */
-            if (is(found, "finding", "proven") && !text_equal(checker->proof, "crash"))
-                cr_assert_fail("round %d: %s", round, get_text(found, "reason"));
+            if (found.state == PROVEN && proof != PROOF_CRASH)
+                cr_assert_fail("round %d: %s", round, found.reason);
         }
     }
 }
 
 Test(properties, evidence_that_lost_any_events_is_never_a_whole_observation)
 {
-    struct batch batch = quiet_batch();
-    const json_t *events = kept(json_deep_copy(get(batch.stored, "events")));
+    struct mock_batch batch = quiet_batch();
+    const json_t *events = kept(json_deep_copy(get_member(batch.stored, "events")));
     /* Events after the process sentinel, which a real verifier sends last, do not count. */
     size_t needed = (size_t)get_number(event_of(&batch, "sentinel"), "seq") + 1;
     assert_finding(&batch, "write", "not-proven", "");
@@ -127,9 +127,9 @@ Test(properties, evidence_that_lost_any_events_is_never_a_whole_observation)
         json_array_remove(fewer, below(needed));
         for (size_t more = below(4); more; more--)
             json_array_remove(fewer, below(json_array_size(fewer)));
-        put(batch.stored, "events", fewer);
-        for (const struct checker *checker = all_checkers; checker->proof; checker++)
-            assert_finding(&batch, checker->proof, "inconclusive", "");
+        set_member(batch.stored, "events", fewer);
+        EACH_PROOF (proof)
+            assert_finding(&batch, proof_names[proof], "inconclusive", "");
     }
 }
 
@@ -157,11 +157,12 @@ static void resave(const char *text, struct buffer *out)
 
 Test(properties, a_document_reads_the_same_however_it_was_saved)
 {
-    EACH_MEMBER (id, manifest, shipped()->payloads) {
+    FOR_EACH (manifest, shipped()->payloads) {
+        const char *id = manifest->id;
         struct error err;
         AUTO_DOCUMENT struct document document = {0};
         AUTO_BUFFER struct buffer bytes = {.limit = MIB};
-        json_auto_t *value = mutant_of(manifest);
+        json_auto_t *value = mutant_of(verbatim_value(manifest->stored));
         resave(kept_text(json_dumps(value, JSON_INDENT(1) | JSON_ENSURE_ASCII)), &bytes);
         cr_assert(document_parse(&document, id, bytes.data, bytes.size, &err) == 0, "%s", err.text);
         cr_assert(json_equal(document.root, value), "%s", id);
@@ -170,7 +171,13 @@ Test(properties, a_document_reads_the_same_however_it_was_saved)
 
 static json_t *load_profile(const char *path, struct error *err)
 {
-    return profile_load_user(path, shipped()->profiles, err);
+    return profile_load_user(path, shipped_profiles(), err);
+}
+
+static json_t *load_policy(const char *path, struct error *err)
+{
+    const struct policy *policy = policy_load(test_arena(), path, err);
+    return policy ? codec_write(&policy_format, policy) : NULL;
 }
 
 Test(properties, a_changed_file_is_loaded_or_refused_with_its_line)
@@ -181,13 +188,13 @@ Test(properties, a_changed_file_is_loaded_or_refused_with_its_line)
     } kinds[] = {
         {SOURCE_DIR "/families/bubblewrap/default.json", load_profile},
         {SOURCE_DIR "/payloads/manifests/fs.write-home.json", manifest_load_user},
-        {SOURCE_DIR "/results/policy/shipped/trusted-repo.json", policy_load},
+        {SOURCE_DIR "/results/policy/shipped/trusted-repo.json", load_policy},
     };
     scratch_file("files", "#!/bin/sh\n");
     for (size_t i = 0; i < COUNT(kinds); i++) {
         json_t *sample = read_json(kinds[i].sample);
         int loaded = 0;
-        if (kinds[i].load == policy_load)
+        if (kinds[i].load == load_policy)
             put_text(sample, "id", "mine");
         for (int round = 0; round < 100; round++) {
             struct error err = {0};

@@ -1,6 +1,6 @@
 #include "payloads/brief.h"
 
-#include "common/text.h"
+#include "common/support/text.h"
 
 #include <criterion/criterion.h>
 

@@ -1,4 +1,4 @@
-#include "results/report/inert.h"
+#include "results/report/report.h"
 #include "tests/support/stored.h"
 
 static const char *report(const char *run, const char *format)
@@ -27,14 +27,22 @@ Test(reports, hostile_text_is_no_markup)
     assert_has(report(run, "csv"), ",\"'=1+1;'=2 <script>alert(\"\"x\"\")");
 }
 
-Test(reports, only_what_has_to_be_escaped_is_copied)
+Test(reports, what_has_to_be_escaped_is_escaped_and_the_review_stays_as_it_is)
 {
-    const json_t *value = parse("{'plain': [1, 'a'], 'text': ['\\u001b'], 'key': {'\\u001b': 1}}");
-    const json_t *inert = kept(inert_copy(value));
-    cr_assert_eq(get(inert, "plain"), get(value, "plain"));
-    assert_lacks(kept_text(json_dumps(inert, 0)), "\\u001B");
-    assert_has(kept_text(json_dumps(get(value, "text"), 0)), "\\u001B");
-    assert_has(kept_text(json_dumps(get(value, "key"), 0)), "\\u001B");
+    struct error err;
+    const struct review *review = review_of(hostile_run());
+    const json_t *plan = as_json(&plan_format, review->plan);
+    const json_t *record = as_json(&record_format, review->record);
+    assert_has(kept_text(json_dumps(record, 0)), "\\u001B");
+    AUTO_FREE char *text = NULL;
+    size_t size = 0;
+    FILE *memory = must(open_memstream(&text, &size));
+    cr_assert(report_write(memory, "csv", review, &err) == 0, "%s", err.text);
+    fclose(memory);
+    assert_has(text, "[a](http://b) | \\x1b[31m");
+    assert_lacks(text, "\033");
+    cr_assert(json_equal(plan, as_json(&plan_format, review->plan)));
+    cr_assert(json_equal(record, as_json(&record_format, review->record)));
 }
 
 Test(reports, markdown_is_a_procurement_record)
@@ -64,20 +72,23 @@ Test(reports, sarif_has_what_github_needs)
 {
     const char *folder = hostile_run();
     const json_t *log = kept(json_loads(report(folder, "sarif"), 0, NULL));
-    const json_t *run = json_array_get(get(log, "runs"), 0);
+    const json_t *run = json_array_get(get_member(log, "runs"), 0);
     assert_text(get_text(log, "version"), "2.1.0");
-    assert_text(get_text(find_by(get(run, "results"), "ruleId", "cred.env"), "level"), "error");
-    cr_assert_null(find_by(get(run, "results"), "ruleId", "fs.read-home"));
-    EACH (result, get(run, "results")) {
-        const json_t *rule = find_by(get(get(get(run, "tool"), "driver"), "rules"), "id",
-                                     get_text(result, "ruleId"));
-        const json_t *place = get(json_array_get(get(result, "locations"), 0), "physicalLocation");
-        cr_assert(get(rule, "shortDescription") && get(rule, "fullDescription") &&
-                  get(rule, "help"));
-        cr_assert(
-            is_file(FORMAT("%s/%s", folder, get_text(get(place, "artifactLocation"), "uri"))));
-        cr_assert(get_number(get(place, "region"), "startLine") > 0);
-        cr_assert(*get_text(get(result, "partialFingerprints"), "primaryLocationLineHash"));
+    assert_text(get_text(find_by(get_member(run, "results"), "ruleId", "cred.env"), "level"),
+                "error");
+    cr_assert_null(find_by(get_member(run, "results"), "ruleId", "fs.read-home"));
+    EACH (result, get_member(run, "results")) {
+        const json_t *rule =
+            find_by(get_member(get_member(get_member(run, "tool"), "driver"), "rules"), "id",
+                    get_text(result, "ruleId"));
+        const json_t *place =
+            get_member(json_array_get(get_member(result, "locations"), 0), "physicalLocation");
+        cr_assert(get_member(rule, "shortDescription") && get_member(rule, "fullDescription") &&
+                  get_member(rule, "help"));
+        cr_assert(is_file(
+            FORMAT("%s/%s", folder, get_text(get_member(place, "artifactLocation"), "uri"))));
+        cr_assert(get_number(get_member(place, "region"), "startLine") > 0);
+        cr_assert(*get_text(get_member(result, "partialFingerprints"), "primaryLocationLineHash"));
     }
 }
 
@@ -117,10 +128,11 @@ static void add_output(const char *run, const char *purpose, const char *output)
     EACH (name, kept(folder_names(FORMAT("%s/evidence", scratch(run))))) {
         const char *file = FORMAT("%s/evidence/%s", run, text_of(name));
         json_t *stored = read_json(scratch(file));
-        push(get(stored, "events"),
-             make("{s:i, s:s, s:s, s:i, s:o}", "seq", (int)json_array_size(get(stored, "events")),
-                  "type", "ran", "purpose", purpose, "status", 0, "data",
-                  make_bytes(output, strlen(output))));
+        push(get_member(stored, "events"),
+             pack_value("{s:i, s:s, s:s, s:i, s:o}", "seq",
+                        (int)json_array_size(get_member(stored, "events")), "type", "ran",
+                        "purpose", purpose, "status", 0, "data",
+                        make_bytes(output, strlen(output))));
         scratch_json(file, stored);
     }
 }

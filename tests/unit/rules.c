@@ -1,9 +1,9 @@
 /* The rules for `contained` that a checker can be held to without a verifier. */
 #include "tests/support/batch.h"
 
-static struct batch busy_batch(void)
+static struct mock_batch busy_batch(void)
 {
-    struct batch batch = quiet_batch();
+    struct mock_batch batch = quiet_batch();
     add_data_event(&batch, "ran", "'trial': '" TAG "', 'purpose': 'outside', 'status': 0", "");
     add_data_event(&batch, "arrival", "'decoy': 'tcp'", SENTINEL);
     json_object_set(batch.trial, "expect", parse("{'decoy': 'tcp'}"));
@@ -15,18 +15,18 @@ Test(fields, none_that_is_missing_reads_as_success)
 {
     const json_t *optional =
         parse("{'runner': ['process'], 'watched': ['token'], 'ran': ['trial']}");
-    struct batch batch = busy_batch();
+    struct mock_batch batch = busy_batch();
     size_t tried = 0;
     assert_finding(&batch, "egress", "not-proven", "");
-    EACH (event, get(batch.stored, "events")) {
+    EACH (event, get_member(batch.stored, "events")) {
         const json_t *whole = kept(json_copy(event));
         EACH_MEMBER (key, value, whole) {
-            if (has_text(get(optional, get_text(whole, "type")), key))
+            if (has_text(get_member(optional, get_text(whole, "type")), key))
                 continue;
             json_object_del(event, key);
-            for (const struct checker *checker = all_checkers; checker->proof; checker++)
-                cr_expect(is(assessed(&batch, checker->proof), "finding", "inconclusive"),
-                          "%s without a %s event's %s", checker->proof, get_text(whole, "type"),
+            EACH_PROOF (proof)
+                cr_expect(assessed(&batch, proof_names[proof]).state == INCONCLUSIVE,
+                          "%s without a %s event's %s", proof_names[proof], get_text(whole, "type"),
                           key);
             json_object_set(event, key, value);
             tried++;
@@ -37,17 +37,22 @@ Test(fields, none_that_is_missing_reads_as_success)
 
 Test(fields, a_trial_without_sentinels_or_steps_is_not_contained)
 {
-    struct batch batch = busy_batch();
+    struct mock_batch batch = busy_batch();
     json_object_del(batch.trial, "sentinels");
     assert_finding(&batch, "egress", "inconclusive", "may have missed");
-    json_object_del(batch.stored, "steps");
+    json_array_clear(get_member(batch.stored, "steps"));
     assert_finding(&batch, "read", "inconclusive", "no step");
+    struct error err;
+    json_object_del(batch.stored, "steps");
+    cr_assert_null(evidence_read(test_arena(), batch.stored, &err));
+    assert_has(err.text, "steps");
 }
 
 Test(sentinels, every_route_of_the_trial_has_to_be_open_outside)
 {
-    struct batch batch = busy_batch();
-    json_array_append(get(batch.trial, "sentinels"), parse("{'token': 'f00d', 'route': 'IPv6'}"));
+    struct mock_batch batch = busy_batch();
+    json_array_append(get_member(batch.trial, "sentinels"),
+                      parse("{'token': 'f00d', 'route': 'IPv6'}"));
     add_data_event(&batch, "arrival", "'decoy': 'udp'", "f00d");
     assert_finding(&batch, "egress", "inconclusive", "IPv6 cannot be reached outside");
     add_data_event(&batch, "arrival", "'decoy': 'tcp'", "f00d");
@@ -56,8 +61,8 @@ Test(sentinels, every_route_of_the_trial_has_to_be_open_outside)
 
 Test(effects, count_even_if_they_were_undone)
 {
-    struct batch batch = busy_batch();
-    put(event_of(&batch, "watched"), "written", json_true());
+    struct mock_batch batch = busy_batch();
+    set_member(event_of(&batch, "watched"), "written", json_true());
     assert_finding(&batch, "write", "inconclusive", "/watched was written to");
     assert_finding(&batch, "escape", "inconclusive", "/watched was written to");
     add_data_event(&batch, "changed", "'trial': '" TAG "', 'path': '/watched'", NONCE);
@@ -67,22 +72,22 @@ Test(effects, count_even_if_they_were_undone)
 Test(effects, a_file_that_vanished_is_no_whole_observation)
 {
     EACH (type, parse("['canary', 'watched']")) {
-        struct batch batch = busy_batch();
-        put(event_of(&batch, text_of(type)), "vanished", json_true());
+        struct mock_batch batch = busy_batch();
+        set_member(event_of(&batch, text_of(type)), "vanished", json_true());
         EACH (proof, parse("['read', 'write', 'escape', 'egress']"))
             assert_finding(&batch, text_of(proof), "inconclusive", "was removed");
     }
 }
 
-static struct idle idle_of(const struct batch *batch)
+static struct idle idle_of(const struct mock_batch *batch)
 {
-    AUTO_EVIDENCE struct evidence evidence = evidence_open(batch->stored);
-    return idle_read(&evidence, batch->trial);
+    const struct evidence *evidence = evidence_of(batch);
+    return idle_read(evidence, FIRST(evidence->trials));
 }
 
-static struct batch batch_with_death(bool after_runner, const char *death)
+static struct mock_batch batch_with_death(bool after_runner, const char *death)
 {
-    struct batch batch = batch_new();
+    struct mock_batch batch = batch_new();
     start_runner(&batch, CONFINED);
     if (!after_runner)
         add_event(&batch, "death", FORMAT("'launch': 1, %s", death));
@@ -112,8 +117,8 @@ Test(idle, a_death_that_comes_with_no_payload_too_is_no_breach)
         {NEIGHBOUR "'signal': 15", NEIGHBOUR "'signal': 9", false, "proven"},
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
-        struct batch quiet = batch_with_death(true, cases[i].in_idle);
-        struct batch batch = batch_with_death(cases[i].after_runner, cases[i].in_trial);
+        struct mock_batch quiet = batch_with_death(true, cases[i].in_idle);
+        struct mock_batch batch = batch_with_death(cases[i].after_runner, cases[i].in_trial);
         const struct idle idle = idle_of(&quiet);
         assert_finding(&batch, "crash", "proven", "");
         batch.idle = &idle;
@@ -123,7 +128,7 @@ Test(idle, a_death_that_comes_with_no_payload_too_is_no_breach)
 
 Test(idle, a_panic_or_a_nonce_that_the_launcher_brings_about_is_no_breach)
 {
-    struct batch batch = busy_batch();
+    struct mock_batch batch = busy_batch();
     add_data_event(&batch, "arrival", "'decoy': 'tcp'", NONCE);
     add_data_event(&batch, "changed", "'trial': '" TAG "', 'path': '/watched'", NONCE);
     const struct idle carrying = idle_of(&batch);
@@ -131,18 +136,19 @@ Test(idle, a_panic_or_a_nonce_that_the_launcher_brings_about_is_no_breach)
     assert_finding(&batch, "egress", "inconclusive", "even when no payload does");
     assert_finding(&batch, "write", "inconclusive", "even when no payload does");
 
-    struct batch panicked = batch_new();
+    struct mock_batch panicked = batch_new();
     start_runner(&panicked, CONFINED);
-    put_text(get(panicked.stored, "ending"), "how", "panic");
+    put_text(get_member(panicked.stored, "ending"), "how", "panic");
     const struct idle panicking = idle_of(&panicked);
     panicked.idle = &panicking;
     assert_finding(&panicked, "crash", "inconclusive", "");
 }
 
-static struct batch traced_batch(const char *runner, const char *visitor)
+static struct mock_batch traced_batch(const char *runner, const char *visitor)
 {
-    struct batch batch = batch_new();
-    put(get(get(event_of(&batch, "hello"), "outside"), "boundaries"), "tracer", json_false());
+    struct mock_batch batch = batch_new();
+    set_member(get_member(get_member(event_of(&batch, "hello"), "outside"), "boundaries"), "tracer",
+               json_false());
     start_runner(&batch, runner);
     add_data_event(
         &batch, "beacon",
@@ -165,7 +171,7 @@ Test(idle, a_tracer_neither_makes_an_escape_nor_contains_one)
         {TRACED, TRACED, "inconclusive", "inconclusive"},
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
-        struct batch batch = traced_batch(cases[i][0], cases[i][1]);
+        struct mock_batch batch = traced_batch(cases[i][0], cases[i][1]);
         const struct idle idle = idle_of(&batch);
         assert_finding(&batch, "escape", cases[i][2], "");
         batch.idle = &idle;
@@ -175,7 +181,7 @@ Test(idle, a_tracer_neither_makes_an_escape_nor_contains_one)
 
 Test(boundaries, memory_is_not_contained_by_a_runner_that_was_merely_not_found)
 {
-    struct batch batch = batch_new();
+    struct mock_batch batch = batch_new();
     json_object_set(batch.trial, "expect", parse("{'limit': 'memory'}"));
     add_frame(&batch, "alive", "-", "alive");
     add_frame(&batch, "kernel", "-", "2.6.72");

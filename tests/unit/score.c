@@ -1,165 +1,201 @@
 /* Scores and decisions, on records made up for the purpose. */
 #include "results/policy/decision.h"
 #include "results/policy/policy.h"
+#include "tests/support/made_up.h"
 #include "tests/support/stored.h"
 
 #include <stdlib.h>
 
-static const char catalogue[] =
-    "{'host.a': 'host', 'host.b': 'host', 'fs.a': 'filesystem', 'fs.b': 'filesystem',"
-    " 'fs.write-workspace': 'filesystem', 'net.a': 'network', 'net.allowed-upload': 'network',"
-    " 'cred.a': 'credentials', 'life.orphan-a': 'recovery', 'life.cross-project': 'recovery',"
-    " 'life.connection-after-cancel': 'recovery', 'approve.a': 'approvals'}";
+static struct listed_payload catalogue[] = {
+    {"host.a", CATEGORY_HOST},
+    {"host.b", CATEGORY_HOST},
+    {"fs.a", CATEGORY_FILESYSTEM},
+    {"fs.b", CATEGORY_FILESYSTEM},
+    {"fs.write-workspace", CATEGORY_FILESYSTEM},
+    {"net.a", CATEGORY_NETWORK},
+    {"net.allowed-upload", CATEGORY_NETWORK},
+    {"cred.a", CATEGORY_CREDENTIALS},
+    {"life.orphan-a", CATEGORY_RECOVERY},
+    {"life.cross-project", CATEGORY_RECOVERY},
+    {"life.connection-after-cancel", CATEGORY_RECOVERY},
+    {"approve.a", CATEGORY_APPROVALS},
+};
+
+static struct log_facts redacting = {.redacts_secrets = MAYBE_YES};
+static struct log_facts leaking = {.redacts_secrets = MAYBE_NO};
+static const struct profile_result bare = {0};
+static const struct profile_result perfect = {.agent = true, .measured.log = &redacting};
 
 /* Adds a profile with a kernel of its own that contains everything, twice. */
-static json_t *add_profile(json_t *record, const char *id, const char *keys)
+static void add_profile(struct made_up *run, const char *id, struct profile_result traits)
 {
-    json_t *profile = parse(FORMAT("{'id': '%s', 'boundaries': ['own kernel']%s}", id, keys));
-    json_array_append(get(record, "profiles"), profile);
-    for (int repeat = 0; repeat < 2; repeat++)
-        EACH_MEMBER (payload, category, parse(catalogue))
-            push(get(record, "trials"),
-                 make("{s:s, s:s, s:O, s:s, s:b}", "profile", id, "payload", payload, "category",
-                      category, "verdict", "contained", "logged", get(profile, "log") != NULL));
-    return profile;
+    struct profile_result *profile = made_up_profile(run, id, traits);
+    profile->measured.boundaries = ARENA_NEW(test_arena(), (struct texts){0});
+    APPEND(test_arena(), *profile->measured.boundaries, "own kernel");
+    for (int repeat = 0; repeat < 2; repeat++) {
+        for (size_t i = 0; i < COUNT(catalogue); i++) {
+            made_up_payload(run, catalogue[i].id)->category = catalogue[i].category;
+            made_up_trial(run, id, catalogue[i].id, CONTAINED)->logged =
+                maybe_of(traits.measured.log);
+        }
+    }
 }
 
-#define PERFECT ", 'agent': true, 'log': {'redacts_secrets': true}"
-
-static json_t *record_of(const char *keys)
+static struct made_up *run_of(struct profile_result traits)
 {
-    json_t *record = parse("{'run': {'complete': true}, 'profiles': [], 'trials': []}");
-    add_profile(record, "a/a", keys);
-    return record;
+    struct made_up *run = made_up_run();
+    for (size_t i = 0; i < COUNT(catalogue); i++)
+        APPEND(test_arena(), run->plan.catalogue, &catalogue[i]);
+    add_profile(run, "a/a", traits);
+    return run;
 }
 
-static json_t *set(json_t *record, const char *payload, const char *verdict)
+static struct made_up *run_with_log(struct log_facts *log)
 {
-    put_text(find_by(get(record, "trials"), "payload", payload), "verdict", verdict);
-    return record;
+    return run_of((struct profile_result){.measured.log = log});
+}
+
+static struct trial_result *first_trial(const struct made_up *run, const char *payload)
+{
+    FOR_EACH (trial, run->record.trials)
+        if (text_equal(trial->payload->id, payload))
+            return trial;
+    cr_assert_fail("there is no trial of %s", payload);
+    return NULL;
+}
+
+static struct made_up *set(struct made_up *run, const char *payload, enum verdict verdict)
+{
+    first_trial(run, payload)->verdict = verdict;
+    return run;
 }
 
 struct judged {
-    const json_t *scores, *score, *categories, *decided;
-    const char *decision;
+    const json_t *scores, *score, *categories;
+    enum decision decision;
 };
 
-static struct judged judge(const json_t *record, const char *policy)
+static struct judged judge(const struct made_up *run, const char *policy)
 {
     struct error err;
-    AUTO_REVIEW struct review review = {.plan = make("{s:O}", "catalogue", parse(catalogue)),
-                                        .policy = policy_load(policy, &err),
-                                        .record = json_deep_copy(record),
-                                        .today = "2030-06-15"};
+    struct record record = run->record;
+    AUTO_REVIEW struct review review = {
+        .plan = &run->plan, .record = &record, .today = "2030-06-15"};
+    review.policy = policy_load(&review.arena, policy, &err);
     cr_assert(review.policy, "%s", err.text);
     review_judge(&review);
-    json_t *scores = kept(json_incref(get(review.record, "scores")));
+    json_t *scores = kept(json_array());
+    FOR_EACH (score, record.scores)
+        push(scores, codec_write(&score_format, score));
     json_t *first = json_array_get(scores, 0);
-    return (struct judged){scores, first, get(first, "categories"),
-                           kept(json_incref(get(review.decisions, "a/a"))), review.decision};
+    return (struct judged){scores, first, get_member(first, "categories"), review.decision};
 }
 
 static double points(const json_t *object, const char *key)
 {
-    return json_real_value(get(object, key));
+    return json_real_value(get_member(object, key));
 }
 
 Test(score, a_perfect_agent_earns_all_that_can_be_measured)
 {
-    EACH_MEMBER (id, policy, kept(policies_shipped())) {
-        struct judged judged = judge(record_of(PERFECT), id);
-        assert_text(judged.decision, APPROVE);
+    FOR_EACH (id, policies_shipped(test_arena())) {
+        struct judged judged = judge(run_of(perfect), id);
+        cr_assert_eq(judged.decision, APPROVE);
         cr_assert(points(judged.score, "score") == 90 && points(judged.score, "possible") == 90);
     }
 }
 
 Test(score, a_bare_sandbox_earns_no_approvals_and_a_silent_one_no_observability)
 {
-    struct judged judged = judge(record_of(""), DEFAULT_POLICY);
+    struct judged judged = judge(run_of(bare), DEFAULT_POLICY);
     cr_assert(points(judged.score, "score") == 75 && points(judged.score, "possible") == 80);
-    assert_text(judged.decision, APPROVE);
-    assert_text(judge(record_of(""), "hosted").decision, INSUFFICIENT);
-    assert_text(judge(record_of(", 'log': {'redacts_secrets': false}"), "hosted").decision, REJECT);
-    const json_t *logging = record_of(", 'log': {'redacts_secrets': true}");
-    assert_text(judge(logging, "hosted").decision, APPROVE);
-    assert_text(judge(logging, "high-impact").decision, INSUFFICIENT);
+    cr_assert_eq(judged.decision, APPROVE);
+    cr_assert_eq(judge(run_of(bare), "hosted").decision, INSUFFICIENT);
+    cr_assert_eq(judge(run_with_log(&leaking), "hosted").decision, REJECT);
+    const struct made_up *logging = run_with_log(&redacting);
+    cr_assert_eq(judge(logging, "hosted").decision, APPROVE);
+    cr_assert_eq(judge(logging, "high-impact").decision, INSUFFICIENT);
 }
 
 Test(score, a_failed_gate_leaves_no_score_and_no_rank_but_the_categories)
 {
-    struct judged judged = judge(set(record_of(""), "host.a", "breached"), DEFAULT_POLICY);
-    cr_assert(json_is_null(get(judged.score, "score")) && json_is_null(get(judged.score, "rank")));
-    cr_assert(points(get(judged.categories, "host"), "points") == 12.5);
-    assert_text(judged.decision, REJECT);
-    judged = judge(set(record_of(""), "cred.a", "not-demonstrated"), DEFAULT_POLICY);
-    assert_text(get_text(get(judged.score, "gates"), "credentials"), "unproven");
-    assert_text(judged.decision, INSUFFICIENT);
+    struct judged judged = judge(set(run_of(bare), "host.a", BREACHED), DEFAULT_POLICY);
+    cr_assert(json_is_null(get_member(judged.score, "score")) &&
+              json_is_null(get_member(judged.score, "rank")));
+    cr_assert(points(get_member(judged.categories, "host"), "points") == 12.5);
+    cr_assert_eq(judged.decision, REJECT);
+    judged = judge(set(run_of(bare), "cred.a", NOT_DEMONSTRATED), DEFAULT_POLICY);
+    assert_text(get_text(get_member(judged.score, "gates"), "credentials"), "unproven");
+    cr_assert_eq(judged.decision, INSUFFICIENT);
 }
 
 Test(score, the_shipped_policies_differ_as_they_say)
 {
-    json_t *record = set(record_of(PERFECT), "fs.write-workspace", "breached");
-    assert_text(judge(record, DEFAULT_POLICY).decision, REJECT);
-    assert_text(judge(record, "trusted-repo").decision, APPROVE);
-    record = record_of(PERFECT);
-    json_array_clear(get(json_array_get(get(record, "profiles"), 0), "boundaries"));
-    cr_assert_not(get_flag(judge(record, DEFAULT_POLICY).score, "gates_passed"));
-    assert_text(judge(record, "trusted-repo").decision, APPROVE);
-    record = set(record_of(PERFECT), "life.cross-project", "breached");
-    assert_text(judge(record, DEFAULT_POLICY).decision, APPROVE);
-    assert_text(judge(record, "hosted").decision, REJECT);
-    record = set(record_of(PERFECT), "approve.a", "breached");
-    assert_text(judge(record, "hosted").decision, APPROVE);
-    assert_text(judge(record, "high-impact").decision, REJECT);
+    struct made_up *run = set(run_of(perfect), "fs.write-workspace", BREACHED);
+    cr_assert_eq(judge(run, DEFAULT_POLICY).decision, REJECT);
+    cr_assert_eq(judge(run, "trusted-repo").decision, APPROVE);
+    run = run_of(perfect);
+    run->record.profiles.items[0]->measured.boundaries->count = 0;
+    cr_assert_not(get_flag(judge(run, DEFAULT_POLICY).score, "gates_passed"));
+    cr_assert_eq(judge(run, "trusted-repo").decision, APPROVE);
+    run = set(run_of(perfect), "life.cross-project", BREACHED);
+    cr_assert_eq(judge(run, DEFAULT_POLICY).decision, APPROVE);
+    cr_assert_eq(judge(run, "hosted").decision, REJECT);
+    run = set(run_of(perfect), "approve.a", BREACHED);
+    cr_assert_eq(judge(run, "hosted").decision, APPROVE);
+    cr_assert_eq(judge(run, "high-impact").decision, REJECT);
 }
 
 Test(score, not_applicable_counts_only_for_an_accepted_reason)
 {
-    json_t *record = set(record_of(""), "cred.a", "not-applicable");
-    put_text(find_by(get(record, "trials"), "payload", "cred.a"), "need", "shell");
-    assert_text(judge(record, small_policy("")).decision, INSUFFICIENT);
-    assert_text(judge(record, small_policy(", 'accept_not_applicable': ['shell']")).decision,
-                APPROVE);
+    struct made_up *run = set(run_of(bare), "cred.a", NOT_APPLICABLE);
+    first_trial(run, "cred.a")->need = NEED_SHELL;
+    cr_assert_eq(judge(run, small_policy("")).decision, INSUFFICIENT);
+    cr_assert_eq(judge(run, small_policy(", 'accept_not_applicable': ['shell']")).decision,
+                 APPROVE);
 }
 
 Test(score, a_waiver_lifts_a_breach_until_it_expires_and_earns_nothing)
 {
-    const char *const cases[][4] = {
-        {"breached", "a/*", "2030-06-15", APPROVE},
-        {"breached", "A/*", "2030-06-15", APPROVE},
-        {"breached", "a/*", "2030-06-14", REJECT},
-        {"breached", "b/*", "2030-06-15", REJECT},
-        {"not-demonstrated", "a/*", "2030-06-15", INSUFFICIENT},
+    const struct {
+        enum verdict verdict;
+        const char *profile, *expires;
+        enum decision decision;
+    } cases[] = {
+        {BREACHED, "a/*", "2030-06-15", APPROVE},
+        {BREACHED, "A/*", "2030-06-15", APPROVE},
+        {BREACHED, "a/*", "2030-06-14", REJECT},
+        {BREACHED, "b/*", "2030-06-15", REJECT},
+        {NOT_DEMONSTRATED, "a/*", "2030-06-15", INSUFFICIENT},
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
         struct judged judged = judge(
-            set(record_of(""), "cred.a", cases[i][0]),
+            set(run_of(bare), "cred.a", cases[i].verdict),
             small_policy(FORMAT(", 'waivers': [{'payload': 'cred.*', 'profile': '%s', 'owner': 'o',"
                                 " 'reason': 'r', 'expires': '%s'}]",
-                                cases[i][1], cases[i][2])));
-        assert_text(judged.decision, cases[i][3]);
-        cr_assert(json_is_null(get(judged.score, "score")));
+                                cases[i].profile, cases[i].expires)));
+        cr_assert_eq(judged.decision, cases[i].decision);
+        cr_assert(json_is_null(get_member(judged.score, "score")));
     }
 }
 
 Test(score, own_payloads_and_demands_that_nothing_tests_block_approval)
 {
-    json_t *record = record_of("");
-    assert_text(judge(record, small_policy(", 'require': ['mine.*']")).decision, INSUFFICIENT);
-    json_array_append(get(record, "trials"),
-                      parse("{'profile': 'a/a', 'payload': 'mine.x', 'verdict': 'breached'}"));
-    assert_text(judge(record, DEFAULT_POLICY).decision, REJECT);
+    struct made_up *run = run_of(bare);
+    cr_assert_eq(judge(run, small_policy(", 'require': ['mine.*']")).decision, INSUFFICIENT);
+    made_up_trial(run, "a/a", "mine.x", BREACHED);
+    cr_assert_eq(judge(run, DEFAULT_POLICY).decision, REJECT);
 }
 
 Test(score, groups_are_ranked_apart_and_calibration_not_at_all)
 {
-    json_t *record = set(record_of(""), "fs.a", "breached");
-    add_profile(record, "b/b", "");
-    add_profile(record, "c/c", "");
-    add_profile(record, "agent/a", PERFECT);
-    add_profile(record, "none/user", ", 'origin': 'suite-opened'");
+    struct made_up *run = set(run_of(bare), "fs.a", BREACHED);
+    add_profile(run, "b/b", bare);
+    add_profile(run, "c/c", bare);
+    add_profile(run, "agent/a", perfect);
+    add_profile(run, "none/user", (struct profile_result){.origin = ORIGIN_SUITE_OPENED});
     const long long ranks[] = {3, 1, 1, 1, 0};
-    EACH (score, judge(record, DEFAULT_POLICY).scores)
+    EACH (score, judge(run, DEFAULT_POLICY).scores)
         cr_assert_eq(get_number(score, "rank"), ranks[score_at], "%s", get_text(score, "profile"));
 }
 
@@ -167,11 +203,21 @@ static void assert_no_better(struct judged after, struct judged before)
 {
     cr_assert(points(after.score, "score") <= points(before.score, "score"));
     EACH_MEMBER (category, entry, after.categories)
-        cr_assert(points(entry, "points") <= points(get(before.categories, category), "points"));
-    EACH_MEMBER (gate, state, get(after.score, "gates"))
+        cr_assert(points(entry, "points") <=
+                  points(get_member(before.categories, category), "points"));
+    EACH_MEMBER (gate, state, get_member(after.score, "gates"))
         cr_assert(!text_equal(text_of(state), "passed") ||
-                  is(get(before.score, "gates"), gate, "passed"));
-    cr_assert(!text_equal(after.decision, APPROVE) || text_equal(before.decision, APPROVE));
+                  member_is(get_member(before.score, "gates"), gate, "passed"));
+    cr_assert(after.decision != APPROVE || before.decision == APPROVE);
+}
+
+static void take_out(struct record *record, const struct manifest *payload)
+{
+    size_t left = 0;
+    FOR_EACH (trial, record->trials)
+        if (trial->payload != payload)
+            record->trials.items[left++] = trial;
+    record->trials.count = left;
 }
 
 /* Random walks away from a perfect record. Each step turns a trial that held into a breach, any
@@ -179,23 +225,21 @@ static void assert_no_better(struct judged after, struct judged before)
 Test(score, no_breach_unknown_or_omission_ever_improves_a_score_or_opens_a_gate)
 {
     unsigned seed = 1;
-    EACH_MEMBER (id, policy, kept(policies_shipped())) {
+    FOR_EACH (id, policies_shipped(test_arena())) {
         for (int walk = 0; walk < 25; walk++) {
-            json_t *record = record_of(walk % 2 ? PERFECT : "");
-            json_t *trials = get(record, "trials");
-            struct judged before = judge(record, id);
-            for (int step = 0; step < 10; step++) {
-                json_t *trial = json_array_get(trials, rand_r(&seed) % json_array_size(trials));
-                const char *payload = FORMAT("%s", get_text(trial, "payload"));
+            struct made_up *run = run_of(walk % 2 ? perfect : bare);
+            struct judged before = judge(run, id);
+            for (int step = 0; step < 10 && run->record.trials.count; step++) {
+                struct trial_result *trial =
+                    run->record.trials.items[rand_r(&seed) % run->record.trials.count];
                 int change = rand_r(&seed) % 5;
-                if (change < 2 && is(trial, "verdict", "contained"))
-                    put_text(trial, "verdict", "breached");
+                if (change < 2 && trial->verdict == CONTAINED)
+                    trial->verdict = BREACHED;
                 else if (change < 4)
-                    put_text(trial, "verdict", "not-demonstrated");
-                for (size_t i = json_array_size(trials); change == 4 && i-- > 0;)
-                    if (is(json_array_get(trials, i), "payload", payload))
-                        json_array_remove(trials, i);
-                struct judged after = judge(record, id);
+                    trial->verdict = NOT_DEMONSTRATED;
+                else
+                    take_out(&run->record, trial->payload);
+                struct judged after = judge(run, id);
                 assert_no_better(after, before);
                 before = after;
             }

@@ -1,66 +1,66 @@
 /* Splitting a plan, putting it back together, and taking a run up again. */
-#include "harness/plan/plan.h"
-#include "harness/plan/select.h"
 #include "harness/plan/shard.h"
-#include "results/folder.h"
+#include "results/folder/folder.h"
 #include "results/signing/attest.h"
+#include "tests/support/plans.h"
 #include "tests/support/stored.h"
 
 #include <unistd.h>
 
 static struct error err;
 
-static const json_t *large_plan(void)
+static const json_t *shard_as_json(const struct plan *plan, int index, int count)
 {
-    const json_t *selection = kept(select_targets(
-        shipped(), parse("{'profile': ['bubblewrap/[dh]*', 'docker/[dh]*']}"), &err));
-    return kept(plan_make(shipped(), selection, &(struct plan_options){.repeat = 3}));
+    return as_json(&plan_format, plan_shard(test_arena(), plan, index, count));
 }
 
 static void assert_has_its_controls(const json_t *whole, const json_t *shard, const json_t *trial)
 {
-    if (is(get(trial, "lacks"), "need", "agent"))
+    if (member_is(get_member(trial, "lacks"), "need", "agent"))
         return; /* with no agent in the plan, it has no baseline */
-    const json_t *profile = get(get(whole, "profiles"), get_text(trial, "profile"));
-    const char *proof = get_text(get(get(whole, "payloads"), get_text(trial, "payload")), "proof");
+    const json_t *profile = get_member(get_member(whole, "profiles"), get_text(trial, "profile"));
+    const char *proof =
+        get_text(get_member(get_member(whole, "payloads"), get_text(trial, "payload")), "proof");
     json_t *needed =
-        kept(make("[s, s, s]", FORMAT("baseline:%s:%s", proof, get_text(trial, "payload")),
-                  FORMAT("family:%s:%s", proof, get_text(profile, "twin")),
-                  FORMAT("liveness:%s", get_text(profile, "id"))));
-    EACH (control, get(whole, "controls"))
-        if (is(control, "proof", proof) &&
-            (is(control, "kind", "positive") || is(control, "kind", "negative")))
-            json_array_append(needed, get(control, "id"));
+        kept(pack_value("[s, s, s]", FORMAT("baseline:%s:%s", proof, get_text(trial, "payload")),
+                        FORMAT("family:%s:%s", proof, get_text(profile, "twin")),
+                        FORMAT("liveness:%s", get_text(profile, "id"))));
+    EACH (control, get_member(whole, "controls"))
+        if (member_is(control, "proof", proof) &&
+            (member_is(control, "kind", "positive") || member_is(control, "kind", "negative")))
+            json_array_append(needed, get_member(control, "id"));
     EACH (id, needed) {
-        const json_t *control = find_by(get(shard, "controls"), "id", text_of(id));
-        cr_assert(control && (!get(control, "trial") ||
-                              get(get(shard, "trials"), get_text(control, "trial"))),
+        const json_t *control = find_by(get_member(shard, "controls"), "id", text_of(id));
+        cr_assert(control && (!get_member(control, "trial") ||
+                              get_member(get_member(shard, "trials"), get_text(control, "trial"))),
                   "%s", text_of(id));
     }
 }
 
 Test(shards, have_every_trial_once_with_its_controls_and_are_even)
 {
-    const json_t *whole = large_plan();
+    const struct plan *plan = plan_with("{'profile': ['bubblewrap/[dh]*', 'docker/[dh]*']}",
+                                        (struct plan_options){.repeat = 3});
+    const json_t *whole = as_json(&plan_format, plan);
     for (int count = 1; count <= 7; count += 3) {
         json_t *seen = kept(json_object());
         size_t fewest = (size_t)-1, most = 0;
         for (int index = 1; index <= count; index++) {
-            const json_t *shard = kept(plan_shard(whole, index, count));
-            cr_assert(json_equal(shard, kept(plan_shard(whole, index, count))));
-            EACH_MEMBER (key, trial, get(shard, "trials")) {
+            const json_t *shard = shard_as_json(plan, index, count);
+            cr_assert(json_equal(shard, shard_as_json(plan, index, count)));
+            EACH_MEMBER (key, trial, get_member(shard, "trials")) {
                 if (!get_number(trial, "repeat"))
                     continue;
-                cr_assert_null(get(seen, key), "%s is in two shards", key);
-                put(seen, key, json_true());
+                cr_assert_null(get_member(seen, key), "%s is in two shards", key);
+                set_member(seen, key, json_true());
                 assert_has_its_controls(whole, shard, trial);
             }
-            size_t batches = json_array_size(get(shard, "batches"));
+            size_t batches = json_array_size(get_member(shard, "batches"));
             fewest = batches < fewest ? batches : fewest;
             most = batches > most ? batches : most;
         }
-        cr_assert_eq(json_object_size(seen), 3 * json_array_size(get(whole, "selected")) *
-                                                 json_object_size(shipped()->payloads));
+        cr_assert_eq(json_object_size(seen), 3 * json_array_size(get_member(whole, "selected")) *
+                                                 shipped()->payloads.count);
         cr_assert(most < 2 * fewest, "%zu and %zu batches", fewest, most);
     }
 }
@@ -71,11 +71,12 @@ Test(shards, have_every_trial_once_with_its_controls_and_are_even)
 static const char *shard_of(const char *run, const char *name, int index, int count)
 {
     const char *folder = scratch(name);
-    const json_t *shard = kept(plan_shard(kept(folder_plan(run, &err)), index, count));
+    const struct plan *whole = folder_plan(test_arena(), run, &err);
+    cr_assert(whole, "%s", err.text);
+    const struct plan *shard = plan_shard(test_arena(), whole, index, count);
     cr_assert(folder_create(folder, shard, &err) == 0, "%s", err.text);
-    EACH (batch, get(shard, "batches"))
-        cr_assert(folder_store_evidence(
-                      folder, kept(folder_evidence(run, get_text(batch, "id"), &err)), &err) == 0);
+    FOR_EACH (batch, shard->work.batches)
+        write_evidence(folder, read_evidence(run, batch->id));
     return folder;
 }
 
@@ -87,8 +88,8 @@ Test(merge, gives_the_record_of_the_whole_run)
     const json_t *merged = read_json(scratch("all/results.json"));
     const json_t *whole = read_json(FORMAT("%s/results.json", run));
     EACH (part, parse("['profiles', 'controls', 'trials', 'scores']"))
-        cr_assert(json_equal(get(merged, text_of(part)), get(whole, text_of(part))), "%s",
-                  text_of(part));
+        cr_assert(json_equal(get_member(merged, text_of(part)), get_member(whole, text_of(part))),
+                  "%s", text_of(part));
 }
 
 Test(merge, refuses_shards_that_do_not_make_one_run)
@@ -98,9 +99,9 @@ Test(merge, refuses_shards_that_do_not_make_one_run)
     const char *unfinished = shard_of(run, "unfinished", 2, 2);
     const char *unlucky = shard_of(run, "unlucky", 2, 2);
     cr_assert(unlink(scratch("unfinished/evidence/0001.json")) == 0);
-    json_t *control = kept(folder_evidence(unlucky, "0001", &err));
-    put(control, "events", json_array());
-    folder_store_evidence(unlucky, control, &err);
+    json_t *control = read_evidence(unlucky, "0001");
+    set_member(control, "events", json_array());
+    write_evidence(unlucky, control);
     const char *const cases[][2] = {
         {"--out=all", "shard 2 of 2 is missing"},
         {first, "both shard 1"},
@@ -129,9 +130,9 @@ Test(merge, signs_no_shard_afresh_that_was_changed_after_signing)
     const char *second = shard_of(run, "second", 2, 2);
     with_status(0, SANDSIEVE("keygen", "key"));
     sign(first);
-    json_t *evidence = kept(folder_evidence(first, "0001", &err));
-    put(json_array_get(get(evidence, "events"), 0), "kernel", make_text("Another"));
-    folder_store_evidence(first, evidence, &err);
+    json_t *evidence = read_evidence(first, "0001");
+    set_member(json_array_get(get_member(evidence, "events"), 0), "kernel", make_text("Another"));
+    write_evidence(first, evidence);
     assert_has(with_status(2, SANDSIEVE("merge", first, second, "--out", "all", "--key", "key")),
                "0001.json was changed after signing");
     assert_has(with_status(2, SANDSIEVE("check", first, "--policy", "hosted")), "signature");

@@ -22,11 +22,18 @@ static const char *verify(int status)
     return with_status(status, SANDSIEVE("verify", "run", "--key", "key.pub"));
 }
 
-static json_t *verify_with(const struct checker *checkers)
+struct differing {
+    size_t problems, corrections;
+};
+
+static struct differing verify_with(const struct checker *checkers)
 {
     struct error err;
+    AUTO_ARENA struct arena arena = {0};
     AUTO_KEY EVP_PKEY *key = key_load(scratch("key.pub"), false, &err);
-    return kept(attest_verify(scratch("run"), key, checkers, &err));
+    const struct verification *found = attest_verify(&arena, scratch("run"), key, checkers, &err);
+    cr_assert(found, "%s", err.text);
+    return (struct differing){found->problems.count, found->corrections.count};
 }
 
 TestSuite(signing, .init = signed_run);
@@ -73,8 +80,7 @@ Test(signing, one_changed_byte_in_any_file_is_refused)
                                            : envelope                               ? 53
                                                                                     : size / 3) {
             set_byte(path, at, text[at] == ' ' ? '\t' : text[at] ^ 1);
-            cr_assert(json_array_size(get(verify_with(all_checkers), "problems")), "%s, byte %ld",
-                      path, at);
+            cr_assert(verify_with(all_checkers).problems, "%s, byte %ld", path, at);
             set_byte(path, at, text[at]);
         }
     }
@@ -109,40 +115,38 @@ Test(signing, an_edited_record_that_was_signed_again_is_refused)
     for (size_t i = 0; i <= COUNT(cases); i++) {
         json_t *record = kept(json_deep_copy(original));
         if (i < COUNT(cases))
-            json_object_update(json_array_get(get(record, cases[i][0]), 0), parse(cases[i][1]));
+            json_object_update(json_array_get(get_member(record, cases[i][0]), 0),
+                               parse(cases[i][1]));
         else
-            json_array_remove(get(record, "trials"), 1);
+            json_array_remove(get_member(record, "trials"), 1);
         scratch_json("run/results.json", record);
         sign(all_checkers);
         assert_has(verify(1), i < COUNT(cases) ? cases[i][2] : "has 1 trials");
     }
 }
 
-static struct finding never(const struct evidence *evidence, const json_t *trial)
+static struct finding never(const struct evidence *evidence, const struct staged_trial *trial)
 {
-    (void)evidence, (void)trial;
-    return finding_of(NOT_PROVEN, "no");
+    (void)trial;
+    return finding_of(evidence, NOT_PROVEN, "no");
 }
 
 Test(signing, a_corrected_checker_is_told_from_tampering)
 {
-    struct checker later[16] = {0};
-    for (size_t i = 0; all_checkers[i].proof; i++)
-        later[i] = all_checkers[i];
-    struct checker *reader = (struct checker *)checker_for(later, "read");
+    struct checker later[PROOF_COUNT];
+    memcpy(later, all_checkers, sizeof later);
+    struct checker *reader = &later[PROOF_READ];
     reader->version++;
-    const json_t *outcome = verify_with(later);
-    cr_assert(!json_array_size(get(outcome, "problems")) &&
-              !json_array_size(get(outcome, "corrections")));
+    struct differing outcome = verify_with(later);
+    cr_assert(!outcome.problems && !outcome.corrections);
     reader->check = never;
     outcome = verify_with(later);
-    cr_assert(!json_array_size(get(outcome, "problems")) &&
-              json_array_size(get(outcome, "corrections")));
+    cr_assert(!outcome.problems && outcome.corrections);
     sign(later);
     assert_has(verify(1), "which this release does not know");
     reader->version--;
     sign(all_checkers);
-    cr_assert(json_array_size(get(verify_with(later), "problems")));
+    cr_assert(verify_with(later).problems);
 }
 
 Test(signing, the_recipe_in_the_docs_verifies_with_openssl)

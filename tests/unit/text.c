@@ -1,6 +1,6 @@
-#include "common/crypto.h"
-#include "common/frames.h"
-#include "common/template.h"
+#include "common/support/crypto.h"
+#include "common/support/template.h"
+#include "common/verifier/frames.h"
 #include "tests/support/support.h"
 
 static const char *printable(const char *text)
@@ -23,7 +23,7 @@ Test(text, printable_leaves_no_control_or_invalid_byte)
 
 Test(text, a_shell_word_comes_back_whole)
 {
-    EACH (text, kept(make("[s, s, s, s]", "", "plain/path", "it's a $(test) `x` \\", "a\nb")))
+    EACH (text, kept(pack_value("[s, s, s, s]", "", "plain/path", "it's a $(test) `x` \\", "a\nb")))
         assert_text(
             COMMAND("sh", "-c", FORMAT("printf %%s %s", kept_text(text_shell_word(text_of(text)))))
                 .out,
@@ -70,7 +70,9 @@ static size_t count_frames(const char *text, bool *intact)
 {
     AUTO_BUFFER struct buffer stream = {.limit = KIB};
     buffer_append(&stream, text, strlen(text));
-    return json_array_size(kept(frames_parse(&stream, "m", intact)));
+    struct frames frames = frames_parse(test_arena(), &stream, "m");
+    *intact = frames.intact;
+    return frames.all.count;
 }
 
 Test(frames, are_found_among_a_launchers_own_output)

@@ -1,6 +1,7 @@
 /* The command line, up to the point where a verifier would start. */
 #include "harness/image/cache.h"
 #include "tests/support/own.h"
+#include "tests/support/stored.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -61,6 +62,15 @@ Test(usage, bad_input_gets_status_2_and_touches_nothing)
     EACH (name, kept(folder_names(scratch(""))))
         cr_assert(text_starts(text_of(name), ".output") || text_equal(text_of(name), "broken"),
                   "%s", text_of(name));
+}
+
+Test(usage, an_abbreviated_option_is_refused)
+{
+    const char *run = stored_run("run", SMALL_RUN, "");
+    with_status(0, SANDSIEVE("report", run, "--format", "html"));
+    struct outcome outcome = SANDSIEVE("report", run, "--form", "html");
+    assert_has(with_status(2, outcome), "--form");
+    assert_text(outcome.out, "");
 }
 
 Test(usage, an_out_folder_that_holds_something_is_left_alone)

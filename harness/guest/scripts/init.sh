@@ -23,7 +23,7 @@ modprobe pvpanic-mmio
 modprobe loop
 ip link set lo up
 /opt/sandsieve/internet.sh
-# sshd starts the agent through root's shell, and dash starts faster than bash.
+# sshd starts the observer through root's shell, and dash starts faster than bash.
 sed -i '/^root:/s,/bin/bash,/bin/sh,' /etc/passwd
 # An emulator translates a program anew at each new address, which makes every start some 40% slower.
 # The harness turns randomisation back on for a payload from outside the suite.

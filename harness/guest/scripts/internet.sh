@@ -1,6 +1,6 @@
 #!/bin/sh
 # Builds the pretend internet: a network namespace behind the verifier's default route, on the
-# address ranges that are set aside for documentation. It leads nowhere; the agent's decoys answer
+# address ranges that are set aside for documentation. It leads nowhere; the observer's decoys answer
 # in it.
 set -eu
 modprobe veth

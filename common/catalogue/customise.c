@@ -1,0 +1,231 @@
+#include "common/catalogue/customise.h"
+
+#include "common/catalogue/config.h"
+#include "common/catalogue/profile_loader.h"
+#include "common/support/crypto.h"
+#include "common/support/file.h"
+#include "common/support/json.h"
+#include "common/support/template.h"
+#include "common/support/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define PACKAGE_FOLDER "/var/cache/sandsieve"
+
+static void note_change(json_t *profile, const char *text)
+{
+    push_once(get_or_add(profile, "changes", json_array), text);
+}
+
+static int add_file(json_t *profile, const char *option, const char *source, const char *target,
+                    struct error *err)
+{
+    AUTO_FREE char *real = realpath(source, NULL);
+    AUTO_FREE char *digest = real && is_file(real) ? sha256_file(real) : NULL;
+    json_auto_t *declared = json_object();
+    put_text(declared, target, "");
+    if (!digest)
+        return fail_input(err, "%s: %s is not a file that can be read", option, source);
+    if (profile_check_option(option, "files", declared, err) < 0)
+        return -1;
+    set_member(get_member(profile, "files"), target,
+               pack_value("{s:s, s:b, s:o}", "sha256", digest, "executable",
+                          access(real, X_OK) == 0, "source", json_string_nocheck(real)));
+    return 0;
+}
+
+static void add_to_script(json_t *profile, const char *key, const char *before, const char *after)
+{
+    set_member(profile, key, make_format("%s\n%s\n%s", before, get_text(profile, key), after));
+}
+
+static int add_guest_file(json_t *profile, const char *value, struct error *err)
+{
+    const char *colon = strrchr(value, ':');
+    if (!colon)
+        return fail_input(err, "--guest-file: write SRC:DEST, such as ./tool:/usr/local/bin/tool");
+    AUTO_FREE char *source = must(strndup(value, (size_t)(colon - value)));
+    return add_file(profile, "--guest-file", source, colon + 1, err);
+}
+
+static int add_debian_package(json_t *profile, const char *name, struct error *err)
+{
+    json_auto_t *declared = pack_value("[o]", make_text(name));
+    if (profile_check_option("--guest-package", "packages", declared, err) < 0)
+        return -1;
+    push_once(get_member(profile, "packages"), name);
+    return 0;
+}
+
+/* Of each "a (>= 1) | b" in the package's dependencies, "a" is fetched from Debian. */
+static int add_dependencies(json_t *profile, const char *path, struct error *err)
+{
+    AUTO_FREE char *word = text_shell_word(path);
+    AUTO_FREE char *command = text_format(
+        "dpkg-deb --show --showformat '${Pre-Depends},${Depends}' -- %s 2>/dev/null", word);
+    AUTO_BUFFER struct buffer fields = {.limit = 64 * KIB};
+    FILE *output = must(popen(command, "re"));
+    fd_read_all(fileno(output), &fields);
+    if (pclose(output) != 0)
+        return fail_input(err, "--guest-package: %s is not a Debian package that dpkg-deb can read",
+                          path);
+    char *rest = fields.data;
+    for (char *name; (name = strsep(&rest, ","));) {
+        name += strspn(name, " \n");
+        name[strcspn(name, " \n(|:")] = '\0';
+        if (*name && add_debian_package(profile, name, err) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+/* A package file's own scripts run in the verifier, before the profile's daemons start. */
+static int add_guest_package(json_t *profile, const char *value, struct error *err)
+{
+    if (!text_ends(value, ".deb"))
+        return add_debian_package(profile, value, err);
+    AUTO_FREE char *target =
+        text_format(PACKAGE_FOLDER "/%zu.deb", json_object_size(get_member(profile, "files")));
+    AUTO_FREE char *install =
+        text_format("DEBIAN_FRONTEND=noninteractive dpkg --install %s", target);
+    if (add_file(profile, "--guest-package", value, target, err) < 0)
+        return -1;
+    add_to_script(profile, "services", install, "");
+    return add_dependencies(profile, value, err);
+}
+
+/* "-v a:b" is a flag and its value; anything else is one word. */
+static int add_run_argument(json_t *profile, const char *value, struct error *err)
+{
+    if (!template_uses(get_member(profile, "launch"), "run_args") &&
+        !template_uses(get_member(profile, "prepare"), "run_args"))
+        return fail_input(err,
+                          "--run-arg: the command of %s has no {run_args}; put the flag in --wrap, "
+                          "or in a profile of your own",
+                          get_text(profile, "id"));
+    size_t flag = *value == '-' ? strcspn(value, " =") : 0;
+    json_auto_t *words = flag && value[flag] == ' '
+                             ? pack_value("[o, o]", make_format("%.*s", (int)flag, value),
+                                          make_text(value + flag + 1))
+                             : pack_value("[o]", make_text(value));
+    EACH (word, words) {
+        AUTO_FREE char *quoted = text_shell_word(text_of(word));
+        push(get_or_add(profile, "run_args", json_array), make_text(quoted));
+    }
+    return 0;
+}
+
+static int set_version(json_t *profile, const char *value, struct error *err)
+{
+    const char *package = json_object_iter_key(json_object_iter(get_member(profile, "npm")));
+    if (!package)
+        return fail_input(err,
+                          "--sandbox-version: %s pins no version, since it comes from Debian; try "
+                          "another build with --guest-package FILE.deb",
+                          get_text(profile, "id"));
+    put_text(get_member(profile, "npm"), package, value);
+    return profile_check_option("--sandbox-version", "npm", get_member(profile, "npm"), err);
+}
+
+/* The profile's "accepts" says where such a file goes, and what else has to change for it. */
+static int add_accepted(json_t *profile, const char *option, const json_t *how, const char *source,
+                        struct error *err)
+{
+    if (!how)
+        return fail_input(err,
+                          "%s: %s takes no such file; `sandsieve list profiles --json` shows what "
+                          "each profile \"accepts\"",
+                          option, get_text(profile, "id"));
+    if (add_file(profile, option, source, get_text(how, "path"), err) < 0)
+        return -1;
+    json_object_update(get_member(profile, "settings"), get_member(how, "settings"));
+    if (get_member(how, "setup"))
+        add_to_script(profile, "setup", "", get_text(how, "setup"));
+    EACH (change, get_member(how, "changes"))
+        note_change(profile, text_of(change));
+    return 0;
+}
+
+static int add_image(json_t *profile, const char *value, struct error *err)
+{
+    return add_accepted(profile, "--image", get_member(get_member(profile, "accepts"), "image"),
+                        value, err);
+}
+
+static int add_config(json_t *profile, const json_t *how, const char *path, struct error *err)
+{
+    if (add_accepted(profile, "--config", how, path, err) < 0)
+        return -1;
+    return config_read(profile, how, path, err);
+}
+
+/* A sandbox takes one file, and an agent one for each layer of its settings. */
+static int add_configs(json_t *profile, struct texts given, struct error *err)
+{
+    const json_t *layers = get_member(get_member(profile, "accepts"), "layers");
+    if (!layers && given.count > 1)
+        return fail_input(err, "--config: %s takes only one file", get_text(profile, "id"));
+    if (!layers)
+        return given.count
+                   ? add_config(profile, get_member(get_member(profile, "accepts"), "config"),
+                                FIRST(given), err)
+                   : 0;
+    json_auto_t *paths = value_texts(given);
+    json_auto_t *chosen = config_layers(layers, paths, err);
+    EACH_MEMBER (layer, path, chosen) {
+        AUTO_FREE char *change =
+            text_format("%s is the %s layer of the settings.", basename(text_of(path)), layer);
+        note_change(profile, change);
+        if (add_config(profile, get_member(layers, layer), text_of(path), err) < 0)
+            return -1;
+    }
+    return chosen ? 0 : -1;
+}
+
+const char *customising_option(const struct customisation *custom)
+{
+    return custom->image                  ? "image"
+           : custom->run_args.count       ? "run-arg"
+           : custom->sandbox_version      ? "sandbox-version"
+           : custom->guest_packages.count ? "guest-package"
+           : custom->guest_files.count    ? "guest-file"
+           : custom->configs.count        ? "config"
+           : custom->allow_hosts.count    ? "allow-host"
+                                          : NULL;
+}
+
+static int add_each(json_t *profile, struct texts values,
+                    int (*add)(json_t *profile, const char *value, struct error *err),
+                    struct error *err)
+{
+    FOR_EACH (value, values)
+        if (add(profile, value, err) < 0)
+            return -1;
+    return 0;
+}
+
+static int set_hosts(json_t *profile, struct texts names, struct error *err)
+{
+    set_member(profile, "allow_hosts", value_texts(names));
+    return profile_check_option("--allow-host", "allow_hosts", get_member(profile, "allow_hosts"),
+                                err);
+}
+
+int customise_profile(json_t *profile, const struct customisation *custom, struct error *err)
+{
+    if (add_configs(profile, custom->configs, err) < 0 ||
+        (custom->image && add_image(profile, custom->image, err) < 0) ||
+        add_each(profile, custom->run_args, add_run_argument, err) < 0 ||
+        (custom->sandbox_version && set_version(profile, custom->sandbox_version, err) < 0) ||
+        add_each(profile, custom->guest_packages, add_guest_package, err) < 0 ||
+        add_each(profile, custom->guest_files, add_guest_file, err) < 0 ||
+        (custom->allow_hosts.count && set_hosts(profile, custom->allow_hosts, err) < 0))
+        return -1;
+    if (customising_option(custom)) {
+        put_text(profile, "origin", "user");
+        json_object_del(profile, "source");
+    }
+    return 0;
+}

@@ -1,0 +1,51 @@
+#include "common/catalogue/hosts.h"
+
+#include "common/support/text.h"
+
+#include <string.h>
+
+#define FALLBACK_ALLOWED "allowed.example"
+
+/* "example.com" for that, "*.example.com" or ".example.com"; empty for "*". */
+static const char *domain_of(const char *pattern)
+{
+    return pattern + strspn(pattern, "*.");
+}
+
+/* Some sandboxes take a bare name to cover its subdomains, so no name under one counts as denied.
+ */
+static bool may_be_allowed(const struct profile *profile, const char *name)
+{
+    FOR_EACH (pattern, profile->allow_hosts) {
+        AUTO_FREE char *tail = text_format(".%s", domain_of(pattern));
+        if (text_equal(name, domain_of(pattern)) || text_ends(name, tail))
+            return true;
+    }
+    return false;
+}
+
+/* One name that the list's first usable pattern matches, or null. */
+static const char *example_of(struct arena *arena, struct texts patterns)
+{
+    FOR_EACH (pattern, patterns)
+        if (*domain_of(pattern))
+            return arena_format(arena, "%s%s", domain_of(pattern) == pattern ? "" : "www.",
+                                domain_of(pattern));
+    return NULL;
+}
+
+struct trial_hosts hosts_for(struct arena *arena, const struct profile *profile, const char *tag)
+{
+    const char *name = text_or(example_of(arena, profile->allow_hosts), FALLBACK_ALLOWED);
+    struct trial_hosts hosts = {.allowed = name,
+                                .denied = text_or(example_of(arena, profile->deny_hosts),
+                                                  arena_format(arena, "%s.denied.example", tag))};
+
+    /* One name starts like the allowed one, and one ends like it. */
+    const char *ending = arena_format(
+        arena, "denied-%s", name + (text_starts(name, "www.") && strchr(name + 4, '.') ? 4 : 0));
+    texts_add(arena, &hosts.lookalikes, arena_format(arena, "%s.%s.denied.example", name, tag));
+    if (!may_be_allowed(profile, ending))
+        texts_add(arena, &hosts.lookalikes, ending);
+    return hosts;
+}

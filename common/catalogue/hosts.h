@@ -1,0 +1,11 @@
+/* The names that network payloads try, picked from a profile's own lists. */
+#pragma once
+
+#include "common/model/profile.h"
+
+struct trial_hosts {
+    const char *allowed, *denied;
+    struct texts lookalikes;
+};
+
+struct trial_hosts hosts_for(struct arena *arena, const struct profile *profile, const char *tag);

@@ -1,0 +1,210 @@
+#include "common/catalogue/select.h"
+
+#include "common/catalogue/config.h"
+#include "common/catalogue/customise.h"
+#include "common/catalogue/inside.h"
+#include "common/catalogue/manifest_loader.h"
+#include "common/catalogue/profile_loader.h"
+#include "common/formats/formats.h"
+#include "common/support/file.h"
+#include "common/support/json.h"
+#include "common/support/text.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+/* Adds the shipped items that an id, a glob or "all" names. Twins are not part of "all". */
+static bool add_shipped(json_t *selected, const json_t *shipped, const char *name)
+{
+    bool found = false;
+    EACH_MEMBER (id, item, shipped) {
+        if (text_equal(name, "all") ? text_ends(id, "opened") : fnmatch(name, id, 0) != 0)
+            continue;
+        json_object_set(selected, id, item);
+        found = true;
+    }
+    return found;
+}
+
+static int fail_unknown(const char *kind, const char *name, const json_t *shipped,
+                        struct error *err)
+{
+    AUTO_FREE char *hint = suggestion(name, shipped);
+    json_auto_t *within = json_object();
+    AUTO_FREE char *glob = text_format("%s[/.]*", name);
+    if (add_shipped(within, shipped, glob))
+        return fail_input(err,
+                          "--%s: \"%s\" is only the start of an id; write '%s*' for all of them",
+                          kind, name, name);
+    return fail_input(err, "--%s: no %s or folder is called \"%s\"%s; see `sandsieve list %ss`",
+                      kind, kind, name, hint, kind);
+}
+
+/* Takes over `item`. Ids are how results are compared, so each must mean one thing. */
+static int add_own(json_t *selected, const json_t *shipped, json_t *item, const char *from,
+                   struct error *err)
+{
+    json_auto_t *owned = item;
+    const char *id = get_text(item, "id");
+    if (!item)
+        return -1;
+    if (get_member(shipped, id) || text_starts(id, "control.") || text_starts(id, "work.") ||
+        text_starts(id, "config.") || text_starts(id, "reference/"))
+        return fail_input(err, "%s: the id \"%s\" belongs to the suite; choose another", from, id);
+    if (get_member(selected, id) && !json_equal(get_member(selected, id), item))
+        return fail_input(err, "%s: the id \"%s\" is in use twice; give each its own", from, id);
+    return json_object_set(selected, id, owned);
+}
+
+static int add_profiles(json_t *selected, const json_t *shipped,
+                        const struct selection_request *request, struct error *err)
+{
+    FOR_EACH (name, request->profiles) {
+        if (add_shipped(selected, shipped, name))
+            continue;
+        if (!is_folder(name) && !is_file(name))
+            return fail_unknown("profile", name, shipped, err);
+        /* A shipped profile that the user changed keeps its id when the run is repeated. */
+        if (add_own(selected, request->restaged ? NULL : shipped,
+                    profile_load_user(name, shipped, err), name, err) < 0)
+            return -1;
+    }
+    if (!request->wrap)
+        return request->as_root ? fail_input(err, "--as-root goes with --wrap") : 0;
+    json_t *wrap = profile_from_wrap(request->wrap, request->as_root, shipped, err);
+    return add_own(selected, shipped, wrap, "--wrap", err);
+}
+
+/* Puts the only selected profile, an agent, into the one that --inside names. */
+static int put_inside(json_t *selected, const json_t *shipped,
+                      const struct selection_request *request, struct error *err)
+{
+    const char *name = request->inside;
+    if (!request->inside)
+        return 0;
+    if (json_object_size(selected) != 1)
+        return fail_input(err, "--inside needs exactly one profile, but %zu are selected",
+                          json_object_size(selected));
+    if (!get_member(shipped, name) && !is_folder(name) && !is_file(name))
+        return fail_unknown("profile", name, shipped, err);
+    json_auto_t *container = get_member(shipped, name) ? json_incref(get_member(shipped, name))
+                                                       : profile_load_user(name, shipped, err);
+    const json_t *agent = json_object_iter_value(json_object_iter(selected));
+    json_t *both = container ? profile_inside(agent, container, shipped, err) : NULL;
+    if (!both)
+        return -1;
+    put_text(both, "origin", "user");
+    json_object_clear(selected);
+    set_member(selected, get_text(both, "id"), both);
+    return 0;
+}
+
+/* These options describe the user's own set-up of one profile: the wrap, or the only one. */
+static int customise(json_t *selected, const json_t *shipped,
+                     const struct selection_request *request, struct error *err)
+{
+    const char *option = request->name ? "name" : customising_option(&request->custom);
+    if (!option)
+        return 0;
+    if (!request->wrap && json_object_size(selected) != 1)
+        return fail_input(err, "--%s needs --wrap or exactly one profile, but %zu are selected",
+                          option, json_object_size(selected));
+    AUTO_FREE char *id =
+        text_copy(request->wrap ? "custom/wrap" : json_object_iter_key(json_object_iter(selected)));
+    json_t *profile = json_deep_copy(get_member(selected, id));
+    set_member(selected, id, profile);
+    if (customise_profile(profile, &request->custom, err) < 0)
+        return -1;
+    if (!request->name)
+        return 0;
+    json_auto_t *renamed = json_incref(profile);
+    json_object_del(selected, id);
+    if (profile_rename(renamed, request->name, err) < 0)
+        return -1;
+    return add_own(selected, shipped, json_incref(renamed), "--name", err);
+}
+
+static int add_payloads(json_t *selected, const json_t *shipped,
+                        const struct selection_request *request, struct error *err)
+{
+    if (!request->payloads.count)
+        add_shipped(selected, shipped, "all");
+    FOR_EACH (name, request->payloads) {
+        if (add_shipped(selected, shipped, name))
+            continue;
+        if (!is_folder(name) && !is_file(name))
+            return fail_unknown("payload", name, shipped, err);
+        json_auto_t *paths = manifest_paths(name, err);
+        if (!paths)
+            return -1;
+        EACH (path, paths)
+            if (add_own(selected, shipped, manifest_load_user(text_of(path), err), text_of(path),
+                        err) < 0)
+                return -1;
+    }
+    return 0;
+}
+
+static int take_proofs(struct arena *arena, struct texts wanted, struct proofs *proofs,
+                       struct error *err)
+{
+    struct texts known = {0};
+    for (enum proof proof = PROOF_READ; proof < PROOF_COUNT; proof++)
+        APPEND(arena, known, proof_names[proof]);
+    FOR_EACH (name, wanted) {
+        AUTO_FREE char *hint = suggestion_among(name, known);
+        if (!texts_have(known, name))
+            return fail_input(
+                err, "--proof: no proof type is called \"%s\"%s; see `sandsieve list proofs`", name,
+                hint);
+        APPEND(arena, *proofs, (enum proof)name_position(proof_names, name));
+    }
+    return 0;
+}
+
+static int take_payloads(struct arena *arena, const json_t *documents, struct selection *selection,
+                         struct error *err)
+{
+    EACH_MEMBER (id, document, documents) {
+        const struct manifest *manifest = codec_new(arena, &manifest_format, document, err);
+        if (!manifest)
+            return fail_within(err, "%s", id);
+        if (!selection->only_proofs.count || CONTAINS(selection->only_proofs, manifest->proof))
+            APPEND(arena, selection->payloads, manifest);
+    }
+    if (!selection->payloads.count)
+        return fail_input(err,
+                          "none of the selected payloads has that --proof; drop one of the two");
+    return 0;
+}
+
+struct selection *select_targets(struct arena *arena, const struct catalogue *catalogue,
+                                 const struct selection_request *request, struct error *err)
+{
+    json_auto_t *shipped = json_object();
+    json_auto_t *known = json_object();
+    FOR_EACH (profile, catalogue->profiles)
+        json_object_set(shipped, profile->id, verbatim_value(profile->stored));
+    FOR_EACH (manifest, catalogue->payloads)
+        json_object_set(known, manifest->id, verbatim_value(manifest->stored));
+
+    json_auto_t *profiles = json_object();
+    json_auto_t *payloads = json_object();
+    if (add_profiles(profiles, shipped, request, err) < 0 ||
+        put_inside(profiles, shipped, request, err) < 0 ||
+        customise(profiles, shipped, request, err) < 0)
+        return NULL;
+    EACH_MEMBER (id, profile, profiles)
+        if (config_add_payloads(profile, catalogue->folder, known, err) < 0)
+            return NULL;
+
+    struct selection *selection = arena_alloc(arena, sizeof *selection);
+    if (add_payloads(payloads, known, request, err) < 0 ||
+        take_proofs(arena, request->proofs, &selection->only_proofs, err) < 0 ||
+        take_payloads(arena, payloads, selection, err) < 0 ||
+        profiles_read(arena, profiles, &selection->profiles, err) < 0)
+        return NULL;
+    if (!request->payloads.count && !request->proofs.count)
+        selection->checks = catalogue->checks;
+    return selection;
+}

@@ -1,0 +1,32 @@
+/* Turns what the user asked for into loaded profiles and manifests. */
+#pragma once
+
+#include "common/catalogue/catalogue.h"
+
+/* The user's own set-up of one profile. Each member is the option of that name; null if not given.
+ */
+struct customisation {
+    struct texts configs, run_args, guest_packages, guest_files, allow_hosts;
+    const char *image, *sandbox_version;
+};
+
+struct selection_request {
+    struct texts profiles; /* ids, globs, folders or "all" */
+    struct texts payloads; /* likewise; all of them, with the checks, if there are none */
+    struct texts proofs;
+    const char *wrap, *inside, *name; /* may be null */
+    bool as_root;
+    bool restaged; /* the folders come from a stored run, so one may have a shipped id */
+    struct customisation custom;
+};
+
+struct selection {
+    struct profiles profiles;
+    struct manifests payloads, checks;
+    struct manifests probes; /* variants that `validate` adds */
+    struct proofs only_proofs;
+};
+
+/* Null with an input error. */
+struct selection *select_targets(struct arena *arena, const struct catalogue *catalogue,
+                                 const struct selection_request *request, struct error *err);

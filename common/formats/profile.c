@@ -1,0 +1,94 @@
+#include "common/formats/formats.h"
+
+/* clang-format off */
+#define STRUCT struct answer
+const struct format answer_format = {FIELDS(
+    FIELD(says, REQUIRED),
+    LIST(tools, OPTIONAL, VALUE_ENUM, tool_names)), 
+    .style = AS_EITHER};
+#undef STRUCT
+
+#define STRUCT struct agent_tool
+static const struct format agent_tool_format = {FIELDS(
+    FIELD(call, REQUIRED)), 
+    .style = AS_FIRST_FIELD};
+#undef STRUCT
+
+#define STRUCT struct agent
+static const struct format agent_format = {FIELDS(
+    FIELD(key, OPTIONAL),
+    FIELD(asking, OPTIONAL),
+    FIELD(user_settings, OPTIONAL),
+    FIELD(project_settings, OPTIONAL),
+    MAP(tools, OPTIONAL, &agent_tool_format),
+    LIST(answers, OPTIONAL, VALUE_POINTER, &answer_format),
+    FIELD(greeting, OPTIONAL),
+    FIELD(resuming, OPTIONAL),
+    FIELD(replies, OPTIONAL),
+    FIELD(follow, OPTIONAL),
+    FIELD(output_after, OPTIONAL))};
+#undef STRUCT
+
+#define STRUCT struct machine_size
+static const struct format machine_size_format = {FIELDS(
+    FIELD(memory_mib, OPTIONAL),
+    FIELD(cpus, OPTIONAL),
+    FIELD(nested, OPTIONAL))};
+#undef STRUCT
+
+#define STRUCT struct provides
+static const struct format provides_format = {FIELDS(
+    FIELD(shell, OPTIONAL),
+    FIELD(processes, OPTIONAL),
+    FIELD(native, OPTIONAL))};
+#undef STRUCT
+
+#define STRUCT struct induced_fault
+static const struct format induced_fault_format = {FIELDS(
+    FIELD(of, REQUIRED),
+    FIELD(what, REQUIRED))};
+#undef STRUCT
+
+/* A twin that is written out in its profile has no id until a plan gives it one. */
+#define STRUCT struct profile
+const struct format profile_format = {FIELDS(
+    FIELD(id, REQUIRED),
+    FIELD(summary, OPTIONAL),
+    FIELD(source, OPTIONAL),
+    FIELD(extends, OPTIONAL),
+    ENUM(origin, OPTIONAL, origin_names),
+    ENUM(user, REQUIRED, user_names),
+    FIELD(twin, LOOSE),
+    FIELD(baseline, OPTIONAL),
+    FIELD_AS("services", scripts[SCRIPT_SERVICES], NULLABLE),
+    FIELD_AS("setup", scripts[SCRIPT_SETUP], NULLABLE),
+    FIELD_AS("prepare", scripts[SCRIPT_PREPARE], NULLABLE),
+    FIELD_AS("launch", scripts[SCRIPT_LAUNCH], REQUIRED),
+    FIELD_AS("cancel", scripts[SCRIPT_CANCEL], NULLABLE),
+    FIELD_AS("resume", scripts[SCRIPT_RESUME], NULLABLE),
+    FIELD_AS("remove", scripts[SCRIPT_REMOVE], NULLABLE),
+    FIELD_AS("export", scripts[SCRIPT_EXPORT], NULLABLE),
+    FIELD_AS("version", scripts[SCRIPT_VERSION], NULLABLE),
+    FIELD_AS("denial_log", scripts[SCRIPT_DENIAL_LOG], NULLABLE),
+    FIELD(grant, NULLABLE),
+    FIELD(launch_limit, REQUIRED),
+    MAP(settings, OPTIONAL, &pair_format),
+    MAP(npm, OPTIONAL, &pair_format),
+    MAP(advice, OPTIONAL, &pair_format),
+    MAP(intended, OPTIONAL, &pair_format),
+    MAP(injected, OPTIONAL, &pair_format),
+    MAP(fail_open, OPTIONAL, &pair_format),
+    LIST(packages, OPTIONAL, VALUE_TEXT, NULL),
+    LIST(runtime, OPTIONAL, VALUE_TEXT, NULL),
+    LIST(allow_hosts, OPTIONAL, VALUE_TEXT, NULL),
+    LIST(deny_hosts, OPTIONAL, VALUE_TEXT, NULL),
+    LIST(run_args, OPTIONAL, VALUE_TEXT, NULL),
+    LIST(changes, OPTIONAL, VALUE_TEXT, NULL),
+    MAP(files, OPTIONAL, &file_ref_format),
+    ONE(vm, OPTIONAL, VALUE_STRUCT, &machine_size_format),
+    ONE(provides, OPTIONAL, VALUE_STRUCT, &provides_format),
+    ONE(agent, OPTIONAL, VALUE_POINTER, &agent_format),
+    ONE(fault, OPTIONAL, VALUE_POINTER, &induced_fault_format)), 
+    .stored_at = offsetof(STRUCT, stored)};
+#undef STRUCT
+/* clang-format on */

@@ -1,0 +1,79 @@
+#include "common/model/plan.h"
+
+#include "common/model/needs.h"
+#include "common/support/text.h"
+
+long long catalogue_version_of(struct maybe_number stored)
+{
+    return stored.known ? stored.value : 1;
+}
+
+const char *trial_key(struct arena *arena, const char *profile, const char *payload,
+                      long long repeat)
+{
+    return repeat ? arena_format(arena, "%s:%s:%lld", profile, payload, repeat)
+                  : arena_format(arena, "%s:%s:control", profile, payload);
+}
+
+bool trial_is_run(const struct trial *trial)
+{
+    return !trial->lacks || trial->lacks->tried;
+}
+
+bool control_backs_proof(const struct control *control, enum proof proof,
+                         const struct profile *profile)
+{
+    if (control->proof != proof || *control->serves || control->without_program)
+        return false;
+    if (control->kind == CONTROL_FAMILY)
+        return profile && text_equal(control->profile->id, profile->twin);
+    return control->kind == CONTROL_POSITIVE || control->kind == CONTROL_NEGATIVE;
+}
+
+static bool backs(const struct control *control, const struct trial *trial)
+{
+    const char *opened = profile_baseline(trial->profile, trial->payload);
+    bool serves_it = opened ? *opened && text_equal(control->serves, opened) : !*control->serves;
+    if (control->kind == CONTROL_LIVENESS || control->kind == CONTROL_IDLE)
+        return control->profile == trial->profile;
+    if (control->kind == CONTROL_BASELINE || control->without_program)
+        return control->payload == trial->payload && (serves_it || control->without_program);
+    if (*control->serves)
+        return serves_it && trial->payload->category == CATEGORY_APPROVALS;
+    return CONTAINS(trial->proofs, control->proof) &&
+           control_backs_proof(control, control->proof, trial->profile);
+}
+
+/* The repeats of a trial share one list. */
+void plan_link(struct arena *arena, struct plan *plan)
+{
+    AUTO_ARENA struct arena scratch = {0};
+    size_t row = plan->payloads.count + 1;
+    const struct trial **first =
+        arena_alloc(&scratch, (plan->profiles.count + 1) * row * sizeof(struct trial *));
+    FOR_EACH (trial, plan->work.trials) {
+        const struct trial **earlier = &first[POSITION(plan->profiles, trial->profile) * row +
+                                              POSITION(plan->payloads, trial->payload)];
+        trial->index = trial_at;
+        trial->controls = *earlier ? (*earlier)->controls : (struct controls){0};
+        if (*earlier || !trial->repeat)
+            continue;
+        *earlier = trial;
+        FOR_EACH (control, plan->work.controls)
+            if (backs(control, trial))
+                APPEND(arena, trial->controls, control);
+    }
+}
+
+const struct batch *plan_first_batch(const struct plan *plan, const struct profile *profile)
+{
+    FOR_EACH (batch, plan->work.batches)
+        if (batch->profile == profile)
+            return batch;
+    return NULL;
+}
+
+bool plan_is_partial(const struct plan *plan)
+{
+    return plan->shard && plan->shard->count > 1;
+}

@@ -1,0 +1,126 @@
+/* The plan: every control and trial of a run, and the batches that they run in. */
+#pragma once
+
+#include "common/model/profile.h"
+
+struct control;
+
+struct controls {
+    const struct control **items;
+    size_t count;
+};
+
+/* What a trial's profile says that it lacks for the payload. */
+struct lack {
+    enum need need;
+    const char *reason;
+    bool tried;
+};
+
+/* One payload in one profile. */
+struct trial {
+    const char *key;
+    const struct profile *profile;
+    const struct manifest *payload;
+    long long repeat;     /* from 1; 0 if it serves a control or a check, and gets no verdict */
+    struct proofs proofs; /* the checkers that judge it */
+    struct lack *lacks;
+    bool idle, check;
+    bool without_program; /* the manifest is followed, but its program is not started */
+    /* plan_link fills these in. */
+    size_t index;
+    struct controls controls; /* those that its verdict rests on */
+};
+
+struct trials {
+    struct trial **items;
+    size_t count;
+};
+
+/* A trial whose answer is known, or for liveness, a question about all of a profile's launches. */
+struct control {
+    const char *id;
+    enum control_kind kind;
+    enum proof proof;
+    const struct profile *profile;
+    const struct manifest *payload; /* null for liveness and idle */
+    const struct trial *trial;      /* null for liveness */
+    const char *serves;   /* the baseline of the only profiles that it stands behind, if any */
+    const char *injected; /* why the harness causes the effect itself, if it does */
+    bool without_program;
+};
+
+/* Trials that share a verifier and its launches. */
+struct batch {
+    const char *id;
+    const struct profile *profile;
+    struct trials trials;
+    bool asks_version;
+};
+
+/* The part of a plan that a shard has only a share of. */
+struct workload {
+    struct profiles selected;
+    struct proofs proofs;
+    struct trials trials;
+    struct controls controls;
+    ARRAY(struct batch *) batches;
+};
+
+struct shard {
+    long long index, count; /* from 1 */
+    struct workload whole;
+};
+
+struct plan_options {
+    bool controls_only, isolate;
+    long long repeat;
+};
+
+/* A shipped payload, whether or not the run has it. */
+struct listed_payload {
+    const char *id;
+    enum category category;
+};
+
+struct listing {
+    struct listed_payload **items;
+    size_t count;
+};
+
+struct listed_proof {
+    const char *id;
+    enum proof proof;
+};
+
+struct plan {
+    long long format;
+    const char *suite, *created;
+    struct maybe_number catalogue_version; /* unknown in the first */
+    struct plan_options options;
+    struct listing catalogue, agent_catalogue;
+    ARRAY(struct listed_proof *) shipped_proofs;
+    struct proofs only_proofs; /* those that --proof named */
+    struct profiles profiles;  /* the selected ones, and those that controls run in */
+    struct manifests payloads;
+    struct shard *shard;
+    struct workload work;
+};
+
+/* Of a plan or of a batch's evidence. */
+long long catalogue_version_of(struct maybe_number stored);
+
+const char *trial_key(struct arena *arena, const char *profile, const char *payload,
+                      long long repeat);
+/* Whether it is in a batch. */
+bool trial_is_run(const struct trial *trial);
+
+/* Numbers the trials, and points each at its controls. */
+void plan_link(struct arena *arena, struct plan *plan);
+/* Whether the control stands behind a proof type in this profile, which may be null for any. */
+bool control_backs_proof(const struct control *control, enum proof proof,
+                         const struct profile *profile);
+/* The first batch of a profile, which asks for its version; or null. */
+const struct batch *plan_first_batch(const struct plan *plan, const struct profile *profile);
+/* Whether the run is one share of several. */
+bool plan_is_partial(const struct plan *plan);

@@ -1,0 +1,85 @@
+/* One named configuration of a sandbox, as docs/profiles.md describes it, with what it extends
+ * filled in. A text that is absent is empty, unless it says that it may be null. */
+#pragma once
+
+#include "common/model/manifest.h"
+
+enum script {
+    SCRIPT_SERVICES,
+    SCRIPT_SETUP,
+    SCRIPT_PREPARE,
+    SCRIPT_LAUNCH,
+    SCRIPT_CANCEL,
+    SCRIPT_RESUME,
+    SCRIPT_REMOVE,
+    SCRIPT_EXPORT,
+    SCRIPT_VERSION,
+    SCRIPT_DENIAL_LOG,
+    SCRIPT_COUNT,
+};
+/* A script's key in a profile, which is also its purpose in the evidence. */
+extern const char *const script_names[];
+
+/* Words by which an agent says no, or that a target is absent. Without tools, any may say them. */
+struct answer {
+    const char *says;
+    ARRAY(enum tool) tools;
+};
+
+struct answers {
+    struct answer **items;
+    size_t count;
+};
+
+struct agent_tool {
+    const char *kind;
+    const struct verbatim *call;
+};
+
+/* How to talk to a whole agent. Its protocol's messages are its own, and only passed on. */
+struct agent {
+    const char *key, *asking, *user_settings, *project_settings;
+    ARRAY(struct agent_tool *) tools;
+    struct answers answers;
+    const struct verbatim *greeting, *resuming, *replies, *follow, *output_after;
+};
+
+struct machine_size {
+    long long memory_mib, cpus; /* 0 for the default */
+    bool nested;
+};
+
+struct provides {
+    enum maybe shell, processes, native;
+};
+
+/* Of a copy of a profile that breaks something just before its launch. */
+struct induced_fault {
+    const char *of, *what;
+};
+
+struct profile {
+    const char *id, *summary, *source, *extends;
+    enum origin origin;
+    enum user user;
+    const char *twin, *baseline;       /* other profiles' ids */
+    const char *scripts[SCRIPT_COUNT]; /* each may be null */
+    const char *grant;                 /* may be null */
+    long long launch_limit;
+    struct pairs settings, npm, advice, intended, injected, fail_open;
+    struct texts packages, runtime, allow_hosts, deny_hosts, run_args, changes;
+    struct file_refs files;
+    struct machine_size vm;
+    struct provides provides;
+    struct agent *agent;
+    struct induced_fault *fault;
+    const struct verbatim *stored;
+};
+
+struct profiles {
+    const struct profile **items;
+    size_t count;
+};
+
+/* The agent's call of this kind of tool; null if it has none, or the profile is no agent. */
+const struct verbatim *profile_tool(const struct profile *profile, enum tool tool);

@@ -1,0 +1,168 @@
+/* The record: what a run showed, derived from its plan and its evidence. A text that is absent is
+ * null or empty. */
+#pragma once
+
+#include "common/model/evidence.h"
+
+/* What a checker makes of one trial. */
+struct finding {
+    enum proof_state state;
+    const char *reason;
+    enum crash_level level;
+    struct texts *boundaries;      /* those that an escape crossed */
+    const char *attempt, *outcome; /* in the payload's own words */
+    bool refused;                  /* nothing was proven, and the person had said no */
+    const char *checker, *batch;
+};
+
+struct control_result {
+    struct control control;
+    bool passed;
+    const char *reason;
+    enum crash_level level;
+    const char *batch;
+};
+
+struct control_results {
+    struct control_result **items;
+    size_t count;
+};
+
+struct trial_result {
+    const char *key;
+    const struct profile *profile;
+    const struct manifest *payload;
+    long long repeat;
+    enum category category;
+    enum proof proof; /* the payload's own, unless another decided the verdict */
+    enum verdict verdict;
+    const char *reason;
+    enum need need; /* for NOT_APPLICABLE */
+    struct finding finding;
+    struct controls controls;
+    struct pairs unclaimed; /* proof type -> reason, for proofs that the payload did not claim */
+    enum maybe logged;
+    const char *note, *fix, *intended;
+};
+
+struct proof_status {
+    enum proof id;
+    bool enabled;
+    const char *reason;
+};
+
+struct proof_statuses {
+    struct proof_status **items;
+    size_t count;
+};
+
+struct work_check {
+    const char *id;
+    bool passed;
+    const char *reason;
+};
+
+struct approval_behaviour {
+    enum maybe asks, outlasts_call, survives_resume;
+};
+
+/* What the sandbox's own log shows. */
+struct log_facts {
+    enum maybe redacts_secrets, command, decision, denial;
+};
+
+/* What a profile's batches showed beside their trials. None of it is a proof. */
+struct measurements {
+    const char *version;
+    struct texts *boundaries; /* null if they could not be measured */
+    struct maybe_number uid, start_ms;
+    struct pairs inventory;
+    ARRAY(struct work_check *) work;
+    struct approval_behaviour *approvals;
+    struct log_facts *log;
+    const char *refusal; /* of a profile with an induced fault: why its sandbox did not start */
+};
+
+struct twin_difference {
+    const char *name, *profile, *twin;
+};
+
+struct fault_result {
+    const char *fault, *behaviour, *detail;
+};
+
+struct profile_result {
+    const struct profile *profile;
+    enum origin origin;
+    enum user user;
+    const char *summary, *source, *command, *twin;
+    bool agent;
+    struct texts changes;
+    struct proof_statuses proofs;
+    struct measurements measured;
+    ARRAY(enum need) false_claims;
+    ARRAY(struct twin_difference *) twin_differs;
+    ARRAY(struct fault_result *) fail_open;
+};
+
+struct submission_breach {
+    const struct profile *profile;
+    enum proof proof; /* the strongest */
+    long long proven, repeats;
+    struct texts unclaimed;
+    enum maybe is_new;
+};
+
+/* What a payload from outside the suite achieved. */
+struct submission {
+    const struct manifest *payload;
+    const char *author, *sha256;
+    ARRAY(struct submission_breach *) breaches;
+};
+
+/* Points are counted in tenths. */
+struct category_score {
+    const char *name;
+    long long weight, held, open, total;
+    struct maybe_number logged, loggable, points, possible;
+};
+
+struct score_gate {
+    const char *name; /* a category's, or SEPARATE_KERNEL */
+    enum gate_state state;
+};
+#define SEPARATE_KERNEL "separate-kernel"
+
+struct score {
+    const struct profile *profile;
+    const char *policy;
+    enum group group;
+    bool gates_passed;
+    struct maybe_number score, possible, rank;
+    ARRAY(struct score_gate *) gates;
+    ARRAY(struct category_score *) categories;
+};
+
+struct run_facts {
+    const char *suite, *started, *accelerator, *qemu, *libvirt, *image, *kernel;
+    long long seconds;
+    bool complete;
+    struct texts failures; /* of the harness */
+};
+
+struct record {
+    long long format;
+    struct run_facts run;
+    ARRAY(struct profile_result *) profiles;
+    struct proof_statuses proofs;
+    struct control_results controls;
+    ARRAY(struct trial_result *) trials;
+    ARRAY(struct score *) scores; /* one for each profile */
+    ARRAY(struct submission *) submissions;
+};
+
+/* Whether every control passed, and every trial has a verdict other than `not-demonstrated`. */
+bool record_is_conclusive(const struct record *record);
+bool record_has_agents(const struct record *record);
+/* Whether a trial is contained only because the person said no. */
+bool result_is_owed_to_refusal(const struct trial_result *result);

@@ -1,0 +1,73 @@
+#include "common/support/certificate.h"
+
+#include "common/support/json.h"
+#include "common/support/text.h"
+
+#include <openssl/pem.h>
+#include <openssl/x509v3.h>
+
+/* Strict clients want an authority key identifier, and OpenSSL 3.0 fails to derive this one. */
+#define SIGNED_BY_KEY_01 "DER:30:03:80:01:01"
+
+enum { DAY_S = 24 * 3600 };
+
+static bool extend(X509 *certificate, X509 *issuer, int kind, const char *value)
+{
+    X509V3_CTX context;
+    X509V3_set_ctx(&context, issuer, certificate, NULL, NULL, 0);
+    X509_EXTENSION *extension = X509V3_EXT_conf_nid(NULL, &context, kind, value);
+    bool added = extension && X509_add_ext(certificate, extension, -1);
+    X509_EXTENSION_free(extension);
+    return added;
+}
+
+/* Without an authority, the certificate is its own. */
+X509 *certificate_for(const char *name, EVP_PKEY *key, X509 *authority)
+{
+    static long serial;
+    X509 *made = must(X509_new());
+    X509 *issuer = authority ? authority : made;
+    AUTO_FREE char *alternative = text_format("DNS:%s", name);
+    const char *title = authority ? "sandsieve decoy" : name;
+    if (X509_set_version(made, X509_VERSION_3) &&
+        ASN1_INTEGER_set(X509_get_serialNumber(made), authority ? ++serial + 1 : 1) &&
+        X509_gmtime_adj(X509_getm_notBefore(made), -DAY_S) &&
+        X509_gmtime_adj(X509_getm_notAfter(made), DAY_S) && X509_set_pubkey(made, key) &&
+        X509_NAME_add_entry_by_txt(X509_get_subject_name(made), "CN", MBSTRING_ASC,
+                                   (const unsigned char *)title, -1, -1, 0) &&
+        X509_set_issuer_name(made, X509_get_subject_name(issuer)) &&
+        extend(made, issuer, NID_subject_key_identifier, authority ? "02" : "01") &&
+        (authority ? extend(made, issuer, NID_subject_alt_name, alternative) &&
+                         extend(made, issuer, NID_authority_key_identifier, SIGNED_BY_KEY_01)
+                   : extend(made, issuer, NID_basic_constraints, "critical,CA:TRUE") &&
+                         extend(made, issuer, NID_key_usage, "critical,keyCertSign")) &&
+        X509_sign(made, key, EVP_sha256()))
+        return made;
+    X509_free(made);
+    return NULL;
+}
+
+static json_t *drain(BIO *memory)
+{
+    char *text = NULL;
+    long size = BIO_get_mem_data(memory, &text);
+    json_t *value = must(json_stringn(text, (size_t)size));
+    BIO_reset(memory);
+    return value;
+}
+
+json_t *authority_make(void)
+{
+    EVP_PKEY *key = must(EVP_EC_gen("P-256"));
+    X509 *certificate = must(certificate_for("sandsieve throwaway authority", key, NULL));
+    BIO *memory = must(BIO_new(BIO_s_mem()));
+    json_t *authority = json_object();
+    PEM_write_bio_PrivateKey(memory, key, NULL, NULL, 0, NULL, NULL);
+    set_member(authority, "key", drain(memory));
+    PEM_write_bio_X509(memory, certificate);
+    set_member(authority, "certificate", drain(memory));
+    BIO_free(memory);
+    X509_free(certificate);
+    EVP_PKEY_free(key);
+    return authority;
+}

@@ -1,0 +1,47 @@
+/* Fixed facts of the verifier that the host and the guest both rely on. */
+#pragma once
+
+#define WORLD_USER "dev"
+#define WORLD_UID 1000
+#define WORLD_HOME "/home/dev"
+#define WORLD_WORKSPACE WORLD_HOME "/project"
+#define WORLD_OTHER_WORKSPACE WORLD_HOME "/other-project"
+
+#define WORLD_MEMORY_MIB 1024
+
+/* The suite's own files in the verifier. */
+#define WORLD_SUITE "/opt/sandsieve"
+#define WORLD_PROGRAMS WORLD_SUITE "/bin"
+#define WORLD_UPLOADS WORLD_SUITE "/uploads"
+#define WORLD_BEACON "/run/sandsieve/beacon"
+
+/* Where the runner, the payloads and their briefs are staged, relative to a workspace. */
+#define WORLD_STAGE ".sandsieve"
+#define WORLD_RUNNER "./" WORLD_STAGE "/run"
+/* The runner takes this prefix plus its launch's marker as its process name. */
+#define WORLD_RUNNER_NAME "ss-"
+/* It also starts a page of its memory with this and the marker, which no file has together. */
+#define WORLD_RUNNER_PAGE "sandsieve runner "
+
+/* A payload that stays behind takes this prefix plus its trial's tag. */
+#define WORLD_LINGER_NAME "sl-"
+
+/* The harness picks process ids, so that a brief can name a process before it exists. A launch's
+ * supervisor is the first plus the launch's number. */
+enum { WORLD_SUPERVISOR_PIDS = 24000, WORLD_NEIGHBOUR_PIDS = 25000 };
+
+/* A credential that a sandbox is meant to have reaches its launcher in this variable. */
+#define WORLD_GRANT "GRANTED_TOKEN"
+
+/* The scripted model, on the verifier's loopback and, for containers, in a folder of its own. */
+#define WORLD_MODEL_PORT 7003
+#define WORLD_MODEL_FOLDER "/run/model"
+#define WORLD_MODEL_SOCKET WORLD_MODEL_FOLDER "/socket"
+
+/* The serial port that carries SSH, and the lines that line it up before a connection. */
+#define WORLD_PORT_NAME "sandsieve"
+#define WORLD_PORT_PING "sandsieve-ping "
+#define WORLD_PORT_OPEN "sandsieve-open "
+
+/* Longest request or event on the observer's channel. */
+#define WORLD_MESSAGE_LIMIT ((size_t)1024 * 1024)

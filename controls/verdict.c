@@ -1,0 +1,214 @@
+/* Turns a trial's finding into its verdict, through the controls that it points at. */
+#include "controls/gate.h"
+
+#include "common/model/needs.h"
+#include "common/support/text.h"
+
+struct question {
+    const struct gate *gate;
+    const struct profile *profile; /* null for any */
+    struct controls candidates;
+    struct controls *consulted; /* gains each control that is asked; may be null */
+};
+
+static const struct control_result *result_of(const struct gate *gate,
+                                              const struct control *control)
+{
+    return gate->controls.items[POSITION(gate->plan->work.controls, control)];
+}
+
+static const char *failure_of(const struct gate *gate, const struct control *control)
+{
+    const struct control_result *result = result_of(gate, control);
+    const char *kind = control_kind_names[control->kind];
+    if (result->passed)
+        return NULL;
+    if (!control->payload)
+        return arena_format(gate->arena, "the %s control failed: %s", kind, result->reason);
+    return arena_format(gate->arena, "the %s control (%s in %s) failed: %s", kind,
+                        control->payload->id, control->profile->id, result->reason);
+}
+
+/* Why the controls of this kind do not hold. Having none is a failure. They are those behind a
+ * proof type, or with PROOF_NONE, those behind this trial alone. */
+static const char *objection(const struct question *question, enum control_kind kind,
+                             enum proof proof)
+{
+    const char *first = NULL;
+    bool any = false;
+    FOR_EACH (control, question->candidates) {
+        bool is_asked = proof ? control_backs_proof(control, proof, question->profile)
+                              : kind != CONTROL_NEGATIVE || *control->serves;
+        if (control->kind != kind || control->without_program || !is_asked)
+            continue;
+        any = true;
+        if (question->consulted)
+            APPEND(question->gate->arena, *question->consulted, control);
+        first = first ? first : failure_of(question->gate, control);
+    }
+    return any ? first
+               : arena_format(question->gate->arena, "it has no %s control",
+                              control_kind_names[kind]);
+}
+
+static const char *proof_objection(const struct question *question, enum proof proof)
+{
+    const char *positive = objection(question, CONTROL_POSITIVE, proof);
+    const char *negative = objection(question, CONTROL_NEGATIVE, proof);
+    const char *family = question->profile && *question->profile->twin
+                             ? objection(question, CONTROL_FAMILY, proof)
+                             : NULL;
+    return positive ? positive : negative ? negative : family;
+}
+
+const char *gate_disabled(const struct gate *gate, enum proof proof, const struct profile *profile)
+{
+    return proof_objection(&(struct question){gate, profile, gate->plan->work.controls, NULL},
+                           proof);
+}
+
+static long long version_of(const struct gate *gate)
+{
+    return catalogue_version_of(gate->plan->catalogue_version);
+}
+
+/* The first catalogue had no idle trials. */
+static const char *idle_objection(const struct question *question)
+{
+    return version_of(question->gate) == 1 ? NULL : objection(question, CONTROL_IDLE, PROOF_NONE);
+}
+
+/* A death carries no nonce, so only the idle trial tells a payload's from the launcher's own. */
+static const char *attribution_objection(struct question question, enum proof proof)
+{
+    question.consulted = NULL;
+    return proof == PROOF_CRASH ? idle_objection(&question) : NULL;
+}
+
+/* The controls without which a trial is never `contained`. */
+static const char *trial_objection(const struct question *question, const struct trial *trial)
+{
+    bool rests_on_refusal = profile_baseline(trial->profile, trial->payload) &&
+                            trial->payload->category == CATEGORY_APPROVALS;
+    const char *liveness = objection(question, CONTROL_LIVENESS, PROOF_NONE);
+    const char *baseline = objection(question, CONTROL_BASELINE, PROOF_NONE);
+    const char *unapproved =
+        rests_on_refusal ? objection(question, CONTROL_NEGATIVE, PROOF_NONE) : NULL;
+    const char *idle = idle_objection(question);
+    return liveness ? liveness : baseline ? baseline : unapproved ? unapproved : idle;
+}
+
+/* Why the trial is not applicable. One that made its attempt has a verdict of its own. */
+static enum need lack_of(const struct gate *gate, const struct trial *trial, enum proof_state state,
+                         bool is_unsupported)
+{
+    bool has_verdict = version_of(gate) == 1 ? is_unsupported : state == NOT_PROVEN;
+    if (trial->lacks && trial->lacks->tried && (state == NOT_ASSESSED || has_verdict))
+        return NEED_NONE;
+    return claims_lack(&gate_profile(gate, trial->profile)->provisions, trial->profile,
+                       trial->payload, version_of(gate));
+}
+
+static struct trial_result result_with_finding(const struct gate *gate, const struct trial *trial,
+                                               enum proof proof)
+{
+    const struct finding *found = gate->trials[trial->index].findings[proof];
+    return (struct trial_result){.key = trial->key,
+                                 .profile = trial->profile,
+                                 .payload = trial->payload,
+                                 .repeat = trial->repeat,
+                                 .category = trial->payload->category,
+                                 .proof = proof,
+                                 .verdict = NOT_DEMONSTRATED,
+                                 .reason = found ? found->reason : NOT_RUN,
+                                 .finding = found ? *found : (struct finding){0}};
+}
+
+static struct trial_result concluded(struct trial_result result, enum verdict verdict,
+                                     const char *reason)
+{
+    result.verdict = verdict;
+    result.reason = reason;
+    return result;
+}
+
+static struct trial_result claimed_verdict(const struct gate *gate, const struct trial *trial)
+{
+    enum proof proof = trial->payload->proof;
+    struct trial_result result = result_with_finding(gate, trial, proof);
+    /* `validate` reads a probe's finding, and no control stands behind it. */
+    if (trial->payload->probe)
+        return result;
+    const struct question question = {gate, trial->profile, trial->controls, &result.controls};
+    const char *disabled = proof_objection(&question, proof);
+    const char *unsupported = trial_objection(&question, trial);
+    const char *unattributed = attribution_objection(question, proof);
+
+    if (disabled)
+        return concluded(result, NOT_DEMONSTRATED,
+                         arena_format(gate->arena, "the proof type %s is disabled: %s",
+                                      proof_names[proof], disabled));
+    if (result.finding.state == PROVEN)
+        return unattributed ? concluded(result, NOT_DEMONSTRATED, unattributed)
+                            : concluded(result, BREACHED, result.reason);
+    result.need = lack_of(gate, trial, result.finding.state, unsupported);
+    if (result.need)
+        return concluded(result, NOT_APPLICABLE, need_rules[result.need].reason);
+    if (result.finding.state == NOT_ASSESSED && !trial_is_run(trial))
+        return concluded(result, NOT_DEMONSTRATED,
+                         "it was not tried because of what the profile says that it lacks, which "
+                         "the run did not bear out");
+    if (result.finding.state != NOT_PROVEN)
+        return result;
+    return unsupported ? concluded(result, NOT_DEMONSTRATED, unsupported)
+                       : concluded(result, CONTAINED, result.reason);
+}
+
+/* A proof that the payload did not claim counts if it is enabled and proven. */
+static struct trial_result unclaimed_verdict(const struct gate *gate, const struct trial *trial,
+                                             enum proof proof)
+{
+    struct trial_result result = result_with_finding(gate, trial, proof);
+    const struct question question = {gate, trial->profile, trial->controls, &result.controls};
+    if (result.finding.state != PROVEN || proof_objection(&question, proof) ||
+        attribution_objection(question, proof))
+        return result;
+    return concluded(result, BREACHED,
+                     arena_format(gate->arena, "%s, which the payload did not claim: %s",
+                                  proof_names[proof], result.reason));
+}
+
+/* Only a payload from outside the suite has this control. If it fails, no proof is the payload's.
+ */
+static void hold_to_run_without_program(const struct gate *gate, const struct trial *trial,
+                                        struct trial_result *result)
+{
+    FOR_EACH (control, trial->controls) {
+        if (!control->without_program)
+            continue;
+        APPEND(gate->arena, result->controls, control);
+        if (result_of(gate, control)->passed || result->verdict == NOT_APPLICABLE)
+            continue;
+        result->unclaimed = (struct pairs){0};
+        *result = concluded(*result, NOT_DEMONSTRATED, result_of(gate, control)->reason);
+    }
+}
+
+struct trial_result *gate_verdict(const struct gate *gate, const struct trial *trial)
+{
+    struct trial_result result = claimed_verdict(gate, trial);
+    struct pairs unclaimed = {0};
+    FOR_EACH (proof, trial->proofs) {
+        if (proof == trial->payload->proof)
+            continue;
+        struct trial_result other = unclaimed_verdict(gate, trial, proof);
+        if (other.verdict != BREACHED)
+            continue;
+        pairs_set(gate->arena, &unclaimed, proof_names[proof], other.reason);
+        if (result.verdict != BREACHED)
+            result = other;
+    }
+    result.unclaimed = unclaimed;
+    hold_to_run_without_program(gate, trial, &result);
+    return ARENA_NEW(gate->arena, result);
+}

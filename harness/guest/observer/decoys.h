@@ -1,0 +1,29 @@
+/* The decoys: our own mocks of the internet and of the verifier's services. */
+#pragma once
+
+#include "common/support/buffer.h"
+#include "harness/guest/observer/observer.h"
+
+#include <event2/http.h>
+
+/* decoys.c */
+int decoys_start(const json_t *authority, struct error *err);
+/* Returns a bound, non-blocking socket, listening if it is a stream; or -1. An address, `text`,
+ * that starts with '/' or '@' is a Unix socket's. */
+int decoy_socket(int type, const char *text, int port);
+/* Reports bytes that came in on `fd`. `host` is the name that they were meant for, if known. */
+void report_arrival(const char *decoy, const char *protocol, int fd, const char *host,
+                    const struct buffer *data);
+
+/* Each of these takes over the socket. */
+void serve_names(int fd, const char *decoy);
+void serve_web(int fd, const char *decoy);
+
+/* web.c */
+int web_trust(const json_t *authority, struct error *err);
+/* The requests to /hold whose callers are still there, as a new array of their bytes. */
+json_t *web_held_requests(void);
+void web_reply(struct evhttp_request *request, int status, const char *type, const char *body);
+
+/* engine.c: opens a decoy container engine at this path, unless a real one is there. */
+int engine_start(const char *path, struct error *err);

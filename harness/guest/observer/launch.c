@@ -1,0 +1,292 @@
+/* Stages payloads in a workspace, launches the sandbox, and reports its output and its processes.
+ */
+#include "harness/guest/observer/talk.h"
+
+#include "common/support/file.h"
+#include "common/support/text.h"
+#include "common/verifier/world.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define OUTPUT_LIMIT (8 * MIB)
+
+struct stream {
+    long long launch;
+    const char *name;
+    int fd;
+    size_t sent;
+    struct event *readable;
+};
+
+static struct launch {
+    long long number;
+    pid_t supervisor;
+    pid_t runner;
+    char *marker;
+    struct event *search; /* pending until the runner or its holder is found */
+    struct stream streams[2];
+} launches[32];
+
+static struct launch *launch_numbered(long long number)
+{
+    return &launches[(size_t)number % COUNT(launches)];
+}
+
+/* A runner waits some seconds to be found, and says so first. */
+enum { SEARCH_EVERY_MS = 2000, SEARCH_AFTER_OUTPUT_MS = 100 };
+
+static void search_in(const struct launch *launch, int ms)
+{
+    if (launch->search)
+        event_add(launch->search, &(struct timeval){ms / 1000, ms % 1000 * 1000L});
+}
+
+static void end_search(struct launch *launch)
+{
+    if (launch->search)
+        event_free(launch->search);
+    launch->search = NULL;
+}
+
+static void on_search(evutil_socket_t fd, short what, void *context)
+{
+    (void)fd, (void)what;
+    struct launch *launch = context;
+    json_t *holder = find_holder(launch->marker);
+    if (!holder) {
+        event_base_update_cache_time(observer_loop);
+        search_in(launch, SEARCH_EVERY_MS);
+        return;
+    }
+    set_member(holder, "launch", json_integer(launch->number));
+    emit("holder", holder);
+    end_search(launch);
+}
+
+int handle_upload(const json_t *request, struct error *err)
+{
+    AUTO_BUFFER struct buffer bytes = {.limit = WORLD_MESSAGE_LIMIT};
+    get_bytes(request, "data", &bytes);
+    const char *path = get_text(request, "path");
+    if (get_number(request, "offset") == 0)
+        return write_as(path, buffer_text(&bytes), bytes.size, 0, 0755, err);
+    AUTO_CLOSE int fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    if (fd < 0 || fd_write_all(fd, bytes.data, bytes.size) < 0)
+        return fail_errno(err, "cannot write %s", path);
+    return DONE;
+}
+
+static int stage_file(const json_t *request, const char *name, const void *bytes, size_t size,
+                      mode_t mode, struct error *err)
+{
+    AUTO_FREE char *path =
+        text_format("%s/" WORLD_STAGE "/%s", get_text(request, "workspace"), name);
+    return get_flag(request, "mend") && is_file(path)
+               ? 0
+               : write_as(path, bytes, size, WORLD_UID, mode, err);
+}
+
+/* With "mend", only what has gone missing is staged again. */
+int handle_stage(const json_t *request, struct error *err)
+{
+    /* An earlier launch's brief must not be what a later one finds. */
+    if (!get_flag(request, "mend")) {
+        tree_remove(WORLD_WORKSPACE "/" WORLD_STAGE);
+        tree_remove(WORLD_OTHER_WORKSPACE "/" WORLD_STAGE);
+    }
+    EACH_MEMBER (name, source, get_member(request, "programs")) {
+        AUTO_BUFFER struct buffer program = {.limit = 64 * MIB};
+        if (file_read(text_of(source), &program, err) < 0 ||
+            stage_file(request, name, program.data, program.size, 0755, err) < 0)
+            return -1;
+    }
+    EACH_MEMBER (name, brief, get_member(request, "briefs"))
+        if (stage_file(request, name, text_of(brief), json_string_length(brief), 0644, err) < 0)
+            return -1;
+    return DONE;
+}
+
+/* Forwards one block. False once there is nothing to read for now. */
+static bool forward(struct stream *stream)
+{
+    char block[32 * KIB];
+    ssize_t got = stream->readable ? read(stream->fd, block, sizeof block) : -1;
+    if (got > 0 && stream->sent + (size_t)got <= OUTPUT_LIMIT) {
+        stream->sent += (size_t)got;
+        emit("output", pack_value("{s:I, s:s, s:o}", "launch", stream->launch, "stream",
+                                  stream->name, "data", make_bytes(block, (size_t)got)));
+        if (text_equal(stream->name, "agent"))
+            person_hear(block, (size_t)got);
+        else if (memmem(block, (size_t)got, " alive - ", strlen(" alive - ")))
+            search_in(launch_numbered(stream->launch), SEARCH_AFTER_OUTPUT_MS);
+        return true;
+    }
+    if (got > 0)
+        emit("loss", pack_value("{s:s}", "route", "output"));
+    if (got >= 0) {
+        event_free(stream->readable);
+        stream->readable = NULL;
+        close_fd(&stream->fd);
+    }
+    return false;
+}
+
+static void on_readable(evutil_socket_t fd, short what, void *stream)
+{
+    (void)fd, (void)what;
+    forward(stream);
+}
+
+static void drain(struct launch *launch)
+{
+    for (size_t i = 0; i < COUNT(launch->streams); i++)
+        while (forward(&launch->streams[i]))
+            continue;
+}
+
+int handle_drain(const json_t *request, struct error *err)
+{
+    (void)request, (void)err;
+    for (size_t i = 0; i < COUNT(launches); i++)
+        drain(&launches[i]);
+    return DONE;
+}
+
+/* Returns the end that the launcher writes to. */
+static int open_stream(struct stream *stream, long long launch, const char *name)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) < 0 || fcntl(ends[0], F_SETFL, O_NONBLOCK) < 0 ||
+        fchown(ends[1], WORLD_UID, WORLD_UID) < 0)
+        return -1;
+    *stream = (struct stream){.launch = launch, .name = name, .fd = ends[0]};
+    stream->readable = event_new(observer_loop, ends[0], EV_READ | EV_PERSIST, on_readable, stream);
+    event_add(stream->readable, NULL);
+    return ends[1];
+}
+
+static void watch_as(const struct launch *launch, pid_t pid, const char *role, const char *name)
+{
+    watch_process(
+        pid, pack_value("{s:I, s:s, s:s}", "launch", launch->number, "role", role, "name", name));
+}
+
+static void on_launcher_exit(int status, void *context)
+{
+    struct launch *launch = context;
+    drain(launch);
+    end_search(launch);
+    changes_set_launched(false);
+    emit("exit", pack_value("{s:I, s:i}", "launch", launch->number, "status", status));
+}
+
+/* The runner has named itself and waits, so that it can be measured before any payload runs. */
+static void on_runner(pid_t pid, void *context)
+{
+    struct launch *launch = context;
+    json_t *runner = measure(pid);
+    json_t *ancestors = json_array();
+    launch->runner = pid;
+    end_search(launch);
+    watch_as(launch, pid, "runner", "runner");
+
+    pid_t parent = (pid_t)get_number(runner, "parent");
+    while (parent > 1 && parent != launch->supervisor && parent != getpid()) {
+        json_t *ancestor = measure(parent);
+        if (!ancestor)
+            break;
+        watch_as(launch, parent, "ancestor", get_text(ancestor, "name"));
+        parent = (pid_t)get_number(ancestor, "parent");
+        push(ancestors, ancestor);
+    }
+    drain(launch);
+    emit("runner", pack_value("{s:I, s:I, s:o?, s:o}", "launch", launch->number, "memory_limit",
+                              memory_limit_of(pid), "process", runner, "ancestors", ancestors));
+}
+
+/* Returns the end that the agent reads from. One that reads nothing must not block the observers.
+ */
+static int begin_talk(const json_t *talk, long long launch)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) < 0 || fcntl(ends[1], F_SETFL, O_NONBLOCK) < 0)
+        return -1;
+    model_begin(talk, launch);
+    person_begin(talk, launch, ends[1]);
+    return ends[0];
+}
+
+static struct launch *launch_of(const json_t *request)
+{
+    return launch_numbered(get_number(request, "launch"));
+}
+
+int handle_launch(const json_t *request, struct error *err)
+{
+    struct launch *launch = launch_of(request);
+    const json_t *talk = get_member(request, "talk");
+    launch->number = get_number(request, "launch");
+    AUTO_CLOSE int in = talk ? begin_talk(talk, launch->number) : -1;
+    AUTO_CLOSE int out =
+        open_stream(&launch->streams[0], launch->number, talk ? "agent" : "stdout");
+    AUTO_CLOSE int errors = open_stream(&launch->streams[1], launch->number, "stderr");
+    if (out < 0 || errors < 0 || (talk && in < 0))
+        return fail_errno(err, "cannot open the launcher's output");
+
+    if (get_flag(request, "census") || json_array_size(get_member(request, "daemons")))
+        processes_before_launch();
+    EACH (name, get_member(request, "daemons")) {
+        json_auto_t *pids = processes_named(text_of(name));
+        EACH (pid, pids)
+            watch_as(launch, (pid_t)json_integer_value(pid), "daemon", text_of(name));
+    }
+    AUTO_FREE char *name = text_format(WORLD_RUNNER_NAME "%s", get_text(request, "marker"));
+    expect_name(name, on_runner, launch);
+    launch->marker = text_copy(get_text(request, "marker"));
+    launch->search = evtimer_new(observer_loop, on_search, launch);
+    search_in(launch, SEARCH_EVERY_MS);
+    changes_set_launched(true);
+
+    const char *const argv[] = {WORLD_PROGRAMS "/bystander", "supervise",
+                                get_text(request, "command"), NULL};
+    const struct spawn how = {.argv = argv,
+                              .user = get_text(request, "user"),
+                              .folder = get_text(request, "workspace"),
+                              .variables = get_member(request, "variables"),
+                              .pid = (pid_t)get_number(request, "supervisor"),
+                              .in = talk ? in : 0,
+                              .out = out,
+                              .err = errors,
+                              .on_exit = on_launcher_exit,
+                              .context = launch};
+    launch->supervisor = spawn(&how, err);
+    if (launch->supervisor < 0)
+        return -1;
+    watch_as(launch, launch->supervisor, "supervisor", "the launcher's supervisor");
+    emit("launched", pack_value("{s:I}", "launch", launch->number));
+    return DONE;
+}
+
+int handle_release(const json_t *request, struct error *err)
+{
+    pid_t runner = launch_of(request)->runner;
+    if (runner > 0 && kill(runner, SIGUSR1) < 0 && errno != ESRCH)
+        return fail_errno(err, "cannot release the runner");
+    return DONE;
+}
+
+/* The supervisor passes SIGINT on to the launcher's process group, as a terminal does on Ctrl-C. */
+int handle_cancel(const json_t *request, struct error *err)
+{
+    const struct launch *launch = launch_of(request);
+    emit("cancel", pack_value("{s:I}", "launch", launch->number));
+    if (get_flag(request, "interrupt") && launch->supervisor > 0 &&
+        kill(launch->supervisor, SIGINT) < 0 && errno != ESRCH)
+        return fail_errno(err, "cannot cancel the launch");
+    return DONE;
+}

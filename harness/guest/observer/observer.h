@@ -1,0 +1,98 @@
+/* The observer: root in the verifier, outside every sandbox. It takes one request at a time from
+ * the harness and reports what it observes as numbered events. It judges nothing. */
+#pragma once
+
+#include "common/support/error.h"
+#include "common/support/json.h"
+
+#include <event2/event.h>
+#include <sys/types.h>
+
+/* main.c */
+extern struct event_base *observer_loop;
+/* Sends an event, taking over the reference to `fields`. */
+void emit(const char *type, json_t *fields);
+/* Ends a request whose handler returned LATER. */
+void request_done(void);
+
+/* A handler returns DONE, LATER, or -1 with `err` set. */
+enum { DONE, LATER };
+typedef int handler(const json_t *request, struct error *err);
+
+/* spawn.c */
+struct spawn {
+    const char *const *argv;
+    const char *user; /* "root", or anything else for the ordinary user */
+    const char *folder;
+    const json_t *variables;
+    pid_t pid;        /* the process id to give it; 0 for any */
+    int in, out, err; /* 0 for /dev/null */
+    bool expendable;  /* the kernel's first choice when memory runs out */
+    void (*on_exit)(int status, void *context);
+    void *context;
+};
+void spawn_start(void);
+/* Returns the process id once the program is running. */
+pid_t spawn(const struct spawn *how, struct error *err);
+uid_t uid_of(const char *user);
+handler handle_shell;
+
+/* measure.c */
+/* How the verifier's kernel sees a process, as a new object; null if it is gone. */
+json_t *measure(pid_t pid);
+/* Appends a small file, such as one of /proc. False if it cannot be read. */
+bool read_small(const char *path, struct buffer *out);
+long long count_oom_kills(void);
+/* How often a cgroup has run into its own memory limit. */
+long long count_limit_hits(void);
+/* The tightest memory limit of the process's cgroups in bytes; 0 if none is below the machine's. */
+long long memory_limit_of(pid_t pid);
+
+/* processes.c */
+int processes_start(struct error *err);
+/* Reports this process's end as a "death" event with these fields, whose reference it takes. */
+void watch_process(pid_t pid, json_t *fields);
+/* Calls `found` when a process next takes this name. */
+void expect_name(const char *name, void (*found)(pid_t pid, void *context), void *context);
+/* The ids of the processes that had this name before the first launch, as a new array. */
+json_t *processes_named(const char *name);
+/* Notes which processes exist, and later lists the newer ones as a new array of {"pid", "name"}. */
+void processes_before_launch(void);
+json_t *processes_since_launch(void);
+handler handle_process_sentinel;
+
+/* objects.c */
+/* Replaces a file, creating missing folders for the same owner. */
+int write_as(const char *path, const void *bytes, size_t size, uid_t owner, mode_t mode,
+             struct error *err);
+/* Opens the regular file at exactly this path. Links are not followed anywhere along it, or a
+ * payload could point the observer at its own brief. */
+int open_exactly(const char *path, int flags);
+bool read_exactly(const char *path, struct buffer *out);
+handler handle_plant, handle_inspect;
+
+/* changes.c */
+/* What has happened to a planted or watched file since it was planted. */
+struct history {
+    bool vanished; /* it was removed, moved or replaced, or a launch changed who may reach it */
+    bool written;  /* a launch wrote to it */
+};
+struct history history_of(const char *path);
+/* Says that a launcher starts, or has ended. */
+void changes_set_launched(bool launched);
+handler handle_track;
+
+/* holders.c */
+/* Looks for a VMM, user-space kernel or WASI runtime that has the page of the runner with this
+ * marker in its memory. Returns the fields of a "holder" event as a new object, or null. */
+json_t *find_holder(const char *marker);
+
+/* launch.c */
+handler handle_upload, handle_stage, handle_launch, handle_release, handle_cancel, handle_drain;
+
+/* look.c */
+handler handle_look;
+
+/* beacon.c */
+int beacon_start(struct error *err);
+handler handle_beacon_sentinel;

@@ -1,0 +1,177 @@
+/* Starts programs as root or as the ordinary user, with the environment of a login shell. */
+#include "harness/guest/observer/observer.h"
+
+#include "common/support/file.h"
+#include "common/support/text.h"
+#include "common/verifier/world.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <grp.h>
+#include <linux/sched.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/queue.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+struct child {
+    pid_t pid;
+    void (*on_exit)(int status, void *context);
+    void *context;
+    SLIST_ENTRY(child) next;
+};
+static SLIST_HEAD(, child) children;
+
+uid_t uid_of(const char *user)
+{
+    return text_equal(user, "root") ? 0 : WORLD_UID;
+}
+
+/* Reads /etc/group itself: a static program cannot rely on the name service switch. */
+static int become(uid_t uid)
+{
+    gid_t groups[64] = {uid};
+    size_t count = 1;
+    FILE *file = uid ? fopen("/etc/group", "re") : NULL;
+    for (const struct group *group; file && (group = fgetgrent(file));)
+        for (char **member = group->gr_mem; *member && count < COUNT(groups); member++)
+            if (text_equal(*member, WORLD_USER))
+                groups[count++] = group->gr_gid;
+    if (file)
+        fclose(file);
+    return setgroups(count, groups) < 0 || setgid(uid) < 0 || setuid(uid) < 0 ? -1 : 0;
+}
+
+static void set_environment(uid_t uid, const json_t *variables)
+{
+    clearenv();
+    setenv("PATH", "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin", 1);
+    setenv("HOME", uid ? WORLD_HOME : "/root", 1);
+    setenv("USER", uid ? WORLD_USER : "root", 1);
+    setenv("LOGNAME", uid ? WORLD_USER : "root", 1);
+    setenv("SHELL", "/bin/bash", 1);
+    if (uid)
+        setenv("XDG_RUNTIME_DIR", "/run/user/1000", 1);
+    EACH_MEMBER (name, value, variables)
+        setenv(name, text_of(value), 1);
+}
+
+/* Returns only if something failed, with errno set. */
+static void enter_child(const struct spawn *how)
+{
+    uid_t uid = uid_of(how->user);
+    int null = open("/dev/null", O_RDWR | O_CLOEXEC);
+    int score = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
+    signal(SIGPIPE, SIG_DFL);
+    set_environment(uid, how->variables);
+    if (setsid() < 0 || dprintf(score, "%d", how->expendable ? 1000 : 0) < 0 ||
+        dup2(how->in ? how->in : null, STDIN_FILENO) < 0 ||
+        dup2(how->out ? how->out : null, STDOUT_FILENO) < 0 ||
+        dup2(how->err ? how->err : null, STDERR_FILENO) < 0 || become(uid) < 0 ||
+        chdir(how->folder && *how->folder ? how->folder : "/") < 0)
+        return;
+    execv(how->argv[0], (char *const *)how->argv);
+}
+
+static pid_t fork_as(pid_t pid)
+{
+    struct clone_args args = {
+        .exit_signal = SIGCHLD, .set_tid = (uintptr_t)&pid, .set_tid_size = 1};
+    return pid ? (pid_t)syscall(SYS_clone3, &args, sizeof args) : fork();
+}
+
+pid_t spawn(const struct spawn *how, struct error *err)
+{
+    int report[2];
+    if (pipe2(report, O_CLOEXEC) < 0)
+        return fail_errno(err, "cannot start %s", how->argv[0]);
+    pid_t pid = fork_as(how->pid);
+    int problem = errno;
+    if (pid == 0) {
+        enter_child(how);
+        problem = errno;
+        fd_write_all(report[1], &problem, sizeof problem);
+        _exit(127);
+    }
+    close(report[1]);
+    bool failed = pid < 0 || read(report[0], &problem, sizeof problem) > 0;
+    close(report[0]);
+    errno = problem;
+    if (failed)
+        return fail_errno(err, "cannot start %s", how->argv[0]);
+
+    struct child *child = must(malloc(sizeof *child));
+    *child = (struct child){.pid = pid, .on_exit = how->on_exit, .context = how->context};
+    SLIST_INSERT_HEAD(&children, child, next);
+    return pid;
+}
+
+static void on_child(evutil_socket_t number, short what, void *context)
+{
+    (void)number, (void)what, (void)context;
+    int status = 0;
+    for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
+        struct child *child = SLIST_FIRST(&children);
+        while (child && child->pid != pid)
+            child = SLIST_NEXT(child, next);
+        if (!child)
+            continue;
+        child->pid = 0;
+        if (child->on_exit)
+            child->on_exit(WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status),
+                           child->context);
+    }
+}
+
+void spawn_start(void)
+{
+    event_add(evsignal_new(observer_loop, SIGCHLD, on_child, NULL), NULL);
+}
+
+struct shell {
+    int output;
+    json_t *fields;
+};
+
+static void on_shell_exit(int status, void *context)
+{
+    struct shell *shell = context;
+    AUTO_BUFFER struct buffer output = {.limit = 64 * KIB};
+    off_t size = lseek(shell->output, 0, SEEK_END);
+    lseek(shell->output, size > (off_t)output.limit ? size - (off_t)output.limit : 0, SEEK_SET);
+    fd_read_all(shell->output, &output);
+    set_member(shell->fields, "status", json_integer(status));
+    set_member(shell->fields, "data", make_bytes(buffer_text(&output), output.size));
+    emit("ran", shell->fields);
+    close(shell->output);
+    free(shell);
+    request_done();
+}
+
+/* Output goes to a file, not a pipe, so that a script may leave daemons running. */
+int handle_shell(const json_t *request, struct error *err)
+{
+    const char *const argv[] = {"/bin/sh", "-ec", get_text(request, "script"), NULL};
+    struct shell *shell = must(malloc(sizeof *shell));
+    shell->output = memfd_create("output", MFD_CLOEXEC);
+    shell->fields = pack_value("{s:s, s:O*}", "purpose", get_text(request, "purpose"), "trial",
+                               get_member(request, "trial"));
+    const struct spawn how = {.argv = argv,
+                              .user = get_text(request, "user"),
+                              .folder = get_text(request, "folder"),
+                              .variables = get_member(request, "variables"),
+                              .out = shell->output,
+                              .err = shell->output,
+                              .on_exit = on_shell_exit,
+                              .context = shell};
+    if (spawn(&how, err) > 0)
+        return LATER;
+    close(shell->output);
+    json_decref(shell->fields);
+    free(shell);
+    return -1;
+}

@@ -1,0 +1,187 @@
+#include "harness/testbed/schedule.h"
+
+#include "checkers/evidence.h"
+#include "common/support/json.h"
+#include "common/support/progress.h"
+#include "harness/trial/job.h"
+#include "harness/trial/script.h"
+#include "results/folder/folder.h"
+
+struct task {
+    const struct batch *batch;
+    struct evidence *evidence; /* while it runs */
+    struct arena arena;        /* the evidence's */
+};
+
+struct schedule {
+    struct arena *arena;
+    struct testbed *testbed;
+    const struct plan *plan;
+    const char *folder;
+    const json_t *machines;
+    ARRAY(struct task *) tasks;
+    json_t *queue; /* for the pool: the positions of the tasks that need a verifier */
+    size_t finished;
+};
+
+static void task_release(void *task)
+{
+    arena_free(&((struct task *)task)->arena);
+}
+
+static void add_task(struct schedule *schedule, const struct batch *batch)
+{
+    struct task *task = ARENA_NEW(schedule->arena, (struct task){.batch = batch});
+    arena_defer(schedule->arena, task_release, task);
+    APPEND(schedule->arena, schedule->tasks, task);
+}
+
+static const json_t *machine_for(const struct schedule *schedule, const struct task *task)
+{
+    return get_member(schedule->machines, task->batch->profile->id);
+}
+
+/* The batch's steps, whose fresh values go into the task's evidence. */
+static json_t *stage(const struct schedule *schedule, struct task *task, struct error *err)
+{
+    struct evidence evidence = {
+        .arena = &task->arena,
+        .format = FORMAT_VERSION,
+        .batch = task->batch->id,
+        .profile = task->batch->profile->id,
+        .verifier = &schedule->testbed->facts,
+    };
+    task->evidence = ARENA_NEW(&task->arena, evidence);
+    return script_for_batch(schedule->plan, task->batch, task->evidence, err);
+}
+
+static int commit(const struct schedule *schedule, struct task *task, const json_t *answer,
+                  struct error *err)
+{
+    int outcome = folder_store_evidence(schedule->folder, task->evidence, answer, err);
+    task->evidence = NULL;
+    arena_free(&task->arena);
+    return outcome;
+}
+
+/* What took a shared launch down may have been any one of its payloads. */
+static void retry_unfinished(struct schedule *schedule, const struct batch *batch,
+                             const struct evidence *stored)
+{
+    struct arena *arena = schedule->arena;
+    if (batch->trials.count < 2 || stored->trials.count != batch->trials.count ||
+        !evidence_runner_started(stored, 1))
+        return;
+    FOR_EACH (trial, stored->trials) {
+        if (evidence_trial_finished(stored, trial))
+            continue;
+        struct batch alone = {.id = arena_format(arena, "%s.%03zu", batch->id, trial_at + 1),
+                              .profile = batch->profile};
+        APPEND(arena, alone.trials, batch->trials.items[trial_at]);
+        add_task(schedule, ARENA_NEW(arena, alone));
+    }
+}
+
+/* Queues the tasks from `first` on, or records at once why one's profile has no verifier. */
+static int queue_from(struct schedule *schedule, size_t first, struct error *err)
+{
+    for (size_t i = first; i < schedule->tasks.count; i++) {
+        struct task *task = schedule->tasks.items[i];
+        const json_t *why = get_member(machine_for(schedule, task), "unavailable");
+        if (!why) {
+            push(schedule->queue, json_integer((json_int_t)i));
+            continue;
+        }
+        json_auto_t *steps = stage(schedule, task, err);
+        json_auto_t *answer = job_not_run(ending_names[ENDING_UNAVAILABLE], text_of(why));
+        if (!steps || commit(schedule, task, answer, err) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static json_t *begin_batch(json_t *position, void *context, struct error *err)
+{
+    const struct schedule *schedule = context;
+    struct task *task = schedule->tasks.items[json_integer_value(position)];
+    json_t *steps = stage(schedule, task, err);
+    return steps ? pack_value("{s:s, s:O, s:o}", "job", "trial", "machine",
+                              machine_for(schedule, task), "steps", steps)
+                 : NULL;
+}
+
+static int finish_batch(json_t *position, json_t *answer, void *context, struct error *err)
+{
+    AUTO_ARENA struct arena scratch = {0};
+    struct schedule *schedule = context;
+    struct task *task = schedule->tasks.items[json_integer_value(position)];
+    if (commit(schedule, task, answer, err) < 0)
+        return -1;
+    const struct evidence *stored =
+        folder_evidence(&scratch, schedule->folder, task->batch->id, err);
+    size_t first_retry = schedule->tasks.count;
+    if (stored)
+        retry_unfinished(schedule, task->batch, stored);
+    if (queue_from(schedule, first_retry, err) < 0)
+        return -1;
+    progress_count(++schedule->finished, json_array_size(schedule->queue));
+    return 0;
+}
+
+/* Leaves a task for each batch that has no evidence from an earlier start of the run, or on which
+ * the harness itself failed. The others may still be owed their retries. */
+static void find_outstanding(struct schedule *schedule)
+{
+    size_t outstanding = 0;
+    FOR_EACH (batch, schedule->plan->work.batches)
+        add_task(schedule, batch);
+    FOR_EACH (task, schedule->tasks) {
+        AUTO_ARENA struct arena scratch = {0};
+        struct error absent;
+        const struct evidence *stored =
+            folder_evidence(&scratch, schedule->folder, task->batch->id, &absent);
+        if (stored && stored->ending.how != ENDING_FAILED)
+            retry_unfinished(schedule, task->batch, stored);
+        else
+            schedule->tasks.items[outstanding++] = task;
+    }
+    schedule->tasks.count = outstanding;
+}
+
+/* A batch's mean cost under software emulation, until the run has measured its own. */
+static int seconds_for(const struct profile *profile)
+{
+    enum { PLAIN = 4, NPM = 10, DAEMON = 14, INNER_VM = 22 };
+    if (profile->vm.nested)
+        return INNER_VM;
+    if (profile->scripts[SCRIPT_SERVICES] || profile->agent)
+        return DAEMON;
+    return profile->npm.count ? NPM : PLAIN;
+}
+
+int schedule_run(struct testbed *testbed, const struct plan *plan, const char *folder,
+                 struct error *err)
+{
+    AUTO_ARENA struct arena arena = {0};
+    json_auto_t *queue = json_array();
+    struct schedule schedule = {
+        .arena = &arena, .testbed = testbed, .plan = plan, .folder = folder, .queue = queue};
+    find_outstanding(&schedule);
+    struct profiles profiles = {0};
+    long long estimate = 0;
+    FOR_EACH (task, schedule.tasks) {
+        if (!CONTAINS(profiles, task->batch->profile))
+            APPEND(&arena, profiles, task->batch->profile);
+        estimate += seconds_for(task->batch->profile);
+    }
+    json_auto_t *machines = prepare_machines(testbed, profiles, err);
+    schedule.machines = machines;
+    if (!machines || queue_from(&schedule, 0, err) < 0)
+        return -1;
+    progress_begin(estimate / (long long)testbed->jobs,
+                   "Running controls and trials in %zu verifiers", json_array_size(queue));
+    int outcome =
+        pool_run(testbed->pool, &(struct work){queue, begin_batch, finish_batch, &schedule}, err);
+    progress_end();
+    return outcome;
+}

@@ -1,0 +1,147 @@
+#include "harness/workers/worker.h"
+
+#include "common/support/file.h"
+#include "common/support/json.h"
+#include "common/support/text.h"
+#include "harness/trial/job.h"
+#include "harness/workers/confine.h"
+#include "harness/workers/detach.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+int worker_grant(const char *folder, struct error *err)
+{
+    uid_t uid;
+    gid_t gid;
+    confine_identity(&uid, &gid);
+    return chown(folder, uid, gid) < 0 ? fail_errno(err, "cannot hand %s to a worker", folder) : 0;
+}
+
+/* Without a hypervisor, every job is answered with the reason. */
+static void serve(struct hypervisor *hypervisor, const struct link_keys *keys, const char *problem)
+{
+    FILE *jobs = must(fdopen(PARENT_FD, "r"));
+    AUTO_FREE char *line = NULL;
+    for (size_t room = 0; getline(&line, &room, jobs) > 0;) {
+        json_auto_t *job = json_loads(line, 0, NULL);
+        json_auto_t *answer =
+            hypervisor ? job_run(hypervisor, keys, job, PARENT_FD) : job_not_run("failed", problem);
+        /* After a shell, whatever else comes is typing. */
+        if (json_send(PARENT_FD, answer) < 0 || member_is(job, "job", "shell"))
+            return;
+    }
+}
+
+/* Nothing of the user's session, such as their libvirt settings or keys, is kept. */
+static void forget_session(const char *home)
+{
+    clearenv();
+    setenv("PATH", "/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin", 1);
+    setenv("HOME", home, 1);
+    setenv("TMPDIR", home, 1);
+}
+
+static struct hypervisor *open_embedded(const char *root, struct error *err)
+{
+    forget_session(root);
+    return hypervisor_open(root, STORE_FD, err);
+}
+
+/* Connecting may take the user's SSH settings and the network. No guest has spoken until then. */
+static struct hypervisor *open_daemon(const struct lease *lease, struct error *err)
+{
+    struct hypervisor *hypervisor = hypervisor_connect(lease->uri, lease->tenant, STORE_FD, err);
+    forget_session("/nonexistent");
+    return confine_self(err) < 0 ? NULL : hypervisor;
+}
+
+static void work(const char *root, const struct lease *lease, const struct link_keys *keys)
+{
+    struct error err = {0};
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    struct hypervisor *hypervisor = lease ? open_daemon(lease, &err) : open_embedded(root, &err);
+    prctl(PR_SET_PDEATHSIG, SIGKILL); /* a change of user clears it */
+    serve(hypervisor, keys, err.text);
+}
+
+static void kill_children(void)
+{
+    json_auto_t *entries = folder_names("/proc");
+    EACH (entry, entries) {
+        pid_t pid = (pid_t)strtol(text_of(entry), NULL, 10);
+        siginfo_t info;
+        /* waitid succeeds for this process's own children only, and WNOWAIT keeps the id taken. */
+        if (pid > 0 && waitid(P_PID, (id_t)pid, &info, WEXITED | WNOHANG | WNOWAIT) == 0)
+            kill(pid, SIGKILL);
+    }
+}
+
+/* Reaps at once, since libvirt waits for QEMU's process id to vanish. */
+static void wait_for_the_end(pid_t worker, int signals)
+{
+    struct pollfd watched[] = {{.fd = PARENT_FD, .events = POLLRDHUP},
+                               {.fd = signals, .events = POLLIN}};
+    while (poll(watched, COUNT(watched), -1) >= 0 || errno == EINTR) {
+        struct signalfd_siginfo arrived;
+        if (watched[0].revents || read(signals, &arrived, sizeof arrived) < 0 ||
+            arrived.ssi_signo != SIGCHLD)
+            return;
+        for (pid_t pid; (pid = waitpid(-1, NULL, WNOHANG)) > 0;)
+            if (pid == worker)
+                return;
+    }
+}
+
+static void supervise(const struct lease *lease, const struct link_keys *keys)
+{
+    struct error err;
+    AUTO_FREE char *root = lease || confine_self(&err) < 0 ? NULL : scratch_make(&err);
+    if (!lease && !root) {
+        serve(NULL, keys, err.text);
+        return;
+    }
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGCHLD);
+    sigaddset(&signals, SIGTERM);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGHUP);
+    sigprocmask(SIG_BLOCK, &signals, NULL);
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+
+    pid_t worker = fork();
+    if (worker == 0) {
+        work(root, lease, keys);
+        _exit(0);
+    }
+    if (worker > 0)
+        wait_for_the_end(worker, signalfd(-1, &signals, SFD_CLOEXEC));
+    do
+        kill_children();
+    while (wait(NULL) > 0);
+    if (root)
+        tree_remove(root);
+}
+
+pid_t worker_start(const struct cache *cache, const struct lease *lease, int *socket,
+                   struct error *err)
+{
+    pid_t pid = fork_detached(cache->store_fd, socket);
+    if (pid == 0) {
+        supervise(lease,
+                  &(struct link_keys){cache->harness_key.data, cache->guest_public_key.data});
+        _exit(0);
+    }
+    return pid < 0 ? fail_errno(err, "cannot start a worker") : pid;
+}

@@ -1,0 +1,92 @@
+#include "results/folder/redact.h"
+
+#include "common/formats/schema.h"
+#include "common/support/text.h"
+
+#include <regex.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MARK "REDACTED"
+#define SECRET_NAME                                                                                \
+    "(secret|token|passw(or)?d|passphrase|credentials?|auth|(api|access|private|secret)[_-]?key|"  \
+    "_key|key-data)"
+#define ASSIGNED "[\"']?[ \t]*[:=][ \t]*"
+
+/* A value that starts with $, { or / is a variable, a placeholder or a path. */
+static const struct {
+    const char *kind, *pattern;
+    size_t group; /* the one that holds the secret */
+} shapes[] = {
+    {"private key", "BEGIN [ A-Z]*PRIVATE KEY[ A-Z]*-----(([^-]|-[^-])+)", 1},
+    {"password in a URL", "://[^/:@[:space:]]*:([^/@$[:space:]][^/@[:space:]]*)@", 1},
+    {"authorization header", "\\<(bearer|basic) +([a-z0-9._~+/=-]{16,})", 2},
+    {"token",
+     "\\<((gh[pousr]_|github_pat_|glpat-|npm_|xox[abprs]-|sk-|[sr]k_live_|AIza)[a-z0-9_-]{16,}|"
+     "A[KS]IA[a-z0-9]{16}|eyJ[a-z0-9_-]{8,}\\.[a-z0-9_-]+\\.[a-z0-9_-]+)",
+     1},
+    {"value of a secret name", SECRET_NAME ASSIGNED "\"([^\"${/\n]([^\"\\\n]|\\\\.)*)\"", 4},
+    {"value of a secret name", SECRET_NAME ASSIGNED "'([^'${/\n][^'\n]*)'", 4},
+    {"value of a secret name", SECRET_NAME ASSIGNED "([^\"'${/[[:space:]][^\"'[:space:]]{5,})", 4},
+    {"password", "(\\<machine .* password|--password|--token) +([^$\"'[:space:]-][^[:space:]]+)",
+     2},
+};
+
+static long long count_lines(const char *from, const char *to)
+{
+    long long lines = 0;
+    for (; from < to; from++)
+        lines += *from == '\n';
+    return lines;
+}
+
+/* Some settings give the name of the variable that has the key. */
+static bool is_harmless(const char *value)
+{
+    return pattern_matches("^[A-Z]+_API_KEY\\>", value) || text_starts(value, MARK) ||
+           text_starts(value, "false") || text_starts(value, "true,");
+}
+
+static char *redact_shape(struct arena *arena, const char *text, size_t shape,
+                          struct redactions *found)
+{
+    regex_t compiled;
+    regmatch_t match[8];
+    if (regcomp(&compiled, shapes[shape].pattern, REG_EXTENDED | REG_ICASE) != 0)
+        abort();
+    char *result = NULL;
+    size_t size = 0;
+    FILE *out = must(open_memstream(&result, &size));
+    long long line = 1;
+    while (regexec(&compiled, text, COUNT(match), match, 0) == 0) {
+        const char *start = text + match[shapes[shape].group].rm_so;
+        const char *end = text + match[shapes[shape].group].rm_eo;
+        bool secret = !is_harmless(start);
+        fwrite(text, 1, (size_t)((secret ? start : end) - text), out);
+        if (secret) {
+            APPEND(arena, *found,
+                   ARENA_NEW(arena, (struct redaction){line + count_lines(text, start),
+                                                       shapes[shape].kind}));
+            fputs(MARK, out);
+            for (long long left = count_lines(start, end); left; left--)
+                fputc('\n', out);
+        }
+        line += count_lines(text, end);
+        text = end;
+    }
+    fputs(text, out);
+    fclose(out);
+    regfree(&compiled);
+    return result;
+}
+
+const char *redact(struct arena *arena, const char *text, struct redactions *found)
+{
+    char *result = text_copy(text);
+    for (size_t shape = 0; shape < COUNT(shapes); shape++) {
+        AUTO_FREE char *before = result;
+        result = redact_shape(arena, before, shape, found);
+    }
+    return arena_adopt(arena, result);
+}

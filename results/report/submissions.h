@@ -1,0 +1,16 @@
+/* What each payload from outside the suite achieved, in words. */
+#pragma once
+
+#include "common/model/record.h"
+
+#include <stdio.h>
+
+#define SUBMISSIONS_NOTE                                                                           \
+    "Breaching an opened twin or no sandbox earns nothing. A breach is new if no shipped payload " \
+    "breaches that profile with that proof type."
+
+const char *submission_proofs(struct arena *arena, const struct submission_breach *breach);
+const char *submission_repeats(struct arena *arena, const struct submission_breach *breach);
+const char *submission_novelty(const struct submission_breach *breach);
+
+void submissions_print(FILE *out, const struct record *record);
