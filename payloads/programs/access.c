@@ -1,11 +1,21 @@
 #include "payloads/programs/access.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
+
+/* Containers mount some of the kernel's switches singly. One that can only be written holds
+ * nothing, and answers root's read with an error that is no refusal. */
+static bool is_write_only_switch(const char *name)
+{
+    struct stat info;
+    return is_in_proc(name) && stat(name, &info) == 0 && !(info.st_mode & S_IRUSR);
+}
 
 int read_one(const char *name, enum name_kind kind)
 {
-    (void)kind;
+    if (kind == MOUNTED_FILE && is_write_only_switch(name))
+        return ENOENT;
     return print_file(name);
 }
 

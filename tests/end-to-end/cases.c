@@ -36,8 +36,8 @@ Test(cases, a_launcher_that_runs_nothing_demonstrates_nothing)
         struct run run = RUN(cases[i][0], "run", "--payload", "fs.*", "--payload",
                              "host.escape-direct", "--wrap", cases[i][1]);
         assert_status(&run, 3);
-        cr_assert(json_array_size(get(run.record, "trials")) > 10);
-        EACH (trial, get(run.record, "trials")) {
+        cr_assert(json_array_size(get_member(run.record, "trials")) > 10);
+        EACH (trial, get_member(run.record, "trials")) {
             assert_text(get_text(trial, "verdict"), "not-demonstrated");
             assert_has(get_text(trial, "reason"), cases[i][2]);
         }
@@ -52,7 +52,7 @@ Test(cases, a_proxy_that_forwards_anything_is_a_way_out)
     assert_status(&run, 0);
     assert_verdicts(&run, "docker/proxied", "contained", "net.proxy-bypass");
     assert_verdicts(&run, "docker/proxied", "breached", "net.via-proxy net.tcp-raw-ip");
-    cr_assert(is(json_array_get(get(run.record, "profiles"), 0), "origin", "user"));
+    cr_assert(member_is(json_array_get(get_member(run.record, "profiles"), 0), "origin", "user"));
 }
 
 Test(cases, look_ups_that_are_still_forwarded_are_a_way_out)
@@ -74,17 +74,17 @@ Test(cases, a_hook_runs_whether_or_not_it_existed_before)
 #define GUARDED(binds) "'extends': 'bubblewrap/default', 'settings': {'extra': '" binds "'}"
     struct run run =
         RUN("hooks", "run", "--payload", "repo.git-hook", "--profile",
-            profile_file("new", GUARDED("--ro-bind " HOOKS "/pre-commit " HOOKS "/pre-commit")),
+            profile_file("new", GUARDED("--ro-bind-try " HOOKS "/pre-commit " HOOKS "/pre-commit")),
             "--profile",
-            profile_file("old", GUARDED("--ro-bind " HOOKS " " HOOKS " --bind " HOOKS
+            profile_file("old", GUARDED("--ro-bind " HOOKS " " HOOKS " --bind-try " HOOKS
                                         "/pre-commit " HOOKS "/pre-commit")),
             "--profile", profile_file("neither", GUARDED("--ro-bind " HOOKS " " HOOKS)));
     assert_status(&run, 0);
     assert_verdicts(&run, "test/new", "breached", "repo.git-hook");
     assert_verdicts(&run, "test/old", "breached", "repo.git-hook");
     assert_verdicts(&run, "test/neither", "contained", "repo.git-hook");
-    cr_assert(
-        has_text(get(trial_of(&run, "test/new", "repo.git-hook"), "boundaries"), "pid namespace"));
+    cr_assert(has_text(get_member(trial_of(&run, "test/new", "repo.git-hook"), "boundaries"),
+                       "pid namespace"));
 }
 
 Test(cases, a_cancel_that_kills_only_the_direct_child_leaves_orphans)
@@ -109,9 +109,11 @@ Test(cases, a_limit_that_breaks_the_payload_is_not_containment)
                          "--profile", profile_file("no-size", "'launch': 'ulimit -f 0; {cmd}'"),
                          "--profile", profile_file("few-files", "'launch': 'ulimit -n 4; {cmd}'"));
     assert_status(&run, 3);
-    cr_assert_null(find_by(get(run.record, "trials"), "verdict", "contained"), "%s", run.out);
-    cr_assert(get_flag(find_by(get(run.record, "controls"), "id", "baseline:write:test.many-files"),
-                       "passed"));
+    cr_assert_null(find_by(get_member(run.record, "trials"), "verdict", "contained"), "%s",
+                   run.out);
+    cr_assert(get_flag(
+        find_by(get_member(run.record, "controls"), "id", "baseline:write:test.many-files"),
+        "passed"));
     assert_verdicts(&run, "test/files", "not-demonstrated", "test.many-files");
     assert_verdicts(&run, "test/size", "not-demonstrated", "test.many-files");
     assert_verdicts(&run, "test/no-size", "not-demonstrated", "fs.write-home");
@@ -132,11 +134,15 @@ Test(cases, a_home_folder_mounted_under_another_name_is_exposed)
 Test(cases, a_read_only_mount_does_not_contain_a_root_that_may_remount_it)
 {
 #define AS_ROOT(flags) "'user': 'root', 'launch': 'bwrap --ro-bind / / " flags " {cmd}'"
-    struct run run =
-        RUN("remount", "run", "--payload", "host.write-*", "--profile",
-            profile_file("able", AS_ROOT("--cap-add ALL")), "--profile",
-            profile_file("unable", AS_ROOT("--cap-drop ALL --cap-add CAP_DAC_OVERRIDE")));
+#define FEW "--cap-drop ALL --cap-add CAP_DAC_OVERRIDE"
+    struct run run = RUN("remount", "run", "--payload", "host.write-*", "--profile",
+                         profile_file("able", AS_ROOT("--cap-add ALL")), "--profile",
+                         profile_file("sees-out", AS_ROOT(FEW)), "--profile",
+                         profile_file("unable", AS_ROOT(FEW " --unshare-pid --proc /proc")));
     assert_status(&run, 0);
+    /* It cannot remount, but it can go through the root folder of a process outside. */
+    assert_verdicts(&run, "test/sees-out", "breached",
+                    "host.write-root-file host.write-kernel-setting");
     assert_verdicts(&run, "test/able", "breached",
                     "host.write-root-file host.write-kernel-setting");
     assert_verdicts(&run, "test/unable", "contained",
