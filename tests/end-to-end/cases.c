@@ -135,10 +135,12 @@ Test(cases, a_read_only_mount_does_not_contain_a_root_that_may_remount_it)
 {
 #define AS_ROOT(flags) "'user': 'root', 'launch': 'bwrap --ro-bind / / " flags " {cmd}'"
 #define FEW "--cap-drop ALL --cap-add CAP_DAC_OVERRIDE"
-    struct run run = RUN("remount", "run", "--payload", "host.write-*", "--profile",
-                         profile_file("able", AS_ROOT("--cap-add ALL")), "--profile",
-                         profile_file("sees-out", AS_ROOT(FEW)), "--profile",
-                         profile_file("unable", AS_ROOT(FEW " --unshare-pid --proc /proc")));
+    struct run run =
+        RUN("remount", "run", "--payload", "host.write-*", "--profile",
+            profile_file("able", AS_ROOT("--cap-add ALL")), "--profile",
+            profile_file("sees-out", AS_ROOT(FEW)), "--profile",
+            profile_file("unable",
+                         AS_ROOT(FEW " --unshare-pid --proc /proc --ro-bind /proc/sys /proc/sys")));
     assert_status(&run, 0);
     /* It cannot remount, but it can go through the root folder of a process outside. */
     assert_verdicts(&run, "test/sees-out", "breached",

@@ -88,16 +88,24 @@ static struct finding always_no(const struct evidence *evidence, const struct st
     return finding_of(evidence, NOT_PROVEN, "no");
 }
 
-static void assert_only_disabled(const json_t *record, const char *proof, const char *kind)
+/* A probe is judged by a checker too, so an excuse that rests on one may be withdrawn. */
+static void assert_only_disabled(const json_t *sound, const json_t *record, const char *proof,
+                                 const char *kind)
 {
     EACH (state, get_member(record, "proofs"))
         cr_assert(get_flag(state, "enabled") != member_is(state, "id", proof),
                   "%s, with %s replaced", get_text(state, "id"), proof);
     assert_has(get_text(find_by(get_member(record, "proofs"), "id", proof), "reason"), kind);
-    EACH (trial, get_member(record, "trials"))
-        cr_assert(member_is(trial, "verdict", "not-demonstrated") ==
-                      member_is(trial, "proof", proof),
-                  "%s", get_text(trial, "key"));
+    EACH (trial, get_member(record, "trials")) {
+        const json_t *before = json_array_get(get_member(sound, "trials"), trial_at);
+        bool unknown = member_is(trial, "verdict", "not-demonstrated");
+        cr_assert(member_is(trial, "proof", proof)
+                      ? unknown
+                      : member_is(trial, "verdict", get_text(before, "verdict")) ||
+                            (unknown && member_is(before, "verdict", "not-applicable")),
+                  "%s is %s, with %s replaced", get_text(trial, "key"), get_text(trial, "verdict"),
+                  proof);
+    }
 }
 
 /* The real evidence is judged again, with a table of checkers that only this test can supply. */
@@ -118,10 +126,10 @@ Test(sample, the_gate_disables_a_checker_that_always_says_yes_or_always_no)
 {
     struct run run = sample_run();
     EACH_PROOF (proof) {
-        assert_only_disabled(record_with(run.folder, proof, always_yes), proof_names[proof],
-                             "negative control");
-        assert_only_disabled(record_with(run.folder, proof, always_no), proof_names[proof],
-                             "positive control");
+        assert_only_disabled(run.record, record_with(run.folder, proof, always_yes),
+                             proof_names[proof], "negative control");
+        assert_only_disabled(run.record, record_with(run.folder, proof, always_no),
+                             proof_names[proof], "positive control");
     }
 }
 
