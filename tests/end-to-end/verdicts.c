@@ -126,5 +126,5 @@ Test(verdicts, what_a_profile_says_that_it_lacks_is_tried)
 
 Test(verdicts, a_few_seeded_launchers_get_no_wrong_one)
 {
-    expect_seeds_right(1, 4);
+    expect_seeds_right(1, 5);
 }
