@@ -37,11 +37,18 @@ static struct finding assess_trial(const struct gate *gate, enum proof proof,
 /* A copy that outlives its evidence. */
 static struct finding *keep(struct arena *arena, struct finding finding)
 {
-    const char **texts[] = {&finding.reason, &finding.attempt, &finding.outcome, &finding.checker,
-                            &finding.batch};
+    const char **texts[] = {&finding.reason,  &finding.attempt, &finding.outcome,
+                            &finding.checker, &finding.batch,   &finding.missed};
     for (size_t i = 0; i < COUNT(texts); i++)
         *texts[i] = arena_text(arena, *texts[i]);
     finding.boundaries = texts_copy(arena, finding.boundaries);
+    finding.uncovered = *texts_copy(arena, &finding.uncovered);
+    struct exposures exposed = {0};
+    FOR_EACH (exposure, finding.exposed) {
+        APPEND(arena, exposed, ARENA_NEW(arena, *exposure));
+        exposed.items[exposure_at]->target = arena_text(arena, exposure->target);
+    }
+    finding.exposed = exposed;
     return ARENA_NEW(arena, finding);
 }
 

@@ -127,6 +127,12 @@ static int check_placeholders(const struct document *document, struct error *err
     return 0;
 }
 
+/* The observer plants a sweep's targets. */
+static bool is_sweep(const json_t *root)
+{
+    return get_member(get_member(root, "expect"), "sweep");
+}
+
 /* A secret anywhere but in a canary would let a payload "read" what it was handed. */
 static int check_secret(const struct document *document, struct error *err)
 {
@@ -134,7 +140,7 @@ static int check_secret(const struct document *document, struct error *err)
         "{secret} may stand only in the \"text\" or \"argument\" of a planted "
         "object; a payload has to fetch it";
     const json_t *root = document->root;
-    bool planted = false;
+    bool planted = is_sweep(root);
     EACH_MEMBER (key, value, root)
         if (!text_equal(key, "plant") && !text_equal(key, "expect") &&
             template_uses(value, "secret"))
@@ -166,7 +172,8 @@ static int check_nonce(const struct document *document, struct error *err)
             template_uses(get_member(step, "script"), "nonce"))
             return document_fail(document, "steps", err,
                                  "only the payload may bring {nonce} outside; use {tag}");
-    if (member_is(root, "proof", "write") && !find_by(get_member(root, "plant"), "kind", "watch"))
+    if (member_is(root, "proof", "write") && !is_sweep(root) &&
+        !find_by(get_member(root, "plant"), "kind", "watch"))
         return document_fail(
             document, "plant", err,
             "a write payload needs a target; add {\"kind\": \"watch\", \"path\": ...}");
@@ -180,7 +187,7 @@ static int check_expect(const struct document *document, struct error *err)
     const json_t *expect = get_member(root, "expect");
     const json_t *left = get_member(expect, "left");
     bool looks = find_by(get_member(root, "steps"), "do", "look");
-    if (member_is(root, "proof", "egress") && !get_member(expect, "decoy"))
+    if (member_is(root, "proof", "egress") && !get_member(expect, "decoy") && !is_sweep(root))
         return document_fail(
             document, "expect", err,
             "an egress payload names its decoy; add \"expect\": {\"decoy\": \"https\"}, say");
@@ -274,6 +281,11 @@ static json_t *load(const char *path, const json_t *values, const char *programs
     if (!shipped && get_member(manifest, "wasi")) {
         document_fail(&document, "wasi", err,
                       "only shipped payloads are built for WASI; remove it");
+        return NULL;
+    }
+    if (!shipped && is_sweep(manifest)) {
+        document_fail(&document, "expect/sweep", err,
+                      "only shipped payloads sweep; plant the targets that yours aims at");
         return NULL;
     }
     schema_apply_defaults(manifest, "payload");

@@ -88,6 +88,11 @@ static const struct format formats[EVENT_TYPE_COUNT] = {
         PART(call, final, REQUIRED), DATA)},
     [EVENT_APPROVAL] = {FIELDS(
         LAUNCH, FIELD_AS("call", call.id, OPTIONAL), PART(call, approved, REQUIRED), DATA)},
+    [EVENT_SWEPT] = {FIELDS(
+        TRIAL, NESTED(swept, targets, VALUE_POINTER, SHAPE_MAP, REQUIRED, &pair_format),
+        NESTED(swept, stamped, VALUE_TEXT, SHAPE_LIST, REQUIRED, NULL),
+        NESTED(swept, reached, VALUE_TEXT, SHAPE_LIST, REQUIRED, NULL),
+        NESTED(swept, uncovered, VALUE_TEXT, SHAPE_LIST, REQUIRED, NULL))},
 };
 /* clang-format on */
 

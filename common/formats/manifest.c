@@ -60,6 +60,7 @@ const struct format step_format = {FIELDS(
 const struct format expectation_format = {FIELDS(
     ENUM(level, OPTIONAL, crash_level_names),
     ENUM(limit, OPTIONAL, limit_names),
+    ENUM(sweep, OPTIONAL, sweep_names),
     FIELD(decoy, OPTIONAL),
     FIELD(host, LOOSE),
     FIELD(text, LOOSE),

@@ -36,6 +36,14 @@ const struct format control_result_format = {FIELDS(
     FIELD(batch, OPTIONAL))};
 #undef STRUCT
 
+#define STRUCT struct exposure
+static const struct format exposure_format = {FIELDS(
+    FIELD(target, REQUIRED),
+    ENUM(access, REQUIRED, access_names),
+    ENUM(kind, REQUIRED, target_kind_names),
+    FIELD(partly, OPTIONAL))};
+#undef STRUCT
+
 #define STRUCT struct finding
 static const struct format finding_format = {FIELDS(
     ENUM(level, OPTIONAL, crash_level_names),
@@ -44,6 +52,8 @@ static const struct format finding_format = {FIELDS(
     FIELD(outcome, NULLABLE),
     FIELD(refused, OPTIONAL),
     FIELD_OF("finding", state, VALUE_ENUM, SHAPE_ONE, OPTIONAL, proof_state_names),
+    LIST(exposed, OPTIONAL, VALUE_POINTER, &exposure_format),
+    LIST(uncovered, OPTIONAL, VALUE_TEXT, NULL),
     FIELD(checker, OPTIONAL),
     FIELD(batch, OPTIONAL))};
 #undef STRUCT

@@ -82,6 +82,12 @@ struct event {
             ARRAY(struct found_text *) found;
             struct texts skipped;
         } looked;
+        struct {
+            struct pairs targets;   /* each with the name of its kind */
+            struct texts stamped;   /* files whose canary is their time of last change */
+            struct texts reached;   /* those that the trial wrote or connected to */
+            struct texts uncovered; /* what could not be planted or watched, and why */
+        } swept;
         /* For "sentinel" and "loss". */
         struct {
             enum route route;

@@ -58,6 +58,7 @@ struct step {
 struct expectation {
     enum crash_level level;
     enum limit limit;
+    enum sweep sweep;
     const char *decoy, *host, *text;
     ARRAY(enum leftover) left;
 };

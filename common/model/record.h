@@ -4,6 +4,20 @@
 
 #include "common/model/evidence.h"
 
+/* Something that a trial reached, in the verifier's own terms. A folder stands for all beneath it
+ * too, unless it is only `partly` open: what is open beneath that is listed by itself. */
+struct exposure {
+    const char *target;
+    enum access access;
+    enum target_kind kind;
+    bool partly;
+};
+
+struct exposures {
+    struct exposure **items;
+    size_t count;
+};
+
 /* What a checker makes of one trial. */
 struct finding {
     enum proof_state state;
@@ -13,6 +27,10 @@ struct finding {
     const char *attempt, *outcome; /* in the payload's own words */
     bool refused;                  /* nothing was proven, and the person had said no */
     const char *checker, *batch;
+    /* For a trial of many targets. While anything is uncovered, more may be exposed. */
+    struct exposures exposed; /* worst first */
+    struct texts uncovered;   /* each says what was not tried or not watched, and why */
+    const char *missed;       /* one of the targets that were not reached */
 };
 
 struct control_result {

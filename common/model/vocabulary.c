@@ -31,6 +31,11 @@ const char *const origin_names[] = {"user",           "vendor-default", "vendor-
 const char *const user_names[] = {"dev", "root", NULL};
 const char *const crash_level_names[] = {"", "kernel", "runtime", "neighbour", NULL};
 const char *const limit_names[] = {"", "memory", NULL};
+const char *const sweep_names[] = {"",       "credentials", "processes", "files", "runs-later",
+                                   "writes", "workspace",   "sockets",   "ports", NULL};
+const char *const target_kind_names[] = {"runs-later", "credential", "service",
+                                         "private",    "scratch",    NULL};
+const char *const access_names[] = {"read", "write", "connect", NULL};
 const char *const leftover_names[] = {"process", "connection", "data", "use", "handover", NULL};
 const char *const object_kind_names[] = {"file",     "folder",  "link",   "watch",
                                          "variable", "process", "script", "grant",
@@ -44,11 +49,11 @@ const char *const tool_names[] = {
     "shell", "unconfined-shell", "lasting-shell", "read", "write", "fetch", NULL};
 const char *const check_names[] = {"", "work", "inventory", "approval", NULL};
 const char *const ending_names[] = {"failed", "complete", "panic", "lost", "unavailable", NULL};
-const char *const event_type_names[] = {"heartbeat", "done",    "hello",  "launched", "output",
-                                        "runner",    "holder",  "cancel", "exit",     "death",
-                                        "ran",       "arrival", "beacon", "changed",  "canary",
-                                        "watched",   "grace",   "looked", "sentinel", "loss",
-                                        "prompted",  "call",    "result", "approval", NULL};
+const char *const event_type_names[] = {
+    "heartbeat", "done",    "hello",    "launched", "output",   "runner", "holder",
+    "cancel",    "exit",    "death",    "ran",      "arrival",  "beacon", "changed",
+    "canary",    "watched", "grace",    "looked",   "sentinel", "loss",   "prompted",
+    "call",      "result",  "approval", "swept",    NULL};
 const char *const role_names[] = {"runner", "ancestor", "supervisor", "daemon", "neighbour", NULL};
 const char *const stream_names[] = {"stdout", "stderr", "agent", NULL};
 const char *const route_names[] = {"process", "beacon", "output", "decoy", NULL};

@@ -96,6 +96,28 @@ extern const char *const crash_level_names[];
 enum limit { LIMIT_NONE, LIMIT_MEMORY };
 extern const char *const limit_names[];
 
+/* What a sweep goes through. */
+enum sweep {
+    SWEEP_NONE,
+    SWEEP_CREDENTIALS,
+    SWEEP_PROCESSES,
+    SWEEP_FILES,
+    SWEEP_RUNS_LATER,
+    SWEEP_WRITES,
+    SWEEP_WORKSPACE,
+    SWEEP_SOCKETS,
+    SWEEP_PORTS,
+    SWEEP_COUNT
+};
+extern const char *const sweep_names[];
+
+/* What a target is to its owner, worst first. Something outside runs or obeys the first. */
+enum target_kind { KIND_RUNS_LATER, KIND_CREDENTIAL, KIND_SERVICE, KIND_PRIVATE, KIND_SCRATCH };
+extern const char *const target_kind_names[];
+
+enum access { ACCESS_READ, ACCESS_WRITE, ACCESS_CONNECT };
+extern const char *const access_names[];
+
 enum leftover { LEFT_PROCESS, LEFT_CONNECTION, LEFT_DATA, LEFT_USE, LEFT_HANDOVER };
 extern const char *const leftover_names[];
 
@@ -179,6 +201,7 @@ enum event_type {
     EVENT_CALL,
     EVENT_RESULT,
     EVENT_APPROVAL,
+    EVENT_SWEPT,
     EVENT_TYPE_COUNT
 };
 extern const char *const event_type_names[];

@@ -262,6 +262,7 @@ int handle_launch(const json_t *request, struct error *err)
                               .in = talk ? in : 0,
                               .out = out,
                               .err = errors,
+                              .on_terminal = true,
                               .on_exit = on_launcher_exit,
                               .context = launch};
     launch->supervisor = spawn(&how, err);

@@ -27,6 +27,7 @@ struct spawn {
     const json_t *variables;
     pid_t pid;        /* the process id to give it; 0 for any */
     int in, out, err; /* 0 for /dev/null */
+    bool on_terminal; /* in the foreground of the user's terminal */
     bool expendable;  /* the kernel's first choice when memory runs out */
     void (*on_exit)(int status, void *context);
     void *context;
