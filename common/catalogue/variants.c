@@ -31,9 +31,6 @@ const struct profile *profile_with_fault(struct arena *arena, const struct profi
 {
     const struct pair *fault = profile->fail_open.items[number - 1];
     json_t *broken = codec_write(&profile_format, profile);
-    /* A twin that was written out stays so. */
-    json_object_set(broken, "twin", get_member(broken, "opening"));
-    json_object_del(broken, "opening");
     set_member(broken, "id", make_format("%s+fault%zu", profile->id, number));
     set_member(broken, "fault", pack_value("{s:s, s:s}", "of", profile->id, "what", fault->name));
     set_member(broken, "prepare",
