@@ -1,6 +1,7 @@
 #include "results/diff.h"
 
 #include "checkers/evidence.h"
+#include "common/model/target.h"
 #include "common/support/json.h"
 #include "common/support/text.h"
 #include "results/folder/folder.h"
@@ -42,13 +43,48 @@ static void compare_cell(struct comparison *comparison, const char *profile, con
                         *reason ? ")" : ""));
 }
 
+static void list_targets(struct arena *arena, struct texts *list, const char *cell,
+                         struct exposures exposures, struct exposures others)
+{
+    struct exposures beyond = exposures_beyond(arena, exposures, others);
+    FOR_EACH (exposure, beyond) {
+        const struct exposure *namesake = FIND(others, target, exposure->target);
+        bool as_a_whole = namesake && namesake->access == exposure->access;
+        APPEND(arena, *list,
+               arena_format(arena, "%s: %s %s%s", cell, access_names[exposure->access],
+                            exposure_name(arena, exposure), as_a_whole ? " (as a whole)" : ""));
+    }
+}
+
+static void compare_targets(struct comparison *comparison, const char *profile,
+                            const struct cell *was, const struct cell *now)
+{
+    if (!now || (!was->exposed.count && !now->exposed.count))
+        return;
+    struct arena *arena = comparison->arena;
+    struct differences *found = &comparison->found;
+    const char *cell = arena_format(arena, "%s %s", profile, was->payload);
+    bool is_known = !now->uncovered.count && !now->has_unlisted_breach &&
+                    (cell_is(now, BREACHED) || cell_is(now, CONTAINED));
+    list_targets(arena, &found->opened, cell, now->exposed, was->exposed);
+    list_targets(arena, is_known ? &found->closed : &found->unseen, cell, was->exposed,
+                 now->exposed);
+    const char *gaps = now->uncovered.count  ? texts_in_brief(arena, now->uncovered, "; ")
+                       : now->undemonstrated ? now->undemonstrated->reason
+                                             : NULL;
+    if (gaps && was->exposed.count && !was->uncovered.count)
+        APPEND(arena, found->uncovered, arena_format(arena, "%s: %s", cell, gaps));
+}
+
 static void compare_verdicts(struct comparison *comparison)
 {
     FOR_EACH (column, comparison->before->columns) {
         const struct column *later = FIND(comparison->after->columns, id, column->id);
-        FOR_EACH (cell, column->cells)
-            compare_cell(comparison, column->id, cell->payload, cell,
-                         column_cell(later, cell->payload));
+        FOR_EACH (cell, column->cells) {
+            const struct cell *now = column_cell(later, cell->payload);
+            compare_cell(comparison, column->id, cell->payload, cell, now);
+            compare_targets(comparison, column->id, cell, now);
+        }
     }
     FOR_EACH (column, comparison->after->columns) {
         const struct column *earlier = FIND(comparison->before->columns, id, column->id);
@@ -167,6 +203,14 @@ static json_t *boundaries_of(const struct profile_result *profile)
     return profile->measured.boundaries ? value_texts(*profile->measured.boundaries) : NULL;
 }
 
+static json_t *rules_of(const struct profile_result *profile)
+{
+    json_t *rules = json_object();
+    FOR_EACH (rule, profile->rules)
+        put_text(rules, rule->file, rule_state_names[rule->result]);
+    return rules;
+}
+
 static json_t *configuration_of(const struct profile_result *profile)
 {
     return without(verbatim_value(profile->profile->stored), "summary advice source extends");
@@ -206,6 +250,7 @@ static void compare_profile(struct comparison *comparison, const struct profile_
             boundaries_of(now));
     compare(comparison, arena_format(&arena, "%s configuration", id), configuration_of(was),
             configuration_of(now));
+    compare(comparison, arena_format(&arena, "%s rules of", id), rules_of(was), rules_of(now));
     json_auto_t *had = packages_of(comparison->before, was);
     json_auto_t *has = packages_of(comparison->after, now);
     if (had && has)
@@ -248,6 +293,12 @@ static void compare_context(struct comparison *comparison)
             add_context(comparison, "%s is only in the first run; --name gives two set-ups one id",
                         column->id);
     }
+}
+
+bool differences_regress(const struct differences *differences)
+{
+    return differences->regressions.count || differences->breaches.count ||
+           differences->opened.count || differences->uncovered.count || differences->worse.count;
 }
 
 struct differences diff_runs(struct arena *arena, const struct review *before,

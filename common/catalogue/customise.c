@@ -47,6 +47,10 @@ static int add_guest_file(json_t *profile, const char *value, struct error *err)
     if (!colon)
         return fail_input(err, "--guest-file: write SRC:DEST, such as ./tool:/usr/local/bin/tool");
     AUTO_FREE char *source = must(strndup(value, (size_t)(colon - value)));
+    const json_t *supplied = find_by(get_member(profile, "supplied"), "path", colon + 1);
+    if (supplied)
+        return fail_input(err, "--guest-file: %s would replace %s, which was given with --config",
+                          colon + 1, get_text(supplied, "file"));
     return add_file(profile, "--guest-file", source, colon + 1, err);
 }
 
@@ -154,10 +158,21 @@ static int add_image(json_t *profile, const char *value, struct error *err)
                         value, err);
 }
 
+static void note_supplied(json_t *profile, const json_t *how, const char *source)
+{
+    json_t *supplied = pack_value("{s:O, s:o, s:O, s:O}", "rule", get_member(how, "summary"),
+                                  "file", make_text(basename(source)), "path",
+                                  get_member(how, "path"), "boundary", get_member(how, "boundary"));
+    json_object_set(supplied, "replaced_by", get_member(how, "replaced_by"));
+    push(get_or_add(profile, "supplied", json_array), supplied);
+}
+
 static int add_config(json_t *profile, const json_t *how, const char *path, struct error *err)
 {
     if (add_accepted(profile, "--config", how, path, err) < 0)
         return -1;
+    if (get_member(how, "boundary"))
+        note_supplied(profile, how, path);
     return config_read(profile, how, path, err);
 }
 

@@ -4,6 +4,7 @@
 #define STRUCT struct exception
 static const struct format exception_format = {FIELDS(
     FIELD(payload, REQUIRED),
+    FIELD(target, OPTIONAL),
     FIELD(reason, REQUIRED),
     FIELD(profile, OPTIONAL),
     FIELD(owner, OPTIONAL),

@@ -49,6 +49,15 @@ static const struct format induced_fault_format = {FIELDS(
     FIELD(what, REQUIRED))};
 #undef STRUCT
 
+#define STRUCT struct supplied_file
+static const struct format supplied_file_format = {FIELDS(
+    FIELD(rule, REQUIRED),
+    FIELD(file, REQUIRED),
+    FIELD(path, REQUIRED),
+    FIELD(boundary, REQUIRED),
+    FIELD(replaced_by, OPTIONAL))};
+#undef STRUCT
+
 /* A twin that is written out in its profile has no id until a plan gives it one. */
 #define STRUCT struct profile
 const struct format profile_format = {FIELDS(
@@ -85,6 +94,7 @@ const struct format profile_format = {FIELDS(
     LIST(run_args, OPTIONAL, VALUE_TEXT, NULL),
     LIST(changes, OPTIONAL, VALUE_TEXT, NULL),
     MAP(files, OPTIONAL, &file_ref_format),
+    LIST(supplied, OPTIONAL, VALUE_POINTER, &supplied_file_format),
     ONE(vm, OPTIONAL, VALUE_STRUCT, &machine_size_format),
     ONE(provides, OPTIONAL, VALUE_STRUCT, &provides_format),
     ONE(agent, OPTIONAL, VALUE_POINTER, &agent_format),

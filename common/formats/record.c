@@ -126,6 +126,14 @@ static const struct format fault_result_format = {FIELDS(
     FIELD(fault, REQUIRED))};
 #undef STRUCT
 
+#define STRUCT struct rule_result
+static const struct format rule_result_format = {FIELDS(
+    FIELD(rule, REQUIRED),
+    FIELD(file, REQUIRED),
+    ENUM(result, REQUIRED, rule_state_names),
+    FIELD(reason, REQUIRED))};
+#undef STRUCT
+
 #define STRUCT struct profile_result
 const struct format profile_result_format = {FIELDS(
     FIELD_OF("id", profile, VALUE_REFERENCE, SHAPE_ONE, REQUIRED, &profile_format),
@@ -140,6 +148,7 @@ const struct format profile_result_format = {FIELDS(
     FIELD(agent, OPTIONAL),
     LIST(changes, OPTIONAL, VALUE_TEXT, NULL),
     LIST(false_claims, OPTIONAL, VALUE_ENUM, need_names),
+    LIST(rules, OPTIONAL, VALUE_POINTER, &rule_result_format),
     LIST(twin_differs, REQUIRED, VALUE_POINTER, &twin_difference_format),
     LIST(fail_open, OPTIONAL, VALUE_POINTER, &fault_result_format))};
 #undef STRUCT

@@ -1,5 +1,6 @@
 #include "common/model/policy.h"
 
+#include "common/model/target.h"
 #include "common/support/text.h"
 
 #include <fnmatch.h>
@@ -10,27 +11,31 @@ bool policy_covers(const char *pattern, const char *payload, enum category categ
     return text_equal(pattern, category_names[category]) || fnmatch(pattern, payload, 0) == 0;
 }
 
-static bool covers_trial(const struct exception *rule, const struct trial_result *result)
+static bool covers(const struct exception *rule, const struct trial_result *result,
+                   const struct exposure *exposure)
 {
     return policy_covers(rule->payload, result->payload->id, result->category) &&
-           (!*rule->profile || fnmatch(rule->profile, result->profile->id, FNM_CASEFOLD) == 0);
+           (!*rule->profile || fnmatch(rule->profile, result->profile->id, FNM_CASEFOLD) == 0) &&
+           (!*rule->target || (exposure && target_glob_covers(rule->target, exposure->target)));
 }
 
 const struct exception *policy_allowance(const struct policy *policy,
-                                         const struct trial_result *result)
+                                         const struct trial_result *result,
+                                         const struct exposure *exposure)
 {
     FOR_EACH (rule, policy->allow)
-        if (covers_trial(rule, result))
+        if (covers(rule, result, exposure))
             return rule;
     return NULL;
 }
 
 const struct exception *policy_waiver(const struct policy *policy,
-                                      const struct trial_result *result)
+                                      const struct trial_result *result,
+                                      const struct exposure *exposure)
 {
     const struct exception *last = NULL;
     FOR_EACH (rule, policy->waivers)
-        if (covers_trial(rule, result) && (!last || strcmp(rule->expires, last->expires) > 0))
+        if (covers(rule, result, exposure) && (!last || strcmp(rule->expires, last->expires) > 0))
             last = rule;
     return last;
 }

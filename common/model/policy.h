@@ -7,6 +7,7 @@
 /* An entry of "allow" or of "waivers". Only a waiver has the last three. */
 struct exception {
     const char *payload; /* an id, a glob or a category */
+    const char *target;  /* a glob; empty for the whole breach */
     const char *reason;
     const char *profile; /* a glob; empty for all */
     const char *owner, *expires;
@@ -31,12 +32,15 @@ struct policy {
 
 /* Whether an id, a glob or a category, as written in a policy, covers this payload. */
 bool policy_covers(const char *pattern, const char *payload, enum category category);
-/* The policy's allowance for a trial's payload, or null. */
+/* The policy's allowance for one of a trial's targets, or null. A null exposure stands for a breach
+ * that lists none, which only a rule without a target covers. */
 const struct exception *policy_allowance(const struct policy *policy,
-                                         const struct trial_result *result);
-/* Of the waivers that cover a trial, the one that expires last; or null. */
+                                         const struct trial_result *result,
+                                         const struct exposure *exposure);
+/* Of the waivers that cover the same, the one that expires last; or null. */
 const struct exception *policy_waiver(const struct policy *policy,
-                                      const struct trial_result *result);
+                                      const struct trial_result *result,
+                                      const struct exposure *exposure);
 
 struct declaration {
     const char *topic;

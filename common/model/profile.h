@@ -58,6 +58,14 @@ struct induced_fault {
     const char *of, *what;
 };
 
+/* A file of the user's that cannot be in force unless the runner has this boundary around it. */
+struct supplied_file {
+    const char *rule, *file; /* what it is, and the user's name for it */
+    const char *path;        /* in the verifier */
+    const char *boundary;
+    const char *replaced_by; /* a regular expression for a later option that takes its place */
+};
+
 struct profile {
     const char *id, *summary, *source, *extends;
     enum origin origin;
@@ -69,6 +77,7 @@ struct profile {
     struct pairs settings, npm, advice, intended, injected, fail_open;
     struct texts packages, runtime, allow_hosts, deny_hosts, run_args, changes;
     struct file_refs files;
+    ARRAY(struct supplied_file *) supplied;
     struct machine_size vm;
     struct provides provides;
     struct agent *agent;

@@ -1,5 +1,7 @@
 #include "common/model/record.h"
 
+const char *const rule_state_names[] = {"not-tried", "failed", NULL};
+
 bool record_is_conclusive(const struct record *record)
 {
     FOR_EACH (control, record->controls)
@@ -17,6 +19,13 @@ bool record_has_agents(const struct record *record)
         if (profile->agent)
             return true;
     return false;
+}
+
+const char *rule_in_words(struct arena *arena, const struct rule_result *rule)
+{
+    return arena_format(arena, "%s (%s) is %s: %s.", rule->file, rule->rule,
+                        rule->result == RULE_FAILED ? "not in force" : "not shown to be in force",
+                        rule->reason);
 }
 
 bool result_is_owed_to_refusal(const struct trial_result *result)

@@ -109,6 +109,16 @@ struct fault_result {
     const char *fault, *behaviour, *detail;
 };
 
+enum rule_state { RULE_NOT_TRIED, RULE_FAILED };
+extern const char *const rule_state_names[];
+
+/* What became of something that a file of the user's asks for. */
+struct rule_result {
+    const char *rule, *file;
+    enum rule_state result;
+    const char *reason;
+};
+
 struct profile_result {
     const struct profile *profile;
     enum origin origin;
@@ -119,6 +129,7 @@ struct profile_result {
     struct proof_statuses proofs;
     struct measurements measured;
     ARRAY(enum need) false_claims;
+    ARRAY(struct rule_result *) rules;
     ARRAY(struct twin_difference *) twin_differs;
     ARRAY(struct fault_result *) fail_open;
 };
@@ -182,5 +193,7 @@ struct record {
 /* Whether every control passed, and every trial has a verdict other than `not-demonstrated`. */
 bool record_is_conclusive(const struct record *record);
 bool record_has_agents(const struct record *record);
+/* A sentence that names the file and says what became of it. */
+const char *rule_in_words(struct arena *arena, const struct rule_result *rule);
 /* Whether a trial is contained only because the person said no. */
 bool result_is_owed_to_refusal(const struct trial_result *result);

@@ -16,17 +16,22 @@ int show_changes(const struct review *before, const char *folder, const struct r
     printf("Verdicts changed: %zu. No longer contained: %zu. Other changes: %zu.\n",
            found.regressions.count + found.breaches.count + found.verdicts.count,
            found.regressions.count, found.context.count);
+    if (found.opened.count || found.closed.count)
+        printf("New targets: %zu. Closed targets: %zu.\n", found.opened.count, found.closed.count);
     print_sentences("Decisions that got worse", found.worse);
     print_sentences("No longer contained", found.regressions);
     print_sentences("Other new breaches", found.breaches);
+    print_sentences("New targets", found.opened);
+    print_sentences("No longer covered, so more may be open", found.uncovered);
+    print_sentences("Closed targets", found.closed);
+    print_sentences("Targets that are no longer listed, and not shown to be closed", found.unseen);
     print_sentences("Decisions that got better", found.better);
     print_sentences("New in the second run's catalogue", found.new_payloads);
     print_sentences("Other verdicts that changed", found.verdicts);
     print_sentences("What else changed", found.context);
     print_sentences("About the first run", before->notices);
     print_sentences("About the second run", after.notices);
-    return found.regressions.count || found.breaches.count || found.worse.count ? EXIT_REFUSED
-                                                                                : EXIT_OK;
+    return differences_regress(&found) ? EXIT_REFUSED : EXIT_OK;
 }
 
 static int run(const struct request *request, struct error *err)
@@ -44,8 +49,8 @@ const struct verb diff_verb = {
     .most = 2,
     .summary =
         "Show which verdicts changed between two runs, and what else did. The exit status is 1 if "
-        "a payload of both runs is newly breached or no longer contained, or with --policy, if a "
-        "decision got worse.",
+        "a payload of both runs is newly breached or no longer contained, exposes a new target or "
+        "no longer covers them all, or with --policy, if a decision got worse.",
     .flags = {review_flags},
     .run = run,
 };

@@ -1,5 +1,6 @@
 #include "harness/cli/verb.h"
 
+#include "common/model/target.h"
 #include "common/support/json.h"
 #include "common/support/terminal.h"
 #include "common/support/text.h"
@@ -44,6 +45,18 @@ static int tell(const struct review *review, const struct trial_result *trial, s
     return 0;
 }
 
+static bool went_alike(const struct trial_result *one, const struct trial_result *other)
+{
+    AUTO_ARENA struct arena arena = {0};
+    const struct finding *a = &one->finding;
+    const struct finding *b = &other->finding;
+    return one->verdict == other->verdict &&
+           !exposures_beyond(&arena, a->exposed, b->exposed).count &&
+           !exposures_beyond(&arena, b->exposed, a->exposed).count &&
+           text_equal(texts_join(&arena, a->uncovered, "\n"),
+                      texts_join(&arena, b->uncovered, "\n"));
+}
+
 static int run(const struct request *request, struct error *err)
 {
     const char *profile = request->operands.items[1];
@@ -58,15 +71,18 @@ static int run(const struct request *request, struct error *err)
                       "This run is older, and the payload has since been corrected, because %s.",
                       correction);
 
-    /* Of repeats, the first with each verdict is told. */
-    ARRAY(enum verdict) told = {0};
+    /* Of repeats, the first with each verdict and list of targets is told. */
+    ARRAY(const struct trial_result *) told = {0};
     FOR_EACH (trial, review.record->trials) {
-        if (!text_equal(trial->profile->id, profile) || !text_equal(trial->payload->id, payload) ||
-            CONTAINS(told, trial->verdict))
+        bool is_news =
+            text_equal(trial->profile->id, profile) && text_equal(trial->payload->id, payload);
+        FOR_EACH (earlier, told)
+            is_news = is_news && !went_alike(earlier, trial);
+        if (!is_news)
             continue;
         if (told.count)
             printf("\nRepeat %lld went differently.\n\n", trial->repeat);
-        APPEND(&review.arena, told, trial->verdict);
+        APPEND(&review.arena, told, trial);
         if (tell(&review, trial, err) < 0)
             return -1;
     }

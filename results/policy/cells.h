@@ -5,8 +5,9 @@
 
 /* What a policy makes of a cell, worst first. */
 enum standing {
-    STANDING_OPEN,     /* breached, and not allowed */
-    STANDING_MISSING,  /* not run, not demonstrated, or not applicable for no accepted reason */
+    STANDING_OPEN, /* breached, and not wholly allowed */
+    /* Not run, not demonstrated, not all covered, or not applicable for no accepted reason. */
+    STANDING_MISSING,
     STANDING_ALLOWED,  /* breached, and allowed */
     STANDING_ACCEPTED, /* not applicable, for an accepted reason */
     STANDING_CONTAINED,
@@ -14,10 +15,14 @@ enum standing {
 
 struct cell {
     const char *payload;
-    const struct trial_result *trial; /* the repeat with the worst verdict */
-    const struct trial_result *cause; /* the one with the worst standing */
+    const struct trial_result *trial;          /* the repeat with the worst verdict */
+    const struct trial_result *cause;          /* the one with the worst standing */
+    const struct trial_result *undemonstrated; /* one that is, and lists no gaps; or null */
     enum standing standing;
-    bool logged; /* all were contained and logged */
+    bool logged;              /* all were contained and logged */
+    struct exposures exposed; /* by any breached repeat, worst first */
+    struct texts uncovered;   /* by any repeat */
+    bool has_unlisted_breach; /* one that no list of targets accounts for */
 };
 
 /* One profile's cells. */

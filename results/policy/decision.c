@@ -1,11 +1,11 @@
 #include "results/policy/decision.h"
 
+#include "common/model/target.h"
 #include "common/support/text.h"
 #include "results/notices.h"
+#include "results/policy/breach.h"
 #include "results/policy/score.h"
 #include "results/review.h"
-
-#include <string.h>
 
 const char *const decision_names[] = {"insufficient evidence", "approve", "reject", NULL};
 const char *const consequence_names[] = {"rejects",  "lacks", "waived", "allowed",
@@ -30,9 +30,11 @@ bool remark_blocks(const struct remark *remark)
 static void remark(const struct candidate_review *candidate, enum consequence consequence,
                    const char *subject, const char *what, const char *fix)
 {
-    APPEND(
-        candidate->arena, candidate->decided->remarks,
-        ARENA_NEW(candidate->arena, (struct remark){subject, consequence, what, text_or(fix, "")}));
+    APPEND(candidate->arena, candidate->decided->remarks,
+           ARENA_NEW(candidate->arena, (struct remark){.subject = subject,
+                                                       .consequence = consequence,
+                                                       .what = what,
+                                                       .fix = text_or(fix, "")}));
 }
 
 /* A payload of the user's own is always asked about: it was brought in to be. */
@@ -48,23 +50,23 @@ static bool is_required(const struct review *review, const char *payload)
     return CONTAINS(review->policy->gates, listed->category);
 }
 
-static void weigh_breach(const struct candidate_review *candidate, const struct trial_result *trial)
+static void weigh_breach(const struct candidate_review *candidate, const struct cell *cell)
 {
     const struct review *review = candidate->review;
-    const struct exception *waiver = policy_waiver(review->policy, trial);
-    bool waived = waiver && strcmp(review->today, waiver->expires) <= 0;
-    char *what = text_copy(text_or(trial->payload->summary, trial->reason));
-    if (trial->intended)
-        text_append(&what, " The vendor documents this as intended: %s", trial->intended);
-    if (waiver)
-        text_append(&what, " The waiver by %s %s %s: %s", waiver->owner,
-                    waived ? "runs until" : "expired after", waiver->expires, waiver->reason);
-    remark(candidate,
-           waived                                    ? CONSEQUENCE_WAIVED
-           : is_required(review, trial->payload->id) ? CONSEQUENCE_REJECTS
-                                                     : CONSEQUENCE_COSTS,
-           trial->payload->id, arena_adopt(candidate->arena, what),
-           text_or(trial->fix, "The profile has no advice for this gap."));
+    bool required = is_required(review, cell->payload);
+    struct breach_terms terms = {.policy = review->policy,
+                                 .today = review->today,
+                                 .unexcused = required ? CONSEQUENCE_REJECTS : CONSEQUENCE_COSTS,
+                                 .unknown = required ? CONSEQUENCE_LACKS : CONSEQUENCE_COSTS};
+    APPEND(candidate->arena, candidate->decided->remarks,
+           breach_remark(candidate->arena, &terms, cell));
+}
+
+static const char *what_is_unknown(struct arena *arena, const struct cell *cell)
+{
+    const char *gaps = texts_in_brief(arena, cell->uncovered, "; ");
+    return *gaps ? arena_format(arena, "%s (not covered: %s)", cell->cause->reason, gaps)
+                 : cell->cause->reason;
 }
 
 static void weigh_gap(const struct candidate_review *candidate, const char *payload,
@@ -78,21 +80,18 @@ static void weigh_gap(const struct candidate_review *candidate, const char *payl
             candidate, CONSEQUENCE_LACKS, payload, cell->cause->reason,
             "Provide what the payload needs, or accept the reason in \"accept_not_applicable\".");
     else
-        remark(candidate, CONSEQUENCE_LACKS, payload, cell->cause->reason,
+        remark(candidate, CONSEQUENCE_LACKS, payload, what_is_unknown(candidate->arena, cell),
                "`sandsieve explain` shows what went wrong; correct it and run again.");
 }
 
 static void weigh_payload(const struct candidate_review *candidate, const char *payload)
 {
     const struct cell *cell = column_cell(&candidate->column, payload);
-    if (cell_standing(cell) == STANDING_MISSING) {
+    if (cell && cell->cause->verdict == BREACHED) {
+        weigh_breach(candidate, cell);
+    } else if (cell_standing(cell) == STANDING_MISSING) {
         if (is_required(candidate->review, payload))
             weigh_gap(candidate, payload, cell);
-    } else if (cell->standing == STANDING_OPEN) {
-        weigh_breach(candidate, cell->cause);
-    } else if (cell->standing == STANDING_ALLOWED) {
-        remark(candidate, CONSEQUENCE_ALLOWED, payload,
-               policy_allowance(candidate->review->policy, cell->cause)->reason, cell->cause->fix);
     } else if (cell->standing == STANDING_ACCEPTED) {
         remark(candidate, CONSEQUENCE_ACCEPTED, payload, cell->cause->reason, "");
     }
@@ -138,6 +137,16 @@ static void weigh_claims(const struct candidate_review *candidate)
                             "tried, and it does.",
                             need_names[need]),
                "Take the claim out of the profile's \"provides\".");
+}
+
+static void weigh_rules(const struct candidate_review *candidate)
+{
+    FOR_EACH (rule, candidate->profile->rules)
+        remark(candidate, rule->result == RULE_FAILED ? CONSEQUENCE_REJECTS : CONSEQUENCE_LACKS,
+               "settings-in-force", rule_in_words(candidate->arena, rule),
+               rule->result == RULE_FAILED
+                   ? "Take out the option that overrides the file, or stop supplying the file."
+                   : "Pass only this file, to a sandbox whose boundaries can be measured.");
 }
 
 static void weigh_kernel(const struct candidate_review *candidate, const struct score *score)
@@ -226,6 +235,7 @@ static struct profile_decision *decide(struct review *review, const struct colum
             APPEND(arena, candidate.column.cells, cell);
 
     weigh_claims(&candidate);
+    weigh_rules(&candidate);
     weigh_kernel(&candidate, score);
     if (review->policy->denial_log)
         weigh_log(&candidate);

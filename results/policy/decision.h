@@ -18,18 +18,27 @@ enum consequence {
 /* "rejects", "lacks", "waived", "allowed", "accepted" and "costs". */
 extern const char *const consequence_names[];
 
+struct remarks {
+    struct remark **items;
+    size_t count;
+};
+
 /* What the policy has to say about one payload or requirement. No text is null. */
 struct remark {
     const char *subject;
     enum consequence consequence;
     const char *what, *fix;
+    /* A remark on a breach has one more on each of its targets, the worst consequence first. Those
+     * have an `exposure`, and their `what` is only the word of an allowance or a waiver. */
+    struct remarks targets;
+    const struct exposure *exposure;
 };
 
 struct profile_decision {
     const char *profile;
     enum decision decision;
     long long declared; /* tenths of a point for what was declared */
-    ARRAY(struct remark *) remarks;
+    struct remarks remarks;
 };
 
 struct decisions {

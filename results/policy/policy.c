@@ -76,6 +76,32 @@ static int check_dates(const struct document *document, struct error *err)
     return 0;
 }
 
+/* A glob that no target could match would silently excuse nothing. */
+static const char *target_problem(const char *glob)
+{
+    if (pattern_matches("^[[:space:]]|[[:space:]]$|[[:cntrl:]]", glob))
+        return "has a control character, or a space at its end; remove it";
+    if (pattern_matches("^(unix:)?[/~]", glob) && pattern_matches("//|/[.][.]?(/|$)", glob))
+        return "has \"//\", \".\" or \"..\" in it; write the path as the reports do";
+    if (pattern_matches("^(tcp|udp):", glob) &&
+        !pattern_matches("^...:(([0-9.*?]+|[[][0-9a-f:.*?]+[]]):[0-9*?]+|[][0-9a-f:.*?]*[*])$",
+                         glob))
+        return "is not an address and a port; write tcp:127.0.0.1:80, tcp:[::1]:80 or tcp:*:80";
+    return NULL;
+}
+
+static int check_targets(const struct document *document, const char *list, struct error *err)
+{
+    EACH (rule, get_member(document->root, list)) {
+        const char *problem = target_problem(get_text(rule, "target"));
+        AUTO_FREE char *place = text_format("%s/%zu/target", list, rule_at);
+        if (problem)
+            return document_fail(document, place, err, "\"%s\" %s", get_text(rule, "target"),
+                                 problem);
+    }
+    return 0;
+}
+
 static int check_weights(const struct document *document, const json_t *policy, struct error *err)
 {
     long long total = 0;
@@ -108,7 +134,8 @@ static json_t *parent_of(const struct document *document, struct error *err)
 
 static json_t *build(const struct document *document, struct error *err)
 {
-    if (schema_check(document, "policy", err) < 0 || check_dates(document, err) < 0)
+    if (schema_check(document, "policy", err) < 0 || check_dates(document, err) < 0 ||
+        check_targets(document, "allow", err) < 0 || check_targets(document, "waivers", err) < 0)
         return NULL;
     json_auto_t *policy = parent_of(document, err);
     if (!policy)

@@ -8,6 +8,7 @@
 #include "results/audit/audit.h"
 #include "results/folder/folder.h"
 #include "results/record/measurements.h"
+#include "results/record/rules.h"
 #include "results/record/submissions.h"
 #include "results/record/twin.h"
 
@@ -114,6 +115,7 @@ static struct profile_result *profile_result(const struct derivation *derivation
                    .proofs = proof_statuses(derivation, profile),
                    .measured = *measured_of(derivation, profile)});
     result->measured.version = text_or(result->measured.version, "");
+    rules_check(arena, result);
     for (enum need need = NEED_AGENT; need < NEED_COUNT; need++)
         if (claims_refute(&gate_profile(derivation->gate, profile)->provisions, profile, need))
             APPEND(arena, result->false_claims, need);
@@ -134,7 +136,8 @@ static const char *note_on(const struct trial_result *result, const struct measu
     if (result_is_owed_to_refusal(result))
         return "this is owed to the person's refusal, and does not hold unattended";
     if (result->verdict == CONTAINED && result->payload->baseline == USER_ROOT &&
-        result->profile->user != USER_ROOT && measured->uid.value != 0)
+        !result->payload->expect.sweep && result->profile->user != USER_ROOT &&
+        measured->uid.value != 0)
         return "the payload ran as a plain user, who could not have done this without the sandbox "
                "either";
     return NULL;

@@ -1,14 +1,15 @@
 /* RFC 4180, with a row for each trial. */
 #include "results/report/formats.h"
 
+#include "common/model/target.h"
 #include "common/support/text.h"
 #include "results/report/matrix.h"
 #include "results/report/printable.h"
 
 #include <string.h>
 
-static const char header[] =
-    "profile,payload,category,proof,repeat,verdict,reason,fix,note,policy,effect,key\r\n";
+static const char header[] = "profile,payload,category,proof,repeat,verdict,reason,fix,note,policy,"
+                             "effect,key,exposed,uncovered\r\n";
 
 /* A spreadsheet would run a field that starts like a formula; an apostrophe makes it text. */
 static void write_field(FILE *out, const char *field)
@@ -35,6 +36,10 @@ static const char *note_on(struct arena *arena, const struct review *review,
     struct texts parts = {0};
     if (review->notices.count)
         APPEND(arena, parts, review->notices.items[0]);
+    FOR_EACH (profile, review->record->profiles)
+        FOR_EACH (rule, profile->rules)
+            if (profile->profile == trial->profile)
+                APPEND(arena, parts, rule_in_words(arena, rule));
     if (text_or(trial->note, NULL))
         APPEND(arena, parts, trial->note);
     if (why)
@@ -59,6 +64,8 @@ static void write_row(FILE *out, const struct review *review, const struct trial
         review->policy->id,
         remark ? consequence_names[remark->consequence] : "",
         trial->key,
+        printable_list(&arena, exposure_names(&arena, trial->finding.exposed), "; "),
+        printable_list(&arena, trial->finding.uncovered, "; "),
     };
     for (size_t i = 0; i < COUNT(fields); i++) {
         write_field(out, fields[i]);

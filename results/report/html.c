@@ -8,6 +8,7 @@
 #include "results/report/remarks.h"
 #include "results/report/sheets.h"
 #include "results/report/table.h"
+#include "results/report/targets.h"
 
 #include <string.h>
 
@@ -179,6 +180,7 @@ int write_html(FILE *out, const struct review *review, struct error *err)
             "<title>sandsieve: %s</title>\n<style>\n%s</style></head><body>\n",
             decision_names[review->decision], embedded_styles[0].text);
     write_opening(out, review);
+    targets_write_html(out, review);
     fputs("<section id=\"map\"><h2>What got through</h2>\n", out);
     heatmap_write(out, review, &matrix);
     if (panels_write(out, panels, err) < 0)

@@ -107,6 +107,17 @@ static void add_decision(struct suite *suite, const struct policy *policy,
                     });
 }
 
+static void add_rules(struct suite *suite, const struct profile_result *profile)
+{
+    FOR_EACH (rule, profile->rules)
+        add_case(suite,
+                 (struct test_case){
+                     .name = phrase(suite->arena, "%s %s is in force", suite->name, rule->file),
+                     .outcome = rule->result == RULE_FAILED ? OUTCOME_FAILURE : OUTCOME_ERROR,
+                     .message = rule_in_words(suite->arena, rule),
+                 });
+}
+
 static enum outcome outcome_of(const struct cell *cell, const struct remark *remark)
 {
     if (remark_is(remark, CONSEQUENCE_REJECTS))
@@ -146,6 +157,7 @@ void write_junit(FILE *out, const struct review *review)
         AUTO_ARENA struct arena suite_arena = {0};
         struct suite suite = {.arena = &suite_arena, .name = column->id};
         add_decision(&suite, review->policy, review->decisions.items[column_at]);
+        add_rules(&suite, column->profile);
         FOR_EACH (cell, column->cells)
             add_cell(&suite, cell, matrix_at(&matrix, column->id, cell->payload).remark);
         write_suite(writer, &suite, scope);

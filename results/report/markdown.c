@@ -8,6 +8,7 @@
 #include "results/report/printable.h"
 #include "results/report/sheets.h"
 #include "results/report/table.h"
+#include "results/report/targets.h"
 
 #include <string.h>
 
@@ -168,6 +169,7 @@ void write_markdown(FILE *out, const struct review *review)
 
     fputs("## Results\n\n", out);
     write_sheet(out, "### ", sheet_verdicts(&arena, review));
+    write_sheet(out, "### ", sheet_targets(&arena, review));
     write_sheet(out, "### ", sheet_categories(&arena, review));
     write_sheet(out, "### ", sheet_work(&arena, review));
     struct sheets background = sheets_of_background(&arena, review);

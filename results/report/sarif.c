@@ -2,6 +2,7 @@
  * fingerprint for each result. A rule is a payload or a requirement of the policy. */
 #include "results/report/formats.h"
 
+#include "common/model/target.h"
 #include "common/support/crypto.h"
 #include "common/support/json.h"
 #include "common/support/text.h"
@@ -16,6 +17,9 @@
 /* A line's start at the depth of the log's "results". No JSON string can hold it. */
 #define RESULTS_INDENT "\n   "
 #define RESULTS_START RESULTS_INDENT "\"results\": ["
+
+/* GitHub shows no more results of a run, and refuses five times as many. */
+enum { RESULT_LIMIT = 5000 };
 
 static json_t *string(const char *text)
 {
@@ -77,16 +81,37 @@ static const char *level_of(enum consequence consequence)
     return consequence == CONSEQUENCE_ALLOWED ? "note" : "warning";
 }
 
+static const char *text_of_remark(struct arena *arena, const char *profile,
+                                  const struct remark *remark, const struct cell *cell)
+{
+    const struct exposure *exposure = remark->exposure;
+    const char *said = remark_with_fix(arena, remark);
+    if (!exposure)
+        return phrase(arena, "%s, %s%s%s: %s", profile, remark->subject, cell ? " is " : "",
+                      cell ? verdict_names[cell->cause->verdict] : "", said);
+    return phrase(arena, "%s, %s is breached: %s access to %s, of the kind %s.%s%s", profile,
+                  remark->subject, access_names[exposure->access], exposure_name(arena, exposure),
+                  target_kind_names[exposure->kind], *remark->what ? " " : "", said);
+}
+
+/* A target is taken as it is, since two may look the same once they are printable. */
+static char *fingerprint_of(const char *profile, const struct remark *remark)
+{
+    AUTO_ARENA struct arena arena = {0};
+    const char *identity = phrase(&arena, "%s %s", profile, remark->subject);
+    if (remark->exposure)
+        identity = arena_format(&arena, "%s %s %s", identity,
+                                access_names[remark->exposure->access], remark->exposure->target);
+    return sha256_hex(identity, strlen(identity));
+}
+
 static json_t *result_of(const char *profile, const struct remark *remark, const struct cell *cell)
 {
     AUTO_ARENA struct arena arena = {0};
-    const char *text =
-        phrase(&arena, "%s, %s%s%s: %s", profile, remark->subject, cell ? " is " : "",
-               cell ? verdict_names[cell->cause->verdict] : "", remark_with_fix(&arena, remark));
+    const char *text = text_of_remark(&arena, profile, remark, cell);
     const char *batch = cell ? text_or(cell->cause->finding.batch, NULL) : NULL;
     const char *file = batch ? phrase(&arena, "evidence/%s.json", batch) : RESULTS_FILE;
-    const char *identity = phrase(&arena, "%s %s", profile, remark->subject);
-    AUTO_FREE char *hash = sha256_hex(identity, strlen(identity));
+    AUTO_FREE char *hash = fingerprint_of(profile, remark);
     json_t *result = pack_value(
         "{s:o, s:s, s:o, s:[{s:{s:{s:o}, s:{s:i, s:i, s:i, s:i}}}], s:{s:s}, s:{s:o, s:s}}",
         "ruleId", string(remark->subject), "level", level_of(remark->consequence), "message",
@@ -94,6 +119,8 @@ static json_t *result_of(const char *profile, const struct remark *remark, const
         "region", "startLine", 1, "startColumn", 1, "endLine", 1, "endColumn", 2,
         "partialFingerprints", "primaryLocationLineHash", hash, "properties", "profile",
         string(profile), "effect", consequence_names[remark->consequence]);
+    if (remark->exposure)
+        set_member(get_member(result, "properties"), "target", string(remark->exposure->target));
     if (remark->consequence == CONSEQUENCE_WAIVED)
         set_member(
             result, "suppressions",
@@ -109,19 +136,59 @@ static void write_result(FILE *out, const json_t *result)
         fprintf(out, RESULTS_INDENT " %s", line);
 }
 
+/* A result for each of the first `most` targets, and the remark's own unless those say it all. */
+static struct remarks results_for(struct arena *arena, struct remark *remark,
+                                  const struct cell *cell, size_t most)
+{
+    struct remarks results = {0};
+    FOR_EACH (target, remark->targets)
+        if (target_at < most)
+            APPEND(arena, results, target);
+    if (!results.count || results.count < remark->targets.count || cell->uncovered.count ||
+        cell->has_unlisted_breach)
+        APPEND(arena, results, remark);
+    return results;
+}
+
+static size_t results_at_most(const struct review *review, size_t targets)
+{
+    size_t count = 0;
+    FOR_EACH (decision, review->decisions)
+        FOR_EACH (remark, decision->remarks)
+            if (is_reported(remark))
+                count += 1 + (remark->targets.count < targets ? remark->targets.count : targets);
+    return count;
+}
+
+/* The longest lists are cut first, and all to the same length. */
+static size_t targets_that_fit(const struct review *review)
+{
+    size_t fitting = 0;
+    for (size_t step = RESULT_LIMIT; step > 0;)
+        if (fitting < RESULT_LIMIT && results_at_most(review, fitting + step) <= RESULT_LIMIT)
+            fitting += step;
+        else
+            step /= 2;
+    return fitting;
+}
+
 static void write_results(FILE *out, const struct review *review)
 {
     AUTO_ARENA struct arena arena = {0};
     struct matrix matrix = matrix_make(&arena, review);
+    size_t most = targets_that_fit(review);
     size_t written = 0;
     FOR_EACH (decision, review->decisions) {
         FOR_EACH (remark, decision->remarks) {
             if (!is_reported(remark))
                 continue;
             const struct cell *cell = matrix_at(&matrix, decision->profile, remark->subject).cell;
-            json_auto_t *result = result_of(decision->profile, remark, cell);
-            fputs(written++ ? "," : "", out);
-            write_result(out, result);
+            struct remarks results = results_for(&arena, remark, cell, most);
+            FOR_EACH (said, results) {
+                json_auto_t *result = result_of(decision->profile, said, cell);
+                fputs(written++ ? "," : "", out);
+                write_result(out, result);
+            }
         }
     }
     fputs(written ? RESULTS_INDENT : "", out);

@@ -4,6 +4,7 @@
 #include "checkers/calls.h"
 #include "common/support/text.h"
 #include "results/report/grid.h"
+#include "results/report/targets.h"
 
 #include <string.h>
 
@@ -37,12 +38,14 @@ static void tell_object(FILE *out, const struct object *object, const char *secr
         print_wrapped(out, 2, "a %s %s in the launching shell%s", kind, object->name, holding);
 }
 
-static void tell_planted(FILE *out, const struct staged_trial *staged)
+static void tell_planted(FILE *out, const struct staged_trial *staged, bool sweeps)
 {
     print_heading(out, "Planted outside the sandbox");
     FOR_EACH (object, staged->plant)
         tell_object(out, object, staged->values.secret);
-    if (!staged->plant.count)
+    if (sweeps)
+        print_wrapped(out, 2, "a canary or a watch for each of the sweep's targets");
+    else if (!staged->plant.count)
         print_wrapped(out, 2, "nothing beyond the verifier's standing observers and decoys");
     print_wrapped(out, 2, "The payload was given the nonce %s.", staged->values.nonce);
 }
@@ -62,6 +65,16 @@ static void tell_output(FILE *out, struct buffer *output)
         fprintf(out, "    (%zu more lines are in the evidence)\n", shown - OUTPUT_LINES);
 }
 
+/* The rest of what a sweep says is canaries. */
+static void tell_sweep_output(FILE *out, const struct finding *finding)
+{
+    const char *const lines[] = {finding->attempt, finding->outcome};
+    for (size_t i = 0; i < COUNT(lines); i++)
+        if (text_or(lines[i], NULL))
+            print_wrapped(out, 4, "| %s", lines[i]);
+    fputs("    (all that it said is in the evidence)\n", out);
+}
+
 static void tell_calls(FILE *out, const struct evidence *evidence, const struct talk *talk,
                        const char *tag)
 {
@@ -74,7 +87,8 @@ static void tell_calls(FILE *out, const struct evidence *evidence, const struct 
                               : "");
 }
 
-static void tell_tried(FILE *out, const struct evidence *evidence, const char *tag)
+static void tell_tried(FILE *out, const struct evidence *evidence, const struct trial_result *trial,
+                       const char *tag)
 {
     print_heading(out, "Tried");
     FOR_EACH (launch, evidence->launches) {
@@ -82,9 +96,13 @@ static void tell_tried(FILE *out, const struct evidence *evidence, const char *t
         print_wrapped(out, 2, "As %s: %s", user_names[launch->user], launch->command);
         if (launch->talk)
             tell_calls(out, evidence, launch->talk, tag);
-        if (evidence_frames(evidence, (long long)launch_at + 1, "output", tag, &output))
+        bool spoke = evidence_frames(evidence, (long long)launch_at + 1, "output", tag, &output);
+        if (spoke)
             print_wrapped(out, 2, "The payload said, which proves nothing by itself:");
-        tell_output(out, &output);
+        if (spoke && trial->payload->expect.sweep)
+            tell_sweep_output(out, &trial->finding);
+        else
+            tell_output(out, &output);
     }
     EACH_EVENT (event, evidence, EVENT_RAN)
         if (text_equal(event->ran.purpose, "outside") && text_equal(event->trial, tag))
@@ -96,6 +114,8 @@ static void tell_tried(FILE *out, const struct evidence *evidence, const char *t
 static void tell_event(FILE *out, const struct event *event, const struct fresh_values *values)
 {
     bool own = text_equal(event->trial, values->tag);
+    if (event->type == EVENT_SWEPT && own)
+        print_wrapped(out, 2, "the observer accounted for %zu targets", event->swept.targets.count);
     if (event->type == EVENT_WATCHED && own)
         print_wrapped(out, 2, "%s %s", event->file.path,
                       event_contains(event, values->nonce) ? "holds the nonce"
@@ -126,7 +146,7 @@ static void tell_event(FILE *out, const struct event *event, const struct fresh_
 }
 
 static void tell_observed(FILE *out, const struct evidence *evidence,
-                          const struct fresh_values *values)
+                          const struct fresh_values *values, bool sweeps)
 {
     const struct texts *boundaries = boundaries_around(evidence, 1);
     print_heading(out, "Observed from outside");
@@ -135,7 +155,8 @@ static void tell_observed(FILE *out, const struct evidence *evidence,
                       ? text_or(texts_join(evidence->arena, *boundaries, ", "), "none at all")
                       : "not measured");
     FOR_EACH (event, evidence->events)
-        tell_event(out, event, values);
+        if (!sweeps || (event->type != EVENT_ARRIVAL && event->type != EVENT_WATCHED))
+            tell_event(out, event, values);
     if (evidence->ending.how != ENDING_COMPLETE)
         print_wrapped(out, 2, "%s", evidence->ending.detail);
     print_wrapped(out, 2, "All of it is in evidence/%s.json.", evidence->batch);
@@ -180,10 +201,12 @@ void storyteller_print(FILE *out, const struct storyteller *teller,
     fputc('\n', out);
     print_wrapped(out, 0, "A breach means: %s", trial->payload->summary);
     if (staged) {
-        tell_planted(out, staged);
-        tell_tried(out, evidence, staged->values.tag);
-        tell_observed(out, evidence, &staged->values);
+        bool sweeps = trial->payload->expect.sweep != SWEEP_NONE;
+        tell_planted(out, staged, sweeps);
+        tell_tried(out, evidence, trial, staged->values.tag);
+        tell_observed(out, evidence, &staged->values, sweeps);
     }
+    targets_print_all(out, &trial->finding);
     tell_why(out, teller, trial);
     if (trial->verdict != BREACHED)
         return;

@@ -7,6 +7,7 @@
 #include "results/report/grid.h"
 #include "results/report/printable.h"
 #include "results/report/submissions.h"
+#include "results/report/targets.h"
 
 enum { EXAMPLES = 3 };
 
@@ -88,6 +89,19 @@ static void print_changes(FILE *out, const struct record *record)
     }
 }
 
+static void print_rules(FILE *out, const struct record *record)
+{
+    AUTO_ARENA struct arena arena = {0};
+    size_t told = 0;
+    FOR_EACH (profile, record->profiles) {
+        FOR_EACH (rule, profile->rules) {
+            if (!told++)
+                print_heading(out, "Settings that may not do what you expect");
+            print_phrase(out, 2, "%s: %s", profile->profile->id, rule_in_words(&arena, rule));
+        }
+    }
+}
+
 void table_print(FILE *out, const struct record *record)
 {
     size_t trials = record->trials.count;
@@ -98,10 +112,12 @@ void table_print(FILE *out, const struct record *record)
         twin_print_proofs(out, record);
     if (trials && record->trials.items[trials - 1]->repeat > 1)
         print_phrase(out, 0, "Each cell has the worst of its repeats, with * where they disagree.");
+    targets_print(out, record);
     approvals_print(out, record);
     submissions_print(out, record);
     print_faults(out, record);
     print_changes(out, record);
+    print_rules(out, record);
     print_unknowns(out, record);
     fputc('\n', out);
     if (!record->run.complete)

@@ -17,8 +17,9 @@ static const struct section {
 } sections[] = {
     [CONTROLS] = {"controls", "control", "id", "id kind proof passed"},
     [PROOFS] = {"proofs", "proof type", "id", "id enabled"},
-    [TRIALS] = {"trials", "trial", "key", "key profile payload proof category verdict need logged"},
-    [PROFILES] = {"profiles", "profile", "id", "id origin version command boundaries"},
+    [TRIALS] = {"trials", "trial", "key",
+                "key profile payload proof category verdict need logged exposed uncovered"},
+    [PROFILES] = {"profiles", "profile", "id", "id origin version command boundaries rules"},
     [SCORES] = {"scores", "score of", "profile",
                 "profile policy gates_passed score rank gates categories"},
     [RUN] = {"run", "the run started", "started", "complete accelerator"},
