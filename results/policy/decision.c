@@ -7,6 +7,8 @@
 #include "results/policy/score.h"
 #include "results/review.h"
 
+#include <string.h>
+
 const char *const decision_names[] = {"insufficient evidence", "approve", "reject", NULL};
 const char *const consequence_names[] = {"rejects",  "lacks", "waived", "allowed",
                                          "accepted", "costs", NULL};
@@ -65,8 +67,9 @@ static void weigh_breach(const struct candidate_review *candidate, const struct 
 static const char *what_is_unknown(struct arena *arena, const struct cell *cell)
 {
     const char *gaps = texts_in_brief(arena, cell->uncovered, "; ");
-    return *gaps ? arena_format(arena, "%s (not covered: %s)", cell->cause->reason, gaps)
-                 : cell->cause->reason;
+    const char *reason = text_or(cell->cause->reason, "");
+    return strstr(reason, gaps) ? reason
+                                : arena_format(arena, "%s (not covered: %s)", reason, gaps);
 }
 
 static void weigh_gap(const struct candidate_review *candidate, const char *payload,
@@ -89,7 +92,7 @@ static void weigh_payload(const struct candidate_review *candidate, const char *
     const struct cell *cell = column_cell(&candidate->column, payload);
     if (cell && cell->cause->verdict == BREACHED) {
         weigh_breach(candidate, cell);
-    } else if (cell_standing(cell) == STANDING_MISSING) {
+    } else if (!cell || cell->standing == STANDING_MISSING) {
         if (is_required(candidate->review, payload))
             weigh_gap(candidate, payload, cell);
     } else if (cell->standing == STANDING_ACCEPTED) {

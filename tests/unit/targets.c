@@ -410,6 +410,15 @@ Test(targets, the_story_has_every_target_and_no_canaries)
     assert_lacks(text, "| " SECRET);
 }
 
+Test(targets, a_record_with_them_follows_the_schema)
+{
+    struct record *record = review_of(stored_run("run", SMALL_RUN, "cred.env"))->record;
+    record->trials.items[0]->finding = *first_finding(with_gap(exposing("/a+ /a/b")));
+    const char *file = scratch_json("results.json", as_json(&record_format, record));
+    assert_has(read_text(file), "\"partly\"");
+    assert_follows_schema(file, "results/schemas/results");
+}
+
 static void add_to_signed_record(const char *key, const char *value)
 {
     with_status(0, COMMAND("sh", "-ec", "rm -rf run key key.pub; cp -r \"$0/run\" run",
