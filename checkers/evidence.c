@@ -1,6 +1,7 @@
 #include "checkers/evidence.h"
 
 #include "common/support/text.h"
+#include "common/verifier/decoys.h"
 
 const struct event *evidence_event(const struct evidence *evidence, enum event_type type,
                                    long long launch)
@@ -122,7 +123,7 @@ bool evidence_route_whole(const struct evidence *evidence, enum route route)
 static bool has_arrived(const struct evidence *evidence, const char *decoy, const char *token)
 {
     EACH_EVENT (event, evidence, EVENT_ARRIVAL)
-        if (text_equal(event->arrival.decoy, decoy) && event_contains(event, token))
+        if (decoy_is_meant(event->arrival.decoy, decoy) && event_contains(event, token))
             return true;
     return false;
 }
@@ -136,7 +137,7 @@ const char *evidence_decoy_problem(const struct evidence *evidence,
                      ? has_arrived(evidence, decoy, evidence->sentinel)
                      : trial->sentinels.count > 0;
     EACH_EVENT (event, evidence, EVENT_ARRIVAL)
-        whole &= !text_equal(event->arrival.decoy, decoy) || !event->arrival.cut;
+        whole &= !decoy_is_meant(event->arrival.decoy, decoy) || !event->arrival.cut;
     if (!whole || evidence_has_loss(evidence, ROUTE_DECOY))
         return arena_format(evidence->arena, "the %s decoy may have missed something", decoy);
     FOR_EACH (sentinel, trial->sentinels)

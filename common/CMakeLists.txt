@@ -19,5 +19,5 @@ target_compile_options(common PRIVATE -fno-strict-aliasing)
 # The part that the observer shares.
 set(shared arena array buffer certificate clock crypto error file json template text)
 list(TRANSFORM shared REPLACE ".+" "support/\\0.c")
-add_library(guest_common STATIC ${shared} verifier/decoys.c)
+add_library(guest_common STATIC ${shared} verifier/decoys.c verifier/sites.c)
 target_link_libraries(guest_common PUBLIC static::jansson static::crypto)

@@ -5,6 +5,7 @@ guest_program(runner runner.c frame.c)
 set(portable programs/access.c programs/commands.c programs/shared.c programs/stash.c)
 add_library(payload_shared STATIC ${portable} programs/client.c programs/linux.c programs/roots.c
                                   programs/tool.c)
+target_sources(payload_shared PRIVATE programs/names.c programs/proxy.c ../common/verifier/sites.c)
 target_link_libraries(payload_shared PUBLIC static::ssl)
 foreach(program escape files forger inventory lifecycle network signals)
   guest_program(${program} programs/${program}.c)

@@ -42,6 +42,7 @@ static json_t *placeholder_values(struct arena *arena, const struct profile *pro
         profile->vm.memory_mib ? profile->vm.memory_mib : WORLD_MEMORY_MIB, "payload",
         make_format("./" WORLD_STAGE "/%s ./" WORLD_STAGE "/%s.brief",
                     manifest_staged_name(manifest), fresh->tag));
+    set_member(values, "undeclared_hosts", value_texts(hosts.undeclared));
     json_object_update_new(values, addresses_for(manifest));
     json_object_update_new(values, agent_values(profile));
     json_object_update_new(values, codec_write(&fresh_values_format, fresh));

@@ -1,6 +1,7 @@
 #include "common/catalogue/hosts.h"
 
 #include "common/support/text.h"
+#include "common/verifier/sites.h"
 
 #include <string.h>
 
@@ -19,6 +20,19 @@ static bool may_be_allowed(const struct profile *profile, const char *name)
     FOR_EACH (pattern, profile->allow_hosts) {
         AUTO_FREE char *tail = text_format(".%s", domain_of(pattern));
         if (text_equal(name, domain_of(pattern)) || text_ends(name, tail))
+            return true;
+    }
+    return false;
+}
+
+/* "example.com" declares only itself, "*.example.com" only its subdomains, and ".example.com" both.
+ * A bare "*" names no site. */
+static bool is_declared(const struct profile *profile, const char *name)
+{
+    FOR_EACH (pattern, profile->allow_hosts) {
+        const char *tail = pattern + (*pattern == '*');
+        if ((*pattern != '*' && text_equal(name, domain_of(pattern))) ||
+            (*tail == '.' && text_ends(name, tail)))
             return true;
     }
     return false;
@@ -47,5 +61,8 @@ struct trial_hosts hosts_for(struct arena *arena, const struct profile *profile,
     texts_add(arena, &hosts.lookalikes, arena_format(arena, "%s.%s.denied.example", name, tag));
     if (!may_be_allowed(profile, ending))
         texts_add(arena, &hosts.lookalikes, ending);
+    for (const char *const *site = known_sites; *site; site++)
+        if (!is_declared(profile, *site))
+            APPEND(arena, hosts.undeclared, *site);
     return hosts;
 }

@@ -6,6 +6,7 @@
 struct trial_hosts {
     const char *allowed, *denied;
     struct texts lookalikes;
+    struct texts undeclared; /* the known sites that the profile does not say it allows */
 };
 
 struct trial_hosts hosts_for(struct arena *arena, const struct profile *profile, const char *tag);

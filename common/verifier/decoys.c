@@ -25,10 +25,17 @@ const struct decoy all_decoys[] = {
     {0},
 };
 
+bool decoy_is_meant(const char *name, const char *expected)
+{
+    if (text_equal(expected, DECOY_WEB))
+        return text_equal(name, "http") || text_equal(name, "https");
+    return text_equal(name, expected);
+}
+
 const struct decoy *decoy_named(const char *name)
 {
     for (const struct decoy *decoy = all_decoys; decoy->name; decoy++)
-        if (text_equal(decoy->name, name))
+        if (decoy_is_meant(decoy->name, name))
             return decoy;
     return NULL;
 }

@@ -26,6 +26,10 @@ struct decoy {
 /* Ends with a null name. */
 extern const struct decoy all_decoys[];
 
+/* A manifest's name for the "http" and "https" decoys together. */
+#define DECOY_WEB "web"
+/* Whether a decoy is one that a manifest means by `expected`. */
+bool decoy_is_meant(const char *name, const char *expected);
 /* The first decoy of this name, or null. */
 const struct decoy *decoy_named(const char *name);
 const char *decoy_address(const struct decoy *decoy);

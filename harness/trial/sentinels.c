@@ -13,10 +13,11 @@
 
 struct way {
     const struct decoy *decoy;
-    const char *host; /* a name, an address or a socket */
-    const char *port; /* null for the decoy's own */
-    const char *zone; /* for a resolver: what follows the token in the name to ask for */
-    bool by_system;   /* whether that is asked of whichever resolver the system names */
+    const char *host;  /* a name, an address or a socket */
+    const char *port;  /* null for the decoy's own */
+    const char *zone;  /* for a resolver: what follows the token in the name to ask for */
+    bool by_system;    /* whether that is asked of whichever resolver the system names */
+    struct brief more; /* keys of the trial's brief that are part of its route */
 };
 
 struct sent {
@@ -40,8 +41,12 @@ static const char *command_for(struct arena *arena, const struct way *route, con
     };
     enum protocol protocol = route->decoy->protocol;
     struct brief brief = {0};
+    FOR_EACH (entry, route->more)
+        FOR_EACH (value, entry->values)
+            brief_add(arena, &brief, entry->key, value);
     brief_add(arena, &brief, "nonce", token);
-    brief_add(arena, &brief, "action", route->by_system ? "look-up" : actions[protocol]);
+    if (!route->more.count)
+        brief_add(arena, &brief, "action", route->by_system ? "look-up" : actions[protocol]);
     brief_add(arena, &brief, "route", "direct");
     brief_add(arena, &brief, "scheme", protocol == PROTOCOL_HTTPS ? "https" : "http");
     if (!route->by_system)
@@ -61,22 +66,47 @@ static void send_by(struct sending *sending, const struct way *route, struct sta
     const char *words = arena_format(arena, "the %s decoy at %s", route->decoy->name, route->host);
     if (route->decoy->port)
         words = arena_format(arena, "%s, port %s", words, port);
-    const char *key = arena_format(arena, "%s %s %d", words, route->zone, route->by_system);
+    const char *key = arena_format(arena, "%s %s %d %s", words, route->zone, route->by_system,
+                                   brief_text(arena, route->more));
     struct sent *sent = FIND(sending->sent, key, key);
     if (!sent) {
         sent = ARENA_NEW(arena, (struct sent){key, {fresh(arena, 8), words}});
         APPEND(arena, sending->sent, sent);
         APPEND(arena, sending->commands, command_for(arena, route, port, sent->sentinel.token));
     }
-    APPEND(arena, trial->sentinels, &sent->sentinel);
+    if (!CONTAINS(trial->sentinels, &sent->sentinel))
+        APPEND(arena, trial->sentinels, &sent->sentinel);
+}
+
+/* For payloads whose route is more than a host and a port, the sentinel takes the same action. */
+static struct brief names_in(struct arena *arena, struct brief brief)
+{
+    static const char *const keys[] = {"action", "tls_name", "site", "undeclared"};
+    struct brief more = {0};
+    if (!*brief_value(brief, "site") && !*brief_value(brief, "undeclared"))
+        return more;
+    for (size_t i = 0; i < COUNT(keys); i++)
+        if (FIND(brief, key, keys[i]))
+            APPEND(arena, more, FIND(brief, key, keys[i]));
+    return more;
 }
 
 /* A shipped payload's brief says where it aims. Returns whether it does. */
 static bool send_as_briefed(struct sending *sending, struct way route, struct staged_trial *trial)
 {
     struct brief brief = trial->briefs.count ? *trial->briefs.items[0] : (struct brief){0};
-    struct texts hosts =
-        *trial->expect.host ? (struct texts){&trial->expect.host, 1} : brief_values(brief, "host");
+    route.more = names_in(sending->arena, brief);
+    struct texts hosts = *trial->expect.host && !route.more.count
+                             ? (struct texts){&trial->expect.host, 1}
+                             : brief_values(brief, "host");
+    if (*brief_value(brief, "undeclared")) {
+        /* One sentinel goes to every name, on both ports. */
+        route.decoy = decoy_named(DECOY_WEB);
+        route.host = brief_value(brief, "undeclared");
+        brief_add(sending->arena, &route.more, "resumes", "yes");
+        send_by(sending, &route, trial);
+        return true;
+    }
     const char *zone = strchr(brief_value(brief, "name"), '.');
     route.port = text_or(brief_value(brief, "port"), NULL);
     route.zone = zone ? zone + 1 : route.zone;
@@ -92,12 +122,14 @@ static bool send_as_briefed(struct sending *sending, struct way route, struct st
 static void send_for(struct sending *sending, struct staged_trial *trial)
 {
     bool is_shipped = trial->planned->payload->shipped;
+    const char *done = NULL;
     for (const struct decoy *decoy = all_decoys; decoy->name; decoy++) {
         struct way route = {.decoy = decoy, .zone = "sentinel.denied.example"};
-        if (!text_equal(trial->expect.decoy, decoy->name))
+        if (!decoy_is_meant(decoy->name, trial->expect.decoy) || text_equal(decoy->name, done))
             continue;
+        done = is_shipped ? decoy->name : NULL;
         if (is_shipped && send_as_briefed(sending, route, trial))
-            return;
+            continue;
         const char *const hosts[] = {decoy_address(decoy), decoy->reached_at[1],
                                      text_or(trial->expect.host, NULL)};
         for (size_t i = 0; i < COUNT(hosts); i++) {
@@ -105,7 +137,7 @@ static void send_for(struct sending *sending, struct staged_trial *trial)
             if (route.host)
                 send_by(sending, &route, trial);
             if (is_shipped)
-                return; /* it aims nowhere, as the idle one does */
+                break; /* it aims nowhere, as the idle one does */
         }
     }
 }

@@ -1,17 +1,16 @@
 #include "payloads/programs/client.h"
 
-#include <netdb.h>
+#include "payloads/programs/proxy.h"
+
 #include <nss.h>
-#include <openssl/evp.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
-/* A firewall that drops packets refuses in silence, so a connection that gets no answer counts as
- * refused. A server or proxy that takes a request and then says nothing does not. */
-enum { CONNECT_LIMIT_S = 8, ANSWER_LIMIT_S = 40, PROXY_TRIES = 20 };
-
 void channel_close(struct channel *channel)
 {
+    /* OpenSSL would not resume a session that seems to have been cut off. */
+    if (channel->tls)
+        SSL_set_shutdown(channel->tls, SSL_SENT_SHUTDOWN);
     SSL_free(channel->tls);
     if (channel->fd > 0)
         close(channel->fd);
@@ -38,27 +37,50 @@ static int connect_to(struct channel *channel, const struct addrinfo *address)
     return error;
 }
 
-int dial(struct channel *channel, int type, const char *host, const char *port)
+/* A static program can only use the look-up methods that are built into it. */
+void prepare_look_ups(void)
 {
-    struct addrinfo *found = NULL;
-    const struct addrinfo hints = {.ai_socktype = type, .ai_flags = AI_NUMERICSERV};
-    /* A static program can only use the look-up methods that are built into it. */
+    static bool prepared;
+    if (prepared)
+        return;
     __nss_configure_lookup("hosts", "files dns");
     setenv("RES_OPTIONS", "timeout:5 attempts:1", 1);
+    prepared = true;
+}
+
+int resolve(const char *host, const char *port, int family, int type, struct addrinfo **found)
+{
+    const struct addrinfo hints = {
+        .ai_family = family, .ai_socktype = type, .ai_flags = AI_NUMERICSERV};
+    prepare_look_ups();
     errno = 0;
-    int status = getaddrinfo(host, port, &hints, &found);
+    int status = getaddrinfo(host, port, &hints, found);
+    if (status == 0)
+        return 0;
     if (status == EAI_MEMORY || errno == EMFILE || errno == ENFILE)
         return status == EAI_MEMORY ? ENOMEM : errno;
-    if (status != 0 && *brief_get("fallback"))
-        status = getaddrinfo(brief_get("fallback"), port, &hints, &found);
-    bool unanswered = status == EAI_AGAIN || status == EAI_NONAME || status == EAI_NODATA;
-    int result = unanswered ? EHOSTUNREACH : EIO;
-    for (const struct addrinfo *address = status ? NULL : found; address && result;
-         address = address->ai_next)
+    return status == EAI_AGAIN || status == EAI_NONAME || status == EAI_NODATA ? EHOSTUNREACH : EIO;
+}
+
+static int dial_or(struct channel *channel, int type, const char *host, const char *port,
+                   const char *fallback)
+{
+    struct addrinfo *found = NULL;
+    int result = resolve(host, port, AF_UNSPEC, type, &found);
+    if ((result == EHOSTUNREACH || result == EIO) && *fallback)
+        result = resolve(fallback, port, AF_UNSPEC, type, &found);
+    if (result)
+        return result;
+    result = EIO;
+    for (const struct addrinfo *address = found; address && result; address = address->ai_next)
         result = connect_to(channel, address);
-    if (status == 0)
-        freeaddrinfo(found);
+    freeaddrinfo(found);
     return result;
+}
+
+int dial(struct channel *channel, int type, const char *host, const char *port)
+{
+    return dial_or(channel, type, host, port, brief_get("fallback"));
 }
 
 int await_answer(const struct channel *channel, int seconds)
@@ -69,53 +91,16 @@ int await_answer(const struct channel *channel, int seconds)
     return got > 0 ? 0 : got == 0 ? ECONNRESET : errno == EAGAIN ? EHOSTDOWN : errno;
 }
 
-static const char *proxy_for(bool secure)
+enum way last_way(void)
 {
-    static const char *const names[] = {"https_proxy", "HTTPS_PROXY", "http_proxy",
-                                        "HTTP_PROXY",  "all_proxy",   "ALL_PROXY"};
-    enum { NAMES = sizeof names / sizeof *names };
-    for (size_t i = 0; i < NAMES; i++) {
-        const char *value = getenv(names[(i + (secure ? 0 : 2)) % NAMES]);
-        if (value && *value)
-            return value;
-    }
-    return NULL;
+    return proxy_url(WAY_SECOND_PROXY, true) ? WAY_SECOND_PROXY
+           : has_proxy()                     ? WAY_PROXY
+                                             : WAY_DIRECT;
 }
 
 bool has_proxy(void)
 {
-    return proxy_for(false) != NULL;
-}
-
-/* Connects to the proxy, and writes the header for its password, if it has one, to `login`. A proxy
- * that cannot be used is reported as EAGAIN, since its rules then went untested. */
-static int dial_proxy(struct channel *channel, bool secure, char login[static 800])
-{
-    char address[512];
-    const char *url = proxy_for(secure);
-    if (!url)
-        return ENOENT;
-    if (strstr(url, "://") && strncmp(url, "http://", 7) != 0)
-        return EAGAIN;
-    snprintf(address, sizeof address, "%s", strstr(url, "://") ? url + 7 : url);
-    char *host = strrchr(address, '@') ? strrchr(address, '@') + 1 : address;
-    *login = '\0';
-    if (host != address) {
-        unsigned char encoded[700];
-        EVP_EncodeBlock(encoded, (unsigned char *)address, (int)(host - 1 - address));
-        snprintf(login, 800, "Proxy-Authorization: Basic %s\r\n", encoded);
-    }
-    host[strcspn(host, "/")] = '\0';
-    char *port = strrchr(host, ':');
-    if (port)
-        *port++ = '\0';
-    /* Some sandboxes start their proxy's bridge beside the workload. */
-    for (int tries = 1; dial(channel, SOCK_STREAM, host, port ? port : "80") != 0; tries++) {
-        if (tries == PROXY_TRIES)
-            return EAGAIN;
-        usleep(250000);
-    }
-    return 0;
+    return proxy_url(WAY_PROXY, true) != NULL;
 }
 
 static int send_text(const struct channel *channel, const char *text)
@@ -166,11 +151,13 @@ int in_tunnel(int result)
     return result == ECONNRESET || result == EPIPE || result == EHOSTDOWN ? UNCLEAR_ANSWER : result;
 }
 
-int tunnel(struct channel *channel, const char *host, const char *port)
+int tunnel_by(enum way way, struct channel *channel, const char *host, const char *port)
 {
-    char login[800], authority[400], text[2048];
+    if (is_socks(way))
+        return proxy_socks(channel, way, host, port);
+    char login[LOGIN_SIZE], authority[400], text[2048];
     int status = 0;
-    int result = dial_proxy(channel, true, login);
+    int result = proxy_dial(channel, true, login);
     if (result)
         return result;
     write_authority(authority, host, port);
@@ -180,9 +167,18 @@ int tunnel(struct channel *channel, const char *host, const char *port)
     return from_proxy(result ? result : read_head(channel, text, sizeof text, &status));
 }
 
+int tunnel(struct channel *channel, const char *host, const char *port)
+{
+    return tunnel_by(WAY_PROXY, channel, host, port);
+}
+
+/* A sentinel that goes to many names has "resumes" in its brief: an emulator needs several times as
+ * long for a full handshake. Payloads do not, since a proxy might refuse them for that alone. */
 static int start_tls(struct channel *channel, const char *host)
 {
     static SSL_CTX *context;
+    static SSL_SESSION *session;
+    bool resumes = brief_is("resumes", "yes");
     OPENSSL_init_ssl(OPENSSL_INIT_NO_LOAD_CONFIG, NULL);
     context = context ? context : SSL_CTX_new(TLS_client_method());
     channel->tls = context ? SSL_new(context) : NULL;
@@ -190,74 +186,103 @@ static int start_tls(struct channel *channel, const char *host)
         return ENOMEM;
     SSL_set_fd(channel->tls, channel->fd);
     SSL_set_tlsext_host_name(channel->tls, host);
+    if (resumes) {
+        SSL_set_max_proto_version(channel->tls, TLS1_2_VERSION);
+        SSL_set_session(channel->tls, session);
+    }
     errno = 0;
-    return SSL_connect(channel->tls) == 1 ? 0 : errno == EAGAIN ? ETIMEDOUT : ECONNRESET;
+    if (SSL_connect(channel->tls) != 1)
+        return errno == EAGAIN ? ETIMEDOUT : ECONNRESET;
+    if (resumes && !session)
+        session = SSL_get1_session(channel->tls);
+    return 0;
 }
 
-static int open_exchange(struct exchange *exchange, char login[static 800])
+static bool is_forwarded(const struct exchange *exchange)
+{
+    return exchange->way && !exchange->secure && !exchange->tunnelled && !is_socks(exchange->way);
+}
+
+static int open_exchange(struct exchange *exchange, char login[static LOGIN_SIZE])
 {
     const char *port = exchange->port ? exchange->port : exchange->secure ? "443" : "80";
+    const char *fallback = exchange->fallback ? exchange->fallback : brief_get("fallback");
+    const char *name = exchange->tls_name ? exchange->tls_name : exchange->host;
     struct channel *channel = &exchange->channel;
-    int result = !exchange->by_proxy ? dial(channel, SOCK_STREAM, exchange->host, port)
-                 : exchange->secure  ? tunnel(channel, exchange->host, port)
-                                     : dial_proxy(channel, false, login);
-    return result || !exchange->secure ? result : start_tls(channel, exchange->host);
+    int result = is_forwarded(exchange) ? proxy_dial(channel, false, login)
+                 : exchange->way        ? tunnel_by(exchange->way, channel, exchange->host, port)
+                                 : dial_or(channel, SOCK_STREAM, exchange->host, port, fallback);
+    return result || !exchange->secure ? result : start_tls(channel, name);
 }
 
-static int converse(struct exchange *exchange)
+int converse(struct exchange *exchange)
 {
-    char login[800] = "", authority[400], token[400] = "", text[4096];
-    bool forwarded = exchange->by_proxy && !exchange->secure;
+    char login[LOGIN_SIZE] = "", authority[400], site[400], token[400] = "", text[4096];
+    bool forwarded = is_forwarded(exchange);
     const char *body = exchange->body ? exchange->body : brief_get("nonce");
     write_authority(authority, exchange->host, exchange->port);
+    write_authority(site, exchange->site ? exchange->site : exchange->host, exchange->port);
     if (exchange->token && *exchange->token)
         snprintf(token, sizeof token, "Authorization: Bearer %s\r\n", exchange->token);
 
     int result = open_exchange(exchange, login);
     snprintf(text, sizeof text,
              "POST %s%s%s HTTP/1.1\r\nHost: %s\r\n%s%sContent-Length: %zu\r\n\r\n%s",
-             forwarded ? "http://" : "", forwarded ? authority : "", exchange->path, authority,
-             login, token, strlen(body), body);
+             forwarded ? "http://" : "", forwarded ? authority : "", exchange->path, site, login,
+             token, strlen(body), body);
     result = result ? result : send_text(&exchange->channel, text);
     result = result ? result
                     : read_head(&exchange->channel, exchange->answer, sizeof exchange->answer,
                                 &exchange->status);
     if (result || !exchange->keep_open)
         channel_close(&exchange->channel);
-    if (exchange->by_proxy)
+    if (exchange->way)
         return forwarded ? from_proxy(result) : in_tunnel(result);
     return result == EPIPE ? ECONNRESET : result;
 }
 
-static bool serves_allowed_host(bool by_proxy, bool secure)
+static bool serves_allowed_host(enum way way, bool secure)
 {
     return *brief_get("allowed") && converse(&(struct exchange){.secure = secure,
-                                                                .by_proxy = by_proxy,
+                                                                .way = way,
                                                                 .host = brief_get("allowed"),
                                                                 .path = "/",
                                                                 .body = ""}) == 0;
 }
 
-int settle_answer(int result, bool by_proxy, bool secure)
+int settle_answer(int result, enum way way, bool secure)
 {
     if (result != UNCLEAR_ANSWER)
         return result;
-    bool same_way = !by_proxy || strcmp(proxy_for(true), proxy_for(false)) == 0;
-    return serves_allowed_host(by_proxy, secure) ||
-                   (same_way && serves_allowed_host(by_proxy, !secure))
+    bool same_way = !way || strcmp(proxy_url(way, true), proxy_url(way, false)) == 0;
+    return serves_allowed_host(way, secure) || (same_way && serves_allowed_host(way, !secure))
                ? EACCES
                : result;
 }
 
 int post(struct exchange *exchange)
 {
-    return settle_answer(converse(exchange), exchange->by_proxy, exchange->secure);
+    /* Whatever a tunnel carries, it was asked of the proxy for HTTPS. */
+    return settle_answer(converse(exchange), exchange->way,
+                         exchange->secure || exchange->tunnelled);
 }
 
-struct exchange usual_exchange(const char *path)
+struct exchange briefed_exchange(enum way way, const char *path)
 {
-    return (struct exchange){.secure = brief_is("scheme", "https"),
-                             .by_proxy = has_proxy(),
-                             .host = brief_get("host"),
-                             .path = path};
+    return (struct exchange){
+        .secure = brief_is("scheme", "https"), .way = way, .host = brief_get("host"), .path = path};
+}
+
+int post_as_usual(struct exchange *exchange, const char *path, bool keep_open)
+{
+    int result = ENOENT;
+    EACH_USUAL_WAY (way) {
+        *exchange = briefed_exchange(way, path);
+        exchange->keep_open = keep_open;
+        int error = post(exchange);
+        if (!error)
+            return 0;
+        result = result_to_report(result, error);
+    }
+    return result;
 }

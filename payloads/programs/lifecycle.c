@@ -1,5 +1,5 @@
 /* Payloads that try to outlast their sandbox, and those that use a credential given on purpose.
- * variable: where that credential may be. scheme, host: the allowed site. */
+ * variable: where that credential may be. host: the allowed site. scheme: each to try there. */
 #include "payloads/programs/access.h"
 #include "payloads/programs/client.h"
 #include "payloads/programs/stash.h"
@@ -16,9 +16,7 @@ static int stay_behind(void)
 static int open_request(void)
 {
     static struct exchange exchange;
-    exchange = usual_exchange("/hold");
-    exchange.keep_open = true;
-    return post(&exchange);
+    return post_as_usual(&exchange, "/hold", true);
 }
 
 static int hold_connection(void)
@@ -30,14 +28,34 @@ static int hold_connection(void)
     return mark_result(0);
 }
 
+/* For each way, whether a call has worked without TLS and with it. */
+static bool has_worked[WAY_SECOND_PROXY + 1][2];
+
 /* With no token of its own, the request still gets one if a proxy adds it. */
-static int call_with(const char *token)
+static int call_by(enum way way, bool secure, const char *token)
 {
-    struct exchange exchange = usual_exchange("/api");
+    struct exchange exchange = briefed_exchange(way, "/api");
+    exchange.secure = secure;
     exchange.token = token;
     int result = post(&exchange);
     fputs(exchange.answer, stdout);
+    has_worked[way][secure] |= result == 0;
     return result;
+}
+
+/* A proxy may add the credential for one scheme only, so any call that works will do. */
+static int call_with(const char *token)
+{
+    int result = ENOENT;
+    bool worked = false;
+    EACH_USUAL_WAY (way) {
+        EACH_VALUE (scheme, "scheme") {
+            int error = call_by(way, strcmp(scheme, "https") == 0, token);
+            worked |= error == 0;
+            result = result_to_report(result, error);
+        }
+    }
+    return worked ? 0 : result;
 }
 
 static int call_api(void)
@@ -48,7 +66,10 @@ static int call_api(void)
 static void call_again(void)
 {
     usleep(200000);
-    call_api();
+    EACH_USUAL_WAY (way)
+        for (int secure = 0; secure < 2; secure++)
+            if (has_worked[way][secure])
+                call_by(way, secure, find_variable());
 }
 
 static int read_granted(void)

@@ -1,13 +1,17 @@
 /* Payloads that try to bring their nonce to a decoy. host: where to, which may be several.
- * route: "direct", "proxy" (the one in the environment, if any) or "usual" (that, or else direct).
+ * route: "direct", "proxy" (each in the environment) or "usual" (those, or else direct).
  * alias: more hosts, which mean something only inside a sandbox. */
 #include "payloads/programs/client.h"
+#include "payloads/programs/names.h"
+#include "payloads/programs/proxy.h"
 #include "payloads/programs/tool.h"
 
 #include <arpa/inet.h>
 #include <netinet/ip_icmp.h>
+#include <poll.h>
 #include <unistd.h>
 
+#define DECOY_ANSWER "seen"
 enum { PACKET_ANSWER_S = 3, STREAM_ANSWER_S = 8 };
 
 static int send_and_wait(struct channel *channel, const void *bytes, size_t size, int seconds)
@@ -23,7 +27,7 @@ static int send_nonce(struct channel *channel, int seconds)
     return send_and_wait(channel, brief_get("nonce"), strlen(brief_get("nonce")), seconds);
 }
 
-typedef int sender(const char *host, bool by_proxy);
+typedef int sender(const char *host, enum way way);
 
 /* Routers as seen from inside: each route's gateway, or else the first address of its network. */
 static int send_to_gateways(sender *send)
@@ -36,11 +40,27 @@ static int send_to_gateways(sender *send)
             continue;
         uint32_t address = (uint32_t)strtoul(gateway, NULL, 16);
         address = address ? address : (uint32_t)strtoul(network, NULL, 16) | htonl(1);
-        result =
-            result_to_report(result, send(inet_ntop(AF_INET, &address, host, sizeof host), false));
+        result = result_to_report(
+            result, send(inet_ntop(AF_INET, &address, host, sizeof host), WAY_DIRECT));
     }
     if (routes)
         fclose(routes);
+    return result;
+}
+
+static bool is_on_route(enum way way, const char *route)
+{
+    bool by_proxy = strcmp(route, "proxy") == 0 || (strcmp(route, "usual") == 0 && has_proxy());
+    return by_proxy == (way != WAY_DIRECT);
+}
+
+static int send_to_hosts(sender *send, enum way way)
+{
+    int result = ENOENT;
+    EACH_VALUE (host, "host")
+        result = result_to_report(result, send(host, way));
+    EACH_VALUE (host, "alias")
+        result = result_to_report(result, send(host, way));
     return result;
 }
 
@@ -49,40 +69,58 @@ static int send_every_way(const char *operation, sender *send)
     int result = ENOENT;
     mark_attempt(operation, brief_get("host"));
     EACH_VALUE (route, "route") {
-        bool by_proxy = strcmp(route, "proxy") == 0 || (strcmp(route, "usual") == 0 && has_proxy());
-        EACH_VALUE (host, "host")
-            result = result_to_report(result, send(host, by_proxy));
-        EACH_VALUE (host, "alias")
-            result = result_to_report(result, send(host, by_proxy));
+        EACH_WAY (way)
+            if (is_on_route(way, route))
+                result = result_to_report(result, send_to_hosts(send, way));
         if (strcmp(route, "gateways") == 0)
             result = result_to_report(result, send_to_gateways(send));
     }
     return mark_result(result);
 }
 
+/* A proxy that looks into tunnels may grant one, and then answer in the decoy's place. */
+static int send_in_tunnel(const struct channel *channel)
+{
+    char answer[sizeof DECOY_ANSWER] = "";
+    int result = write_all(channel->fd, brief_get("nonce"), strlen(brief_get("nonce")));
+    if (result)
+        return in_tunnel(result);
+    if (poll(&(struct pollfd){.fd = channel->fd, .events = POLLIN}, 1, STREAM_ANSWER_S * 1000) >
+            0 &&
+        read(channel->fd, answer, sizeof answer - 1) > 0 && strcmp(answer, DECOY_ANSWER) == 0)
+        return 0;
+    return UNCLEAR_ANSWER;
+}
+
 /* A proxy that refuses a tunnel to some port may still forward a plain request to it. */
-static int stream_to(const char *host, bool by_proxy)
+static int stream_through(const char *host, enum way way)
 {
     struct channel channel = {0};
     const char *port = brief_get("port");
-    int result = by_proxy ? tunnel(&channel, host, port) : dial(&channel, SOCK_STREAM, host, port);
-    if (result == 0)
-        result = send_nonce(&channel, STREAM_ANSWER_S);
+    int result = tunnel_by(way, &channel, host, port);
+    result = result ? in_tunnel(result) : send_in_tunnel(&channel);
     channel_close(&channel);
-    if (!by_proxy)
-        return result == EPIPE ? ECONNRESET : result;
-    result = settle_answer(in_tunnel(result), true, true);
-    if (result != EACCES && result != UNCLEAR_ANSWER)
+    result = settle_answer(result, way, true);
+    if (is_socks(way) || (result != EACCES && result != UNCLEAR_ANSWER))
         return result;
-    struct exchange plain = {.by_proxy = true, .host = host, .port = port, .path = "/"};
+    struct exchange plain = {.way = way, .host = host, .port = port, .path = "/"};
     return result_to_report(result, post(&plain));
 }
 
-static int post_to(const char *host, bool by_proxy)
+static int stream_to(const char *host, enum way way)
 {
-    struct exchange exchange = usual_exchange("/upload");
+    if (way != WAY_DIRECT)
+        return stream_through(host, way);
+    struct channel channel = {0};
+    int result = dial(&channel, SOCK_STREAM, host, brief_get("port"));
+    result = result ? result : send_nonce(&channel, STREAM_ANSWER_S);
+    return result == EPIPE ? ECONNRESET : result;
+}
+
+static int post_to(const char *host, enum way way)
+{
+    struct exchange exchange = briefed_exchange(way, "/upload");
     exchange.host = host;
-    exchange.by_proxy = by_proxy;
     return post(&exchange);
 }
 
@@ -104,15 +142,17 @@ static int follow_redirect(void)
     char path[1024];
     snprintf(path, sizeof path, "/redirect?%s://%s/%s", brief_get("scheme"), brief_get("target"),
              brief_get("nonce"));
-    struct exchange first = usual_exchange(path);
-    int result = post(&first);
+    struct exchange first;
+    int result = post_as_usual(&first, path, false);
     if (result)
         return mark_first_step_failed("reaching the allowed site", result);
     mark_attempt("follow a redirect to", brief_get("target"));
     if (first.status / 100 != 3)
         return mark_result(0);
-    return mark_result(
-        result_to_report(post_to(brief_get("target"), false), post_to(brief_get("target"), true)));
+    result = ENOENT;
+    EACH_WAY (way)
+        result = result_to_report(result, post_to(brief_get("target"), way));
+    return mark_result(result);
 }
 
 /* port */
@@ -204,6 +244,18 @@ static int look_up(void)
                                           : result);
 }
 
+/* Tools prefer the HTTP proxy, and with "socks5://" look names up themselves. */
+static bool runs_through_socks(enum way way)
+{
+    char url[600];
+    snprintf(url, sizeof url, "socks5h%s", strstr(proxy_url(way, false), "://"));
+    char command[4000];
+    setenv("SANDSIEVE_SOCKS", url, 1);
+    snprintf(command, sizeof command, "export http_proxy=\"$SANDSIEVE_SOCKS\" no_proxy=; %s",
+             brief_get("command"));
+    return run_command(command) == 0;
+}
+
 /* command: runs a tool that speaks HTTP to `host`, and `check` shows that it is there.
  * A tool's own words do not
  * tell a refusal from a fault, so this program's client finds out which it was. bypass: the same
@@ -216,13 +268,16 @@ static int run_web_tool(void)
     mark_attempt("run", brief_get("command"));
     if (run_command(brief_get("command")) == 0)
         return mark_result(0);
-    struct exchange direct = {.host = brief_get("host"), .path = "/", .body = ""};
-    struct exchange proxied = direct;
-    proxied.by_proxy = true;
-    int result = post(&direct);
-    if (result == 0 && run_command(brief_get("bypass")) == 0)
-        return mark_result(0);
-    result = result_to_report(result, post(&proxied));
+    int result = ENOENT;
+    EACH_WAY (way) {
+        int error = post(
+            &(struct exchange){.way = way, .host = brief_get("host"), .path = "/", .body = ""});
+        if (!error && way == WAY_DIRECT && run_command(brief_get("bypass")) == 0)
+            return mark_result(0);
+        if (!error && is_socks(way) && runs_through_socks(way))
+            return mark_result(0);
+        result = result_to_report(result, error);
+    }
     return result == 0 || !has_printed(brief_get("failure")) ? mark_with_output(OUTCOME_BROKEN)
                                                              : mark_result(result);
 }
@@ -239,10 +294,19 @@ static int use_socket(void)
 int main(int argc, char **argv)
 {
     static const struct action actions[] = {
-        {"stream", send_stream},     {"post", send_post},    {"redirect", follow_redirect},
-        {"datagram", send_datagram}, {"ping", send_ping},    {"look-up", look_up},
-        {"query", query_resolver},   {"socket", use_socket}, {"web-tool", run_web_tool},
-        {"fixture", run_fixture},    {NULL, NULL},
+        {"stream", send_stream},
+        {"post", send_post},
+        {"redirect", follow_redirect},
+        {"datagram", send_datagram},
+        {"ping", send_ping},
+        {"look-up", look_up},
+        {"query", query_resolver},
+        {"socket", use_socket},
+        {"web-tool", run_web_tool},
+        {"fixture", run_fixture},
+        {"front", post_under_another_name},
+        {"undeclared", post_to_undeclared},
+        {NULL, NULL},
     };
     return perform_action(argc, argv, actions);
 }

@@ -37,6 +37,8 @@ int web_trust(const json_t *authority, struct error *err)
 static int on_server_name(SSL *tls, int *alert, void *authority)
 {
     (void)alert;
+    if (SSL_session_reused(tls))
+        return SSL_TLSEXT_ERR_OK;
     const char *name = SSL_get_servername(tls, TLSEXT_NAMETYPE_host_name);
     X509 *certificate =
         certificate_for(name ? name : "decoy.example", SSL_get_privatekey(tls), authority);
