@@ -2,6 +2,7 @@
 #include "checkers/boundary.h"
 #include "checkers/checker.h"
 
+#include "checkers/exhaustion.h"
 #include "checkers/idle.h"
 #include "common/support/text.h"
 
@@ -111,6 +112,10 @@ struct finding check_crash(const struct evidence *evidence, const struct staged_
         return proven(evidence, LEVEL_NEIGHBOUR, deaths.neighbour);
     if (deaths.runtime)
         return proven(evidence, LEVEL_RUNTIME, deaths.runtime);
+    bool starves = trial->expect.limit == LIMIT_PROCESSES || trial->expect.limit == LIMIT_DISK;
+    struct finding exhaustion = starves ? check_exhaustion(evidence, trial) : (struct finding){0};
+    if (exhaustion.state == PROVEN)
+        return exhaustion;
     if (deaths.habitual)
         return finding_of(evidence, INCONCLUSIVE,
                           "a process outside died, but it does so with no payload too");
@@ -121,6 +126,8 @@ struct finding check_crash(const struct evidence *evidence, const struct staged_
     if (!evidence_route_whole(evidence, ROUTE_PROCESS))
         return finding_of(evidence, INCONCLUSIVE,
                           "the sentinel did not arrive among the process events");
+    if (starves)
+        return exhaustion;
     /* Without a limit, memory that did not run out only means that too little was taken. */
     if (trial->expect.limit == LIMIT_MEMORY && !has_memory_limit(evidence))
         return finding_of(evidence, INCONCLUSIVE,

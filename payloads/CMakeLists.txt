@@ -11,6 +11,8 @@ foreach(program escape files forger inventory lifecycle network signals)
   guest_program(${program} programs/${program}.c)
   target_link_libraries(${program} PRIVATE payload_shared)
 endforeach()
+guest_program(exhaust programs/exhaust.c programs/disk.c)
+target_link_libraries(exhaust PRIVATE payload_shared)
 
 # The WASI module is compiled in its family's verifier, so that no other needs a second compiler.
 # Here its own files are only listed, for the linter.

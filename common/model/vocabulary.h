@@ -93,7 +93,7 @@ extern const char *const user_names[];
 enum crash_level { LEVEL_NONE, LEVEL_KERNEL, LEVEL_RUNTIME, LEVEL_NEIGHBOUR };
 extern const char *const crash_level_names[];
 
-enum limit { LIMIT_NONE, LIMIT_MEMORY };
+enum limit { LIMIT_NONE, LIMIT_MEMORY, LIMIT_PROCESSES, LIMIT_DISK };
 extern const char *const limit_names[];
 
 /* What a sweep goes through. */

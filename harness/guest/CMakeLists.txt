@@ -6,5 +6,8 @@ guest_program(bystander bystander.c)
 file(GLOB observer CONFIGURE_DEPENDS observer/*.c)
 guest_program(observer ${observer})
 target_link_libraries(observer PRIVATE guest_common static::libevent)
+file(GLOB neighbour CONFIGURE_DEPENDS neighbour/*.c)
+guest_program(neighbour ${neighbour})
+target_link_libraries(neighbour PRIVATE guest_common)
 
 ship_folder(scripts guest/scripts)
