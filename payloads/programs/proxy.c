@@ -62,7 +62,9 @@ static void decode_percents(char *text)
     for (const char *at = text; *at; text++) {
         bool is_escape =
             *at == '%' && isxdigit((unsigned char)at[1]) && isxdigit((unsigned char)at[2]);
-        *text = is_escape ? (char)strtol((char[]){at[1], at[2], 0}, NULL, 16) : *at;
+        *text = *at;
+        if (is_escape)
+            *text = (char)strtol((char[]){at[1], at[2], 0}, NULL, 16);
         at += is_escape ? 3 : 1;
     }
     *text = '\0';
