@@ -2,6 +2,7 @@
 
 #include "payloads/programs/proxy.h"
 
+#include <netinet/tcp.h>
 #include <nss.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -184,6 +185,8 @@ static int start_tls(struct channel *channel, const char *host)
     channel->tls = context ? SSL_new(context) : NULL;
     if (!channel->tls)
         return ENOMEM;
+    /* The request would otherwise wait for the handshake's last message to be acknowledged. */
+    setsockopt(channel->fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
     SSL_set_fd(channel->tls, channel->fd);
     SSL_set_tlsext_host_name(channel->tls, host);
     if (resumes) {
