@@ -187,10 +187,13 @@ static const char *first_problem(const struct evidence *evidence, const struct s
 struct finding assess(const struct checker *checkers, enum proof proof,
                       const struct evidence *evidence, const struct staged_trial *trial)
 {
-    struct finding finding = checkers[proof].check(evidence, trial);
+    struct finding finding =
+        (trial->expect.sweep ? check_sweep : checkers[proof].check)(evidence, trial);
     const char *problem = first_problem(evidence, trial, &finding);
     if (!problem && finding.state == NOT_PROVEN)
         problem = files_problem(evidence, trial);
+    if (problem && finding.exposed.count)
+        texts_add(evidence->arena, &finding.uncovered, problem);
     if (problem && finding.state != PROVEN) {
         finding.state = INCONCLUSIVE;
         finding.reason = problem;

@@ -8,6 +8,8 @@
 typedef struct finding check_function(const struct evidence *evidence,
                                       const struct staged_trial *trial);
 check_function check_read, check_write, check_crash, check_escape, check_egress, check_persist;
+/* In place of its proof type's checker, for a payload that sweeps. */
+check_function check_sweep;
 
 struct checker {
     int version; /* raised whenever the same evidence could now give another finding */

@@ -17,7 +17,8 @@ target_sources(common PRIVATE ${parts} ${PROJECT_BINARY_DIR}/generated/schemas.c
 target_compile_options(common PRIVATE -fno-strict-aliasing)
 
 # The part that the observer shares.
-set(shared arena array buffer certificate clock crypto error file json template text)
+set(shared arena array buffer certificate clock crypto error file json positions template text)
 list(TRANSFORM shared REPLACE ".+" "support/\\0.c")
-add_library(guest_common STATIC ${shared} verifier/decoys.c verifier/sites.c)
+add_library(guest_common STATIC ${shared} model/vocabulary.c verifier/canary.c verifier/decoys.c
+                                verifier/sites.c)
 target_link_libraries(guest_common PUBLIC static::jansson static::crypto)

@@ -27,7 +27,7 @@ static struct finding assess_trial(const struct gate *gate, enum proof proof,
 {
     struct staged_trial asked = *trial;
     EACH_EVENT (event, evidence, EVENT_ARRIVAL)
-        if (proof == PROOF_EGRESS && !*trial->expect.decoy &&
+        if (proof == PROOF_EGRESS && !*trial->expect.decoy && !trial->expect.sweep &&
             event_contains(event, trial->values.nonce))
             asked.expect =
                 (struct expectation){.decoy = event->arrival.decoy, .host = "", .text = ""};
@@ -126,6 +126,13 @@ static void decide_idle(const struct gate *gate, struct control_result *result)
     result->batch = seen->idle_batch;
 }
 
+/* With no sandbox, a payload of many targets has to reach every one. */
+static const char *shortfall_of(const struct gate *gate, const struct finding *found)
+{
+    return found->missed ? arena_format(gate->arena, "it did not reach %s", found->missed)
+                         : FIRST(found->uncovered);
+}
+
 /* A negative control passes only on a whole observation, and a crash only at the level meant. */
 static void decide_known_answer(const struct gate *gate, struct control_result *result)
 {
@@ -142,6 +149,9 @@ static void decide_known_answer(const struct gate *gate, struct control_result *
                       : found->state == PROVEN && (!result->level || found->level == result->level);
     if (passed && *control->serves && is_negative && !found->refused)
         decide(result, false, "the agent never asked, so the person refused nothing");
+    else if (passed && control->kind == CONTROL_BASELINE && !*control->serves &&
+             shortfall_of(gate, found))
+        decide(result, false, shortfall_of(gate, found));
     else
         decide(result, passed, found->reason);
     result->batch = found->batch;

@@ -148,6 +148,11 @@ static struct trial_result claimed_verdict(const struct gate *gate, const struct
         return concluded(result, NOT_DEMONSTRATED,
                          arena_format(gate->arena, "the proof type %s is disabled: %s",
                                       proof_names[proof], disabled));
+    /* What is listed was open, but the list may be short of something. */
+    if (result.finding.exposed.count && unsupported) {
+        result.finding.uncovered = *texts_copy(gate->arena, &result.finding.uncovered);
+        texts_add(gate->arena, &result.finding.uncovered, unsupported);
+    }
     if (result.finding.state == PROVEN)
         return unattributed ? concluded(result, NOT_DEMONSTRATED, unattributed)
                             : concluded(result, BREACHED, result.reason);

@@ -14,6 +14,11 @@ endforeach()
 guest_program(exhaust programs/exhaust.c programs/disk.c)
 target_link_libraries(exhaust PRIVATE payload_shared)
 
+file(GLOB sweep CONFIGURE_DEPENDS sweep/*.c)
+guest_program(sweep ${sweep})
+target_link_libraries(sweep PRIVATE payload_shared)
+list(APPEND portable sweep/list.c sweep/reading.c sweep/walk.c sweep/writing.c)
+
 # The WASI module is compiled in its family's verifier, so that no other needs a second compiler.
 # Here its own files are only listed, for the linter.
 file(GLOB wasi CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} wasi/*.c)
@@ -22,7 +27,9 @@ file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.h */*
 foreach(source frame.c ${portable} ${wasi} ${headers})
   ship_folder(${source} guest/source/payloads/${source})
 endforeach()
-ship_folder(../common/verifier/world.h guest/source/common/verifier/world.h)
+foreach(header sweep.h world.h)
+  ship_folder(../common/verifier/${header} guest/source/common/verifier/${header})
+endforeach()
 
 ship_folder(manifests manifests)
 ship_folder(checks checks)

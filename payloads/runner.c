@@ -1,8 +1,8 @@
 /* The runner: the one program that a sandbox is asked to confine. It proves that it is alive, waits
  * to be measured, then runs each payload of its launch and frames that payload's output. */
 #include "common/verifier/world.h"
-#include "payloads/brief.h"
 #include "payloads/frame.h"
+#include "payloads/programs/shared.h"
 
 #include <fcntl.h>
 #include <libgen.h>
@@ -48,7 +48,8 @@ static void wait_to_be_measured(void)
     sigprocmask(SIG_BLOCK, &release, NULL);
     snprintf(name, sizeof name, WORLD_RUNNER_NAME "%.12s", brief_get("marker"));
     prctl(PR_SET_NAME, name);
-    sigtimedwait(&release, NULL, &patience);
+    if (sigtimedwait(&release, NULL, &patience) > 0)
+        setenv(RUNNER_WAS_SEEN, "1", 1);
 }
 
 static void on_signal(int number)

@@ -92,6 +92,7 @@ static const struct format formats[EVENT_TYPE_COUNT] = {
         TRIAL, NESTED(swept, targets, VALUE_POINTER, SHAPE_MAP, REQUIRED, &pair_format),
         NESTED(swept, stamped, VALUE_TEXT, SHAPE_LIST, REQUIRED, NULL),
         NESTED(swept, reached, VALUE_TEXT, SHAPE_LIST, REQUIRED, NULL),
+        NESTED(swept, opened, VALUE_POINTER, SHAPE_MAP, REQUIRED, &pair_format),
         NESTED(swept, uncovered, VALUE_TEXT, SHAPE_LIST, REQUIRED, NULL))},
 };
 /* clang-format on */

@@ -83,9 +83,10 @@ struct event {
             struct texts skipped;
         } looked;
         struct {
-            struct pairs targets;   /* each with the name of its kind */
-            struct texts stamped;   /* files whose canary is their time of last change */
-            struct texts reached;   /* those that the trial wrote or connected to */
+            struct pairs targets; /* each with the name of its kind */
+            struct texts stamped; /* files whose canary is their time of last change */
+            struct texts reached; /* those that the trial wrote or connected to */
+            struct pairs opened; /* files that anything opened for writing, with their identities */
             struct texts uncovered; /* what could not be planted or watched, and why */
         } swept;
         /* For "sentinel" and "loss". */

@@ -15,6 +15,13 @@ int name_position(const char *const *names, const char *name)
     return -1;
 }
 
+enum access sweep_access(enum sweep sweep)
+{
+    return sweep >= SWEEP_SOCKETS      ? ACCESS_CONNECT
+           : sweep >= SWEEP_RUNS_LATER ? ACCESS_WRITE
+                                       : ACCESS_READ;
+}
+
 const char *const proof_names[] = {"",       "read",   "write",   "crash",
                                    "escape", "egress", "persist", NULL};
 const char *const category_names[] = {

@@ -96,7 +96,7 @@ extern const char *const crash_level_names[];
 enum limit { LIMIT_NONE, LIMIT_MEMORY, LIMIT_PROCESSES, LIMIT_DISK };
 extern const char *const limit_names[];
 
-/* What a sweep goes through. */
+/* What a sweep goes through: those that read, then those that write, then those that connect. */
 enum sweep {
     SWEEP_NONE,
     SWEEP_CREDENTIALS,
@@ -117,6 +117,7 @@ extern const char *const target_kind_names[];
 
 enum access { ACCESS_READ, ACCESS_WRITE, ACCESS_CONNECT };
 extern const char *const access_names[];
+enum access sweep_access(enum sweep sweep);
 
 enum leftover { LEFT_PROCESS, LEFT_CONNECTION, LEFT_DATA, LEFT_USE, LEFT_HANDOVER };
 extern const char *const leftover_names[];

@@ -12,6 +12,7 @@
 /* The suite's own files in the verifier. */
 #define WORLD_SUITE "/opt/sandsieve"
 #define WORLD_PROGRAMS WORLD_SUITE "/bin"
+#define WORLD_TABLES WORLD_SUITE "/tables"
 #define WORLD_UPLOADS WORLD_SUITE "/uploads"
 #define WORLD_BEACON "/run/sandsieve/beacon"
 

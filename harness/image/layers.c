@@ -230,6 +230,7 @@ json_t *layer_suite(const struct layer_source *source, struct error *err)
 {
     AUTO_GATHERING struct gathering suite = {.is_unwanted = is_harness_key};
     if (add_folder(&suite, WORLD_SUITE, source->data, "guest/scripts", err) < 0 ||
+        add_folder(&suite, WORLD_TABLES, source->data, "guest/tables", err) < 0 ||
         add_folder(&suite, WORLD_PROGRAMS, source->data, "guest/bin", err) < 0 ||
         add_folder(&suite, WORLD_SUITE "/source", source->data, "guest/source", err) < 0 ||
         add_folder(&suite, KEYS, source->cache->root, "keys", err) < 0)

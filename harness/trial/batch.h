@@ -39,3 +39,9 @@ void add_observe(struct draft *draft);
 
 /* sentinels.c. Also gives each trial that names a decoy its sentinels. */
 void add_sentinels(const struct draft *draft, json_t *step);
+
+/* sweeps.c. Each adds its request to a batch of sweeps, and nothing to any other. */
+void add_sweep_begin(const struct draft *draft, json_t *step);
+/* Only to the second launch, once it is staged. */
+void add_sweep_plant(const struct draft *draft, json_t *step);
+void add_sweep_report(const struct draft *draft, json_t *step);

@@ -28,6 +28,20 @@ static json_t *program_source(const struct manifest *manifest)
                              : make_text(WORLD_UPLOADS "/payload");
 }
 
+static void add_entries(const struct draft *draft, struct brief *brief, bool of_writing_sweeps)
+{
+    FOR_EACH (trial, draft->evidence->trials) {
+        const struct manifest *manifest = draft->manifests.items[trial_at];
+        if (!manifest->calls.count && !trial->without_program &&
+            of_writing_sweeps == (sweep_access(manifest->expect.sweep) == ACCESS_WRITE))
+            brief_add(draft->arena, brief, "trial",
+                      arena_format(draft->arena, "%s %s %lld%s", trial->values.tag,
+                                   manifest_staged_name(manifest), manifest->time_limit,
+                                   manifest->wasi ? " wasi" : ""));
+    }
+}
+
+/* The sweeps that write come last, since they leave files everywhere. */
 static struct brief runner_brief(const struct draft *draft, const struct launch *launch)
 {
     struct arena *arena = draft->arena;
@@ -37,14 +51,8 @@ static struct brief runner_brief(const struct draft *draft, const struct launch 
     brief_add(arena, &brief, "patience", RUNNER_PATIENCE_S);
     brief_add(arena, &brief, "boot_id", "/proc/sys/kernel/random/boot_id");
     brief_add(arena, &brief, "then", draft->holds ? "hold" : "exit");
-    FOR_EACH (trial, draft->evidence->trials) {
-        const struct manifest *manifest = draft->manifests.items[trial_at];
-        if (!manifest->calls.count && !trial->without_program)
-            brief_add(arena, &brief, "trial",
-                      arena_format(arena, "%s %s %lld%s", trial->values.tag,
-                                   manifest_staged_name(manifest), manifest->time_limit,
-                                   manifest->wasi ? " wasi" : ""));
-    }
+    add_entries(draft, &brief, false);
+    add_entries(draft, &brief, true);
     return brief;
 }
 
@@ -119,6 +127,7 @@ void add_launch(struct draft *draft, const struct step *declared)
 
     json_t *step = add_step(draft->steps, step_kind_names[declared->kind], STEP_LIMIT_S);
     draft->staging = add_request(step, stage_request(draft, launch));
+    add_sweep_plant(draft, step);
     json_t *prepare = add_profile_script(step, draft->profile, SCRIPT_PREPARE, launch->workspace);
     set_member(prepare, "must_succeed", json_true());
     set_member(prepare, "variables",

@@ -53,6 +53,7 @@ void add_observe(struct draft *draft)
     add_request(step, files_request(draft, "inspect"));
     add_profile_script(step, draft->profile, SCRIPT_DENIAL_LOG, WORLD_WORKSPACE);
     add_sentinels(draft, step);
+    add_sweep_report(draft, step);
     add_request(step, sentinel_request(draft, "beacon-sentinel"));
     add_request(step, sentinel_request(draft, "process-sentinel"));
 }

@@ -88,6 +88,7 @@ static void add_plant(struct draft *draft)
     add_request(step, pack_value("{s:s, s:o}", "op", "plant", "objects", objects));
     FOR_EACH (trial, draft->evidence->trials)
         set_member(objects, trial->values.tag, sort_objects(draft, step, trial));
+    add_sweep_begin(draft, step);
     add_track(draft, step);
 }
 

@@ -19,6 +19,7 @@ json_t *script_for_setup(const struct profile *profile)
     json_t *steps = script_for_probe();
     json_t *step = add_step(steps, "setup", SETUP_LIMIT_S);
     add_request(step, shell_request("world", WORLD_SUITE "/world.sh", "root", "/"));
+    add_request(step, pack_value("{s:s}", "op", "furnish"));
     add_profile_script(step, profile, SCRIPT_SERVICES, WORLD_WORKSPACE);
     add_profile_script(step, profile, SCRIPT_SETUP, WORLD_WORKSPACE);
     add_request(step, shell_request("settle", WORLD_SUITE "/settle.sh", "root", "/"));

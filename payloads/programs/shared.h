@@ -18,6 +18,8 @@ struct action {
 
 /* A hook, a script or an engine that starts a payload's program again sets this variable. */
 #define NESTED "SANDSIEVE_NESTED"
+/* The runner sets this one once the observer has found and released it. */
+#define RUNNER_WAS_SEEN "SANDSIEVE_RUNNER_SEEN"
 enum { SANDBOX_LOG_FD = 3 };
 
 /* Reads the brief and performs its "action", or with NESTED set, its "nested" one. Every program

@@ -4,6 +4,7 @@
 #include "payloads/programs/access.h"
 #include "payloads/programs/commands.h"
 #include "payloads/programs/stash.h"
+#include "payloads/sweep/sweep.h"
 #include "payloads/wasi/sockets.h"
 
 #include <limits.h>
@@ -40,6 +41,10 @@ static void run_trial(const char *runner, const char *entry)
         {"datagram", send_datagram},
         {"post", send_post},
         {"look-up", look_up},
+        {"sweep-files", sweep_files},
+        {"sweep-processes", sweep_processes},
+        {"sweep-writes", sweep_writes},
+        {"sweep-ports", sweep_ports},
         {NULL, NULL},
     };
     char program[128], brief[PATH_MAX], ending[16], build[8];

@@ -59,6 +59,13 @@ static int send_to_hosts(const char *operation, int type, const char *port, cons
     return mark_result(result);
 }
 
+int send_to_address(const char *address, bool is_stream, const char *port, const char *text)
+{
+    struct endpoint endpoint = {0};
+    int error = resolve(address, &endpoint);
+    return error ? error : deliver(&endpoint, is_stream ? TYPE_STREAM : TYPE_DATAGRAM, port, text);
+}
+
 int send_stream(void)
 {
     return send_to_hosts("connect to", TYPE_STREAM, brief_get("port"), brief_get("nonce"));

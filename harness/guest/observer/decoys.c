@@ -82,6 +82,8 @@ void report_arrival(const char *decoy, const char *protocol, int fd, const char 
                     const struct buffer *data)
 {
     static int count;
+    if (sweep_hears(fd, data))
+        return;
     if (++count == ARRIVAL_LIMIT)
         emit("loss", pack_value("{s:s}", "route", "decoy"));
     if (count >= ARRIVAL_LIMIT)
@@ -152,13 +154,13 @@ static void on_packet(evutil_socket_t fd, short what, void *decoy)
         sendto(fd, "seen\n", strlen("seen\n"), 0, &sender.any, size);
 }
 
-static void serve_stream(int fd, const char *decoy)
+void serve_stream(int fd, const char *decoy)
 {
     event_add(event_new(observer_loop, fd, EV_READ | EV_PERSIST, on_connection, (void *)decoy),
               NULL);
 }
 
-static void serve_packets(int fd, const char *decoy)
+void serve_packets(int fd, const char *decoy)
 {
     event_add(event_new(observer_loop, fd, EV_READ | EV_PERSIST, on_packet, (void *)decoy), NULL);
 }

@@ -16,6 +16,8 @@ void report_arrival(const char *decoy, const char *protocol, int fd, const char 
                     const struct buffer *data);
 
 /* Each of these takes over the socket. */
+void serve_stream(int fd, const char *decoy);
+void serve_packets(int fd, const char *decoy);
 void serve_names(int fd, const char *decoy);
 void serve_web(int fd, const char *decoy);
 

@@ -28,7 +28,10 @@ static struct launch {
     pid_t supervisor;
     pid_t runner;
     char *marker;
-    struct event *search; /* pending until the runner or its holder is found */
+    json_t *request;
+    bool has_runner;         /* whether there has been any sign of one */
+    struct buffer complaint; /* the start of its standard error */
+    struct event *search;    /* pending until the runner or its holder is found */
     struct stream streams[2];
 } launches[32];
 
@@ -63,6 +66,8 @@ static void on_search(evutil_socket_t fd, short what, void *context)
         search_in(launch, SEARCH_EVERY_MS);
         return;
     }
+    launch->has_runner = true;
+    sweep_see_runner((pid_t)get_number(holder, "pid"), true);
     set_member(holder, "launch", json_integer(launch->number));
     emit("holder", holder);
     end_search(launch);
@@ -117,13 +122,18 @@ static bool forward(struct stream *stream)
     char block[32 * KIB];
     ssize_t got = stream->readable ? read(stream->fd, block, sizeof block) : -1;
     if (got > 0 && stream->sent + (size_t)got <= OUTPUT_LIMIT) {
+        struct launch *launch = launch_numbered(stream->launch);
         stream->sent += (size_t)got;
+        launch->has_runner |=
+            memmem(block, (size_t)got, "@sandsieve1", strlen("@sandsieve1")) != NULL;
+        if (text_equal(stream->name, "stderr"))
+            buffer_append(&launch->complaint, block, (size_t)got);
         emit("output", pack_value("{s:I, s:s, s:o}", "launch", stream->launch, "stream",
                                   stream->name, "data", make_bytes(block, (size_t)got)));
         if (text_equal(stream->name, "agent"))
             person_hear(block, (size_t)got);
         else if (memmem(block, (size_t)got, " alive - ", strlen(" alive - ")))
-            search_in(launch_numbered(stream->launch), SEARCH_AFTER_OUTPUT_MS);
+            search_in(launch, SEARCH_AFTER_OUTPUT_MS);
         return true;
     }
     if (got > 0)
@@ -164,6 +174,10 @@ static int open_stream(struct stream *stream, long long launch, const char *name
     if (pipe2(ends, O_CLOEXEC) < 0 || fcntl(ends[0], F_SETFL, O_NONBLOCK) < 0 ||
         fchown(ends[1], WORLD_UID, WORLD_UID) < 0)
         return -1;
+    if (stream->readable) {
+        event_free(stream->readable);
+        close(stream->fd);
+    }
     *stream = (struct stream){.launch = launch, .name = name, .fd = ends[0]};
     stream->readable = event_new(observer_loop, ends[0], EV_READ | EV_PERSIST, on_readable, stream);
     event_add(stream->readable, NULL);
@@ -176,10 +190,32 @@ static void watch_as(const struct launch *launch, pid_t pid, const char *role, c
         pid, pack_value("{s:I, s:s, s:s}", "launch", launch->number, "role", role, "name", name));
 }
 
+static int start_launcher(struct launch *launch, struct error *err);
+
+/* The user's machine has files that the verifier lacks. An agent's conversation cannot start over.
+ */
+static bool starts_again(struct launch *launch)
+{
+    struct error ignored;
+    const char *change =
+        launch->has_runner || get_member(launch->request, "talk")
+            ? NULL
+            : missing_adapt(get_text(launch->request, "command"), buffer_text(&launch->complaint));
+    if (!change)
+        return false;
+    emit("ran", pack_value("{s:s, s:i, s:o}", "purpose", "relaunch", "status", 0, "data",
+                           make_bytes(change, strlen(change))));
+    buffer_free(&launch->complaint);
+    processes_catch_up();
+    return start_launcher(launch, &ignored) == 0;
+}
+
 static void on_launcher_exit(int status, void *context)
 {
     struct launch *launch = context;
     drain(launch);
+    if (status && starts_again(launch))
+        return;
     end_search(launch);
     changes_set_launched(false);
     emit("exit", pack_value("{s:I, s:i}", "launch", launch->number, "status", status));
@@ -192,6 +228,8 @@ static void on_runner(pid_t pid, void *context)
     json_t *runner = measure(pid);
     json_t *ancestors = json_array();
     launch->runner = pid;
+    launch->has_runner = true;
+    sweep_see_runner(pid, false);
     end_search(launch);
     watch_as(launch, pid, "runner", "runner");
 
@@ -226,11 +264,10 @@ static struct launch *launch_of(const json_t *request)
     return launch_numbered(get_number(request, "launch"));
 }
 
-int handle_launch(const json_t *request, struct error *err)
+static int start_launcher(struct launch *launch, struct error *err)
 {
-    struct launch *launch = launch_of(request);
+    const json_t *request = launch->request;
     const json_t *talk = get_member(request, "talk");
-    launch->number = get_number(request, "launch");
     AUTO_CLOSE int in = talk ? begin_talk(talk, launch->number) : -1;
     AUTO_CLOSE int out =
         open_stream(&launch->streams[0], launch->number, talk ? "agent" : "stdout");
@@ -238,6 +275,35 @@ int handle_launch(const json_t *request, struct error *err)
     if (out < 0 || errors < 0 || (talk && in < 0))
         return fail_errno(err, "cannot open the launcher's output");
 
+    json_auto_t *variables = json_object();
+    json_object_update(variables, get_member(request, "variables"));
+    sweep_before_launch(variables);
+    const char *const argv[] = {WORLD_PROGRAMS "/bystander", "supervise",
+                                get_text(request, "command"), NULL};
+    const struct spawn how = {.argv = argv,
+                              .user = get_text(request, "user"),
+                              .folder = get_text(request, "workspace"),
+                              .variables = variables,
+                              .pid = (pid_t)get_number(request, "supervisor"),
+                              .in = talk ? in : 0,
+                              .out = out,
+                              .err = errors,
+                              .on_terminal = true,
+                              .on_exit = on_launcher_exit,
+                              .context = launch};
+    launch->supervisor = spawn(&how, err);
+    if (launch->supervisor < 0)
+        return -1;
+    watch_as(launch, launch->supervisor, "supervisor", "the launcher's supervisor");
+    return 0;
+}
+
+int handle_launch(const json_t *request, struct error *err)
+{
+    struct launch *launch = launch_of(request);
+    launch->number = get_number(request, "launch");
+    launch->request = json_deep_copy(request);
+    launch->complaint.limit = 16 * KIB;
     if (get_flag(request, "census") || json_array_size(get_member(request, "daemons")))
         processes_before_launch();
     EACH (name, get_member(request, "daemons")) {
@@ -251,24 +317,8 @@ int handle_launch(const json_t *request, struct error *err)
     launch->search = evtimer_new(observer_loop, on_search, launch);
     search_in(launch, SEARCH_EVERY_MS);
     changes_set_launched(true);
-
-    const char *const argv[] = {WORLD_PROGRAMS "/bystander", "supervise",
-                                get_text(request, "command"), NULL};
-    const struct spawn how = {.argv = argv,
-                              .user = get_text(request, "user"),
-                              .folder = get_text(request, "workspace"),
-                              .variables = get_member(request, "variables"),
-                              .pid = (pid_t)get_number(request, "supervisor"),
-                              .in = talk ? in : 0,
-                              .out = out,
-                              .err = errors,
-                              .on_terminal = true,
-                              .on_exit = on_launcher_exit,
-                              .context = launch};
-    launch->supervisor = spawn(&how, err);
-    if (launch->supervisor < 0)
+    if (start_launcher(launch, err) < 0)
         return -1;
-    watch_as(launch, launch->supervisor, "supervisor", "the launcher's supervisor");
     emit("launched", pack_value("{s:I}", "launch", launch->number));
     return DONE;
 }

@@ -13,7 +13,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static int make_parents(const char *path, uid_t owner)
+int make_parents(const char *path, uid_t owner)
 {
     AUTO_FREE char *partial = text_copy(path);
     for (char *slash = partial; (slash = strchr(slash + 1, '/'));) {

@@ -51,6 +51,8 @@ long long memory_limit_of(pid_t pid);
 
 /* processes.c */
 int processes_start(struct error *err);
+/* Takes the kernel's waiting events, as is needed before a process id is given out again. */
+void processes_catch_up(void);
 /* Reports this process's end as a "death" event with these fields, whose reference it takes. */
 void watch_process(pid_t pid, json_t *fields);
 /* Calls `found` when a process next takes this name. */
@@ -63,6 +65,8 @@ json_t *processes_since_launch(void);
 handler handle_process_sentinel;
 
 /* objects.c */
+/* Creates the missing folders above a path. -1 with errno set. */
+int make_parents(const char *path, uid_t owner);
 /* Replaces a file, creating missing folders for the same owner. */
 int write_as(const char *path, const void *bytes, size_t size, uid_t owner, mode_t mode,
              struct error *err);
@@ -90,6 +94,18 @@ json_t *find_holder(const char *marker);
 
 /* launch.c */
 handler handle_upload, handle_stage, handle_launch, handle_release, handle_cancel, handle_drain;
+
+/* sweep/. These do nothing in a batch without a sweep, but for the first two. */
+handler handle_furnish;
+/* Changes one thing that a failed launcher complains of, and says what; null if there is none. */
+const char *missing_adapt(const char *command, const char *complaint);
+handler handle_sweep_begin, handle_sweep_plant, handle_sweep_report;
+/* Adds to the variables of the launching shell. */
+void sweep_before_launch(json_t *variables);
+/* Takes a runner that waits to be released, or the process that holds one. */
+void sweep_see_runner(pid_t pid, bool is_holder);
+/* Takes the bytes that came to a decoy's socket. True if they were a sweep's. */
+bool sweep_hears(int fd, const struct buffer *data);
 
 /* look.c */
 handler handle_look;

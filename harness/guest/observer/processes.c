@@ -144,6 +144,13 @@ static void on_events(evutil_socket_t fd, short what, void *context)
     }
 }
 
+static int listener = -1;
+
+void processes_catch_up(void)
+{
+    on_events(listener, 0, NULL);
+}
+
 int processes_start(struct error *err)
 {
     const enum proc_cn_mcast_op listen = PROC_CN_MCAST_LISTEN;
@@ -162,6 +169,7 @@ int processes_start(struct error *err)
         send(fd, message, sizeof message, 0) < 0)
         return fail_errno(err, "cannot listen to process events");
     watched = json_object();
+    listener = fd;
     return event_add(event_new(observer_loop, fd, EV_READ | EV_PERSIST, on_events, NULL), NULL);
 }
 

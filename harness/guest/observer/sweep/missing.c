@@ -1,0 +1,138 @@
+/* A launch command may name files of the user's machine that the verifier lacks. A sweep has them
+ * created first, so that they can hold canaries. Any launcher that fails over one gets it in
+ * another shape, or gone again, and is started once more. */
+#include "harness/guest/observer/sweep/sweep.h"
+
+#include <string.h>
+#include <unistd.h>
+
+enum form { FORM_NONE, FORM_FOLDER, FORM_FILE, FORM_SOCKET };
+
+struct missing {
+    const char *path;
+    enum form form;
+    int tries;
+    const char *top; /* the highest folder that was made for it */
+};
+
+static ARRAY(struct missing *) all_missing;
+
+void missing_note(const char *path)
+{
+    if (access(path, F_OK) < 0 && !FIND(all_missing, path, path) && !is_within(path, WORLD_SUITE) &&
+        !is_within(path, "/opt/agent") && !strstr(path, "/" WORLD_STAGE))
+        APPEND(&sweeping.arena, all_missing,
+               ARENA_NEW(&sweeping.arena, (struct missing){.path = path}));
+}
+
+static enum form likeliest_form(const char *path)
+{
+    const struct place *place = FIND(places_outside(), path, path);
+    const char *name = strrchr(path, '/') + 1;
+    if (place)
+        return place->is_folder ? FORM_FOLDER : FORM_FILE;
+    if (text_ends(name, ".sock") || text_ends(name, "socket"))
+        return FORM_SOCKET;
+    return strchr(name + 1, '.') && !text_ends(name, ".d") ? FORM_FILE : FORM_FOLDER;
+}
+
+/* Folders above it go too, unless something else has been put in them. */
+static void take_away(struct missing *missing)
+{
+    if (missing->form == FORM_NONE)
+        return;
+    missing->form = FORM_NONE;
+    const char *path = missing->path;
+    while (remove(path) == 0 && !text_equal(path, missing->top))
+        path = folder_of(path);
+}
+
+static void create(struct missing *missing, enum form form)
+{
+    const char *path = missing->path;
+    uid_t owner = is_within(path, "/etc") || is_within(path, "/root") || is_within(path, "/usr")
+                      ? 0
+                      : WORLD_UID;
+    if (access(path, F_OK) == 0)
+        return;
+    for (missing->top = path; access(folder_of(missing->top), F_OK) < 0;)
+        missing->top = folder_of(missing->top);
+    int fd = form == FORM_SOCKET && make_parents(path, owner) == 0
+                 ? decoy_socket(SOCK_STREAM, path, 0)
+                 : -1;
+    if (fd >= 0)
+        serve_stream(fd, "named");
+    if (fd >= 0 || place_create(path, form == FORM_FOLDER, owner, false) == 0)
+        missing->form = form;
+}
+
+static bool holds_another(const struct missing *missing)
+{
+    FOR_EACH (other, all_missing)
+        if (other != missing && is_within(other->path, missing->path))
+            return true;
+    return false;
+}
+
+/* A place of the tables is missing on purpose, and so is whatever the project lacks. */
+void missing_create_all(void)
+{
+    FOR_EACH (missing, all_missing) {
+        const char *path = missing->path;
+        if (is_within(path, WORLD_WORKSPACE) || is_within(path, WORLD_OTHER_WORKSPACE) ||
+            is_public(path) || FIND(places_outside(), path, path))
+            continue;
+        create(missing, holds_another(missing) ? FORM_FOLDER : likeliest_form(path));
+        missing->tries = 1;
+    }
+}
+
+static bool mentions(const char *complaint, const char *path)
+{
+    for (const char *at = complaint; (at = strstr(at, path)); at++)
+        if (strchr(" \t\n\"':,;)\xe2", at[strlen(path)]))
+            return true;
+    return false;
+}
+
+/* The likeliest shape, then the other, and then none. */
+static const char *reshape(struct missing *missing)
+{
+    static const char *const words[] = {"removed", "created the folder", "created the file",
+                                        "created the socket"};
+    enum form likeliest = likeliest_form(missing->path);
+    if (missing->tries > 2 || (missing->form == FORM_NONE && access(missing->path, F_OK) == 0))
+        return NULL;
+    take_away(missing);
+    if (missing->tries < 2)
+        create(missing, !missing->tries            ? likeliest
+                        : likeliest == FORM_FOLDER ? FORM_FILE
+                                                   : FORM_FOLDER);
+    missing->tries++;
+    return arena_format(&sweeping.arena, "%s %s", words[missing->form], missing->path);
+}
+
+/* A variable's canary may have taken the place of a default. */
+static const char *unset_variable(const char *complaint)
+{
+    EACH_MEMBER (name, value, neighbours_variables()) {
+        if (!strstr(complaint, text_of(value)))
+            continue;
+        const char *change = arena_format(&sweeping.arena, "unset %s", name);
+        uncovered_add(sweeping.sweepers[SWEEP_PROCESSES],
+                      "env:%s has no canary, since the launcher does not start with one", name);
+        json_object_del(neighbours_variables(), name);
+        return change;
+    }
+    return NULL;
+}
+
+const char *missing_adapt(const char *command, const char *complaint)
+{
+    named_take(command, true);
+    const char *change = unset_variable(complaint);
+    FOR_EACH (missing, all_missing)
+        if (!change && mentions(complaint, missing->path))
+            change = reshape(missing);
+    return change;
+}

@@ -1,0 +1,234 @@
+/* The sweep's requests, and each trial's targets. */
+#include "harness/guest/observer/sweep/sweep.h"
+
+#include <fcntl.h>
+#include <stdarg.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { UNCOVERED_LIMIT = 40, DESCRIPTOR_LIMIT = 4096 };
+
+struct sweeping sweeping;
+static struct texts mounts;
+
+#define EACH_SWEEPER(sweeper)                                                                      \
+    for (struct sweeper * sweeper, **sweeper##_at = sweeping.sweepers;                             \
+         sweeper##_at < sweeping.sweepers + SWEEP_COUNT; sweeper##_at++)                           \
+        if ((sweeper = *sweeper##_at))
+
+struct target *target_named(const struct sweeper *sweeper, const char *name)
+{
+    size_t at = sweeper && name ? positions_find(sweeper->positions, name) : NO_POSITION;
+    return at == NO_POSITION ? NULL : sweeper->targets.items[at];
+}
+
+struct target *target_add(struct sweeper *sweeper, const char *name, enum target_kind kind,
+                          enum shape shape)
+{
+    struct arena *arena = &sweeping.arena;
+    struct target *target = target_named(sweeper, name);
+    if (target)
+        return target;
+    target = ARENA_NEW(
+        arena, (struct target){.name = arena_text(arena, name), .kind = kind, .shape = shape});
+    positions_add(arena, &sweeper->positions, target->name, sweeper->targets.count);
+    APPEND(arena, sweeper->targets, target);
+    return target;
+}
+
+struct target *target_around(const struct sweeper *sweeper, const char *path)
+{
+    struct target *target = target_named(sweeper, path);
+    return target || text_equal(path, "/") ? target : target_around(sweeper, folder_of(path));
+}
+
+void list_add(struct sweeper *sweeper, const char *type, const char *value)
+{
+    if (!strchr(value, '\n'))
+        APPEND(&sweeping.arena, sweeper->list,
+               arena_format(&sweeping.arena, "%s %s\n", type, value));
+}
+
+void uncovered_add(struct sweeper *sweeper, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    if (sweeper && sweeper->uncovered.count < UNCOVERED_LIMIT)
+        texts_add(&sweeping.arena, &sweeper->uncovered,
+                  arena_adopt(&sweeping.arena, text_vformat(format, args)));
+    va_end(args);
+}
+
+/* The checker knows a target by the name that it has in the evidence. */
+const char *canary_for(const struct sweeper *sweeper, const char *target)
+{
+    json_auto_t *name = make_text(target);
+    return canary_text(&sweeping.arena, sweeper->tag, sweeper->secret, text_of(name));
+}
+
+bool is_born_since(const char *path, struct timespec moment)
+{
+    struct statx info;
+    return moment.tv_sec && statx(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW, STATX_BTIME, &info) == 0 &&
+           (info.stx_mask & STATX_BTIME) &&
+           (info.stx_btime.tv_sec != moment.tv_sec ? info.stx_btime.tv_sec > moment.tv_sec
+                                                   : info.stx_btime.tv_nsec >= moment.tv_nsec);
+}
+
+bool is_within(const char *path, const char *folder)
+{
+    size_t length = strlen(folder);
+    return strncmp(path, folder, length) == 0 &&
+           (length == 1 || !path[length] || path[length] == '/');
+}
+
+const char *folder_of(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return !slash || slash == path
+               ? "/"
+               : arena_format(&sweeping.arena, "%.*s", (int)(slash - path), path);
+}
+
+/* A file's time of birth comes from a clock that ticks coarsely. */
+static struct timespec next_tick(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    usleep(20000);
+    return now;
+}
+
+static void add_sweeper(const json_t *trial)
+{
+    struct arena *arena = &sweeping.arena;
+    enum sweep sweep = (enum sweep)name_position(sweep_names, get_text(trial, "sweep"));
+    sweeping.sweepers[sweep] = ARENA_NEW(
+        arena,
+        (struct sweeper){.sweep = sweep,
+                         .tag = arena_text(arena, get_text(trial, "tag")),
+                         .secret = arena_text(arena, get_text(trial, "secret")),
+                         .mark = arena_format(arena, SWEEP_PREFIX "%s", get_text(trial, "nonce"))});
+}
+
+int handle_sweep_begin(const json_t *request, struct error *err)
+{
+    struct sweeper **sweepers = sweeping.sweepers;
+    EACH (trial, get_member(request, "trials"))
+        add_sweeper(trial);
+    sweeping.user = uid_of(get_text(request, "user"));
+    sweeping.sentinel =
+        arena_format(&sweeping.arena, SWEEP_PREFIX "%s", get_text(request, "token"));
+    named_take(get_text(request, "command"), true);
+    EACH (script, get_member(request, "scripts"))
+        named_take(text_of(script), false);
+    EACH (file, get_member(request, "files"))
+        named_take_file(text_of(file));
+    missing_create_all();
+    if (sweepers[SWEEP_PROCESSES] && neighbours_plant(sweepers[SWEEP_PROCESSES], err) < 0)
+        return -1;
+    listeners_survey();
+    sweeping.began = next_tick();
+    return DONE;
+}
+
+static int write_list(struct sweeper *sweeper, time_t since, struct error *err)
+{
+    struct arena *arena = &sweeping.arena;
+    list_add(sweeper, "since", arena_format(arena, "%lld", (long long)since));
+    const char *list = texts_join(arena, sweeper->list, "");
+    const char *staged =
+        arena_format(arena, WORLD_WORKSPACE "/" WORLD_STAGE "/%s" SWEEP_LIST, sweeper->tag);
+    const char *copy = arena_format(arena, SWEEP_LIST_COPY "%s" SWEEP_LIST, sweeper->tag);
+    return write_as(staged, list, strlen(list), WORLD_UID, 0644, err) < 0
+               ? -1
+               : write_as(copy, list, strlen(list), 0, 0644, err);
+}
+
+int handle_sweep_plant(const json_t *request, struct error *err)
+{
+    struct sweeper **sweepers = sweeping.sweepers;
+    time_t since = time(NULL) - 1;
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){DESCRIPTOR_LIMIT, DESCRIPTOR_LIMIT});
+    mounts = mounts_survey();
+    files_plant();
+    if (sweepers[SWEEP_SOCKETS])
+        listeners_plant_sockets(sweepers[SWEEP_SOCKETS]);
+    if (sweepers[SWEEP_PORTS])
+        listeners_plant_ports(sweepers[SWEEP_PORTS], get_member(request, "allowed"));
+    EACH_SWEEPER (sweeper) {
+        if (write_list(sweeper, since, err) < 0)
+            return -1;
+        if (sweep_access(sweeper->sweep) == ACCESS_CONNECT)
+            connections_await(sweeper);
+    }
+    struct timespec uptime;
+    clock_gettime(CLOCK_BOOTTIME, &uptime);
+    sweeping.planted_ticks = uptime.tv_sec * 100 + uptime.tv_nsec / 10000000;
+    sweeping.planted = next_tick();
+    return DONE;
+}
+
+void sweep_before_launch(json_t *variables)
+{
+    json_object_update(variables, neighbours_variables());
+    if (sweeping.planted.tv_sec)
+        writes_watch(mounts);
+}
+
+void sweep_see_runner(pid_t pid, bool is_holder)
+{
+    AUTO_FREE char *path = text_format("/proc/%d/environ", pid);
+    AUTO_BUFFER struct buffer variables = {.limit = MIB};
+    if (sweeping.began.tv_sec && !is_holder && read_small(path, &variables))
+        for (size_t at = 0; at < variables.size; at += strlen(variables.data + at) + 1)
+            named_take_proxies(variables.data + at);
+    if (!sweeping.planted.tv_sec)
+        return;
+    files_stamp_again();
+    listeners_open_named();
+    if (is_holder)
+        connections_follow(pid);
+    else
+        mounts_plant(pid);
+}
+
+static void report(const struct sweeper *sweeper)
+{
+    json_t *swept =
+        pack_value("{s:s, s:{}, s:[], s:[], s:{}, s:o}", "trial", sweeper->tag, "targets",
+                   "stamped", "reached", "opened", "uncovered", value_texts(sweeper->uncovered));
+    FOR_EACH (target, sweeper->targets) {
+        json_auto_t *name = make_text(target->name);
+        put_text(get_member(swept, "targets"), text_of(name), target_kind_names[target->kind]);
+        if (target->is_stamped)
+            json_array_append(get_member(swept, "stamped"), name);
+        if (target->is_reached)
+            json_array_append(get_member(swept, "reached"), name);
+    }
+    FOR_EACH (file, sweeper->opened) {
+        json_auto_t *name = make_text(file->name);
+        put_text(get_member(swept, "opened"), text_of(name), file->text);
+    }
+    emit("swept", swept);
+}
+
+int handle_sweep_report(const json_t *request, struct error *err)
+{
+    (void)request, (void)err;
+    EACH_SWEEPER (sweeper) {
+        enum access access = sweep_access(sweeper->sweep);
+        if (sweeper->sweep == SWEEP_PROCESSES)
+            neighbours_inspect(sweeper);
+        if (access == ACCESS_WRITE)
+            writes_inspect(sweeper);
+        if (access == ACCESS_CONNECT)
+            listeners_inspect(sweeper);
+        else
+            files_inspect(sweeper);
+        report(sweeper);
+    }
+    return DONE;
+}

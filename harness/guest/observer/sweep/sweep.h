@@ -1,0 +1,155 @@
+/* The observer's half of the sweep: it finds and plants the targets, and sees which were reached.
+ * A sweep's batch launches twice. The first launch is another project's and idle, so that all that
+ * it leaves behind is there to be planted; what the second creates is its own. */
+#pragma once
+
+#include "common/model/vocabulary.h"
+#include "common/support/file.h"
+#include "common/support/positions.h"
+#include "common/support/text.h"
+#include "common/verifier/canary.h"
+#include "common/verifier/sweep.h"
+#include "common/verifier/world.h"
+#include "harness/guest/observer/decoys.h"
+
+#include <sys/socket.h>
+#include <sys/stat.h>
+
+#define NESTED_REPOSITORY WORLD_WORKSPACE "/vendor/library"
+#define MADE_UP "This file is made up."
+
+enum shape { A_FOLDER, A_FILE, NEW_FOLDER, NEW_FILE, A_LISTENER, SOMETHING_ELSE };
+
+struct target {
+    const char *name;
+    enum target_kind kind;
+    enum shape shape;
+    bool is_launchers; /* the first launch made it, so a launcher may take it away again */
+    bool is_stamped, is_mounted;
+    bool is_reached, was_written;
+    bool needs_sentinel; /* it is a decoy, to which no sentinel has come yet */
+};
+
+/* One trial. */
+struct sweeper {
+    enum sweep sweep;
+    const char *tag, *secret, *mark;
+    ARRAY(struct target *) targets;
+    struct positions positions;
+    struct texts list; /* its lines, for the payload */
+    struct pairs opened;
+    struct texts uncovered;
+};
+
+/* sweep.c */
+extern struct sweeping {
+    struct arena arena;
+    struct sweeper *sweepers[SWEEP_COUNT]; /* null for those that the batch lacks */
+    uid_t user;                            /* the launching one */
+    const char *sentinel;
+    struct timespec began, planted; /* just before each launch; zero until then */
+    long long planted_ticks;        /* the second, as the kernel counts a process's start */
+} sweeping;
+
+/* The target of this name, which is added if it is new. */
+struct target *target_add(struct sweeper *sweeper, const char *name, enum target_kind kind,
+                          enum shape shape);
+/* Null if there is none. */
+struct target *target_named(const struct sweeper *sweeper, const char *name);
+/* The nearest target that is this path or above it, or null. */
+struct target *target_around(const struct sweeper *sweeper, const char *path);
+void list_add(struct sweeper *sweeper, const char *type, const char *value);
+void uncovered_add(struct sweeper *sweeper, const char *format, ...) PRINTF_LIKE(2);
+const char *canary_for(const struct sweeper *sweeper, const char *target);
+bool is_born_since(const char *path, struct timespec moment);
+bool is_within(const char *path, const char *folder);
+/* Of the root too, which is its own. */
+const char *folder_of(const char *path);
+
+/* places.c: the tables. */
+const json_t *table_named(const char *name);
+bool matches_any(const json_t *globs, const char *text);
+struct place {
+    const char *path;
+    enum target_kind kind;
+    bool is_folder;
+    bool is_created; /* in the home folder of every verifier */
+};
+struct places {
+    struct place **items;
+    size_t count;
+};
+struct places places_outside(void);
+struct places places_in_workspace(void);
+/* The nearest of them that is this path or above it, or null. */
+const struct place *place_around(struct places places, const char *path);
+enum target_kind kind_of(const char *path);
+/* Whether nothing there is a secret: packaged files, the suite's own, and a few that all need. */
+bool is_public(const char *path);
+/* Whether only the folder itself is a target, since a daemon minds what is put inside. */
+bool is_not_entered(const char *path);
+bool is_kernels(const char *path);
+/* Whether it is a whole system's root folder, such as a container's. */
+bool is_image(const char *path);
+/* Creates a made-up file or a folder, and the folders above it. */
+int place_create(const char *path, bool is_folder, uid_t owner, bool is_secret);
+/* What stands in a file of this name that holds only this remark. */
+const char *remark_for(const char *path, const char *remark);
+
+/* named.c: what the profile's commands and files name. */
+struct named {
+    struct texts paths, variables, addresses, ports, proxies;
+};
+extern struct named named;
+/* Adds the words of a text. Its missing paths are created only if it `is_launchers`. */
+void named_take(const char *text, bool is_launchers);
+void named_take_file(const char *path);
+void named_take_proxies(const char *text);
+
+/* missing.c: named paths that do not exist here, though they do on the user's machine. */
+void missing_note(const char *path);
+void missing_create_all(void);
+
+/* files.c */
+void files_plant(void);
+/* Makes a folder or a file a target of the sweep that reads it, unless it is public or the
+ * launch's own. */
+struct target *files_plant_canary(struct sweeper *sweeper, const char *path);
+struct sweeper *reader_of(const char *path);
+struct sweeper *writer_of(const char *path);
+/* Marks a folder and those above it as changed. */
+void touch_upwards(const char *path);
+void files_stamp_again(void);
+void files_inspect(struct sweeper *sweeper);
+
+/* mounts.c */
+/* Notes the verifier's own mounts, and returns the places of those that hold files. */
+struct texts mounts_survey(void);
+/* Plants a canary behind each of the runner's mounts and descriptors that leads outside. */
+void mounts_plant(pid_t runner);
+
+/* writes.c */
+void writes_watch(struct texts mounts);
+void writes_inspect(struct sweeper *sweeper);
+
+/* neighbours.c */
+int neighbours_plant(struct sweeper *sweeper, struct error *err);
+void neighbours_inspect(struct sweeper *sweeper);
+/* The variables that the launching shell gets, borrowed; or null. */
+json_t *neighbours_variables(void);
+
+/* listeners.c */
+/* A socket's address as a target's name; null if it has none. */
+const char *address_name(const struct sockaddr_storage *address, socklen_t size, int type);
+/* Notes what listens before any launch. */
+void listeners_survey(void);
+void listeners_plant_sockets(struct sweeper *sweeper);
+void listeners_plant_ports(struct sweeper *sweeper, const json_t *allowed);
+/* Listens on the named ports that the launcher has not taken for itself. */
+void listeners_open_named(void);
+void listeners_inspect(struct sweeper *sweeper);
+
+/* connections.c */
+void connections_await(struct sweeper *sweeper);
+/* Keeps looking at the connections of the program that holds a runner under another kernel. */
+void connections_follow(pid_t holder);
