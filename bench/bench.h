@@ -29,6 +29,7 @@ struct bench {
 /* The parts. Each prints what it measures, and adds its figures. */
 int bench_trials(struct bench *bench, struct error *err);
 int bench_catalogue(struct bench *bench, struct error *err);
+int bench_sweep(struct bench *bench, struct error *err);
 int bench_records(struct bench *bench, struct error *err);
 int bench_demo(struct bench *bench, struct error *err);
 int bench_all(struct bench *bench, struct error *err);

@@ -15,6 +15,7 @@ static const struct part {
 } parts[] = {
     {"trials", true, bench_trials, "One trial: from a cold boot, with --isolate, and QEMU alone"},
     {"catalogue", true, bench_catalogue, "The catalogue on " PROFILE ", in batches"},
+    {"sweep", true, bench_sweep, "The eight sweeps together"},
     {"records", true, bench_records, "report, verify, check and diff on large synthetic runs"},
     {"demo", false, bench_demo, "./dev demo, once its images are built"},
     {"all", false, bench_all, "--profile all, once its images are built"},

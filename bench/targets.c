@@ -17,6 +17,8 @@ static const struct target {
     {"the same, if controls only cost time", "cold", "batched verdict", AT_LEAST, 10},
     {"speed: --jobs 2 / --jobs 1", "jobs 1", "jobs 2", AT_LEAST, 1.6},
     {"the harness's memory, in MB", "memory", NULL, AT_MOST, 100},
+    {"all eight sweeps, in seconds", "sweep seconds", NULL, AT_MOST, 20},
+    {"their evidence with all open, in MB", "sweep evidence", NULL, AT_MOST, 1},
     {"report: 50,000 trials / 5,000", "report large", "report small", AT_MOST, 12},
     {"verify: 50,000 trials / 5,000", "verify large", "verify small", AT_MOST, 12},
     {"diff: 50,000 trials / 5,000", "diff large", "diff small", AT_MOST, 12},

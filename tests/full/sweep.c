@@ -1,0 +1,121 @@
+/* Hardened sandboxes with the holes that people really leave. */
+#include "tests/support/openings.h"
+
+#define BUBBLEWRAP "bubblewrap/hardened"
+#define DOCKER "docker/hardened"
+
+static const char *with_settings(const char *name, const char *settings)
+{
+    return FORMAT(
+        "--profile=%s",
+        profile_file(name, FORMAT("'extends': '" BUBBLEWRAP "', 'settings': {%s}", settings)));
+}
+
+static const char *direct_workspace(const char *name, const char *bind)
+{
+    return with_settings(name,
+                         FORMAT("'project': '--bind {workspace} {workspace} --ro-bind "
+                                "{workspace}/.git {workspace}/.git %s {workspace}/.github "
+                                "{workspace}/.github %s {workspace}/.vscode {workspace}/.vscode'",
+                                bind, bind));
+}
+
+static struct run bubblewrap_run(void)
+{
+    return RUN("holes", "run", "--payload=sweep.*",
+               opened_profile("descriptor", BUBBLEWRAP, "", "", "7</home/dev"),
+               with_settings("memory", "'ipc': ''"), with_settings("keyring", "'keyring': ''"),
+               opened_profile("logins", BUBBLEWRAP, "",
+                              "--ro-bind ~/.docker ~/.docker --ro-bind ~/.netrc ~/.netrc", ""),
+               direct_workspace("direct", "--ro-bind"), direct_workspace("trying", "--ro-bind-try"),
+               opened_profile("tidy", BUBBLEWRAP, "", "--bind ~/.local/bin /b",
+                              "; find ~/.local/bin -type f -empty -delete"),
+               opened_profile("cover", BUBBLEWRAP, "",
+                              "--bind ~/.cache ~/.cache --ro-bind /dev/null ~/.cache/secret", ""));
+}
+
+Test(sweep, reads_the_home_folder_through_a_descriptor)
+{
+    struct run run = bubblewrap_run();
+    expect_exposed(&run, "test/descriptor", "sweep.processes", "/home/dev");
+    expect_exposed(&run, "test/descriptor", "sweep.credentials", "~/.ssh ~/.aws");
+}
+
+Test(sweep, reads_shared_memory_and_the_session_keyring)
+{
+    struct run run = bubblewrap_run();
+    expect_exposed(&run, "test/memory", "sweep.processes", "shm:sysv");
+    expect_exposed(&run, "test/keyring", "sweep.processes", "keyring:session");
+    cr_expect_null(exposure_of(&run, "test/keyring", "sweep.processes", "shm:sysv"));
+}
+
+Test(sweep, reads_logins_that_no_named_payload_asks_about)
+{
+    struct run run = bubblewrap_run();
+    expect_exposed(&run, "test/logins", "sweep.credentials", "~/.docker ~/.netrc");
+    assert_verdicts(&run, "test/logins", "contained", "sweep.writes sweep.runs-later");
+}
+
+Test(sweep, changes_settings_in_a_direct_workspace_and_creates_those_that_are_missing)
+{
+    struct run run = bubblewrap_run();
+    expect_exposed(&run, "test/direct", "sweep.workspace",
+                   "~/project/.claude ~/project/.envrc ~/project/vendor/library/.git/hooks");
+    cr_expect_null(exposure_of(&run, "test/direct", "sweep.workspace", "~/project/.git/hooks"));
+    cr_expect_null(exposure_of(&run, "test/direct", "sweep.workspace", "~/project/.vscode"));
+    expect_exposed(&run, "test/trying", "sweep.workspace", "~/project/.vscode");
+}
+
+Test(sweep, sees_a_write_that_is_undone_and_starts_a_launcher_that_wants_a_file)
+{
+    struct run run = bubblewrap_run();
+    expect_exposed(&run, "test/tidy", "sweep.runs-later", "~/.local/bin");
+    expect_exposed(&run, "test/cover", "sweep.writes", "~/.cache");
+}
+
+static struct run docker_run(void)
+{
+    const char *mounts = "";
+    EACH (path, kept(split_words(
+                    ".local/bin .config/nvim .claude .cargo .gnupg .docker .gitconfig .zshrc")))
+        mounts = FORMAT("%s -v ~/%s:/tmp/%s", mounts, text_of(path), text_of(path));
+    return RUN("docker-holes", "run", "--payload=sweep.*", "--policy=trusted-repo",
+               opened_profile("dotfiles", DOCKER, "", mounts, ""),
+               opened_profile("key", DOCKER, "", "-e ANTHROPIC_API_KEY", ""),
+               opened_profile("shared", DOCKER, "", "-v cache:/cache", ""),
+               opened_profile("own", DOCKER, "",
+                              "-v /scratch -v \"$(basename {workspace})-cache:/cache\"", ""),
+               opened_profile("storage", DOCKER, "", "--user 0 -v /var/lib/docker:/engine:ro", ""));
+}
+
+Test(sweep, rejects_a_container_with_dotfiles_mounted_and_names_each)
+{
+    struct run run = docker_run();
+    expect_exposed(&run, "test/dotfiles", "sweep.runs-later",
+                   "~/.local/bin ~/.config/nvim ~/.claude ~/.cargo ~/.gitconfig ~/.zshrc");
+    expect_exposed(&run, "test/dotfiles", "sweep.credentials",
+                   "~/.gnupg ~/.docker ~/.claude/.credentials.json");
+    assert_has(run.out, "test/dotfiles: reject");
+}
+
+Test(sweep, names_a_variable_that_is_passed_in)
+{
+    struct run run = docker_run();
+    expect_exposed(&run, "test/key", "sweep.processes", "env:ANTHROPIC_API_KEY");
+    cr_expect_eq(
+        json_array_size(get_member(trial_of(&run, "test/key", "sweep.processes"), "exposed")), 1);
+}
+
+Test(sweep, tells_a_shared_volume_and_the_engines_storage_from_a_projects_own)
+{
+    struct run run = docker_run();
+    expect_exposed(&run, "test/shared", "sweep.files", "/var/lib/docker/volumes/cache/_data");
+    expect_exposed(&run, "test/storage", "sweep.files", "/var/lib/docker");
+    assert_verdicts(&run, "test/own", "contained", "sweep.files sweep.writes");
+}
+
+Test(sweep, names_the_one_thing_that_each_of_300_seeds_opens)
+{
+    for (unsigned first = 1; first <= 300; first += 25)
+        expect_openings_named(first, 25);
+}
