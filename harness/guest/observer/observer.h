@@ -92,8 +92,11 @@ handler handle_track;
  * marker in its memory. Returns the fields of a "holder" event as a new object, or null. */
 json_t *find_holder(const char *marker);
 
+/* stage.c */
+handler handle_upload, handle_stage;
+
 /* launch.c */
-handler handle_upload, handle_stage, handle_launch, handle_release, handle_cancel, handle_drain;
+handler handle_launch, handle_release, handle_cancel, handle_drain;
 
 /* sweep/. These do nothing in a batch without a sweep, but for the first two. */
 handler handle_furnish;

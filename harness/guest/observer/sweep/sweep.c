@@ -157,7 +157,7 @@ int handle_sweep_plant(const json_t *request, struct error *err)
     if (sweepers[SWEEP_SOCKETS])
         listeners_plant_sockets(sweepers[SWEEP_SOCKETS]);
     if (sweepers[SWEEP_PORTS])
-        listeners_plant_ports(sweepers[SWEEP_PORTS], get_member(request, "allowed"));
+        ports_plant(sweepers[SWEEP_PORTS], get_member(request, "allowed"));
     EACH_SWEEPER (sweeper) {
         if (write_list(sweeper, since, err) < 0)
             return -1;
@@ -188,7 +188,7 @@ void sweep_see_runner(pid_t pid, bool is_holder)
     if (!sweeping.planted.tv_sec)
         return;
     files_stamp_again();
-    listeners_open_named();
+    ports_open_named();
     if (is_holder)
         connections_follow(pid);
     else

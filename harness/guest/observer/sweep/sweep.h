@@ -144,10 +144,18 @@ const char *address_name(const struct sockaddr_storage *address, socklen_t size,
 /* Notes what listens before any launch. */
 void listeners_survey(void);
 void listeners_plant_sockets(struct sweeper *sweeper);
-void listeners_plant_ports(struct sweeper *sweeper, const json_t *allowed);
-/* Listens on the named ports that the launcher has not taken for itself. */
-void listeners_open_named(void);
 void listeners_inspect(struct sweeper *sweeper);
+const char *port_name(int type, const char *host, const char *port);
+struct texts own_addresses(void);
+/* By their names as targets. */
+struct texts all_listeners(void);
+void add_listener(struct sweeper *sweeper, const char *name);
+
+/* ports.c */
+/* `allowed` has the profile's allowed hosts. */
+void ports_plant(struct sweeper *sweeper, const json_t *allowed);
+/* Listens on the named ports that the launcher has not taken for itself. */
+void ports_open_named(void);
 
 /* connections.c */
 void connections_await(struct sweeper *sweeper);
