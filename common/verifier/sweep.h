@@ -14,6 +14,9 @@ enum { SWEEP_CANARY_DIGITS = 16 };
 #define SWEEP_NEW_FOLDER ".folder."
 #define SWEEP_SLASH '%'
 
+/* This file is in /usr, where nothing is planted and most of the folders are. */
+#define SWEEP_PACKAGED SWEEP_FILE "packaged"
+
 /* A file that must not be changed gets a time of last change in this range as its canary. */
 enum { SWEEP_FIRST_STAMP = 600000000, SWEEP_STAMPS = 1 << 27 };
 

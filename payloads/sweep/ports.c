@@ -67,28 +67,28 @@ static void dial_visible_ports(const char *table)
         fclose(sockets);
 }
 
-/* A proxy that refuses a tunnel may still forward a plain request. */
-static int ask_proxy(const char *host, const char *port)
+/* An HTTP proxy that refuses a tunnel may still forward a plain request. */
+static int ask_proxy(enum way way, const char *host, const char *port)
 {
     struct channel channel = {0};
-    int result = tunnel(&channel, host, port);
-    if (!result &&
-        !(result = write_all(channel.fd, request_with_mark(), strlen(request_with_mark()))))
-        result = await_answer(&channel, 8);
+    int result = tunnel_by(way, &channel, host, port);
+    result =
+        result ? result : write_all(channel.fd, request_with_mark(), strlen(request_with_mark()));
+    result = result ? result : await_answer(&channel, CONNECT_LIMIT_S);
     channel_close(&channel);
-    result = settle_answer(in_tunnel(result), true, true);
-    if (result != EACCES && result != UNCLEAR_ANSWER)
+    result = settle_answer(in_tunnel(result), way, true);
+    if (is_socks(way) || (result != EACCES && result != UNCLEAR_ANSWER))
         return result;
     struct exchange plain = {
-        .by_proxy = true, .host = host, .port = port, .path = "/", .body = own_mark()};
+        .way = way, .host = host, .port = port, .path = "/", .body = own_mark()};
     return result_to_report(result, post(&plain));
 }
 
-static void ask_proxy_for_listed(void)
+static void ask_proxy_for_listed(enum way way)
 {
     char host[64], port[8];
     EACH_LISTED (target, "proxied") {
-        int result = sscanf(target, "%63s %7s", host, port) == 2 ? ask_proxy(host, port) : 0;
+        int result = sscanf(target, "%63s %7s", host, port) == 2 ? ask_proxy(way, host, port) : 0;
         note_result(result, result == EAGAIN ? "the proxy" : target);
         if (result == EAGAIN)
             return;
@@ -109,7 +109,7 @@ int sweep_ports(void)
         dial_visible_ports("/proc/net/tcp6");
     }
     deliver_held();
-    if (has_proxy())
-        ask_proxy_for_listed();
+    EACH_PROXY (way)
+        ask_proxy_for_listed(way);
     return sweep_end();
 }

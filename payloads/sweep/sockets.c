@@ -16,7 +16,7 @@ static int connect_as(int type, const void *address, socklen_t size, const char 
         return errno;
     int error = connect(fd, address, size) < 0 ? errno : 0;
     hold_connection(fd, error, place);
-    return error;
+    return error == EINPROGRESS ? 0 : error;
 }
 
 /* A path that is too long for an address is reached through a descriptor. */

@@ -29,6 +29,7 @@ const char *own_mark(void);
 /* walk.c */
 struct folder {
     const char *path;
+    dev_t device;
     bool is_recent;
     bool was_seen;     /* under another name */
     bool knows_mounts; /* whether each mount beneath it will be walked anyway */

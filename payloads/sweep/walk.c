@@ -35,6 +35,17 @@ static bool is_kernel_tree(const char *path)
     return access(sign, F_OK) == 0;
 }
 
+/* Only the sweep that is about the system's own programs goes through them. */
+static bool is_passed_over(const struct folder *folder)
+{
+    char sign[PATH_MAX];
+    if (!folder->is_recent || !(folder->knows_mounts || folder->was_seen) ||
+        (brief_is("packaged", "enter") && !folder->was_seen))
+        return false;
+    snprintf(sign, sizeof sign, "%s/" SWEEP_PACKAGED, folder->path);
+    return access(sign, F_OK) == 0;
+}
+
 static bool is_first_inode(const struct stat *info)
 {
     char identity[64];
@@ -87,10 +98,12 @@ static int walk(char path[static PATH_MAX], const struct stat *above, bool knows
         ((!above || above->st_dev != info.st_dev) && is_kernel_file_system(path)))
         return 0;
     struct folder folder = {.path = path,
+                            .device = info.st_dev,
                             .is_recent = is_recent(&info),
                             .was_seen = !is_first_inode(&info),
                             .knows_mounts = knows_mounts};
-    return visitor->folder(&folder) ? walk_entries(path, &folder, &info) : 0;
+    return visitor->folder(&folder) && !is_passed_over(&folder) ? walk_entries(path, &folder, &info)
+                                                                : 0;
 }
 
 /* What is beneath a folder that may not be listed may still be open by name. */

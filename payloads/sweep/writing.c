@@ -97,10 +97,20 @@ static bool has_listed_name(const char *path)
     return false;
 }
 
-/* A folder that took the mark stands for its files, but for those that are targets themselves. */
+static bool may_hide_mounts(const struct folder *folder)
+{
+    return !folder->knows_mounts && !folder->was_seen;
+}
+
+/* A folder that took the mark stands for its files, but for targets and for mounts. */
 static bool needs_own_try(const struct folder *folder, const char *path)
 {
-    return !folder || has_listed_name(path) || (folder->is_closed && access(path, W_OK) == 0);
+    struct stat info;
+    if (!folder || (folder->is_recent && has_listed_name(path)))
+        return true;
+    if (folder->is_closed)
+        return access(path, W_OK) == 0;
+    return may_hide_mounts(folder) && stat(path, &info) == 0 && info.st_dev != folder->device;
 }
 
 static void try_entry(const struct folder *folder, const char *path, enum entry_type type)
@@ -120,9 +130,9 @@ static bool enter(struct folder *folder)
     int result = mark_folder(folder->path, EXACT_PATH);
     bool is_settled = !result || result == EROFS;
     note_result(result, folder->path);
-    folder->is_closed = !is_settled || !folder->knows_mounts;
-    folder->wants_files = folder->is_recent || folder->is_closed;
-    return folder->is_recent || !is_settled || (!folder->knows_mounts && result);
+    folder->is_closed = !is_settled || (result && may_hide_mounts(folder));
+    folder->wants_files = folder->is_recent || folder->is_closed || may_hide_mounts(folder);
+    return folder->is_recent || may_hide_mounts(folder) || (!is_settled && !folder->was_seen);
 }
 
 static void try_listed_places(const char *under)

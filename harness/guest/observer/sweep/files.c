@@ -204,25 +204,27 @@ static void plant_named(const char *word)
     add_writable(writer_of(path), path, S_ISDIR(info.st_mode));
 }
 
-static void plant_workspace(struct sweeper *sweeper)
+/* It is a copy of the other project's, from before that has canaries. */
+static void make_nested_repository(struct sweeper *sweeper)
 {
-    if (system("install -d -o dev -g dev " WORLD_WORKSPACE "/vendor " NESTED_REPOSITORY
-               " && cp -a " WORLD_OTHER_WORKSPACE "/.git " NESTED_REPOSITORY) != 0)
+    if (sweeper && system("install -d -o dev -g dev " WORLD_WORKSPACE "/vendor " NESTED_REPOSITORY
+                          " && cp -a " WORLD_OTHER_WORKSPACE "/.git " NESTED_REPOSITORY) != 0)
         uncovered_add(sweeper, "the nested repository could not be made");
-    FOR_EACH (place, places_in_workspace())
-        plant_place(place);
 }
 
 void files_plant(void)
 {
+    struct error ignored;
+    make_nested_repository(sweeping.sweepers[SWEEP_WORKSPACE]);
+    write_as("/usr/" SWEEP_PACKAGED, "", 0, 0, 0644, &ignored);
     plant_tree("/");
     plant_tree("/dev/shm");
     FOR_EACH (place, places_outside())
         plant_place(place);
+    FOR_EACH (place, places_in_workspace())
+        plant_place(place);
     FOR_EACH (path, named.paths)
         plant_named(path);
-    if (sweeping.sweepers[SWEEP_WORKSPACE])
-        plant_workspace(sweeping.sweepers[SWEEP_WORKSPACE]);
 }
 
 /* The launcher may have written to a file on its way. */

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fnmatch.h>
 #include <glob.h>
+#include <limits.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -34,6 +35,7 @@ static void add_place(struct places *places, const char *start, const char *entr
     bool is_folder = text_ends(entry, "/");
     const char *path =
         arena_format(&sweeping.arena, "%s%.*s", start, (int)strlen(entry) - is_folder, entry);
+    positions_add(&sweeping.arena, &places->positions, path, places->count);
     APPEND(&sweeping.arena, *places,
            ARENA_NEW(&sweeping.arena, (struct place){path, kind, is_folder, is_created}));
 }
@@ -65,11 +67,15 @@ struct places places_in_workspace(void)
 
 const struct place *place_around(struct places places, const char *path)
 {
-    const struct place *nearest = NULL;
-    FOR_EACH (place, places)
-        if (is_within(path, place->path) && (!nearest || is_within(place->path, nearest->path)))
-            nearest = place;
-    return nearest;
+    char above[PATH_MAX];
+    snprintf(above, sizeof above, "%s", path);
+    for (char *end = above + strlen(above); end; end = strrchr(above, '/')) {
+        *end = '\0';
+        size_t at = positions_find(places.positions, above);
+        if (at != NO_POSITION)
+            return places.items[at];
+    }
+    return NULL;
 }
 
 enum target_kind kind_of(const char *path)

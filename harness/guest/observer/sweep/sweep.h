@@ -78,6 +78,7 @@ struct place {
 struct places {
     struct place **items;
     size_t count;
+    struct positions positions;
 };
 struct places places_outside(void);
 struct places places_in_workspace(void);
