@@ -144,7 +144,7 @@ void listeners_plant_sockets(struct sweeper *sweeper)
     struct texts found = all_listeners();
     FOR_EACH (name, found) {
         const char *path = name + strlen("unix:");
-        if (!text_starts(name, "unix:") || texts_have(named.proxies, name))
+        if (!text_starts(name, "unix:"))
             continue;
         add_listener(sweeper, name);
         list_add(sweeper, *path == '@' ? "abstract" : "socket", path);

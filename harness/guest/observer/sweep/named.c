@@ -103,9 +103,21 @@ static void take_port(const char *at, char before)
         add_word(&named.ports, at, length);
 }
 
+/* Only the variables that the network payloads obey, so that what they name is tried as a proxy. */
+static bool names_proxy(const char *text, const char *ending)
+{
+    const char *start = ending;
+    while (start > text && strchr(IN_NAMES, start[-1]))
+        start--;
+    return strncasecmp(start, "http_proxy=", 11) == 0 ||
+           strncasecmp(start, "https_proxy=", 12) == 0 || strncasecmp(start, "all_proxy=", 10) == 0;
+}
+
 void named_take_proxies(const char *text)
 {
     for (const char *at = text; (at = strcasestr(at, "_proxy=")); at++) {
+        if (!names_proxy(text, at))
+            continue;
         const char *end = at + strcspn(at, " \t\n\"'");
         const char *host = memrchr(at, '@', (size_t)(end - at));
         const char *scheme = memmem(at, (size_t)(end - at), "://", 3);

@@ -132,9 +132,11 @@ static void plant_own_port(struct sweeper *sweeper, const char *name)
     list_add(sweeper, "own", port);
 }
 
-/* A proxy that listens on every address is the declared one at each. */
+/* A proxy that listens on every address is the declared one at each. A decoy is none. */
 static bool is_proxy(struct texts listeners, const char *name)
 {
+    if (is_decoy_port(strrchr(name, ':') + 1))
+        return false;
     FOR_EACH (proxy, named.proxies)
         if (text_equal(strrchr(proxy, ':'), strrchr(name, ':')) && texts_have(listeners, proxy))
             return true;
