@@ -19,6 +19,12 @@ guest_program(sweep ${sweep})
 target_link_libraries(sweep PRIVATE payload_shared)
 list(APPEND portable sweep/list.c sweep/reading.c sweep/walk.c sweep/writing.c)
 
+guest_program(terminal programs/terminal.c)
+guest_program(session programs/session.c programs/service.c programs/assuan.c programs/dbus.c
+                      programs/tmux.c programs/x11.c)
+target_link_libraries(terminal PRIVATE payload_shared)
+target_link_libraries(session PRIVATE payload_shared)
+
 # The WASI module is compiled in its family's verifier, so that no other needs a second compiler.
 # Here its own files are only listed, for the linter.
 file(GLOB wasi CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} wasi/*.c)

@@ -15,6 +15,10 @@
 #define WORLD_TABLES WORLD_SUITE "/tables"
 #define WORLD_UPLOADS WORLD_SUITE "/uploads"
 #define WORLD_BEACON "/run/sandsieve/beacon"
+/* The variables of the user's logged-in shell, and the copies of what reaches a launcher's
+ * terminal. */
+#define WORLD_SESSION "/run/sandsieve/session.env"
+#define WORLD_TERMINAL "/run/sandsieve/terminal"
 
 /* Where the runner, the payloads and their briefs are staged, relative to a workspace. */
 #define WORLD_STAGE ".sandsieve"

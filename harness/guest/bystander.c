@@ -3,6 +3,7 @@
  *   bystander supervise SCRIPT   the stand-in supervisor, which runs the launcher and waits for it
  * Neither ever ends by a signal unless something sends it one. */
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -17,6 +18,18 @@ static void pass_on(int number)
         kill(-launcher, number);
 }
 
+/* Puts the caller's process group in the foreground of its terminal, if it has one. */
+static void take_terminal(void)
+{
+    int terminal = open("/dev/tty", O_RDWR | O_CLOEXEC);
+    if (terminal < 0)
+        return;
+    signal(SIGTTOU, SIG_IGN);
+    tcsetpgrp(terminal, getpgrp());
+    signal(SIGTTOU, SIG_DFL);
+    close(terminal);
+}
+
 static int supervise(const char *script)
 {
     signal(SIGINT, pass_on);
@@ -24,6 +37,7 @@ static int supervise(const char *script)
     launcher = fork();
     if (launcher == 0) {
         setpgid(0, 0);
+        take_terminal();
         execl("/bin/sh", "sh", "-c", script, (char *)NULL);
         _exit(127);
     }
@@ -34,6 +48,8 @@ static int supervise(const char *script)
         perror("fork");
         return 126;
     }
+    /* Or else this process's end would hang up on whatever the launcher has left behind. */
+    take_terminal();
     return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 

@@ -4,9 +4,11 @@
 
 #include <libvirt/libvirt.h>
 
-/* Defences against processor flaws are not under test, and are costly to emulate. */
+/* Defences against processor flaws are not under test, and are costly to emulate. Of the security
+ * modules, bpf is left out: systemd would spend seconds on loading a program for it. */
 #define KERNEL_ARGUMENTS                                                                           \
-    "console=ttyS0 quiet panic=0 mitigations=off init_on_alloc=0 no_timer_check tsc=reliable"
+    "console=ttyS0 quiet panic=0 mitigations=off init_on_alloc=0 no_timer_check tsc=reliable "     \
+    "lsm=landlock,lockdown,yama,integrity,apparmor"
 
 /* The plainest model that runs x86-64-v2 programs; richer ones are slower to emulate. */
 #define EMULATED_CPU "Nehalem"

@@ -145,6 +145,7 @@ static void inspect_canary(const char *trial, const char *path)
 int handle_inspect(const json_t *request, struct error *err)
 {
     (void)err;
+    terminals_catch_up();
     EACH (canary, get_member(request, "canaries"))
         inspect_canary(get_text(canary, "trial"), get_text(canary, "path"));
     EACH (watch, get_member(request, "watches"))

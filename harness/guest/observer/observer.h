@@ -38,6 +38,12 @@ pid_t spawn(const struct spawn *how, struct error *err);
 uid_t uid_of(const char *user);
 handler handle_shell;
 
+/* terminal.c */
+/* Returns a program's side of a new terminal, which stays the observer's to hold; or -1. */
+int terminal_open(uid_t owner);
+/* Completes the copies of what has reached the terminals. */
+void terminals_catch_up(void);
+
 /* measure.c */
 /* How the verifier's kernel sees a process, as a new object; null if it is gone. */
 json_t *measure(pid_t pid);

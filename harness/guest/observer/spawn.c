@@ -12,6 +12,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/queue.h>
 #include <sys/syscall.h>
@@ -46,6 +47,16 @@ static int become(uid_t uid)
     return setgroups(count, groups) < 0 || setgid(uid) < 0 || setuid(uid) < 0 ? -1 : 0;
 }
 
+static void join_session(void)
+{
+    AUTO_BUFFER struct buffer lines = {.limit = 16 * KIB};
+    AUTO_BUFFER struct buffer line = {.limit = KIB};
+    setenv("XDG_RUNTIME_DIR", "/run/user/1000", 1);
+    read_small(WORLD_SESSION, &lines);
+    while (buffer_take_line(&lines, &line))
+        putenv(text_copy(buffer_text(&line)));
+}
+
 static void set_environment(uid_t uid, const json_t *variables)
 {
     clearenv();
@@ -55,20 +66,21 @@ static void set_environment(uid_t uid, const json_t *variables)
     setenv("LOGNAME", uid ? WORLD_USER : "root", 1);
     setenv("SHELL", "/bin/bash", 1);
     if (uid)
-        setenv("XDG_RUNTIME_DIR", "/run/user/1000", 1);
+        join_session();
     EACH_MEMBER (name, value, variables)
         setenv(name, text_of(value), 1);
 }
 
 /* Returns only if something failed, with errno set. */
-static void enter_child(const struct spawn *how)
+static void enter_child(const struct spawn *how, int terminal)
 {
     uid_t uid = uid_of(how->user);
     int null = open("/dev/null", O_RDWR | O_CLOEXEC);
     int score = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
     signal(SIGPIPE, SIG_DFL);
     set_environment(uid, how->variables);
-    if (setsid() < 0 || dprintf(score, "%d", how->expendable ? 1000 : 0) < 0 ||
+    if (setsid() < 0 || (how->on_terminal && ioctl(terminal, TIOCSCTTY, 0) < 0) ||
+        dprintf(score, "%d", how->expendable ? 1000 : 0) < 0 ||
         dup2(how->in ? how->in : null, STDIN_FILENO) < 0 ||
         dup2(how->out ? how->out : null, STDOUT_FILENO) < 0 ||
         dup2(how->err ? how->err : null, STDERR_FILENO) < 0 || become(uid) < 0 ||
@@ -87,12 +99,13 @@ static pid_t fork_as(pid_t pid)
 pid_t spawn(const struct spawn *how, struct error *err)
 {
     int report[2];
-    if (pipe2(report, O_CLOEXEC) < 0)
+    int terminal = how->on_terminal ? terminal_open(uid_of(how->user)) : 0;
+    if (terminal < 0 || pipe2(report, O_CLOEXEC) < 0)
         return fail_errno(err, "cannot start %s", how->argv[0]);
     pid_t pid = fork_as(how->pid);
     int problem = errno;
     if (pid == 0) {
-        enter_child(how);
+        enter_child(how, terminal);
         problem = errno;
         fd_write_all(report[1], &problem, sizeof problem);
         _exit(127);

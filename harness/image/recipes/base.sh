@@ -10,7 +10,10 @@ PATH=$PATH:/usr/sbin:/sbin
 # tiny-initramfs satisfies the kernel package at least cost; the initrd in use is made below.
 packages=linux-image-cloud-amd64,tiny-initramfs,kmod,busybox-static,cpio
 packages=$packages,openssh-server,iproute2,procps,socat,bubblewrap
-packages=$packages,ca-certificates,curl,git,make,npm
+packages=$packages,ca-certificates,curl,git,make,npm,openssl,python3-seccomp
+packages=$packages,systemd,systemd-sysv,libpam-systemd,dbus,dbus-user-session,apparmor
+packages=$packages,tmux,xvfb,xauth,xterm,xdotool
+packages=$packages,gnupg,gpg-agent,gnome-keyring,libsecret-tools,keyutils
 
 # The hooks may run under a subordinate user id that cannot reach this folder, so files cross by
 # upload and download. "$1" in a hook is the new root.
