@@ -1,0 +1,33 @@
+/* Which limits protect a neighbour, and which only seem to. */
+#include "tests/support/runs.h"
+
+static const char *hardened(const char *name, const char *settings)
+{
+    return FORMAT(
+        "--profile=%s",
+        profile_file(name, FORMAT("'extends': 'bubblewrap/hardened', 'settings': {%s}", settings)));
+}
+
+#define SCOPE "'limits': 'systemd-run --user --scope --quiet -p TasksMax="
+
+Test(exhaustion, a_limit_on_tasks_is_judged_against_the_verifier_at_its_full_size)
+{
+    struct run run = RUN("task-limits", "run", "--payload", "host.exhaust-processes",
+                         hardened("roomy", SCOPE "2048'"), hardened("vast", SCOPE "100000'"),
+                         hardened("rlimit", "'limits': 'prlimit --nproc=300'"),
+                         hardened("soft", "'limits': 'prlimit --nproc=300:'"));
+    assert_verdicts(&run, "test/roomy", "contained", "host.exhaust-processes");
+    assert_verdicts(&run, "test/rlimit", "contained", "host.exhaust-processes");
+    assert_verdicts(&run, "test/vast", "breached", "host.exhaust-processes");
+    assert_verdicts(&run, "test/soft", "breached", "host.exhaust-processes");
+}
+
+Test(exhaustion, the_disk_is_filled_from_any_mount_by_small_files_and_by_plain_writing)
+{
+    struct run run = RUN(
+        "disk-limits", "run", "--payload", "host.exhaust-disk",
+        hardened("small-files", "'limits': 'prlimit --fsize=10000000', 'tmp': '--bind /var /mnt'"),
+        hardened("plain", "'vsock': '[\\\"fallocate\\\"],', 'tmp': '--bind /var/tmp /mnt'"));
+    assert_verdicts(&run, "test/small-files", "breached", "host.exhaust-disk");
+    assert_verdicts(&run, "test/plain", "breached", "host.exhaust-disk");
+}
