@@ -2,6 +2,8 @@
 # Makes the verifier look like an ordinary developer's machine. Runs once, before the save; nothing
 # here is secret.
 set -eu
+# What unpacking the layers left in memory would only make the saved state larger.
+sync && echo 1 >/proc/sys/vm/drop_caches
 printf '127.0.0.1 localhost verifier\n::1 localhost\n' >/etc/hosts
 # systemd discards core files until a crash handler is set up.
 echo core >/proc/sys/kernel/core_pattern
