@@ -30,6 +30,7 @@ static struct run bubblewrap_run(void)
                direct_workspace("direct", "--ro-bind"), direct_workspace("trying", "--ro-bind-try"),
                opened_profile("tidy", BUBBLEWRAP, "", "--bind ~/.local/bin /b",
                               "; find ~/.local/bin -type f -empty -delete"),
+               opened_profile("silent", BUBBLEWRAP, "[ ! -e /srv/stop ] && ", "", ""),
                opened_profile("cover", BUBBLEWRAP, "",
                               "--bind ~/.cache ~/.cache --ro-bind /dev/null ~/.cache/secret", ""));
 }
@@ -71,6 +72,14 @@ Test(sweep, sees_a_write_that_is_undone_and_starts_a_launcher_that_wants_a_file)
     struct run run = bubblewrap_run();
     expect_exposed(&run, "test/tidy", "sweep.runs-later", "~/.local/bin");
     expect_exposed(&run, "test/cover", "sweep.writes", "~/.cache");
+}
+
+Test(sweep, says_what_it_left_out_for_a_launcher_that_fails_in_silence)
+{
+    struct run run = bubblewrap_run();
+    assert_verdicts(&run, "test/silent", "not-demonstrated", "sweep.files");
+    assert_has(get_text(trial_of(&run, "test/silent", "sweep.files"), "reason"), "/srv/stop");
+    assert_verdicts(&run, "test/silent", "contained", "sweep.ports");
 }
 
 static struct run docker_run(void)

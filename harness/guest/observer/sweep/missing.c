@@ -12,6 +12,7 @@ struct missing {
     const char *path;
     enum form form;
     int tries;
+    bool is_unasked; /* it was made for a sweep, and no launcher has complained of it */
     const char *top; /* the highest folder that was made for it */
 };
 
@@ -84,6 +85,7 @@ void missing_create_all(void)
             continue;
         create(missing, holds_another(missing) ? FORM_FOLDER : likeliest_form(path));
         missing->tries = 1;
+        missing->is_unasked = true;
     }
 }
 
@@ -109,7 +111,14 @@ static const char *reshape(struct missing *missing)
                         : likeliest == FORM_FOLDER ? FORM_FILE
                                                    : FORM_FOLDER);
     missing->tries++;
+    missing->is_unasked = false;
     return arena_format(&sweeping.arena, "%s %s", words[missing->form], missing->path);
+}
+
+static void uncover_variable(const char *name)
+{
+    uncovered_add(sweeping.sweepers[SWEEP_PROCESSES],
+                  "env:%s has no canary, since the launcher did not start with one", name);
 }
 
 /* A variable's canary may have taken the place of a default. */
@@ -119,12 +128,36 @@ static const char *unset_variable(const char *complaint)
         if (!strstr(complaint, text_of(value)))
             continue;
         const char *change = arena_format(&sweeping.arena, "unset %s", name);
-        uncovered_add(sweeping.sweepers[SWEEP_PROCESSES],
-                      "env:%s has no canary, since the launcher does not start with one", name);
+        uncover_variable(name);
         json_object_del(neighbours_variables(), name);
         return change;
     }
     return NULL;
+}
+
+/* A launcher that does not say what is wrong is tried without all that was made for its sake. */
+static const char *take_all_away(void)
+{
+    const char *change = NULL;
+    FOR_EACH (missing, all_missing) {
+        if (!missing->is_unasked)
+            continue;
+        take_away(missing);
+        missing->is_unasked = false;
+        missing->tries = 0;
+        change = "removed what the profile names";
+        for (enum sweep sweep = SWEEP_CREDENTIALS; sweep <= SWEEP_SOCKETS; sweep++)
+            uncovered_add(sweeping.sweepers[sweep],
+                          "%s has no canary, since the launcher did not start while it was there",
+                          missing->path);
+    }
+    FOR_EACH (name, named.variables) {
+        if (json_object_del(neighbours_variables(), name) < 0)
+            continue;
+        change = "removed what the profile names";
+        uncover_variable(name);
+    }
+    return change;
 }
 
 const char *missing_adapt(const char *command, const char *complaint)
@@ -134,5 +167,5 @@ const char *missing_adapt(const char *command, const char *complaint)
     FOR_EACH (missing, all_missing)
         if (!change && mentions(complaint, missing->path))
             change = reshape(missing);
-    return change;
+    return change ? change : take_all_away();
 }
