@@ -1,4 +1,4 @@
-/* Stands in for the scope unit that systemd gives a container, in a verifier that runs no systemd.
+/* Stands in for the scope unit that systemd gives a container, in a verifier that runs no machined.
  *   nspawn-scope PROGRAM [ARGUMENT...]
  * The program runs in a new cgroup, beneath the caller's, under the scope's device policy. If the
  * policy cannot be enforced, the program is not run. */
