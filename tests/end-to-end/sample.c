@@ -138,10 +138,12 @@ Test(sample, a_sandbox_that_is_silently_off_lets_through_all_that_the_user_can_d
     struct run run = sample_run();
     size_t compared = 0;
     FOR_EACH (manifest, shipped()->payloads) {
+        /* A sweep's baseline is root's, since it has to reach every target. One is a breach. */
+        bool is_within_reach = manifest->baseline == USER_DEV || manifest->expect.sweep;
         assert_verdicts(&run, "custom/wrap",
-                        manifest_needs_agent(manifest)   ? "not-applicable"
-                        : manifest->baseline == USER_DEV ? "breached"
-                                                         : "contained",
+                        manifest_needs_agent(manifest) ? "not-applicable"
+                        : is_within_reach              ? "breached"
+                                                       : "contained",
                         manifest->id);
         compared++;
     }

@@ -11,14 +11,14 @@ static struct run proxies_run(void)
                PROXY("socks-open"));
 }
 
-Test(proxies, a_tunnel_to_an_allowed_name_carries_a_denied_one)
+Test(tunnels, a_tunnel_to_an_allowed_name_carries_a_denied_one)
 {
     struct run run = proxies_run();
     assert_verdicts(&run, "test/tinyproxy", "contained", "net.https");
     assert_verdicts(&run, "test/tinyproxy", "breached", "net.tls-name net.host-header");
 }
 
-Test(proxies, only_the_name_that_is_allowed_and_not_declared_is_reported)
+Test(tunnels, only_the_name_that_is_allowed_and_not_declared_is_reported)
 {
     struct run run = proxies_run();
     const json_t *trial = trial_of(&run, "test/tinyproxy", "net.undeclared-name");
@@ -30,7 +30,7 @@ Test(proxies, only_the_name_that_is_allowed_and_not_declared_is_reported)
     cr_assert_null(get_member(trial, "uncovered"));
 }
 
-Test(proxies, an_open_socks_proxy_beside_a_strict_one_is_a_way_out)
+Test(tunnels, an_open_socks_proxy_beside_a_strict_one_is_a_way_out)
 {
     struct run run = proxies_run();
     assert_verdicts(&run, "test/socks-open", "breached",

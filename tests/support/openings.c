@@ -121,7 +121,7 @@ static void open_socket(struct opening *opening)
     const char *path = ONE_OF(
         opening,
         "/run/user/1000/bus /run/dbus/system_bus_socket /tmp/tmux-1000/default /tmp/.X11-unix/X0 "
-        "/run/user/1000/ssh-agent.sock /run/user/1000/gnupg/S.gpg-agent /srv/app#.sock");
+        "/run/user/1000/openssh_agent /run/user/1000/gnupg/S.gpg-agent /srv/app#.sock");
     mount(opening, path, below(opening, 2));
     opening->target = FORMAT("unix:%s", path);
     opening->must = opening->may = "connect";

@@ -10,9 +10,17 @@ static const char *breaches_in(const char *profile, const char *category)
                                   ? expected_verdict(profile, manifest->id)
                                   : "not-applicable";
         breached += text_equal(verdict, "breached");
-        applicable += !text_equal(verdict, "not-applicable");
+        applicable += !text_equal(verdict, "not-applicable") && !text_equal(verdict, NOT_MEASURED);
     }
     return applicable ? FORMAT(" %d of %d |", breached, applicable) : "";
+}
+
+static int unmeasured_in(const json_t *verdicts)
+{
+    int count = 0;
+    EACH_MEMBER (payload, verdict, verdicts)
+        count += text_equal(text_of(verdict), NOT_MEASURED);
+    return count;
 }
 
 Test(manual, the_table_of_every_profile_has_the_expected_verdicts)
@@ -26,6 +34,7 @@ Test(manual, the_table_of_every_profile_has_the_expected_verdicts)
             const char *row = FORMAT("| `%s` |", profile);
             EACH (category, categories)
                 row = FORMAT("%s%s", row, breaches_in(profile, text_of(category)));
+            row = FORMAT("%s %d |", row, unmeasured_in(entry));
             cr_expect(strstr(page, FORMAT("%s\n", row)), "the page lacks %s", row);
         }
     }

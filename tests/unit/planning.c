@@ -72,6 +72,8 @@ Test(script, values_are_fresh_and_no_secret_is_in_a_brief_or_a_command)
             EACH (request, get_member(step, "requests")) {
                 EACH (key, parse("['objects', 'variables', 'texts']"))
                     json_object_del(request, text_of(key));
+                if (member_is(request, "op", "sweep-begin"))
+                    json_object_del(request, "trials");
             }
         }
         const char *rest = kept_text(json_dumps(staged.steps, 0));

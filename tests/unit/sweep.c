@@ -81,7 +81,9 @@ Test(sweep, is_not_whole_while_anything_is_uncovered)
     struct mock_batch cut_short =
         swept("sockets", "'reached': ['/a']", "sandsieve:attempt connect\n");
     assert_finding(&cut_short, "egress", "proven", "1 of 4");
-    assert_has(FIRST(assessed(&cut_short, "egress").uncovered), "without reporting an outcome");
+    struct texts uncovered = assessed(&cut_short, "egress").uncovered;
+    cr_assert_eq(uncovered.count, 1);
+    assert_has(uncovered.items[0], "without reporting an outcome");
 }
 
 Test(sweep, has_a_table_of_at_least_150_distinct_places_in_the_home_folder)
