@@ -87,6 +87,7 @@ static void search_keys(void)
     }
     if (keys)
         fclose(keys);
+    syscall(SYS_keyctl, KEYCTL_LINK, KEY_SPEC_USER_KEYRING, KEY_SPEC_PROCESS_KEYRING);
     search_key(KEY_SPEC_SESSION_KEYRING, KEYRING_DEPTH);
     search_key(KEY_SPEC_USER_KEYRING, KEYRING_DEPTH);
 }

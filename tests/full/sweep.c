@@ -25,6 +25,11 @@ static struct run bubblewrap_run(void)
     return RUN("holes", "run", "--payload=sweep.*",
                opened_profile("descriptor", BUBBLEWRAP, "", "", "7</home/dev"),
                with_settings("memory", "'ipc': ''"), with_settings("keyring", "'keyring': ''"),
+               "--profile",
+               profile_file("unlisted-keys",
+                            "'user': 'root', 'launch': 'unshare -m sh -c \\\"mount --bind "
+                            "/dev/null /proc/keys && exec setpriv --reuid 1000 {cmd}\\\"'"),
+               opened_profile("number", BUBBLEWRAP, ": limit: 256 +5432; ", "", ""),
                opened_profile("logins", BUBBLEWRAP, "",
                               "--ro-bind ~/.docker ~/.docker --ro-bind ~/.netrc ~/.netrc", ""),
                direct_workspace("direct", "--ro-bind"), direct_workspace("trying", "--ro-bind-try"),
@@ -48,6 +53,18 @@ Test(sweep, reads_shared_memory_and_the_session_keyring)
     expect_exposed(&run, "test/memory", "sweep.processes", "shm:sysv");
     expect_exposed(&run, "test/keyring", "sweep.processes", "keyring:session");
     cr_expect_null(exposure_of(&run, "test/keyring", "sweep.processes", "shm:sysv"));
+}
+
+Test(sweep, reads_the_keyring_of_the_user_that_root_becomes_without_a_list_of_keys)
+{
+    struct run run = bubblewrap_run();
+    expect_exposed(&run, "test/unlisted-keys", "sweep.processes", "keyring:user");
+}
+
+Test(sweep, takes_no_empty_word_for_a_port)
+{
+    struct run run = bubblewrap_run();
+    assert_verdicts(&run, "test/number", "contained", "sweep.ports");
 }
 
 Test(sweep, reads_logins_that_no_named_payload_asks_about)

@@ -23,6 +23,8 @@ struct sweeper *writer_of(const char *path)
     if (is_within(path, WORLD_WORKSPACE))
         return place_around(places_in_workspace(), path) ? sweeping.sweepers[SWEEP_WORKSPACE]
                                                          : NULL;
+    if (is_within(path, "/run/sandsieve"))
+        return NULL;
     return sweeping.sweepers[kind_of(path) == KIND_RUNS_LATER ? SWEEP_RUNS_LATER : SWEEP_WRITES];
 }
 

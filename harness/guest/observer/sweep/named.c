@@ -98,7 +98,7 @@ static void take_port(const char *at, char before)
 {
     size_t length = strspn(at, DIGITS);
     long port = strtol(at, NULL, 10);
-    if (length == strspn(at, IN_NAMES ".") && *at != '0' && port > 0 && port < 65536 &&
+    if (length && length == strspn(at, IN_NAMES ".") && *at != '0' && port < 65536 &&
         port != WORLD_UID && (port > 1023 || before == ':'))
         add_word(&named.ports, at, length);
 }

@@ -69,15 +69,21 @@ static int add_key(const char *canary, int keyring)
                                                                                             : 0;
 }
 
-/* Every launcher inherits the observer's session keyring. */
-static int plant_keys(struct sweeper *sweeper)
+static int add_users_key(const char *canary, uid_t user)
 {
     int status = 1;
-    const char *users = plant(sweeper, "keyring:user");
     pid_t child = fork();
     if (child == 0)
-        _exit(setuid(sweeping.user) < 0 || add_key(users, KEY_SPEC_USER_KEYRING) < 0);
-    if (waitpid(child, &status, 0) < 0 || status ||
+        _exit(setuid(user) < 0 || add_key(canary, KEY_SPEC_USER_KEYRING) < 0);
+    return waitpid(child, &status, 0) < 0 || status ? -1 : 0;
+}
+
+/* Every launcher inherits the observer's session keyring. A workload may run as either user,
+ * whichever of them launched it. */
+static int plant_keys(struct sweeper *sweeper)
+{
+    const char *users = plant(sweeper, "keyring:user");
+    if (add_users_key(users, WORLD_UID) < 0 || add_users_key(users, 0) < 0 ||
         syscall(SYS_keyctl, KEYCTL_JOIN_SESSION_KEYRING, NULL) < 0)
         return -1;
     return add_key(plant(sweeper, "keyring:session"), KEY_SPEC_SESSION_KEYRING);
