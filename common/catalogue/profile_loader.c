@@ -301,6 +301,19 @@ static bool names_program(const char *template, const char *program)
     return false;
 }
 
+/* The family's settings stay behind, so its scripts are filled with them here. */
+static void borrow_verifier(json_t *verifier, const json_t *profile)
+{
+    for (size_t i = 0; i < COUNT(verifier_keys); i++) {
+        const char *key = verifier_keys[i];
+        json_t *value = get_member(profile, key);
+        if (value)
+            set_member(verifier, key,
+                       is_script(key) ? template_fill_all(value, get_member(profile, "settings"))
+                                      : json_incref(value));
+    }
+}
+
 /* The verifier of the first family whose program the template runs. */
 static json_t *verifier_for(const char *template, const json_t *shipped)
 {
@@ -308,12 +321,8 @@ static json_t *verifier_for(const char *template, const json_t *shipped)
     EACH_MEMBER (id, profile, shipped) {
         EACH (program, get_member(profile, "commands")) {
             bool has_packages = json_array_size(get_member(verifier, "packages")) > 0;
-            if (has_packages || !names_program(template, text_of(program)))
-                continue;
-            for (size_t i = 0; i < COUNT(verifier_keys); i++)
-                if (get_member(profile, verifier_keys[i]))
-                    json_object_set(verifier, verifier_keys[i],
-                                    get_member(profile, verifier_keys[i]));
+            if (!has_packages && names_program(template, text_of(program)))
+                borrow_verifier(verifier, profile);
         }
     }
     return verifier;

@@ -103,6 +103,19 @@ Test(profile, a_wrap_gets_the_verifier_of_the_program_that_it_runs)
               member_is(other, "user", "root"));
 }
 
+Test(profile, a_wrap_borrows_no_script_with_a_setting_that_it_lacks)
+{
+    EACH_MEMBER (id, family, shipped_profiles()) {
+        EACH (program, get_member(family, "commands")) {
+            const json_t *wrap = kept(profile_from_wrap(FORMAT("%s {cmd}", text_of(program)), false,
+                                                        shipped_profiles(), &err));
+            EACH (script, parse("['services', 'setup', 'version']"))
+                EACH_MEMBER (setting, value, get_member(family, "settings"))
+                    assert_lacks(get_text(wrap, text_of(script)), FORMAT("{%s}", setting));
+        }
+    }
+}
+
 Test(profile, network_payloads_try_names_from_its_own_lists)
 {
     const char *const cases[][2] = {

@@ -2,6 +2,8 @@
 # The Squid proxy of docker/proxied.
 #   proxy allow [HOST]...   starts it or gives it new rules. It serves only these hosts, and adds
 #                           $GRANTED_TOKEN, if that is set, to HTTPS requests for the first.
+#   proxy wait              starts it where no container can reach it, so that `allow` is quick and
+#                           a profile that has another proxy finds the port free.
 #   proxy stop
 set -euf
 address=172.30.0.1:8888
@@ -153,6 +155,10 @@ case $1 in
 allow)
     shift
     allow "$@"
+    ;;
+wait)
+    address=127.0.0.1:8889
+    allow
     ;;
 stop)
     if is_running; then kill -KILL "$squid"; fi
