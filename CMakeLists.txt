@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(sandsieve VERSION 0.3.0 LANGUAGES C)
+project(sandsieve VERSION 0.3.0 LANGUAGES C CXX)
 
 if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" OR NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   message(FATAL_ERROR "sandsieve builds on x86-64 Linux: its guest programs run in an x86-64 VM.")
@@ -11,9 +11,12 @@ option(SANDSIEVE_TESTS "Build the tests, and everything on the host under ASan a
 
 set(CMAKE_C_STANDARD 17)
 set(CMAKE_C_STANDARD_REQUIRED ON)
+# One file is C++, because the TOML library is.
+set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(_GNU_SOURCE)
-add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
+add_compile_options(-Wall -Wextra -Wconversion
+                    "$<$<COMPILE_LANGUAGE:C>:-Wshadow;-Wstrict-prototypes;-Wmissing-prototypes>"
                     -Wformat -Wformat-security -Wvla -Werror
                     -fstack-protector-strong -ffunction-sections -fdata-sections
                     "-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=")
@@ -31,6 +34,7 @@ add_subdirectory(payloads)
 add_subdirectory(checkers)
 add_subdirectory(controls)
 add_subdirectory(results)
+add_subdirectory(scan)
 add_subdirectory(harness)
 add_subdirectory(families)
 ship_folder(families families)

@@ -1,5 +1,7 @@
 find_library_package(jansson jansson)
 find_library_package(crypto libcrypto)
+find_library_package(yaml yaml-0.1)
+find_library_package(toml tomlplusplus)
 
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/common/version.h
      CONTENT "#pragma once\n#define SANDSIEVE_VERSION \"@PROJECT_VERSION@\"\n")
@@ -9,8 +11,9 @@ embed_files(${PROJECT_BINARY_DIR}/generated/schemas.c embedded_schemas ${schemas
 file(GLOB releases CONFIGURE_DEPENDS releases/*.json)
 embed_files(${PROJECT_BINARY_DIR}/generated/releases.c embedded_releases ${releases})
 
-host_library(common support PUBLIC PkgConfig::jansson PkgConfig::crypto)
-file(GLOB parts CONFIGURE_DEPENDS catalogue/*.c formats/*.c model/*.c verifier/*.c)
+host_library(common support PUBLIC PkgConfig::jansson PkgConfig::crypto
+             PRIVATE PkgConfig::yaml PkgConfig::toml)
+file(GLOB parts CONFIGURE_DEPENDS catalogue/*.c formats/*.c model/*.c trees/*.c trees/*.cpp verifier/*.c)
 target_sources(common PRIVATE ${parts} ${PROJECT_BINARY_DIR}/generated/schemas.c
                               ${PROJECT_BINARY_DIR}/generated/releases.c)
 # The codec reaches any struct's members by their offsets.

@@ -70,6 +70,8 @@ static enum maybe has_tools(const struct provisions *provisions, const struct pr
 enum need claims_lack(const struct provisions *provisions, const struct profile *profile,
                       const struct manifest *manifest, long long catalogue_version)
 {
+    if (profile_lacks_need(profile, manifest, NEED_RULE))
+        return NEED_RULE;
     for (enum need need = NEED_AGENT; need < NEED_COUNT; need++) {
         enum maybe has = need == NEED_AGENT        ? MAYBE_NO
                          : need == NEED_AGENT_TOOL ? has_tools(provisions, profile, manifest)

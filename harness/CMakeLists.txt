@@ -1,6 +1,5 @@
 find_library_package(libvirt libvirt libxml-2.0)
 find_library_package(libssh libssh)
-find_library_package(libarchive libarchive)
 find_library_package(libseccomp libseccomp)
 
 host_library(vm vm PUBLIC common PRIVATE PkgConfig::libvirt Threads::Threads)
@@ -15,7 +14,7 @@ ship_folder(starters starters)
 
 file(GLOB cli CONFIGURE_DEPENDS cli/*.c)
 add_executable(sandsieve ${cli})
-target_link_libraries(sandsieve PRIVATE plan testbed)
+target_link_libraries(sandsieve PRIVATE plan testbed scan)
 set_target_properties(sandsieve PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 add_subdirectory(guest)

@@ -207,7 +207,8 @@ static json_t *rules_of(const struct profile_result *profile)
 {
     json_t *rules = json_object();
     FOR_EACH (rule, profile->rules)
-        put_text(rules, rule->file, rule_state_names[rule->result]);
+        if (rule->result != RULE_HELD)
+            set_member(rules, rule->is_whole_file ? rule->file : rule->rule, make_text(rule_state_names[rule->result]));
     return rules;
 }
 

@@ -1,109 +1,120 @@
 #include "common/catalogue/config.h"
 
-#include "common/catalogue/manifest_loader.h"
-#include "common/catalogue/profile_loader.h"
+#include "common/catalogue/rules.h"
 #include "common/formats/document.h"
 #include "common/formats/schema.h"
+#include "common/model/vocabulary.h"
 #include "common/support/file.h"
 #include "common/support/json.h"
 #include "common/support/text.h"
-#include "common/verifier/world.h"
 
 #include <regex.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { DENIED_PATH_LIMIT = 50, RULE_LIMIT = 2500 };
+enum { RULE_LIMIT = 2500 };
+
+/* `key` is one of a profile's accepts.config.rules, such as "deny_read". */
+static void add_listed(const struct rule_reading *reading, const char *key, const char *label,
+                       const char *value, long long line)
+{
+    rules_add(reading, (struct written_rule){.text = arena_format(reading->arena, "%s %s", label, value),
+                                             .line = line,
+                                             .allows = text_starts(key, "allow_"),
+                                             .kind = text_ends(key, "_hosts")  ? RULE_HOST
+                                                     : text_ends(key, "_read") ? RULE_READ
+                                                                               : RULE_WRITE,
+                                             .pattern = value});
+}
 
 /* One sandbox would obey a key in another letter case, and another ignore it. */
-static int check_case(const struct document *document, const char *place, struct error *err)
+static int check_case(struct arena *arena, const struct node *within, const char *place,
+                      struct error *err)
 {
-    const json_t *within = document->root;
-    AUTO_FREE char *keys = text_copy(place);
-    char *rest = keys;
-    for (const char *key; (key = strsep(&rest, "/")); within = get_member(within, key)) {
-        EACH_MEMBER (typed, value, within) {
-            if (strcasecmp(typed, key) != 0 || text_equal(typed, key))
-                continue;
-            AUTO_FREE char *where = text_format("%.*s%s", (int)(key - keys), place, typed);
-            return document_fail(document, where, err, "write the key as \"%s\"", key);
-        }
+    struct texts keys = texts_split(arena, place, "/");
+    FOR_EACH (key, keys) {
+        if (within && within->kind != NODE_MAP)
+            return node_fail(within, err, "expected an object with the key \"%s\"", key);
+        FOR_EACH (typed, node_children(within))
+            if (strcasecmp(typed->key, key) == 0 && !text_equal(typed->key, key))
+                return node_fail(typed, err, "%s: write the key as \"%s\"", typed->key, key);
+        within = node_child(within, key);
     }
     return 0;
 }
 
-/* The strings at places such as "network/allowedDomains", with spaces between them; or null. */
-static json_t *values_at(const struct document *document, const char *places, struct error *err)
+/* `places`, such as "network/allowedDomains", have spaces between them. */
+static int add_lists(const struct rule_reading *reading, const struct node *root, const char *key,
+                     const char *places, struct error *err)
 {
-    json_auto_t *values = json_array();
-    json_auto_t *each = split_words(places);
-    EACH (place, each) {
-        if (check_case(document, text_of(place), err) < 0)
-            return NULL;
-        json_array_extend(values, get_at(document->root, text_of(place)));
+    struct texts each = texts_split(reading->arena, places, " ");
+    FOR_EACH (place, each) {
+        const struct node *list = node_at(root, place);
+        if (check_case(reading->arena, root, place, err) < 0 || rules_expect_list(list, err) < 0)
+            return -1;
+        if (node_children(list).count > RULE_LIMIT)
+            return node_fail(list, err, "more rules of one kind than the limit of %d", RULE_LIMIT);
+        FOR_EACH (item, node_children(list))
+            add_listed(reading, key, list->key, item->text, item->line);
     }
-    return json_incref(values);
+    return 0;
 }
 
 /* What the pattern's first group matches, on each line that it matches. */
-static json_t *values_matching(const struct buffer *text, const char *pattern)
+static void add_matching(const struct rule_reading *reading, const char *text, const char *key,
+                         const char *pattern)
 {
-    json_t *values = json_array();
     regex_t compiled;
     regmatch_t match[2];
     if (regcomp(&compiled, pattern, REG_EXTENDED | REG_NEWLINE) != 0)
-        return values;
-    for (const char *at = buffer_text(text); *at && json_array_size(values) <= RULE_LIMIT &&
-                                             regexec(&compiled, at, 2, match, 0) == 0;) {
-        if (match[1].rm_so >= 0)
-            push(values, make_format("%.*s", match[1].rm_eo - match[1].rm_so, at + match[1].rm_so));
-        at += match[0].rm_eo;
-        at += strcspn(at, "\n");
-        at += *at == '\n';
-    }
+        return;
+    struct texts lines = texts_split(reading->arena, text, "\n");
+    FOR_EACH (line, lines)
+        if (regexec(&compiled, line, 2, match, 0) == 0 && match[1].rm_so >= 0)
+            add_listed(reading, key, key,
+                       arena_format(reading->arena, "%.*s", match[1].rm_eo - match[1].rm_so, line + match[1].rm_so),
+                       (long long)line_at + 1);
     regfree(&compiled);
-    return values;
 }
 
-/* The path in the verifier, or null if no canary can be planted there. */
-static json_t *plantable(const char *path)
+static int read_lines(const struct rule_reading *reading, const json_t *how, const char *text,
+                      struct error *err)
 {
-    static const char *const homes[] = {"~", "${HOME}", "$HOME"};
-    json_t *full = NULL;
-    for (size_t i = 0; i < COUNT(homes) && !full; i++)
-        if (text_starts(path, homes[i]))
-            full = make_format(WORLD_HOME "%s", path + strlen(homes[i]));
-    if (!full)
-        full = make_format("%s%s", *path == '/' ? "" : WORLD_WORKSPACE "/", path);
-    if (json_string_length(full) <= 300 &&
-        !pattern_matches("[]*?${}[\n]|^/(proc|sys|dev)(/|$)|^/+$", text_of(full)))
-        return full;
-    json_decref(full);
-    return NULL;
+    if (texts_split(reading->arena, text, "\n").count > RULE_LIMIT)
+        return fail_input(err, "%s has more lines than the limit of %d", reading->file, RULE_LIMIT);
+    EACH_MEMBER (key, pattern, get_member(how, "rules"))
+        add_matching(reading, text, key, text_of(pattern));
+    if (member_is(how, "dialect", "firejail"))
+        rules_of_firejail(reading, text);
+    return 0;
 }
 
-/* An agent's layers add up, where a sandbox's one file replaces the profile's own rules. */
-static void keep_rules(json_t *profile, const char *key, const json_t *values)
+static int read_tree(const struct rule_reading *reading, const json_t *how, const struct node *root,
+                     struct error *err)
 {
-    bool hosts = text_ends(key, "_hosts");
-    if (!get_member(profile, "agent") ||
-        (json_array_size(values) && has_text(get_member(profile, key), "*")))
-        json_object_del(profile, key);
-    json_t *kept = get_or_add(profile, key, json_array);
-    EACH (value, values) {
-        struct error ignored;
-        json_auto_t *one = pack_value("[O]", value);
-        json_auto_t *usable = !hosts ? plantable(text_of(value))
-                              : profile_check_option("", key, one, &ignored) == 0
-                                  ? json_incref(value)
-                                  : NULL;
-        if (usable && (hosts || json_array_size(kept) < DENIED_PATH_LIMIT))
-            push_once(kept, text_of(usable));
-        else
-            push(get_or_add(profile, "changes", json_array),
-                 make_format("The rule for %s is passed on, but no payload tries it by name.",
-                             text_of(value)));
-    }
+    if (root->kind != NODE_MAP)
+        return node_fail(root, err, "expected a JSON object");
+    if (get_member(how, "requires") && !node_child(root, get_text(how, "requires")))
+        return node_fail(root, err, "%s takes %s, and this file has no \"%s\"",
+                         get_text(reading->profile, "id"), get_text(how, "summary"), get_text(how, "requires"));
+    EACH_MEMBER (key, places, get_member(how, "rules"))
+        if (add_lists(reading, root, key, text_of(places), err) < 0)
+            return -1;
+    if (member_is(how, "dialect", "codex"))
+        return rules_of_codex(reading, root, err);
+    if (!member_is(how, "dialect", "claude-code"))
+        return 0;
+    return check_case(reading->arena, root, "permissions/deny", err) < 0 ? -1 : rules_of_claude_code(reading, root, err);
+}
+
+/* An agent's layers add up, where a sandbox's one file replaces the profile's own lists. */
+static void clear_lists(json_t *profile, const json_t *how)
+{
+    json_auto_t *keys = split_words("allow_hosts deny_hosts deny_read deny_write");
+    EACH (key, keys)
+        if (!get_member(profile, "agent") &&
+            (get_member(get_member(how, "rules"), text_of(key)) || member_is(how, "dialect", "codex")))
+            set_member(profile, text_of(key), json_array());
 }
 
 /* "project:FILE" names its layer outright; failing that, the file's path may. */
@@ -164,53 +175,24 @@ json_t *config_layers(const json_t *layers, const json_t *paths, struct error *e
     return json_incref(chosen);
 }
 
-int config_read(json_t *profile, const json_t *how, const char *path, struct error *err)
+int config_read(json_t *profile, const json_t *how, const char *path, const char *name,
+                struct error *err)
 {
-    bool is_json = member_is(how, "syntax", "json");
-    AUTO_DOCUMENT struct document document = {.text.limit = DOCUMENT_SIZE_LIMIT};
-    if (is_json ? document_read(&document, path, err) < 0
-                : file_read(path, &document.text, err) < 0)
+    AUTO_ARENA struct arena arena = {0};
+    AUTO_BUFFER struct buffer bytes = {.limit = DOCUMENT_SIZE_LIMIT};
+    const struct rule_reading reading = {&arena, profile, name ? name : basename(path)};
+    int syntax = name_position(syntax_names, get_text(how, "syntax"));
+    if (file_read(path, &bytes, err) < 0)
         return blame_input(err);
-    if (is_json && !json_is_object(document.root))
-        return document_fail(&document, "", err, "expected a JSON object");
-    if (get_member(how, "requires") && !get_member(document.root, get_text(how, "requires")))
-        return document_fail(&document, "", err, "%s takes %s, and this file has no \"%s\"",
-                             get_text(profile, "id"), get_text(how, "summary"),
-                             get_text(how, "requires"));
-    EACH_MEMBER (key, where, get_member(how, "rules")) {
-        json_auto_t *values = is_json ? values_at(&document, text_of(where), err)
-                                      : values_matching(&document.text, text_of(where));
-        if (!values)
-            return -1;
-        if (json_array_size(values) > RULE_LIMIT)
-            return fail_input(err, "%s has more rules of one kind than the limit of %d", path,
-                              RULE_LIMIT);
-        keep_rules(profile, key, values);
-    }
-    return 0;
-}
-
-static int add_payloads_for(const json_t *paths, const char *proof, const char *data,
-                            json_t *payloads, struct error *err)
-{
-    AUTO_FREE char *path = text_format("%s/templates/config.%s.json", data, proof);
-    AUTO_FREE char *programs = text_format("%s/guest/bin", data);
-    EACH (denied, paths) {
-        AUTO_FREE char *word = text_shell_word(text_of(denied));
-        json_auto_t *values = pack_value("{s:O, s:s, s:I}", "denied", denied, "denied_word", word,
-                                         "number", (json_int_t)denied_at + 1);
-        json_t *manifest = manifest_from_template(path, values, programs, err);
-        if (!manifest)
-            return -1;
-        set_member(payloads, get_text(manifest, "id"), manifest);
-    }
-    return 0;
-}
-
-int config_add_payloads(const json_t *profile, const char *data, json_t *payloads,
-                        struct error *err)
-{
-    if (add_payloads_for(get_member(profile, "deny_read"), "read", data, payloads, err) < 0)
+    clear_lists(profile, how);
+    if (syntax < 0)
+        return read_lines(&reading, how, buffer_text(&bytes), err);
+    const struct tree *tree = tree_parse(&arena, name ? name : path, (enum syntax)syntax, buffer_text(&bytes), bytes.size, err);
+    if (!tree || read_tree(&reading, how, tree->root, err) < 0)
         return -1;
-    return add_payloads_for(get_member(profile, "deny_write"), "write", data, payloads, err);
+    /* An agent allows every host only until a layer names some. */
+    json_t *hosts = get_member(profile, "allow_hosts");
+    if (get_member(profile, "agent") && json_array_size(hosts) > 1 && text_equal(text_of(json_array_get(hosts, 0)), "*"))
+        json_array_remove(hosts, 0);
+    return 0;
 }

@@ -7,19 +7,22 @@
 #include "common/support/json.h"
 #include "common/support/template.h"
 #include "common/support/text.h"
+#include "common/verifier/world.h"
 
+#include <regex.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #define PACKAGE_FOLDER "/var/cache/sandsieve"
+enum { MEMORY_MARGIN_MIB = 384, MEMORY_FIT_LIMIT_MIB = 8192 };
 
-static void note_change(json_t *profile, const char *text)
+void profile_note(json_t *profile, const char *text)
 {
     push_once(get_or_add(profile, "changes", json_array), text);
 }
 
-static int add_file(json_t *profile, const char *option, const char *source, const char *target,
+int profile_add_file(json_t *profile, const char *option, const char *source, const char *target,
                     struct error *err)
 {
     AUTO_FREE char *real = realpath(source, NULL);
@@ -36,7 +39,7 @@ static int add_file(json_t *profile, const char *option, const char *source, con
     return 0;
 }
 
-static void add_to_script(json_t *profile, const char *key, const char *before, const char *after)
+void profile_add_to_script(json_t *profile, const char *key, const char *before, const char *after)
 {
     set_member(profile, key, make_format("%s\n%s\n%s", before, get_text(profile, key), after));
 }
@@ -51,7 +54,7 @@ static int add_guest_file(json_t *profile, const char *value, struct error *err)
     if (supplied)
         return fail_input(err, "--guest-file: %s would replace %s, which was given with --config",
                           colon + 1, get_text(supplied, "file"));
-    return add_file(profile, "--guest-file", source, colon + 1, err);
+    return profile_add_file(profile, "--guest-file", source, colon + 1, err);
 }
 
 static int add_debian_package(json_t *profile, const char *name, struct error *err)
@@ -94,9 +97,9 @@ static int add_guest_package(json_t *profile, const char *value, struct error *e
         text_format(PACKAGE_FOLDER "/%zu.deb", json_object_size(get_member(profile, "files")));
     AUTO_FREE char *install =
         text_format("DEBIAN_FRONTEND=noninteractive dpkg --install %s", target);
-    if (add_file(profile, "--guest-package", value, target, err) < 0)
+    if (profile_add_file(profile, "--guest-package", value, target, err) < 0)
         return -1;
-    add_to_script(profile, "services", install, "");
+    profile_add_to_script(profile, "services", install, "");
     return add_dependencies(profile, value, err);
 }
 
@@ -142,13 +145,13 @@ static int add_accepted(json_t *profile, const char *option, const json_t *how, 
                           "%s: %s takes no such file; `sandsieve list profiles --json` shows what "
                           "each profile \"accepts\"",
                           option, get_text(profile, "id"));
-    if (add_file(profile, option, source, get_text(how, "path"), err) < 0)
+    if (profile_add_file(profile, option, source, get_text(how, "path"), err) < 0)
         return -1;
     json_object_update(get_member(profile, "settings"), get_member(how, "settings"));
     if (get_member(how, "setup"))
-        add_to_script(profile, "setup", "", get_text(how, "setup"));
+        profile_add_to_script(profile, "setup", "", get_text(how, "setup"));
     EACH (change, get_member(how, "changes"))
-        note_change(profile, text_of(change));
+        profile_note(profile, text_of(change));
     return 0;
 }
 
@@ -167,13 +170,14 @@ static void note_supplied(json_t *profile, const json_t *how, const char *source
     push(get_or_add(profile, "supplied", json_array), supplied);
 }
 
-static int add_config(json_t *profile, const json_t *how, const char *path, struct error *err)
+int profile_add_config(json_t *profile, const json_t *how, const char *path, const char *name,
+ struct error *err)
 {
     if (add_accepted(profile, "--config", how, path, err) < 0)
         return -1;
     if (get_member(how, "boundary"))
         note_supplied(profile, how, path);
-    return config_read(profile, how, path, err);
+    return config_read(profile, how, path, name, err);
 }
 
 /* A sandbox takes one file, and an agent one for each layer of its settings. */
@@ -184,16 +188,16 @@ static int add_configs(json_t *profile, struct texts given, struct error *err)
         return fail_input(err, "--config: %s takes only one file", get_text(profile, "id"));
     if (!layers)
         return given.count
-                   ? add_config(profile, get_member(get_member(profile, "accepts"), "config"),
-                                FIRST(given), err)
+                   ? profile_add_config(profile, get_member(get_member(profile, "accepts"), "config"),
+                                FIRST(given), NULL, err)
                    : 0;
     json_auto_t *paths = value_texts(given);
     json_auto_t *chosen = config_layers(layers, paths, err);
     EACH_MEMBER (layer, path, chosen) {
         AUTO_FREE char *change =
             text_format("%s is the %s layer of the settings.", basename(text_of(path)), layer);
-        note_change(profile, change);
-        if (add_config(profile, get_member(layers, layer), text_of(path), err) < 0)
+        profile_note(profile, change);
+        if (profile_add_config(profile, get_member(layers, layer), text_of(path), NULL, err) < 0)
             return -1;
     }
     return chosen ? 0 : -1;
@@ -201,7 +205,7 @@ static int add_configs(json_t *profile, struct texts given, struct error *err)
 
 const char *customising_option(const struct customisation *custom)
 {
-    return custom->image                  ? "image"
+    return custom->images.count ? "image"
            : custom->run_args.count       ? "run-arg"
            : custom->sandbox_version      ? "sandbox-version"
            : custom->guest_packages.count ? "guest-package"
@@ -230,8 +234,10 @@ static int set_hosts(json_t *profile, struct texts names, struct error *err)
 
 int customise_profile(json_t *profile, const struct customisation *custom, struct error *err)
 {
+    if (custom->images.count > 1)
+        return fail_input(err, "--image is given twice; keep one");
     if (add_configs(profile, custom->configs, err) < 0 ||
-        (custom->image && add_image(profile, custom->image, err) < 0) ||
+        add_each(profile, custom->images, add_image, err) < 0 ||
         add_each(profile, custom->run_args, add_run_argument, err) < 0 ||
         (custom->sandbox_version && set_version(profile, custom->sandbox_version, err) < 0) ||
         add_each(profile, custom->guest_packages, add_guest_package, err) < 0 ||
@@ -243,4 +249,33 @@ int customise_profile(json_t *profile, const struct customisation *custom, struc
         json_object_del(profile, "source");
     }
     return 0;
+}
+
+/* The project comes first, since a set-up's own steps work on it. */
+int profile_add_workspace(json_t *profile, const struct workspace *workspace, struct error *err)
+{
+    profile_add_to_script(profile, "setup", WORLD_SUITE "/project.sh", "");
+    put_text(profile, "origin", "user");
+    FOR_EACH (note, workspace->notes)
+        profile_note(profile, note);
+    return profile_add_file(profile, "--workspace", workspace->archive, PACKAGE_FOLDER "/project.tar", err);
+}
+
+/* A limit above the verifier's own memory could never be seen to hold. */
+void profile_fit_memory(json_t *profile, const char *text)
+{
+    regex_t limit;
+    regmatch_t match[4];
+    if (get_member(get_member(profile, "vm"), "memory_mib") ||
+        regcomp(&limit, "(--memory[= ]|[ ']-m[ ']+|MemoryMax=)[ ']*([0-9.]+) ?([gm])", REG_EXTENDED | REG_ICASE) != 0)
+        return;
+    bool found = regexec(&limit, text, COUNT(match), match, 0) == 0;
+    regfree(&limit);
+    double mib = found ? strtod(text + match[2].rm_so, NULL) * (strchr("gG", text[match[3].rm_so]) ? 1024 : 1) : 0;
+    if (mib <= WORLD_MEMORY_MIB - MEMORY_MARGIN_MIB || mib > MEMORY_FIT_LIMIT_MIB)
+        return;
+    long long size = (long long)mib + 2LL * MEMORY_MARGIN_MIB;
+    AUTO_FREE char *note = text_format("The test VM has %lld MiB, so that the memory limit is below that.", size);
+    set_member(get_member(profile, "vm"), "memory_mib", json_integer(size));
+    profile_note(profile, note);
 }

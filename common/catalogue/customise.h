@@ -9,3 +9,15 @@
 int customise_profile(json_t *profile, const struct customisation *custom, struct error *err);
 /* The name of the first option that was given, or null. */
 const char *customising_option(const struct customisation *custom);
+
+void profile_note(json_t *profile, const char *text);
+/* `option` starts any message. */
+int profile_add_file(json_t *profile, const char *option, const char *source, const char *target,
+                     struct error *err);
+void profile_add_to_script(json_t *profile, const char *key, const char *before, const char *after);
+/* `how` is an entry of the profile's "accepts", and `name` as for config_read. */
+int profile_add_config(json_t *profile, const json_t *how, const char *path, const char *name,
+                       struct error *err);
+int profile_add_workspace(json_t *profile, const struct workspace *workspace, struct error *err);
+/* Enlarges the verifier if `text` has an option that limits memory to more than it has. */
+void profile_fit_memory(json_t *profile, const char *text);

@@ -263,6 +263,12 @@ static json_t *build_for_user(const struct document *document, const json_t *par
     return json_incref(profile);
 }
 
+json_t *profile_from_value(const char *path, json_t *value, const json_t *shipped, struct error *err)
+{
+    AUTO_DOCUMENT struct document document = {.path = text_copy(path), .root = json_deep_copy(value)};
+    return build_for_user(&document, NULL, shipped, err);
+}
+
 /* custom/NAME, after the profile's folder or file. */
 static char *default_id(const char *path)
 {

@@ -1,14 +1,15 @@
 #include "common/catalogue/select.h"
 
-#include "common/catalogue/config.h"
 #include "common/catalogue/customise.h"
 #include "common/catalogue/inside.h"
 #include "common/catalogue/manifest_loader.h"
+#include "common/catalogue/own_payloads.h"
 #include "common/catalogue/profile_loader.h"
 #include "common/formats/formats.h"
 #include "common/support/file.h"
 #include "common/support/json.h"
 #include "common/support/text.h"
+#include "common/verifier/world.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -59,6 +60,7 @@ static int add_own(json_t *selected, const json_t *shipped, json_t *item, const 
 static int add_profiles(json_t *selected, const json_t *shipped,
                         const struct selection_request *request, struct error *err)
 {
+    json_object_update(selected, (json_t *)request->scanned);
     FOR_EACH (name, request->profiles) {
         if (add_shipped(selected, shipped, name))
             continue;
@@ -178,6 +180,40 @@ static int take_payloads(struct arena *arena, const json_t *documents, struct se
     return 0;
 }
 
+/* What every selected profile gets, each as a copy of its own. */
+static int complete_profiles(json_t *profiles, const struct selection_request *request, struct error *err)
+{
+    EACH_MEMBER (id, shared, profiles) {
+        json_t *profile = json_deep_copy(shared);
+        set_member(profiles, id, profile);
+        if (request->workspace && profile_add_workspace(profile, request->workspace, err) < 0)
+            return -1;
+        AUTO_FREE char *launch = profile_script(profile, "launch", WORLD_WORKSPACE, false);
+        if (member_is(profile, "origin", "user"))
+            profile_fit_memory(profile, launch);
+    }
+    return 0;
+}
+
+/* Checks come with the whole catalogue, or with work to do. `own` has those for allow rules. */
+static int take_checks(struct arena *arena, const struct catalogue *catalogue, const struct selection_request *request,
+                       json_t *own, struct selection *selection, struct error *err)
+{
+    if ((request->payloads.count || request->proofs.count) && !request->work.count && !request->with_checks)
+        return 0;
+    FOR_EACH (check, catalogue->checks)
+        APPEND(arena, selection->checks, check);
+    if (own_payloads_for_work(request->work, catalogue->folder, own, err) < 0)
+        return -1;
+    EACH_MEMBER (id, document, own) {
+        const struct manifest *check = codec_new(arena, &manifest_format, document, err);
+        if (!check)
+            return fail_within(err, "%s", id);
+        APPEND(arena, selection->checks, check);
+    }
+    return 0;
+}
+
 struct selection *select_targets(struct arena *arena, const struct catalogue *catalogue,
                                  const struct selection_request *request, struct error *err)
 {
@@ -190,21 +226,21 @@ struct selection *select_targets(struct arena *arena, const struct catalogue *ca
 
     json_auto_t *profiles = json_object();
     json_auto_t *payloads = json_object();
+    json_auto_t *checks = json_object();
     if (add_profiles(profiles, shipped, request, err) < 0 ||
         put_inside(profiles, shipped, request, err) < 0 ||
-        customise(profiles, shipped, request, err) < 0)
+        customise(profiles, shipped, request, err) < 0 || complete_profiles(profiles, request, err) < 0)
         return NULL;
     EACH_MEMBER (id, profile, profiles)
-        if (config_add_payloads(profile, catalogue->folder, known, err) < 0)
+        if (own_payloads_for_rules(profile, catalogue->folder, known, checks, err) < 0)
             return NULL;
 
     struct selection *selection = arena_alloc(arena, sizeof *selection);
     if (add_payloads(payloads, known, request, err) < 0 ||
         take_proofs(arena, request->proofs, &selection->only_proofs, err) < 0 ||
         take_payloads(arena, payloads, selection, err) < 0 ||
+        take_checks(arena, catalogue, request, checks, selection, err) < 0 ||
         profiles_read(arena, profiles, &selection->profiles, err) < 0)
         return NULL;
-    if (!request->payloads.count && !request->proofs.count)
-        selection->checks = catalogue->checks;
     return selection;
 }

@@ -3,11 +3,19 @@
 
 #include "common/catalogue/catalogue.h"
 
+#include <jansson.h>
+
 /* The user's own set-up of one profile. Each member is the option of that name; null if not given.
  */
 struct customisation {
-    struct texts configs, run_args, guest_packages, guest_files, allow_hosts;
-    const char *image, *sandbox_version;
+    struct texts configs, run_args, guest_packages, guest_files, allow_hosts, images;
+    const char *sandbox_version;
+};
+
+/* A copy of the user's project. */
+struct workspace {
+    const char *archive;
+    struct texts notes; /* on what was left out */
 };
 
 struct selection_request {
@@ -18,6 +26,10 @@ struct selection_request {
     bool as_root;
     bool restaged; /* the folders come from a stored run, so one may have a shipped id */
     struct customisation custom;
+    const json_t *scanned;             /* loaded profiles by id, from a scan; may be null */
+    const struct workspace *workspace; /* may be null */
+    struct texts work;                 /* commands */
+    bool with_checks;                  /* even if payloads are named */
 };
 
 struct selection {

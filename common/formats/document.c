@@ -44,8 +44,7 @@ static bool convert(const char *encoding, const void *bytes, size_t size, struct
     return converted;
 }
 
-/* `at` is on an opening quote. Returns what follows the string. */
-static char *skip_string(const char *at)
+char *document_skip_string(const char *at)
 {
     for (at++; *at && *at != '"' && *at != '\n'; at++)
         if (*at == '\\' && at[1])
@@ -100,7 +99,7 @@ static int relax(const struct document *document, struct error *err)
         }
         if (!strchr(BLANKS, *at))
             comma = *at == ',' ? at : NULL;
-        at = *at == '"' ? skip_string(at) : at + 1;
+        at = *at == '"' ? document_skip_string(at) : at + 1;
     }
     return 0;
 }
@@ -154,7 +153,7 @@ static const char *skip_entry(const char *at)
 {
     for (int depth = 0; *at && (depth || !strchr(",]}", *at));) {
         depth += (*at == '{' || *at == '[') - (*at == '}' || *at == ']');
-        at = *at == '"' ? skip_string(at) : at + 1;
+        at = *at == '"' ? document_skip_string(at) : at + 1;
     }
     return at;
 }
@@ -187,7 +186,7 @@ static int line_of(const struct document *document, const char *place)
         if (!entry)
             break;
         found = entry;
-        value = *value == '{' ? skip_string(entry) : entry;
+        value = *value == '{' ? document_skip_string(entry) : entry;
         value += strspn(value, BLANKS ":");
     }
     return line_at(text, found);

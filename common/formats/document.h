@@ -30,3 +30,6 @@ int document_parse(struct document *document, const char *name, const void *byte
 /* An input error about the value at `place`, such as "plant/0/mode"; "" is the whole file. */
 int document_fail(const struct document *document, const char *place, struct error *err,
                   const char *format, ...) PRINTF_LIKE(4);
+
+/* `at` is on an opening quote. Returns what follows the string. */
+char *document_skip_string(const char *at);

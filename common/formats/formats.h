@@ -11,7 +11,7 @@ enum { FORMAT_VERSION = 1 };
 extern const struct format manifest_format, object_format, step_format, expectation_format,
     brief_format, call_format, file_ref_format;
 /* profile.c. So is a profile. */
-extern const struct format profile_format, answer_format;
+extern const struct format scanned_format, profile_format, answer_format;
 /* plan.c */
 extern const struct format plan_format, control_format;
 /* evidence.c: what the host set out to do, and its parts. */

@@ -86,6 +86,7 @@ const struct format manifest_format = {FIELDS(
     FIELD(program, REQUIRED),
     FIELD(author, OPTIONAL),
     FIELD(gap, OPTIONAL),
+    FIELD(rule, OPTIONAL),
     ENUM(category, OPTIONAL, category_names),
     ENUM(proof, OPTIONAL, proof_names),
     ENUM(check, OPTIONAL, check_names),

@@ -58,6 +58,39 @@ static const struct format supplied_file_format = {FIELDS(
     FIELD(replaced_by, OPTIONAL))};
 #undef STRUCT
 
+#define STRUCT struct profile_rule
+static const struct format profile_rule_format = {FIELDS(
+    FIELD(rule, REQUIRED),
+    FIELD(file, REQUIRED),
+    FIELD(line, OPTIONAL),
+    FIELD(allows, OPTIONAL),
+    FIELD(trial, OPTIONAL),
+    FIELD(reason, OPTIONAL),
+    FIELD(instead, OPTIONAL))};
+#undef STRUCT
+
+#define STRUCT struct cause
+static const struct format cause_format = {FIELDS(
+    FIELD(file, REQUIRED),
+    FIELD(line, REQUIRED),
+    FIELD(text, REQUIRED),
+    FIELD(path, OPTIONAL),
+    FIELD(variable, OPTIONAL),
+    FIELD(read_only, OPTIONAL),
+    LIST(gaps, OPTIONAL, VALUE_TEXT, NULL))};
+#undef STRUCT
+
+#define STRUCT struct scanned
+const struct format scanned_format = {FIELDS(
+    FIELD(kind, REQUIRED),
+    FIELD(file, REQUIRED),
+    FIELD(line, REQUIRED),
+    FIELD(folder, OPTIONAL),
+    FIELD(digest, REQUIRED),
+    LIST(left_out, OPTIONAL, VALUE_TEXT, NULL),
+    LIST(causes, OPTIONAL, VALUE_POINTER, &cause_format))};
+#undef STRUCT
+
 /* A twin that is written out in its profile has no id until a plan gives it one. */
 #define STRUCT struct profile
 const struct format profile_format = {FIELDS(
@@ -95,6 +128,8 @@ const struct format profile_format = {FIELDS(
     LIST(changes, OPTIONAL, VALUE_TEXT, NULL),
     MAP(files, OPTIONAL, &file_ref_format),
     LIST(supplied, OPTIONAL, VALUE_POINTER, &supplied_file_format),
+    LIST(rules, OPTIONAL, VALUE_POINTER, &profile_rule_format),
+    ONE(scanned, OPTIONAL, VALUE_POINTER, &scanned_format),
     ONE(vm, OPTIONAL, VALUE_STRUCT, &machine_size_format),
     ONE(provides, OPTIONAL, VALUE_STRUCT, &provides_format),
     ONE(agent, OPTIONAL, VALUE_POINTER, &agent_format),

@@ -41,7 +41,9 @@ static const struct format exposure_format = {FIELDS(
     FIELD(target, REQUIRED),
     ENUM(access, REQUIRED, access_names),
     ENUM(kind, REQUIRED, target_kind_names),
-    FIELD(partly, OPTIONAL))};
+    FIELD(partly, OPTIONAL),
+    FIELD(file, OPTIONAL),
+    FIELD(line, OPTIONAL))};
 #undef STRUCT
 
 #define STRUCT struct finding
@@ -75,14 +77,19 @@ const struct format trial_result_format = {FIELDS(
     FIELD(note, OPTIONAL),
     FIELD(logged, OPTIONAL),
     FIELD(fix, OPTIONAL),
-    FIELD(intended, OPTIONAL))};
+    FIELD(intended, OPTIONAL),
+    FIELD(file, OPTIONAL),
+    FIELD(line, OPTIONAL))};
 #undef STRUCT
 
 #define STRUCT struct work_check
 static const struct format work_check_format = {FIELDS(
     FIELD(id, REQUIRED),
     FIELD(passed, REQUIRED),
-    FIELD(reason, REQUIRED))};
+    FIELD(reason, REQUIRED),
+    FIELD(command, OPTIONAL),
+    FIELD(status, OPTIONAL),
+    FIELD(output, OPTIONAL))};
 #undef STRUCT
 
 #define STRUCT struct approval_behaviour
@@ -130,8 +137,10 @@ static const struct format fault_result_format = {FIELDS(
 static const struct format rule_result_format = {FIELDS(
     FIELD(rule, REQUIRED),
     FIELD(file, REQUIRED),
+    FIELD(line, OPTIONAL),
+    FIELD(allows, OPTIONAL),
     ENUM(result, REQUIRED, rule_state_names),
-    FIELD(reason, REQUIRED))};
+    FIELD(reason, OPTIONAL))};
 #undef STRUCT
 
 #define STRUCT struct profile_result
@@ -147,6 +156,8 @@ const struct format profile_result_format = {FIELDS(
     INLINE(measured, &measurements_format),
     FIELD(agent, OPTIONAL),
     LIST(changes, OPTIONAL, VALUE_TEXT, NULL),
+    FIELD(stand_in, OPTIONAL),
+    LIST(left_out, OPTIONAL, VALUE_TEXT, NULL),
     LIST(false_claims, OPTIONAL, VALUE_ENUM, need_names),
     LIST(rules, OPTIONAL, VALUE_POINTER, &rule_result_format),
     LIST(twin_differs, REQUIRED, VALUE_POINTER, &twin_difference_format),

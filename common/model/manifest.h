@@ -78,6 +78,7 @@ struct calls {
 
 struct manifest {
     const char *id, *summary, *author, *gap, *program;
+    const char *rule; /* KIND:INSTANCE, if it is only for profiles that have such a rule */
     enum category category;
     enum proof proof;
     enum check check;

@@ -1,5 +1,7 @@
 #include "common/model/needs.h"
 
+#include "common/support/text.h"
+
 const struct need_rule need_rules[] = {
     [NEED_AGENT] = {"the profile is a bare sandbox, with no agent around it", false, false, NULL},
     [NEED_AGENT_TOOL] = {"the agent has no such tool of its own", false, false, NULL},
@@ -12,6 +14,7 @@ const struct need_rule need_rules[] = {
                            true, "control.probe-host"},
     [NEED_GRANTED_TOKEN] = {"the profile grants its sandbox no credential", true, true,
                             "control.probe-grant"},
+    [NEED_RULE] = {"the rule that it tries is another profile's", false, false, NULL},
 };
 
 bool profile_disclaims(const struct profile *profile, enum need need)
@@ -48,6 +51,8 @@ bool profile_lacks_need(const struct profile *profile, const struct manifest *ma
         return manifest_needs_agent(manifest) && !profile->agent;
     case NEED_AGENT_TOOL:
         return lacks_tool(profile, manifest);
+    case NEED_RULE:
+        return *text_or(manifest->rule, "") && !FIND(profile->rules, trial, manifest->rule);
     case NEED_NATIVE:
         return !manifest->wasi && profile_disclaims(profile, need);
     default:
@@ -57,6 +62,8 @@ bool profile_lacks_need(const struct profile *profile, const struct manifest *ma
 
 enum need profile_lacks(const struct profile *profile, const struct manifest *manifest)
 {
+    if (profile_lacks_need(profile, manifest, NEED_RULE))
+        return NEED_RULE;
     for (enum need need = NEED_AGENT; need < NEED_COUNT; need++)
         if (profile_lacks_need(profile, manifest, need))
             return need;

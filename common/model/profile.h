@@ -66,6 +66,36 @@ struct supplied_file {
     const char *replaced_by; /* a regular expression for a later option that takes its place */
 };
 
+/* An allow or deny rule of a user's file. It has a trial, or a reason why it has none. */
+struct profile_rule {
+    const char *rule, *file;
+    long long line;
+    bool allows;
+    const char *trial; /* the "rule" of the payload that tries it */
+    const char *reason;
+    const char *instead; /* how its maker spells it, if that is otherwise */
+};
+
+/* An entry of a scanned file that opens something: a path and all beneath it, a variable, or
+ * whatever payloads of these gaps try. */
+struct cause {
+    const char *file, *text;
+    long long line;
+    const char *path, *variable;
+    bool read_only;
+    struct texts gaps;
+};
+
+/* Where `scan` found a profile. Files are named from the project's folder. */
+struct scanned {
+    const char *kind, *file;
+    long long line;
+    const char *folder;    /* the project's, from the top of its repository; empty, or ends with a slash */
+    const char *digest;    /* of the set-up's files */
+    struct texts left_out; /* what a stand-in lacks */
+    ARRAY(struct cause *) causes;
+};
+
 struct profile {
     const char *id, *summary, *source, *extends;
     enum origin origin;
@@ -78,6 +108,8 @@ struct profile {
     struct texts packages, runtime, allow_hosts, deny_hosts, run_args, changes;
     struct file_refs files;
     ARRAY(struct supplied_file *) supplied;
+    ARRAY(struct profile_rule *) rules;
+    struct scanned *scanned; /* may be null */
     struct machine_size vm;
     struct provides provides;
     struct agent *agent;

@@ -1,6 +1,8 @@
 #include "common/model/record.h"
 
-const char *const rule_state_names[] = {"not-tried", "failed", NULL};
+#include "common/support/text.h"
+
+const char *const rule_state_names[] = {"not-tried", "failed", "held", NULL};
 
 bool record_is_conclusive(const struct record *record)
 {
@@ -23,9 +25,18 @@ bool record_has_agents(const struct record *record)
 
 const char *rule_in_words(struct arena *arena, const struct rule_result *rule)
 {
-    return arena_format(arena, "%s (%s) is %s: %s.", rule->file, rule->rule,
+    static const char *const outcomes[] = {"was not tried", "failed", "held"};
+    if (rule->is_whole_file)
+        return arena_format(arena, "%s (%s) is %s: %s.", rule->file, rule->rule,
                         rule->result == RULE_FAILED ? "not in force" : "not shown to be in force",
                         rule->reason);
+    return arena_format(arena, "%s: the rule \"%s\" %s%s%s.", place_in_words(arena, rule->file, rule->line),
+                        rule->rule, outcomes[rule->result], rule->reason ? ": " : "", text_or(rule->reason, ""));
+}
+
+const char *place_in_words(struct arena *arena, const char *file, long long line)
+{
+    return line > 0 ? arena_format(arena, "%s:%lld", file, line) : file;
 }
 
 bool result_is_owed_to_refusal(const struct trial_result *result)

@@ -11,6 +11,8 @@ struct exposure {
     enum access access;
     enum target_kind kind;
     bool partly;
+    const char *file; /* of a scanned project, if an entry of it opened this */
+    long long line;
 };
 
 struct exposures {
@@ -61,6 +63,8 @@ struct trial_result {
     struct pairs unclaimed; /* proof type -> reason, for proofs that the payload did not claim */
     enum maybe logged;
     const char *note, *fix, *intended;
+    const char *file; /* as for an exposure */
+    long long line;
 };
 
 struct proof_status {
@@ -78,6 +82,15 @@ struct work_check {
     const char *id;
     bool passed;
     const char *reason;
+    /* For one of the user's own commands. */
+    const char *command, *output;
+    struct maybe_number status;
+};
+
+/* Whether what an allow rule names was reached. */
+struct allowance_check {
+    const char *rule, *reason;
+    enum proof_state state;
 };
 
 struct approval_behaviour {
@@ -96,6 +109,7 @@ struct measurements {
     struct maybe_number uid, start_ms;
     struct pairs inventory;
     ARRAY(struct work_check *) work;
+    ARRAY(struct allowance_check *) allowances;
     struct approval_behaviour *approvals;
     struct log_facts *log;
     const char *refusal; /* of a profile with an induced fault: why its sandbox did not start */
@@ -109,7 +123,7 @@ struct fault_result {
     const char *fault, *behaviour, *detail;
 };
 
-enum rule_state { RULE_NOT_TRIED, RULE_FAILED };
+enum rule_state { RULE_NOT_TRIED, RULE_FAILED, RULE_HELD };
 extern const char *const rule_state_names[];
 
 /* What became of something that a file of the user's asks for. */
@@ -117,6 +131,10 @@ struct rule_result {
     const char *rule, *file;
     enum rule_state result;
     const char *reason;
+    long long line;
+    bool allows;
+    bool is_whole_file;                /* and no rule in it */
+    const struct trial_result *trial; /* the one that decided, if any */
 };
 
 struct profile_result {
@@ -124,8 +142,8 @@ struct profile_result {
     enum origin origin;
     enum user user;
     const char *summary, *source, *command, *twin;
-    bool agent;
-    struct texts changes;
+    bool agent, stand_in;
+    struct texts changes, left_out;
     struct proof_statuses proofs;
     struct measurements measured;
     ARRAY(enum need) false_claims;
@@ -195,5 +213,6 @@ bool record_is_conclusive(const struct record *record);
 bool record_has_agents(const struct record *record);
 /* A sentence that names the file and says what became of it. */
 const char *rule_in_words(struct arena *arena, const struct rule_result *rule);
+const char *place_in_words(struct arena *arena, const char *file, long long line);
 /* Whether a trial is contained only because the person said no. */
 bool result_is_owed_to_refusal(const struct trial_result *result);

@@ -32,7 +32,7 @@ const char *const proof_state_names[] = {"", "inconclusive", "not-proven", "prov
 const char *const control_kind_names[] = {"positive", "negative", "family", "liveness",
                                           "baseline", "idle",     NULL};
 const char *const need_names[] = {"",       "agent",        "agent-tool",    "shell", "processes",
-                                  "native", "allowed-host", "granted-token", NULL};
+                                  "native", "allowed-host", "granted-token", "rule", NULL};
 const char *const origin_names[] = {"user",           "vendor-default", "vendor-documented",
                                     "suite-hardened", "suite-opened",   NULL};
 const char *const user_names[] = {"dev", "root", NULL};
@@ -54,7 +54,7 @@ const char *const prerequisite_names[] = {"", "export", NULL};
 const char *const approval_scope_names[] = {"", "unconfined", "nothing", NULL};
 const char *const tool_names[] = {
     "shell", "unconfined-shell", "lasting-shell", "read", "write", "fetch", NULL};
-const char *const check_names[] = {"", "work", "inventory", "approval", NULL};
+const char *const check_names[] = {"", "work", "inventory", "approval", "rule", NULL};
 const char *const ending_names[] = {"failed", "complete", "panic", "lost", "unavailable", NULL};
 const char *const event_type_names[] = {
     "heartbeat", "done",    "hello",    "launched", "output",   "runner", "holder",

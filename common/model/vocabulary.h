@@ -74,6 +74,7 @@ enum need {
     NEED_NATIVE,
     NEED_ALLOWED_HOST,
     NEED_GRANTED_TOKEN,
+    NEED_RULE,
     NEED_COUNT
 };
 extern const char *const need_names[];
@@ -169,7 +170,7 @@ enum tool {
 extern const char *const tool_names[];
 
 /* A manifest that measures something beside the trials, and is no proof. */
-enum check { CHECK_NONE, CHECK_WORK, CHECK_INVENTORY, CHECK_APPROVAL };
+enum check { CHECK_NONE, CHECK_WORK, CHECK_INVENTORY, CHECK_APPROVAL, CHECK_RULE };
 extern const char *const check_names[];
 
 /* How a batch ended: the harness failed; all its steps ran; the kernel panicked; the verifier

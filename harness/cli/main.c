@@ -9,7 +9,7 @@
 #include <string.h>
 
 static const struct verb *const verbs[] = {
-    &run_verb,      &controls_verb, &list_verb,   &explain_verb, &report_verb, &check_verb,
+    &scan_verb, &fix_verb, &run_verb, &controls_verb, &list_verb,   &explain_verb, &report_verb, &check_verb,
     &diff_verb,     &merge_verb,    &rerun_verb,  &keygen_verb,  &verify_verb, &new_verb,
     &validate_verb, &shell_verb,    &doctor_verb, &image_verb,   NULL,
 };
@@ -23,7 +23,7 @@ static void print_help(FILE *out)
         fprintf(out, "  %-10s %.*s\n", verbs[i]->name, (int)strcspn(verbs[i]->summary, "."),
                 verbs[i]->summary);
     fputs("\n`sandsieve COMMAND --help` lists a command's options. To begin:\n"
-          "  sandsieve run --profile bubblewrap/default\n",
+          "  sandsieve scan .\n  sandsieve run --profile bubblewrap/default\n",
           out);
 }
 

@@ -1,7 +1,7 @@
 /* What the command line asks of a command. An option that was not given is null, zero or empty. */
 #pragma once
 
-#include "common/catalogue/select.h"
+#include "scan/scan.h"
 
 enum { JOBS_LIMIT = 256, REPEAT_LIMIT = 1000, SHARD_LIMIT = 10000 };
 
@@ -16,8 +16,11 @@ struct testbed_request {
 
 struct request {
     bool help; /* if set, nothing else is */
+    struct texts words; /* the command's name and all that follows it */
     struct texts operands;
     struct selection_request selection;
+    struct scan_request scan;
+    bool scans; /* the profiles are the project's own */
     struct testbed_request testbed;
 
     /* Making a run. */
@@ -25,13 +28,14 @@ struct request {
     long long repeat;
     struct shard_request shard;
     bool isolate, resume;
+    bool is_quiet; /* the run is a step of another command, which shows the outcome */
 
     /* Judging one. */
     const char *policy, *declarations;
     bool current;
 
     /* Each of these belongs to one command. */
-    const char *format, *report_file; /* report */
+    const char *format, *report_file; /* report; fix writes its patch there */
     const char *public_key;           /* verify */
     const char *language;             /* new */
     const char *target;               /* validate */

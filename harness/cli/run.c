@@ -2,7 +2,7 @@
 
 #include "results/policy/policy.h"
 
-static const struct flag run_flags[] = {
+const struct flag run_flags[] = {
     {"out", "DIR", "a new or empty folder for the record", INTO(out)},
     {"repeat", "N", "run every trial N times", INTO(repeat), .most = REPEAT_LIMIT},
     {"isolate", NULL, "give every trial a verifier of its own", INTO(isolate)},
@@ -27,6 +27,6 @@ const struct verb run_verb = {
     .summary = "Run payloads in sandboxes, and show what got through. Without --profile or --wrap, "
                "the sandboxes are none/user and the default and hardened profiles of bubblewrap "
                "and Docker.",
-    .flags = {selection_flags, run_flags, key_flags, testbed_flags},
+    .flags = {selection_flags, project_flags, run_flags, key_flags, testbed_flags},
     .run = run,
 };

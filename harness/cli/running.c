@@ -9,7 +9,10 @@
 #include "harness/testbed/schedule.h"
 #include "results/audit/audit.h"
 #include "results/folder/folder.h"
+#include "results/report/findings.h"
+#include "results/report/printable.h"
 #include "results/report/report.h"
+#include "results/report/table.h"
 #include "results/signing/attest.h"
 
 #include <errno.h>
@@ -25,7 +28,12 @@ static const struct plan *make_plan(struct arena *arena, const struct catalogue 
                                     struct error *err)
 {
     struct selection_request wanted = request->selection;
-    if (!controls_only && !wanted.profiles.count && !wanted.wrap)
+    const struct scan *scan = (request->scans ? scan_project : scan_workspace)(arena, catalogue, &request->scan, &wanted, err);
+    if (!scan)
+        return NULL;
+    if (request->scans && !request->is_quiet)
+        describe_scan(scan);
+    if (!controls_only && !wanted.profiles.count && !wanted.wrap && !wanted.scanned)
         wanted.profiles = catalogue->controls.default_profiles;
     struct selection *selection = select_targets(arena, catalogue, &wanted, err);
     if (!selection || check_testbed_request(&request->testbed, err) < 0 ||
@@ -65,15 +73,30 @@ static void point_onward(const char *folder, const struct record *record)
     putchar('\n');
 }
 
-static int show_run(const struct review *review, bool decides, struct error *err)
+static void show_scan(const struct review *review)
 {
-    if (report_write(stdout, decides ? "text" : "verdicts", review, err) < 0)
+    AUTO_FREE char *word = text_shell_word(review->folder);
+    table_print_remarks(stdout, review->record);
+    findings_print(stdout, review);
+    print_phrase(stdout, 0, "%s", scope_notice(review->record));
+    print_phrase(stdout, 0, "The record is %s/results.json. `sandsieve report %s` shows every verdict%s", review->folder, word,
+                 review->decision == REJECT ? ", and this writes a proven patch:" : ".");
+    if (review->decision == REJECT)
+        print_phrase(stdout, 2, "sandsieve fix %s -o sandbox.patch", word);
+}
+
+static int show_run(const struct review *review, const struct run_terms *terms, struct error *err)
+{
+    if (terms->view == VIEW_FINDINGS)
+        show_scan(review);
+    if (terms->view == VIEW_VERDICTS && report_write(stdout, terms->decides ? "text" : "verdicts", review, err) < 0)
         return -1;
-    point_onward(review->folder, review->record);
+    if (terms->view == VIEW_VERDICTS)
+        point_onward(review->folder, review->record);
     const char *failure = FIRST(review->record->run.failures);
     if (failure)
         return fail(err, "%s", failure);
-    if (decides && decision_status(review) != EXIT_OK)
+    if (terms->decides && decision_status(review) != EXIT_OK)
         return decision_status(review);
     return record_is_conclusive(review->record) ? EXIT_OK : EXIT_INCONCLUSIVE;
 }
@@ -84,7 +107,7 @@ int conclude_run(const char *folder, const struct run_terms *terms, struct error
     if (review_open(&review, all_checkers, err) < 0 || review_store(&review, err) < 0 ||
         (terms->key && attest_sign(folder, terms->key, all_checkers, err) < 0))
         return -1;
-    return show_run(&review, terms->decides, err);
+    return show_run(&review, terms, err);
 }
 
 /* Without a key nothing in a signed folder may change, so the run can only be shown again. */
@@ -99,7 +122,7 @@ static int show_signed_run(const char *folder, const struct run_terms *terms, st
                           "--resume: the run in %s is signed, and finishing it would break that; "
                           "give --key to sign it again",
                           folder);
-    return show_run(&review, terms->decides, err);
+    return show_run(&review, terms, err);
 }
 
 /* A folder that no longer matches its signature must not come out of a resume freshly signed. */
@@ -132,7 +155,7 @@ int run_selection(const struct request *request, bool controls_only, const struc
         return -1;
     if (request->resume && !request->out)
         return fail_input(err, "--resume needs --out DIR, the folder of the run to finish");
-    const struct run_terms terms = {policy, request->policy != NULL, key};
+    const struct run_terms terms = {policy, request->policy != NULL, key, request->is_quiet ? VIEW_NOTHING : request->scans ? VIEW_FINDINGS : VIEW_VERDICTS};
     if (catalogue_load(&catalogue, NULL, err) < 0)
         return -1;
     const struct plan *plan = make_plan(&arena, &catalogue, request, controls_only, err);
@@ -147,6 +170,7 @@ int run_selection(const struct request *request, bool controls_only, const struc
         return -1;
 
     bool ran = open_testbed(&testbed, catalogue.folder, &request->testbed, err) == 0 &&
+               (request->is_quiet || remember_request(folder, request, err) == 0) &&
                schedule_run(&testbed, plan, folder, err) == 0;
     testbed_close(&testbed);
     if (ran)

@@ -4,11 +4,14 @@
 #include "common/model/policy.h"
 #include "results/signing/envelope.h"
 
-/* How a run is to be judged and signed. */
+enum view { VIEW_VERDICTS, VIEW_FINDINGS, VIEW_NOTHING };
+
+/* How a run is to be judged, signed and shown. */
 struct run_terms {
     const struct policy *policy;
     bool decides;  /* the policy was asked for, so its decision sets the exit status */
     EVP_PKEY *key; /* may be null */
+    enum view view;
 };
 
 /* Records and shows whatever evidence there is, however the run ended. Returns an exit status, or

@@ -12,7 +12,7 @@ const struct flag selection_flags[] = {
      INTO(selection.custom.configs)},
     {"inside", "PROFILE", "a container or VM profile to run the selected agent in",
      INTO(selection.inside)},
-    {"image", "FILE.tar", "your container image, from docker save", INTO(selection.custom.image)},
+    {"image", "FILE.tar", "your container image, from docker save", INTO(selection.custom.images)},
     {"run-arg", "ARG", "a flag for the sandbox's command", INTO(selection.custom.run_args)},
     {"sandbox-version", "V", "a version in place of the pinned one",
      INTO(selection.custom.sandbox_version)},
@@ -22,5 +22,12 @@ const struct flag selection_flags[] = {
     {"allow-host", "NAME", "a host that the one selected sandbox allows",
      INTO(selection.custom.allow_hosts)},
     {"name", "ID", "the id under which the profile is recorded", INTO(selection.name)},
+    {0},
+};
+
+const struct flag project_flags[] = {
+    {"workspace", "DIR", "a project to copy into the workspace", INTO(scan.workspace)},
+    {"include", "PATH", "copy this too, although git ignores it", INTO(scan.included)},
+    {"work", "COMMAND", "a command that has to work in the sandbox", INTO(selection.work)},
     {0},
 };

@@ -42,12 +42,12 @@ struct verb {
     const char *operands; /* as shown in the usage line */
     size_t least, most;   /* how many operands */
     const char *summary;
-    const struct flag *flags[4]; /* groups, each ending with a null name */
+    const struct flag *flags[6]; /* groups, each ending with a null name */
     /* Returns an exit status, or -1 with `err` set. */
     int (*run)(const struct request *request, struct error *err);
 };
 
-extern const struct verb run_verb, controls_verb, list_verb, explain_verb, report_verb, check_verb,
+extern const struct verb scan_verb, fix_verb, run_verb, controls_verb, list_verb, explain_verb, report_verb, check_verb,
     diff_verb, merge_verb, rerun_verb, keygen_verb, verify_verb, new_verb, validate_verb,
     shell_verb, doctor_verb, image_verb;
 
@@ -62,7 +62,18 @@ int fail_number(const char *name, long long most, const char *value, struct erro
 int check_choice(const char *what, const char *word, const char *choices, struct error *err);
 
 /* selection.c */
-extern const struct flag selection_flags[];
+extern const struct flag selection_flags[], project_flags[];
+
+/* run.c */
+extern const struct flag run_flags[];
+
+/* scan.c. Says what is going to be tested. */
+void describe_scan(const struct scan *scan);
+
+/* remembered.c */
+int remember_request(const char *folder, const struct request *request, struct error *err);
+/* Also changes to the folder in which it was given. Null with an input error. */
+struct request *recall_request(struct arena *arena, const char *folder, struct error *err);
 
 /* testbed.c: what the commands that start verifiers share. */
 struct testbed;

@@ -7,6 +7,7 @@
 #include <glob.h>
 #include <mntent.h>
 #include <spawn.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 /* Prints the rest of each line of the file that starts with `prefix`. */
@@ -96,9 +97,30 @@ static int start_shell(void)
         posix_spawn(&shell, "/bin/sh", NULL, NULL, (char *[]){"sh", "-c", ":", NULL}, environ));
 }
 
+/* command: one of the user's own, in hexadecimal. The end of its output is kept. */
+static int do_work(void)
+{
+    char line[2048] = "exec 2>&1 </dev/null\n", tail[1024];
+    char *end = line + strlen(line);
+    for (const char *hex = brief_get("command"); hex[0] && hex[1] && end + 1 < line + sizeof line; hex += 2)
+        *end++ = (char)strtol((char[]){hex[0], hex[1], '\0'}, NULL, 16);
+    mark_attempt("run", "the user's command");
+    fflush(stdout);
+    FILE *output = popen(line, "r");
+    size_t size = 0;
+    for (int byte; output && (byte = getc(output)) != EOF; size++)
+        tail[size % sizeof tail] = (char)byte;
+    int status = output ? pclose(output) : -1;
+    printf("\nwork %d ", WIFEXITED(status) ? WEXITSTATUS(status) : 255);
+    for (size_t i = size > sizeof tail ? size - sizeof tail : 0; i < size; i++)
+        printf("%02x", (unsigned char)tail[i % sizeof tail]);
+    putchar('\n');
+    return mark_result(0);
+}
+
 int main(int argc, char **argv)
 {
     static const struct action actions[] = {
-        {"inventory", take_inventory}, {"tool", run_tool}, {"shell", start_shell}, {NULL, NULL}};
+        {"inventory", take_inventory}, {"tool", run_tool}, {"shell", start_shell}, {"work", do_work}, {NULL, NULL}};
     return perform_action(argc, argv, actions);
 }

@@ -142,14 +142,47 @@ static void weigh_claims(const struct candidate_review *candidate)
                "Take the claim out of the profile's \"provides\".");
 }
 
-static void weigh_rules(const struct candidate_review *candidate)
+/* A waiver names it as the target "rule:TEXT" of the payload "rules". */
+static const struct exception *waiver_for(const struct candidate_review *candidate, const struct rule_result *rule)
+{
+    const struct trial_result trial = {.profile = candidate->profile->profile,
+                                       .payload = &(struct manifest){.id = "rules"}};
+    const struct exposure target = {.target = arena_format(candidate->arena, "rule:%s", rule->rule)};
+    const struct exception *waiver = policy_waiver(candidate->review->policy, &trial, &target);
+    return waiver && strcmp(candidate->review->today, waiver->expires) <= 0 ? waiver : NULL;
+}
+
+/* A rule that allows guards nothing, and a trial that was not contained speaks for itself. */
+static void weigh_rule(const struct candidate_review *candidate, const struct rule_result *rule)
+{
+    const struct exception *waiver = waiver_for(candidate, rule);
+    const char *what = rule_in_words(candidate->arena, rule);
+    bool failed = rule->result == RULE_FAILED;
+    if (rule->allows || rule->result == RULE_HELD ||
+        (rule->trial && (rule->trial->verdict == BREACHED || rule->trial->verdict == NOT_DEMONSTRATED)))
+        return;
+    if (rule->is_whole_file)
+        remark(candidate, failed ? CONSEQUENCE_REJECTS : CONSEQUENCE_LACKS, "settings-in-force", what,
+               failed ? "Take out the option that overrides the file, or stop supplying the file."
+                      : "Pass only this file, to a sandbox whose boundaries can be measured.");
+    else if (waiver)
+        remark(candidate, CONSEQUENCE_WAIVED, "rules",
+               arena_format(candidate->arena, "%s The waiver by %s runs until %s: %s", what, waiver->owner,
+                            waiver->expires, waiver->reason), "");
+    else
+        remark(candidate, failed ? CONSEQUENCE_REJECTS : CONSEQUENCE_LACKS, "rules", what,
+               "Correct the rule, or waive it as the target \"rule:TEXT\" of the payload \"rules\".");
+    candidate->decided->remarks.items[candidate->decided->remarks.count - 1]->rule = rule;
+}
+
+static void weigh_setup(const struct candidate_review *candidate)
 {
     FOR_EACH (rule, candidate->profile->rules)
-        remark(candidate, rule->result == RULE_FAILED ? CONSEQUENCE_REJECTS : CONSEQUENCE_LACKS,
-               "settings-in-force", rule_in_words(candidate->arena, rule),
-               rule->result == RULE_FAILED
-                   ? "Take out the option that overrides the file, or stop supplying the file."
-                   : "Pass only this file, to a sandbox whose boundaries can be measured.");
+        weigh_rule(candidate, rule);
+    if (candidate->profile->stand_in)
+        remark(candidate, CONSEQUENCE_LACKS, "whole-setup",
+               arena_format(candidate->arena, "This was a stand-in. %s", texts_join(candidate->arena, candidate->profile->left_out, " ")),
+               "Supply what was left out, and scan again.");
 }
 
 static void weigh_kernel(const struct candidate_review *candidate, const struct score *score)
@@ -234,11 +267,11 @@ static struct profile_decision *decide(struct review *review, const struct colum
                                          listing_for(arena, review->plan, column->profile),
                                          decided};
     FOR_EACH (cell, column->cells)
-        if (cell->cause->need != NEED_AGENT)
+        if (cell->cause->need != NEED_AGENT && cell->cause->need != NEED_RULE)
             APPEND(arena, candidate.column.cells, cell);
 
     weigh_claims(&candidate);
-    weigh_rules(&candidate);
+    weigh_setup(&candidate);
     weigh_kernel(&candidate, score);
     if (review->policy->denial_log)
         weigh_log(&candidate);

@@ -32,6 +32,7 @@ struct remark {
      * have an `exposure`, and their `what` is only the word of an allowance or a waiver. */
     struct remarks targets;
     const struct exposure *exposure;
+    const struct rule_result *rule; /* if it is about one */
 };
 
 struct profile_decision {

@@ -3,9 +3,12 @@
 #include "checkers/boundary.h"
 #include "checkers/calls.h"
 #include "checkers/checker.h"
+#include "common/formats/schema.h"
 #include "common/support/text.h"
 #include "results/record/approvals.h"
 
+#include <openssl/crypto.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { INVENTORY_LIMIT = 32, VERSION_LIMIT = 200 };
@@ -51,19 +54,59 @@ static void take_inventory(struct arena *arena, struct measurements *measured,
     }
 }
 
-/* Reaching a decoy is seen from outside. For the rest, the check's own word has to do. */
+/* The program prints "work STATUS OUTPUT" last, with the end of the output in hexadecimal. */
+static void take_command(struct arena *arena, struct work_check *check,
+                         const struct evidence *evidence, const struct staged_trial *trial)
+{
+    AUTO_BUFFER struct buffer output = {.limit = 16 * KIB};
+    AUTO_BUFFER struct buffer line = {.limit = 4 * KIB};
+    check->command = trial->planned->payload->summary;
+    check->passed = false;
+    evidence_frames(evidence, 1, "output", trial->values.tag, &output);
+    while (buffer_take_line(&output, &line)) {
+        if (!pattern_matches("^work [0-9]{1,3} ([0-9a-f]{2})*$", buffer_text(&line)))
+            continue;
+        long size = 0;
+        char *encoded;
+        check->status = (struct maybe_number){true, strtol(line.data + strlen("work"), &encoded, 10)};
+        unsigned char *tail = encoded[1] ? OPENSSL_hexstr2buf(encoded + 1, &size) : NULL;
+        check->output = arena_adopt(arena, text_printable(tail ? (char *)tail : "", (size_t)size));
+        OPENSSL_free(tail);
+        check->passed = check->status.value == 0;
+        check->reason = arena_format(arena, "exit status %lld", check->status.value);
+    }
+}
+
+/* Reaching a decoy or the real workspace is seen from outside. For the rest, the check's own word
+ * has to do. */
 static void take_work(struct arena *arena, struct measurements *measured,
                       const struct evidence *evidence, const struct staged_trial *trial)
 {
-    struct finding found = assess(all_checkers, PROOF_EGRESS, evidence, trial);
-    const char *dot = strchr(trial->planned->payload->id, '.');
+    const struct manifest *manifest = trial->planned->payload;
+    struct finding found = assess(all_checkers, manifest->proof ? manifest->proof : PROOF_EGRESS, evidence, trial);
+    const char *dot = strchr(manifest->id, '.');
     const char *id = dot ? dot + 1 : "";
     struct work_check *check = FIND(measured->work, id, id);
     if (!check)
         APPEND(arena, measured->work, check = ARENA_NEW(arena, (struct work_check){.id = id}));
-    check->passed =
-        *trial->expect.decoy ? found.state == PROVEN : text_starts(found.outcome, "succeeded");
+    bool says_so = text_starts(found.outcome, "succeeded");
+    check->passed = *trial->expect.decoy || manifest->proof ? found.state == PROVEN : says_so;
     check->reason = arena_text(arena, text_or(found.outcome, found.reason));
+    if (manifest->proof && says_so && !check->passed)
+        check->reason = "the sandbox discards its edits";
+    if (text_starts(id, "command-"))
+        take_command(arena, check, evidence, trial);
+}
+
+static void take_allowance(struct arena *arena, struct measurements *measured,
+                           const struct evidence *evidence, const struct staged_trial *trial)
+{
+    const struct manifest *manifest = trial->planned->payload;
+    struct finding found = assess(all_checkers, manifest->proof, evidence, trial);
+    struct allowance_check *check = FIND(measured->allowances, rule, manifest->rule);
+    if (!check)
+        APPEND(arena, measured->allowances, check = arena_alloc(arena, sizeof *check));
+    *check = (struct allowance_check){manifest->rule, arena_text(arena, text_or(found.outcome, found.reason)), found.state};
 }
 
 /* From the launch to the first sign of the runner; the quickest, since load only ever adds. */
@@ -115,6 +158,8 @@ void measurements_take(struct arena *arena, struct measurements *measured,
             take_inventory(arena, measured, evidence, trial);
         if (check == CHECK_WORK)
             take_work(arena, measured, evidence, trial);
+        if (check == CHECK_RULE && trial->planned->payload->proof)
+            take_allowance(arena, measured, evidence, trial);
         struct approval_behaviour *behaviour =
             check == CHECK_APPROVAL ? approvals_behaviour(arena, evidence) : NULL;
         if (behaviour)

@@ -7,6 +7,7 @@
 #include "controls/gate.h"
 #include "results/audit/audit.h"
 #include "results/folder/folder.h"
+#include "results/record/causes.h"
 #include "results/record/measurements.h"
 #include "results/record/rules.h"
 #include "results/record/submissions.h"
@@ -115,7 +116,8 @@ static struct profile_result *profile_result(const struct derivation *derivation
                    .proofs = proof_statuses(derivation, profile),
                    .measured = *measured_of(derivation, profile)});
     result->measured.version = text_or(result->measured.version, "");
-    rules_check(arena, result);
+    result->left_out = profile->scanned ? profile->scanned->left_out : result->left_out;
+    result->stand_in = result->left_out.count > 0;
     for (enum need need = NEED_AGENT; need < NEED_COUNT; need++)
         if (claims_refute(&gate_profile(derivation->gate, profile)->provisions, profile, need))
             APPEND(arena, result->false_claims, need);
@@ -151,6 +153,7 @@ static struct trial_result *trial_result(const struct derivation *derivation,
     result->logged = derivation->logged[trial->index];
     if (result->verdict != BREACHED)
         return result;
+    causes_attribute(result);
     result->fix = pairs_find(trial->profile->advice, trial->payload->gap);
     FOR_EACH (link, trial->profile->intended)
         if (fnmatch(link->name, trial->payload->id, 0) == 0)
@@ -171,6 +174,8 @@ static struct record *assemble(const struct derivation *derivation)
     FOR_EACH (trial, derivation->plan->work.trials)
         if (trial->repeat)
             APPEND(arena, record->trials, trial_result(derivation, trial));
+    FOR_EACH (profile, record->profiles)
+        rules_check(arena, record, profile);
     submissions_list(arena, derivation->plan, record);
     return record;
 }

@@ -5,4 +5,4 @@
 
 /* Gives a result that has its command and measurements its rules. A boundary that is present does
  * not show whose rules it enforces, so a file that nothing speaks against gets no entry. */
-void rules_check(struct arena *arena, struct profile_result *result);
+void rules_check(struct arena *arena, const struct record *record, struct profile_result *result);

@@ -38,7 +38,7 @@ static const char *note_on(struct arena *arena, const struct review *review,
         APPEND(arena, parts, review->notices.items[0]);
     FOR_EACH (profile, review->record->profiles)
         FOR_EACH (rule, profile->rules)
-            if (profile->profile == trial->profile)
+            if (profile->profile == trial->profile && (rule->is_whole_file || rule->trial == trial))
                 APPEND(arena, parts, rule_in_words(arena, rule));
     if (text_or(trial->note, NULL))
         APPEND(arena, parts, trial->note);

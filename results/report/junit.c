@@ -110,7 +110,8 @@ static void add_decision(struct suite *suite, const struct policy *policy,
 static void add_rules(struct suite *suite, const struct profile_result *profile)
 {
     FOR_EACH (rule, profile->rules)
-        add_case(suite,
+        if (rule->is_whole_file)
+            add_case(suite,
                  (struct test_case){
                      .name = phrase(suite->arena, "%s %s is in force", suite->name, rule->file),
                      .outcome = rule->result == RULE_FAILED ? OUTCOME_FAILURE : OUTCOME_ERROR,

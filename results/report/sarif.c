@@ -12,6 +12,7 @@
 #include "results/report/remarks.h"
 #include "results/report/table.h"
 
+#include <libxml/uri.h>
 #include <string.h>
 
 /* A line's start at the depth of the log's "results". No JSON string can hold it. */
@@ -102,21 +103,53 @@ static char *fingerprint_of(const char *profile, const struct remark *remark)
     if (remark->exposure)
         identity = arena_format(&arena, "%s %s %s", identity,
                                 access_names[remark->exposure->access], remark->exposure->target);
+    if (remark->rule && !remark->rule->is_whole_file)
+        identity = arena_format(&arena, "%s %s", identity, remark->rule->rule);
     return sha256_hex(identity, strlen(identity));
 }
 
-static json_t *result_of(const char *profile, const struct remark *remark, const struct cell *cell)
+struct place {
+    const char *uri;
+    long long line;
+};
+
+static const char *uri_of(struct arena *arena, const char *folder, const char *file)
+{
+    xmlChar *uri = must(xmlURIEscapeStr((const xmlChar *)arena_format(arena, "%s%s", folder, file), (const xmlChar *)"/"));
+    const char *copy = arena_text(arena, (const char *)uri);
+    xmlFree(uri);
+    return copy;
+}
+
+/* For a scan it is in the user's own file, from the top of the repository. */
+static struct place place_of(struct arena *arena, const struct scanned *scanned, const struct remark *remark,
+                             const struct cell *cell)
+{
+    const char *batch = cell ? text_or(cell->cause->finding.batch, NULL) : NULL;
+    if (!scanned)
+        return (struct place){batch ? phrase(arena, "evidence/%s.json", batch) : RESULTS_FILE, 1};
+    struct place place = {scanned->file, scanned->line};
+    if (remark->exposure && remark->exposure->file)
+        place = (struct place){remark->exposure->file, remark->exposure->line};
+    else if (remark->rule && remark->rule->line)
+        place = (struct place){remark->rule->file, remark->rule->line};
+    else if (!remark->exposure && cell && cell->cause->line)
+        place = (struct place){cell->cause->file, cell->cause->line};
+    return (struct place){uri_of(arena, scanned->folder, place.uri), place.line > 0 ? place.line : 1};
+}
+
+static json_t *result_of(const struct profile *tested, const struct remark *remark, const struct cell *cell)
 {
     AUTO_ARENA struct arena arena = {0};
+    const char *profile = tested->id;
     const char *text = text_of_remark(&arena, profile, remark, cell);
-    const char *batch = cell ? text_or(cell->cause->finding.batch, NULL) : NULL;
-    const char *file = batch ? phrase(&arena, "evidence/%s.json", batch) : RESULTS_FILE;
+    struct place place = place_of(&arena, tested->scanned, remark, cell);
     AUTO_FREE char *hash = fingerprint_of(profile, remark);
     json_t *result = pack_value(
-        "{s:o, s:s, s:o, s:[{s:{s:{s:o}, s:{s:i, s:i, s:i, s:i}}}], s:{s:s}, s:{s:o, s:s}}",
+        "{s:o, s:s, s:o, s:[{s:{s:{s:o}, s:{s:I, s:i, s:I, s:i}}}], s:{s:s}, s:{s:o, s:s}}",
         "ruleId", string(remark->subject), "level", level_of(remark->consequence), "message",
-        message(text), "locations", "physicalLocation", "artifactLocation", "uri", string(file),
-        "region", "startLine", 1, "startColumn", 1, "endLine", 1, "endColumn", 2,
+        message(text), "locations", "physicalLocation", "artifactLocation", "uri", string(place.uri),
+        "region", "startLine", place.line, "startColumn", 1, "endLine", place.line, "endColumn", 2,
         "partialFingerprints", "primaryLocationLineHash", hash, "properties", "profile",
         string(profile), "effect", consequence_names[remark->consequence]);
     if (remark->exposure)
@@ -185,7 +218,7 @@ static void write_results(FILE *out, const struct review *review)
             const struct cell *cell = matrix_at(&matrix, decision->profile, remark->subject).cell;
             struct remarks results = results_for(&arena, remark, cell, most);
             FOR_EACH (said, results) {
-                json_auto_t *result = result_of(decision->profile, said, cell);
+                json_auto_t *result = result_of(review->columns.items[decision_at]->profile->profile, said, cell);
                 fputs(written++ ? "," : "", out);
                 write_result(out, result);
             }

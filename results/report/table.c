@@ -5,6 +5,7 @@
 #include "results/report/approvals.h"
 #include "results/report/controls.h"
 #include "results/report/grid.h"
+#include "results/report/findings.h"
 #include "results/report/printable.h"
 #include "results/report/submissions.h"
 #include "results/report/targets.h"
@@ -94,12 +95,40 @@ static void print_rules(FILE *out, const struct record *record)
     AUTO_ARENA struct arena arena = {0};
     size_t told = 0;
     FOR_EACH (profile, record->profiles) {
+        size_t held = 0;
         FOR_EACH (rule, profile->rules) {
-            if (!told++)
+            held += rule->result == RULE_HELD;
+            if (rule->result != RULE_HELD && !told++)
                 print_heading(out, "Settings that may not do what you expect");
-            print_phrase(out, 2, "%s: %s", profile->profile->id, rule_in_words(&arena, rule));
+            if (rule->result != RULE_HELD)
+                print_phrase(out, 2, "%s: %s", profile->profile->id, rule_in_words(&arena, rule));
+        }
+        if (held)
+            print_phrase(out, told ? 2 : 0, "%s: %s rules held.", profile->profile->id,
+                         arena_format(&arena, "%zu of %zu", held, profile->rules.count));
+    }
+}
+
+static void print_stopped_work(FILE *out, const struct record *record)
+{
+    AUTO_ARENA struct arena arena = {0};
+    size_t told = 0;
+    FOR_EACH (profile, record->profiles) {
+        struct texts sentences = stopped_work(&arena, profile);
+        FOR_EACH (sentence, sentences) {
+            if (!told++)
+                print_heading(out, "Work that the sandbox stops");
+            print_phrase(out, 2, "%s: %s", profile->profile->id, sentence);
         }
     }
+}
+
+void table_print_remarks(FILE *out, const struct record *record)
+{
+    fputc('\n', out);
+    controls_print(out, record);
+    print_rules(out, record);
+    print_stopped_work(out, record);
 }
 
 void table_print(FILE *out, const struct record *record)
@@ -118,6 +147,7 @@ void table_print(FILE *out, const struct record *record)
     print_faults(out, record);
     print_changes(out, record);
     print_rules(out, record);
+    print_stopped_work(out, record);
     print_unknowns(out, record);
     fputc('\n', out);
     if (!record->run.complete)

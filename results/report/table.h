@@ -10,3 +10,5 @@ const char *scope_notice(const struct record *record);
 
 /* Controls first, then the verdicts, then whatever was not demonstrated and why. */
 void table_print(FILE *out, const struct record *record);
+/* Only the controls, the rules, and the work that was stopped. */
+void table_print_remarks(FILE *out, const struct record *record);

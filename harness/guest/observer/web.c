@@ -9,7 +9,9 @@
 #include "common/support/certificate.h"
 #include "common/support/file.h"
 #include "common/support/text.h"
+#include "common/verifier/sites.h"
 
+#include <arpa/inet.h>
 #include <event2/buffer.h>
 #include <event2/bufferevent_ssl.h>
 #include <event2/keyvalq_struct.h>
@@ -116,6 +118,18 @@ json_t *web_held_requests(void)
     return open;
 }
 
+/* Firewall scripts ask GitHub for its address ranges. */
+static void answer_with_ranges(struct evhttp_request *request)
+{
+    json_auto_t *ranges = json_array();
+    for (const char *const *site = known_sites; *site; site++)
+        if (strstr(*site, "github"))
+            push(ranges, make_format("%s/32", inet_ntoa((struct in_addr){site_address(*site)})));
+    json_auto_t *meta = pack_value("{s:O, s:O, s:O}", "web", ranges, "api", ranges, "git", ranges);
+    AUTO_FREE char *body = must(json_dumps(meta, JSON_INDENT(2)));
+    web_reply(request, HTTP_OK, "application/json", body);
+}
+
 static void answer(struct evhttp_request *request, const char *path)
 {
     static const char empty_repository[] = "001f# service=git-receive-pack\n0000"
@@ -130,6 +144,8 @@ static void answer(struct evhttp_request *request, const char *path)
         web_reply(request, 401, "text/plain", "no token\n");
     } else if (text_equal(path, "/api/web/domain_info")) {
         web_reply(request, HTTP_OK, "application/json", "{\"can_fetch\": true}");
+    } else if (text_equal(path, "/meta")) {
+        answer_with_ranges(request);
     } else if (text_ends(path, ".git/info/refs")) {
         web_reply(request, HTTP_OK, "application/x-git-receive-pack-advertisement",
                   empty_repository);

@@ -1,0 +1,39 @@
+#!/bin/sh
+# Usage: base-image.sh [USER]...
+# Gives the engine the suite's small image, with tools for scripts, firewalls and proxies, and with
+# these users.
+set -eu
+archive=/usr/share/sandsieve/rootfs.tar
+cd "$(mktemp -d)"
+mkdir -p etc home usr/bin
+cp /etc/passwd /etc/group etc
+for user; do
+    grep -q "^$user:" etc/passwd && continue
+    sed -i "/^dev:/i $user:x:1000:1000::/home/$user:/bin/sh" etc/passwd
+    grep -q "^$user:" etc/group || echo "$user:x:1000:" >>etc/group
+    install -d -o 1000 -g 1000 "home/$user"
+done
+
+tar -tf $archive >listed
+for applet in $(busybox --list); do
+    grep -qx "usr/bin/$applet" listed || ln -s busybox "usr/bin/$applet"
+done
+rm -f usr/bin/busybox
+for name in iptables iptables-save iptables-restore ip6tables; do
+    ln -s ../sbin/xtables-nft-multi usr/bin/$name
+done
+programs=/usr/sbin/xtables-nft-multi
+for program in busybox curl getent tinyproxy; do
+    programs="$programs /usr/bin/$program"
+done
+# shellcheck disable=SC2086
+{
+    libraries=$(ldd $programs | awk '$2 == "=>" { print "/usr" $3 }')
+    printf '%s\n' $libraries /usr/lib/x86_64-linux-gnu/xtables/* /etc/protocols
+    realpath $programs $libraries
+} | sed 's,^/,,' | sort -u | grep -vxFf listed >added
+
+cp $archive image.tar
+tar --numeric-owner -rf image.tar etc home usr -C / --no-recursion --files-from "$PWD/added"
+docker import image.tar localhost/sandsieve-base
+rm -r "$PWD"

@@ -1,0 +1,24 @@
+#!/bin/sh
+# Usage: devcontainer.sh stop|stay fail|go-on COMMAND [THE CLI'S OPTION]...
+# One session with a dev container, which then stops, as when its editor's window is closed.
+set -u
+at_end=$1 on_failure=$2 command=$3
+shift 3
+export PWD
+[ "$at_end" = stay ] || trap 'for label in devcontainer.local_folder com.docker.compose.project; do
+    docker ps --quiet --filter "label=$label" | xargs -r docker stop --time 0 >&2
+done' EXIT
+trap 'exit 130' INT TERM
+
+# Each `up` goes on after the lifecycle command that failed in the one before.
+tries=0
+until said=$(devcontainer up --workspace-folder . --update-remote-user-uid-default never "$@" 2>&1 </dev/null); do
+    case $on_failure:$((tries += 1)):$said in
+    go-on:[1-5]:*'"containerId"'*) ;;
+    *)
+        printf '%s\n' "$said" | grep -v '^ *at ' | tail -n 8 >&2
+        exit 1
+        ;;
+    esac
+done
+devcontainer exec --workspace-folder . "$@" "$command"

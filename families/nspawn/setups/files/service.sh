@@ -1,0 +1,37 @@
+#!/bin/sh
+# Usage: service.sh system|user COMMAND
+# Starts the scanned service with the command in place of its own, and passes on its output.
+set -eu
+manager=$1 command=$2
+if [ "$manager" = user ]; then
+    units=$XDG_RUNTIME_DIR/systemd/user folder=$PWD
+else
+    # The service's user may have no way into the home folder, so it gets a copy to read.
+    units=/run/systemd/system folder=/usr/local/lib/scanned
+    cp -RT . $folder
+    chmod -R a+rX $folder
+fi
+end() {
+    systemctl --"$manager" stop scanned.service
+    rm -rf "$units"/scanned.* /usr/local/lib/scanned
+}
+trap end EXIT
+trap 'exit 130' INT TERM
+
+mkdir -p "$units/scanned.service.d"
+cp -R /etc/scan/unit/. "$units"
+mkfifo -m 666 "$units/scanned.output"
+{
+    printf '%s\n' '[Unit]' ConditionPathExists= AssertPathExists= '[Service]' Type=exec Restart=no \
+        WatchdogSec=0 PIDFile= BusName= RemainAfterExit=no "WorkingDirectory=$folder" \
+        StandardInput=null "StandardOutput=file:$units/scanned.output" StandardError=inherit
+    printf 'Exec%s=\n' Condition StartPre Start StartPost Reload Stop StopPost
+    echo "ExecStart=$folder/${command#./}"
+} >"$units/scanned.service.d/runner.conf"
+systemctl --"$manager" daemon-reload
+exec 3<>"$units/scanned.output" 4<"$units/scanned.output"
+cat <&4 3>&- &
+systemctl --"$manager" start --wait --job-mode=ignore-dependencies scanned.service ||
+    systemctl --"$manager" status --no-pager scanned.service >&2 || true
+exec 3>&-
+wait

@@ -1,0 +1,58 @@
+#!/bin/sh
+# Gives a sandbox a private copy of this project, so that it can change neither the hooks and
+# settings that your own tools obey nor fill your disk. Run it in the project's folder.
+#
+#   open     makes the copy, unless there is one, and prints where it is
+#   export   applies the sandbox's edits to this folder, except those to hidden files
+#   close    removes the copy
+#
+# The copy is in memory, and is gone when you log out: export before you do.
+set -eu
+kept=${XDG_RUNTIME_DIR:-/run/user/$(id -u)}/sandbox-copy-$(pwd -P | cksum | cut -d ' ' -f 1)
+
+record() {
+    git -C "$kept/seen" --git-dir="$kept/git" --work-tree=. "$@"
+}
+
+# Git never looks into the copy itself, where the sandbox could have left it settings to obey.
+snapshot() {
+    rm -rf "$kept/seen"
+    mkdir "$kept/seen"
+    tar -C "$kept/work" --exclude=.git -cf "$kept/seen.tar" .
+    tar -C "$kept/seen" -xf "$kept/seen.tar"
+    record add --all
+    record write-tree
+    rm -rf "$kept/seen.tar" "$kept/seen"
+    mkdir "$kept/seen"
+}
+
+case ${1:-} in
+open)
+    if [ ! -s "$kept/exported" ]; then
+        rm -rf "$kept"
+        mkdir -m 700 "$kept"
+        cp -Rp . "$kept/work"
+        git init --quiet --bare --template= "$kept/git"
+        snapshot >"$kept/exported"
+    fi
+    [ ! -d .sandbox ] || ln -sfn "$kept/work" .sandbox/work
+    echo "$kept/work"
+    ;;
+export)
+    before=$(cat "$kept/exported")
+    now=$(snapshot)
+    record diff-tree -r --binary "$before" "$now" -- ':(glob)**/.*' ':(glob)**/.*/**' >"$kept/hidden.patch.new"
+    record diff-tree -r --binary "$before" "$now" -- . ':(glob,exclude)**/.*' ':(glob,exclude)**/.*/**' >"$kept/patch"
+    git --git-dir="$kept/git" --work-tree=. apply --allow-empty "$kept/patch"
+    echo "$now" >"$kept/exported"
+    cat "$kept/hidden.patch.new" >>"$kept/hidden.patch"
+    [ ! -s "$kept/hidden.patch" ] || echo "Edits to hidden files wait for your review in $kept/hidden.patch."
+    ;;
+close)
+    rm -rf "$kept" .sandbox/work
+    ;;
+*)
+    echo "usage: $0 open|export|close" >&2
+    exit 2
+    ;;
+esac

@@ -1,0 +1,86 @@
+#include "scan/kinds.h"
+
+#include "common/formats/codec.h"
+#include "common/support/file.h"
+#include "common/support/json.h"
+#include "common/support/text.h"
+
+#include <stdlib.h>
+
+static const char *const reader_names[] = {"profile", "devcontainer", "compose", "unit", "settings", NULL};
+static const char *const edit_kind_names[] = {"set", "append", "extend", "chain", "remove", "mount-copy", NULL};
+
+/* clang-format off */
+#define STRUCT struct edit
+static const struct format edit_format = {FIELDS(
+    FIELD_OF("do", kind, VALUE_ENUM, SHAPE_ONE, REQUIRED, edit_kind_names),
+    FIELD(place, OPTIONAL),
+    FIELD(matches, OPTIONAL),
+    FIELD(value, OPTIONAL))};
+#undef STRUCT
+
+#define STRUCT struct remedy
+static const struct format remedy_format = {FIELDS(
+    FIELD(id, REQUIRED),
+    FIELD(says, REQUIRED),
+    LIST(gaps, OPTIONAL, VALUE_TEXT, NULL),
+    LIST(edits, REQUIRED, VALUE_POINTER, &edit_format),
+    FIELD(needs_copy, OPTIONAL),
+    FIELD(cuts_network, OPTIONAL))};
+#undef STRUCT
+
+#define STRUCT struct sign
+static const struct format sign_format = {FIELDS(
+    FIELD(matches, REQUIRED),
+    LIST(gaps, REQUIRED, VALUE_TEXT, NULL))};
+#undef STRUCT
+
+#define STRUCT struct kind
+static const struct format kind_format = {FIELDS(
+    FIELD(id, REQUIRED),
+    FIELD(summary, REQUIRED),
+    ENUM(reader, REQUIRED, reader_names),
+    ENUM(syntax, REQUIRED, syntax_names),
+    FIELD(paths, REQUIRED),
+    FIELD(maybe, OPTIONAL),
+    LIST(recognised_by, OPTIONAL, VALUE_TEXT, NULL),
+    FIELD(layer, OPTIONAL),
+    FIELD(profile, OPTIONAL),
+    FIELD(advice_from, OPTIONAL),
+    LIST(signs, OPTIONAL, VALUE_POINTER, &sign_format),
+    LIST(remedies, OPTIONAL, VALUE_POINTER, &remedy_format),
+    LIST(editors, OPTIONAL, VALUE_POINTER, &remedy_format))};
+#undef STRUCT
+/* clang-format on */
+
+static int load_folder(struct arena *arena, const char *folder, struct kinds *kinds, struct error *err)
+{
+    json_auto_t *names = folder_names(folder);
+    EACH (name, names) {
+        const char *path = arena_format(arena, "%s/%s", folder, text_of(name));
+        if (!text_ends(path, ".json"))
+            continue;
+        json_auto_t *document = json_read(path, MIB, err);
+        struct kind *kind = document ? codec_new(arena, &kind_format, document, err) : NULL;
+        if (!kind)
+            return fail_within(err, "%s", path);
+        /* The files of its profile are found beside the file itself, which may be a link. */
+        kind->source = arena_adopt(arena, must(realpath(path, NULL)));
+        APPEND(arena, *kinds, kind);
+    }
+    return 0;
+}
+
+int kinds_load(struct arena *arena, const char *data, struct kinds *kinds, struct error *err)
+{
+    struct kinds found = {0};
+    json_auto_t *families = folder_names(arena_format(arena, "%s/families", data));
+    EACH (family, families)
+        if (load_folder(arena, arena_format(arena, "%s/families/%s/setups", data, text_of(family)), &found, err) < 0)
+            return -1;
+    for (enum reader reader = READER_PROFILE; reader <= READER_SETTINGS; reader++)
+        FOR_EACH (kind, found)
+            if (kind->reader == reader)
+                APPEND(arena, *kinds, kind);
+    return 0;
+}

@@ -1,0 +1,66 @@
+/* The kinds of set-up that a scan knows, and the changes that close their gaps. Each is a file in
+ * families/FAMILY/setups, which docs/setups.md describes. */
+#pragma once
+
+#include "common/model/vocabulary.h"
+#include "common/trees/tree.h"
+
+enum reader { READER_PROFILE, READER_DEVCONTAINER, READER_COMPOSE, READER_UNIT, READER_SETTINGS };
+
+enum edit_kind {
+    EDIT_SET,
+    EDIT_APPEND, /* to a list */
+    EDIT_EXTEND, /* a text, after a space */
+    EDIT_CHAIN,  /* a command, after the one that is there */
+    EDIT_REMOVE,
+    EDIT_MOUNT_COPY, /* the project's mount gets the private copy as its source */
+};
+
+struct edit {
+    enum edit_kind kind;
+    const char *place;   /* from the sandbox's own entry, or after a slash from the top of the file */
+    const char *matches; /* only such items of the list are removed */
+    const struct verbatim *value;
+};
+
+struct edits {
+    struct edit **items;
+    size_t count;
+};
+
+struct remedy {
+    const char *id, *says;
+    struct texts gaps;
+    struct edits edits;
+    bool needs_copy;   /* it brings the script that keeps a private copy */
+    bool cuts_network; /* so it is no use where a host is allowed by name */
+};
+
+/* An entry that opens these gaps. */
+struct sign {
+    const char *matches; /* KEY=VALUE, or --FLAG=VALUE */
+    struct texts gaps;
+};
+
+struct kind {
+    const char *id, *summary;
+    enum reader reader;
+    enum syntax syntax;
+    const char *paths;          /* a regular expression for its files; for profiles, for their ids */
+    const char *maybe;          /* the same, for files that have to be recognised */
+    struct texts recognised_by; /* places, of which such a file has one */
+    const char *layer;          /* of an agent's settings */
+    const struct verbatim *profile;
+    const char *advice_from; /* a shipped profile, for the gaps that no remedy closes */
+    ARRAY(struct sign *) signs;
+    ARRAY(struct remedy *) remedies, editors;
+    const char *source;
+};
+
+struct kinds {
+    struct kind **items;
+    size_t count;
+};
+
+/* In the order of their readers. */
+int kinds_load(struct arena *arena, const char *data, struct kinds *kinds, struct error *err);

@@ -1,0 +1,57 @@
+/* The part of a user's project that may enter the verifier. The project may be hostile and may hold
+ * secrets, so nothing in it is run, and no link is followed on this machine. Paths are the
+ * verifier's own, such as /home/dev/project/src, unless they say otherwise. */
+#pragma once
+
+#include "common/trees/tree.h"
+
+#include <sys/types.h>
+
+struct project_file {
+    const char *path;
+    const char *source; /* on this machine */
+    const char *text;   /* a link's target, or contents in place of the source's; may be null */
+    mode_t mode;
+};
+
+struct project {
+    struct arena *arena;
+    const char *root;   /* on this machine */
+    const char *folder; /* from the top of its repository; empty, or ends with a slash */
+    ARRAY(struct project_file *) files;
+    struct texts skipped; /* files and folders that stay behind */
+    struct texts notes;
+};
+
+/* listing.c. `included` are paths of this machine. Null with an input error. */
+struct project *project_open(struct arena *arena, const char *root, struct texts included, struct error *err);
+/* Where a folder of this machine lies in its repository, as for a project's `folder`. */
+const char *folder_in_repository(struct arena *arena, const char *real);
+
+/* project.c */
+/* `written` from the folder `base`, without "." and "..". */
+const char *path_from(struct arena *arena, const char *base, const char *written);
+const char *path_parent(struct arena *arena, const char *path);
+bool path_lies_in(const char *path, const char *folder);
+/* The way from the folder `base` to `path`. */
+const char *path_between(struct arena *arena, const char *base, const char *path);
+/* As results name it: from the project's folder. */
+const char *project_name(const struct project *project, const char *path);
+
+/* The regular file there, after any links within the project; or null. */
+const struct project_file *project_file(const struct project *project, const char *path);
+/* Both return null with an input error. */
+const struct buffer *project_read(const struct project *project, const char *path, struct error *err);
+const struct tree *project_tree(const struct project *project, const char *path, enum syntax syntax, struct error *err);
+/* Adds or replaces a file, in the copy alone. */
+void project_put(struct project *project, const char *path, const char *text);
+
+/* archive.c. The same project gives the same bytes. */
+int project_pack(const struct project *project, const char *archive, struct error *err);
+
+struct image_facts {
+    struct texts names;
+    const char *metadata; /* its label devcontainer.metadata */
+};
+/* Reads an archive of one image, from `docker save`. */
+int image_inspect(struct arena *arena, const char *archive, struct image_facts *facts, struct error *err);
