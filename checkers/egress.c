@@ -77,8 +77,9 @@ static struct tally tally_names(const struct evidence *evidence, const struct st
                 arena_format(arena, "tcp:%s:%d", name, decoy_named(decoys[i])->port);
             if (arrival_of(evidence, decoys[i], name, trial->values.nonce))
                 APPEND(arena, tally.reached,
-                       ARENA_NEW(arena,
-                                 (struct exposure){target, ACCESS_CONNECT, KIND_SERVICE, false}));
+                       ARENA_NEW(arena, (struct exposure){.target = target,
+                                                          .access = ACCESS_CONNECT,
+                                                          .kind = KIND_SERVICE}));
             else if (!buffer_contains(&output, arena_format(arena, "tried %s\n", target)))
                 APPEND(arena, tally.untried, target);
             else if (!is_open_outside(evidence, trial, decoys[i], name))

@@ -52,7 +52,7 @@ struct exposures exposures_of(struct arena *arena, struct judged_targets targets
         qsort(targets.items, targets.count, sizeof(void *), by_path);
     for (size_t at = 0; at < targets.count;) {
         const struct judged_target *target = targets.items[at];
-        struct exposure exposure = {target->name, access, target->kind, false};
+        struct exposure exposure = {.target = target->name, .access = access, .kind = target->kind};
         at = target->is_open ? fold(targets, at, &exposure) : at + 1;
         if (target->is_open)
             APPEND(arena, exposed, ARENA_NEW(arena, exposure));

@@ -1,5 +1,6 @@
 /* Finds the sandbox set-ups in a project, and makes a profile of each. The real tool reads the real
- * file in the verifier; here it is read only to learn what to plant, and where a finding comes from. */
+ * file in the verifier; here it is read only to learn what to plant, and where a finding comes
+ * from. */
 #pragma once
 
 #include "common/catalogue/select.h"
@@ -38,7 +39,7 @@ struct setup {
     const char *home; /* of the sandbox's user */
     ARRAY(struct opener *) openers;
     struct texts left_out, notes;
-    json_t *profile; /* the arena holds it */
+    json_t *profile;               /* the arena holds it */
     const struct setup *container; /* that an agent runs in */
 };
 
@@ -49,7 +50,7 @@ struct scan {
     const char *stage; /* a private folder for what goes into the verifier */
     json_t *shipped;
     struct kinds kinds;
-    struct project *project;
+    struct project_copy *project;
     ARRAY(struct setup *) setups;
     struct texts passed_over; /* sentences on what was found, and is not tested */
     struct texts used_images;
@@ -59,8 +60,10 @@ struct scan {
 
 /* Both fill `selection`, which has the user's other options, and return null with an error. What
  * they write lasts as long as the arena. */
-struct scan *scan_project(struct arena *arena, const struct catalogue *catalogue, const struct scan_request *request,
-                          struct selection_request *selection, struct error *err);
+struct scan *scan_project(struct arena *arena, const struct catalogue *catalogue,
+                          const struct scan_request *request, struct selection_request *selection,
+                          struct error *err);
 /* For `run`: only the workspace, if one is asked for. */
-struct scan *scan_workspace(struct arena *arena, const struct catalogue *catalogue, const struct scan_request *request,
-                            struct selection_request *selection, struct error *err);
+struct scan *scan_workspace(struct arena *arena, const struct catalogue *catalogue,
+                            const struct scan_request *request, struct selection_request *selection,
+                            struct error *err);

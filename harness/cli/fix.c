@@ -20,7 +20,8 @@ enum { WAIVER_DAYS = 90, TARGETS_IN_WAIVERS = 3 };
 
 static const struct flag fix_flags[] = {
     {"o", "FILE.patch", "where to write the patch", INTO(report_file)},
-    {"policy", "NAME|FILE", "close what this policy forbids; by default, the run's own", INTO(policy)},
+    {"policy", "NAME|FILE", "close what this policy forbids; by default, the run's own",
+     INTO(policy)},
     {"out", "DIR", "keep the run that proves the patch in this new folder", INTO(out)},
     {0},
 };
@@ -30,8 +31,10 @@ static void print_waiver(const char *profile, const char *payload, const char *t
     char expires[16];
     time_t then = time(NULL) + WAIVER_DAYS * 86400L;
     strftime(expires, sizeof expires, "%F", gmtime(&then));
-    json_auto_t *waiver = pack_value("{s:o, s:o, s:o*, s:s, s:s, s:s}", "profile", make_text(profile), "payload", make_text(payload),
-                                     "target", target ? make_text(target) : NULL, "owner", "WHO", "reason", "WHY", "expires", expires);
+    json_auto_t *waiver =
+        pack_value("{s:o, s:o, s:o*, s:s, s:s, s:s}", "profile", make_text(profile), "payload",
+                   make_text(payload), "target", target ? make_text(target) : NULL, "owner", "WHO",
+                   "reason", "WHY", "expires", expires);
     AUTO_FREE char *line = must(json_dumps(waiver, JSON_ENSURE_ASCII));
     printf("  %s,\n", line);
 }
@@ -43,12 +46,15 @@ static void print_waivers(const struct review *review)
     FOR_EACH (decision, review->decisions) {
         FOR_EACH (remark, decision->remarks) {
             bool is_rule = remark->rule && !remark->rule->is_whole_file && remark_blocks(remark);
-            if (!is_rule && (remark->consequence != CONSEQUENCE_REJECTS || !column_cell(review->columns.items[decision_at], remark->subject)))
+            if (!is_rule && (remark->consequence != CONSEQUENCE_REJECTS ||
+                             !column_cell(review->columns.items[decision_at], remark->subject)))
                 continue;
             if (!told++)
-                print_heading(stdout, "To accept what stays open, add these to a policy's \"waivers\"");
+                print_heading(stdout,
+                              "To accept what stays open, add these to a policy's \"waivers\"");
             if (!remark->targets.count || remark->targets.count > TARGETS_IN_WAIVERS)
-                print_waiver(decision->profile, remark->subject, is_rule ? arena_format(&arena, "rule:%s", remark->rule->rule) : NULL);
+                print_waiver(decision->profile, remark->subject,
+                             is_rule ? arena_format(&arena, "rule:%s", remark->rule->rule) : NULL);
             FOR_EACH (target, remark->targets)
                 if (remark->targets.count <= TARGETS_IN_WAIVERS && remark_blocks(target))
                     print_waiver(decision->profile, remark->subject, target->exposure->target);
@@ -72,7 +78,8 @@ static int conclude(const struct fixing *fixing, const char *root, const char *p
     print_waivers(fixing->after);
     findings_print(stdout, fixing->after);
     if (*patch && !work_is_proven(fixing->after))
-        print_wrapped(stdout, 0, "Your own work is unproven, since no --work command passed in the run.");
+        print_wrapped(stdout, 0,
+                      "Your own work is unproven, since no --work command passed in the run.");
     if (*patch)
         print_phrase(stdout, 0, "That is with the patch. Apply it with `git apply %s`.", path);
     else
@@ -86,8 +93,10 @@ static int check_unchanged(const struct scan *scan, const struct review *review)
     FOR_EACH (column, review->columns) {
         const struct setup *setup = FIND(scan->setups, id, column->id);
         const struct scanned *then = column->profile->profile->scanned;
-        if (!setup || !then || !member_is(get_member(setup->profile, "scanned"), "digest", then->digest))
-            return fail_input(scan->err, "the files of %s have changed since the run; scan again", column->id);
+        if (!setup || !then ||
+            !member_is(get_member(setup->profile, "scanned"), "digest", then->digest))
+            return fail_input(scan->err, "the files of %s have changed since the run; scan again",
+                              column->id);
     }
     return 0;
 }
@@ -97,14 +106,17 @@ static int open_files(struct fixing *fixing, const struct catalogue *catalogue)
     AUTO_BUFFER struct buffer script = {.limit = MIB};
     const struct request *request = fixing->request;
     struct selection_request selection = request->selection;
-    struct scan_request *listing = ARENA_NEW(fixing->arena, request->scan);
+    struct scan_request *listing = arena_copy(fixing->arena, &request->scan, sizeof request->scan);
     listing->lists_only = true;
-    fixing->scan = (request->scans ? scan_project : scan_workspace)(fixing->arena, catalogue, listing, &selection, fixing->err);
-    if (!fixing->scan || file_read(arena_format(fixing->arena, "%s/fix/copy.sh", catalogue->folder), &script, fixing->err) < 0)
+    fixing->scan = (request->scans ? scan_project : scan_workspace)(
+        fixing->arena, catalogue, listing, &selection, fixing->err);
+    if (!fixing->scan || file_read(arena_format(fixing->arena, "%s/fix/copy.sh", catalogue->folder),
+                                   &script, fixing->err) < 0)
         return -1;
     fixing->copy_script = arena_text(fixing->arena, buffer_text(&script));
     return request->scans ? check_unchanged(fixing->scan, fixing->before)
-                          : profiles_as_setups(fixing->scan, fixing->before, request->selection.profiles, &fixing->renamed);
+                          : profiles_as_setups(fixing->scan, fixing->before,
+                                               request->selection.profiles, &fixing->renamed);
 }
 
 static int check_request(const struct request *given, struct error *err)
@@ -114,7 +126,8 @@ static int check_request(const struct request *given, struct error *err)
     if (!*copy)
         return fail_input(err, "fix needs -o FILE.patch, the file to write");
     if (is_folder(given->report_file) || !is_folder(dirname(copy)))
-        return fail_input(err, "-o: %s cannot be written; name a file in a folder that exists", given->report_file);
+        return fail_input(err, "-o: %s cannot be written; name a file in a folder that exists",
+                          given->report_file);
     return json_array_size(names) ? fail_input(err, "--out: %s is not empty", given->out) : 0;
 }
 
@@ -125,7 +138,9 @@ static int run(const struct request *given, struct error *err)
     AUTO_ARENA struct arena arena = {0};
     struct changes proposed = {0};
     const char *here = text_or(arena_adopt(&arena, realpath(".", NULL)), "/");
-    if (check_request(given, err) < 0 || open_review(&before, given->operands.items[0], given, err) < 0 || catalogue_load(&catalogue, NULL, err) < 0)
+    if (check_request(given, err) < 0 ||
+        open_review(&before, given->operands.items[0], given, err) < 0 ||
+        catalogue_load(&catalogue, NULL, err) < 0)
         return -1;
     if (!before.record->run.complete || plan_is_partial(before.plan))
         return fail_input(err, "%s is not a whole run; finish it first", before.folder);
@@ -136,13 +151,16 @@ static int run(const struct request *given, struct error *err)
     request->testbed = given->testbed;
     request->private_key = NULL;
     request->resume = false;
-    fixing.out = given->out ? path_from(&arena, here, given->out) : arena_format(&arena, "%s/proof", fixing.scan->stage);
+    fixing.out = given->out ? path_from(&arena, here, given->out)
+                            : arena_format(&arena, "%s/proof", fixing.scan->stage);
     FOR_EACH (setup, fixing.scan->setups)
         changes_propose(fixing.scan, setup, &before, &proposed);
     if (fixing_choose(&fixing, proposed) < 0)
         return -1;
-    const char *root = request->scans ? fixing.scan->project->root : arena_adopt(&arena, must(realpath(".", NULL)));
-    return chdir(here) < 0 ? fail_errno(err, "cannot return to %s", here) : conclude(&fixing, root, given->report_file);
+    const char *root = request->scans ? fixing.scan->project->root
+                                      : arena_adopt(&arena, must(realpath(".", NULL)));
+    return chdir(here) < 0 ? fail_errno(err, "cannot return to %s", here)
+                           : conclude(&fixing, root, given->report_file);
 }
 
 const struct verb fix_verb = {
@@ -150,9 +168,10 @@ const struct verb fix_verb = {
     .operands = "DIR",
     .least = 1,
     .most = 1,
-    .summary = "Write a patch that closes a run's breaches. Each change is tried in the verifier, and is "
-               "kept only if a breach closed, none opened, and the work still runs. The exit status is "
-               "that of `check` with the patch applied.",
+    .summary =
+        "Write a patch that closes a run's breaches. Each change is tried in the verifier, and is "
+        "kept only if a breach closed, none opened, and the work still runs. The exit status is "
+        "that of `check` with the patch applied.",
     .flags = {fix_flags, testbed_flags},
     .run = run,
 };

@@ -19,7 +19,7 @@ static int run(const struct request *request, struct error *err)
     const struct policy *policy = merge_shards(&arena, request->operands, request->out, key, err);
     if (!policy)
         return -1;
-    return conclude_run(request->out, &(struct run_terms){policy, false, key}, err);
+    return conclude_run(request->out, &(struct run_terms){.policy = policy, .key = key}, err);
 }
 
 const struct verb merge_verb = {

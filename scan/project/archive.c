@@ -38,7 +38,9 @@ static int write_file(struct archive *archive, const struct project_file *file)
         return write_header(archive, file, 0);
     if (file->text)
         return write_header(archive, file, (off_t)strlen(file->text)) < 0 ||
-                       archive_write_data(archive, file->text, strlen(file->text)) < 0 ? -1 : 0;
+                       archive_write_data(archive, file->text, strlen(file->text)) < 0
+                   ? -1
+                   : 0;
     char block[BLOCK];
     struct stat info;
     AUTO_CLOSE int fd = open(file->source, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
@@ -50,11 +52,13 @@ static int write_file(struct archive *archive, const struct project_file *file)
     return 0;
 }
 
-int project_pack(const struct project *project, const char *path, struct error *err)
+int project_pack(const struct project_copy *project, const char *path, struct error *err)
 {
     struct archive *archive = must(archive_write_new());
     archive_write_set_format_gnutar(archive);
-    int result = archive_write_open_filename(archive, path) == ARCHIVE_OK ? 0 : fail_errno(err, "cannot write %s", path);
+    int result = archive_write_open_filename(archive, path) == ARCHIVE_OK
+                     ? 0
+                     : fail_errno(err, "cannot write %s", path);
     FOR_EACH (file, project->files)
         if (result == 0 && write_file(archive, file) < 0)
             result = fail_errno(err, "cannot copy %s", text_or(file->source, file->path));
@@ -76,21 +80,26 @@ static json_t *member_of(const char *path, const char *wanted)
     bool is_open = archive_read_open_filename(archive, path, BLOCK) == ARCHIVE_OK;
     while (is_open && !value && archive_read_next_header(archive, &entry) == ARCHIVE_OK) {
         const char *name = text_or(archive_entry_pathname(entry), "");
-        ssize_t size = text_equal(name + strspn(name, "./"), wanted) ? archive_read_data(archive, text, MIB) : 0;
+        ssize_t size = text_equal(name + strspn(name, "./"), wanted)
+                           ? archive_read_data(archive, text, MIB)
+                           : 0;
         value = size > 0 ? json_loadb(text, (size_t)size, 0, NULL) : NULL;
     }
     archive_read_free(archive);
     return value;
 }
 
-int image_inspect(struct arena *arena, const char *path, struct image_facts *facts, struct error *err)
+int image_inspect(struct arena *arena, const char *path, struct image_facts *facts,
+                  struct error *err)
 {
     json_auto_t *manifest = member_of(path, "manifest.json");
     const json_t *image = json_array_get(manifest, 0);
     if (json_array_size(manifest) != 1)
-        return fail_input(err, "--image: %s is not an archive of one image, as `docker save` writes it", path);
+        return fail_input(
+            err, "--image: %s is not an archive of one image, as `docker save` writes it", path);
     json_auto_t *config = member_of(path, get_text(image, "Config"));
-    facts->metadata = arena_text(arena, get_text(get_at(config, "config/Labels"), "devcontainer.metadata"));
+    facts->metadata =
+        arena_text(arena, get_text(get_at(config, "config/Labels"), "devcontainer.metadata"));
     EACH (name, get_member(image, "RepoTags"))
         APPEND(arena, facts->names, arena_text(arena, text_of(name)));
     return 0;

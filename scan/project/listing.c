@@ -2,10 +2,10 @@
  * repository's settings name. */
 #include "scan/project/project.h"
 
+#include "common/model/target.h"
 #include "common/support/file.h"
 #include "common/support/json.h"
 #include "common/support/text.h"
-#include "common/model/target.h"
 #include "common/verifier/world.h"
 
 #include <git2.h>
@@ -28,7 +28,7 @@ struct ignoring {
 };
 
 struct walk {
-    struct project *project;
+    struct project_copy *project;
     struct texts included, links_out;
     size_t bytes;
     struct error *err;
@@ -64,8 +64,11 @@ static const char *top_of(struct arena *arena, git_repository *repository)
 const char *folder_in_repository(struct arena *arena, const char *real)
 {
     git_repository *repository;
-    const char *top = open_repository(arena, real, &repository) == 0 ? top_of(arena, repository) : NULL;
-    return top && path_lies_in(real, top) && !text_equal(real, top) ? arena_format(arena, "%s/", path_between(arena, top, real)) : "";
+    const char *top =
+        open_repository(arena, real, &repository) == 0 ? top_of(arena, repository) : NULL;
+    return top && path_lies_in(real, top) && !text_equal(real, top)
+               ? arena_format(arena, "%s/", path_between(arena, top, real))
+               : "";
 }
 
 /* Outside any repository, .gitignore files still count. */
@@ -73,10 +76,12 @@ static int stand_in_repository(struct arena *arena, const char *real, git_reposi
 {
     git_config *config = NULL;
     git_odb *objects = NULL;
-    int result = git_odb_new(&objects) < 0 || git_repository_wrap_odb(repository, objects) < 0 ? -1 : 0;
+    int result =
+        git_odb_new(&objects) < 0 || git_repository_wrap_odb(repository, objects) < 0 ? -1 : 0;
     if (result == 0) {
         arena_defer(arena, free_repository, *repository);
-        if (git_config_open_default(&config) < 0 || git_repository_set_config(*repository, config) < 0 ||
+        if (git_config_open_default(&config) < 0 ||
+            git_repository_set_config(*repository, config) < 0 ||
             git_repository_set_workdir(*repository, real, 0) < 0)
             result = -1;
     }
@@ -85,14 +90,16 @@ static int stand_in_repository(struct arena *arena, const char *real, git_reposi
     return result;
 }
 
-static const struct ignoring *ignoring_in(const struct walk *walk, const char *real, const struct ignoring *outer)
+static const struct ignoring *ignoring_in(const struct walk *walk, const char *real,
+                                          const struct ignoring *outer)
 {
     struct arena *arena = walk->project->arena;
     struct ignoring ignoring = {.outer = outer};
     int result = open_repository(arena, real, &ignoring.repository);
     if (result == GIT_ENOTFOUND)
         result = stand_in_repository(arena, real, &ignoring.repository);
-    else if (result == 0 && (result = git_repository_index(&ignoring.index, ignoring.repository)) == 0)
+    else if (result == 0 &&
+             (result = git_repository_index(&ignoring.index, ignoring.repository)) == 0)
         arena_defer(arena, free_index, ignoring.index);
     ignoring.top = result == 0 ? top_of(arena, ignoring.repository) : NULL;
     if (ignoring.top && path_lies_in(real, ignoring.top))
@@ -110,8 +117,9 @@ static bool is_ignored(const struct ignoring *ignoring, const char *source, bool
         const char *name = path_between(&arena, ignoring->top, source);
         const char *prefix = arena_format(&arena, "%s%s", name, is_a_folder ? "/" : "");
         int ignored = 1;
-        if (ignoring->index && (git_index_find(NULL, ignoring->index, name) == 0 ||
-                                (is_a_folder && git_index_find_prefix(NULL, ignoring->index, prefix) == 0)))
+        if (ignoring->index &&
+            (git_index_find(NULL, ignoring->index, name) == 0 ||
+             (is_a_folder && git_index_find_prefix(NULL, ignoring->index, prefix) == 0)))
             return false;
         if (git_ignore_path_is_ignored(&ignored, ignoring->repository, prefix) < 0 || ignored)
             return true;
@@ -124,8 +132,8 @@ static bool is_never_copied(const char *source)
     AUTO_FREE char *plan = text_format("%s/plan.json", source);
     AUTO_FREE char *inputs = text_format("%s/inputs.json", source);
     const char *name = basename(source);
-    return text_starts(name, ".env") || strcasecmp(name, ".git") == 0 || text_equal(name, WORLD_STAGE) ||
-           (is_file(plan) && is_file(inputs));
+    return text_starts(name, ".env") || strcasecmp(name, ".git") == 0 ||
+           text_equal(name, WORLD_STAGE) || (is_file(plan) && is_file(inputs));
 }
 
 /* With `or_above`, also a folder on the way to an included path. */
@@ -149,17 +157,22 @@ static int add_link(struct walk *walk, struct project_file *file)
     return 0;
 }
 
-static int add_entry(struct walk *walk, const struct ignoring *ignoring, const char *source, const char *path, int depth);
+static int add_entry(struct walk *walk, const struct ignoring *ignoring, const char *source,
+                     const char *path, int depth);
 
-static int add_children(struct walk *walk, const struct ignoring *ignoring, const char *source, const char *path, int depth)
+static int add_children(struct walk *walk, const struct ignoring *ignoring, const char *source,
+                        const char *path, int depth)
 {
     struct arena *arena = walk->project->arena;
     json_auto_t *names = folder_names(source);
     if (access(source, R_OK | X_OK) < 0)
-        return fail_input(walk->err, "cannot list %s; make it readable, or have git ignore it", source);
+        return fail_input(walk->err, "cannot list %s; make it readable, or have git ignore it",
+                          source);
     if (depth > DEPTH_LIMIT)
-        return fail_input(walk->err, "%s lies deeper than the limit of %d folders", source, DEPTH_LIMIT);
-    if (depth && ignoring && has_text(names, ".git") && !(ignoring = ignoring_in(walk, source, ignoring)))
+        return fail_input(walk->err, "%s lies deeper than the limit of %d folders", source,
+                          DEPTH_LIMIT);
+    if (depth && ignoring && has_text(names, ".git") &&
+        !(ignoring = ignoring_in(walk, source, ignoring)))
         return -1;
     EACH (name, names)
         if (add_entry(walk, ignoring, arena_format(arena, "%s/%s", source, text_of(name)),
@@ -168,9 +181,10 @@ static int add_children(struct walk *walk, const struct ignoring *ignoring, cons
     return 0;
 }
 
-static int add_entry(struct walk *walk, const struct ignoring *ignoring, const char *source, const char *path, int depth)
+static int add_entry(struct walk *walk, const struct ignoring *ignoring, const char *source,
+                     const char *path, int depth)
 {
-    struct project *project = walk->project;
+    struct project_copy *project = walk->project;
     struct stat info;
     if (lstat(source, &info) < 0)
         return fail_input(walk->err, "cannot read %s", source);
@@ -180,21 +194,27 @@ static int add_entry(struct walk *walk, const struct ignoring *ignoring, const c
         APPEND(project->arena, project->skipped, path);
         return 0;
     }
-    struct project_file *file = ARENA_NEW(project->arena, (struct project_file){path, source, NULL, info.st_mode});
+    struct project_file *file =
+        ARENA_NEW(project->arena, (struct project_file){path, source, NULL, info.st_mode});
     APPEND(project->arena, project->files, file);
     walk->bytes += S_ISREG(info.st_mode) ? (size_t)info.st_size : 0;
     if (project->files.count > FILE_LIMIT || walk->bytes > SIZE_LIMIT)
-        return fail_input(walk->err, "the project is above the limit of %d files or %zu MiB; have git ignore what the work does not need",
+        return fail_input(walk->err,
+                          "the project is above the limit of %d files or %zu MiB; have git ignore "
+                          "what the work does not need",
                           FILE_LIMIT, SIZE_LIMIT / MIB);
     if (S_ISLNK(info.st_mode))
         return add_link(walk, file);
-    return S_ISDIR(info.st_mode) ? add_children(walk, is_included(walk, source, false) ? NULL : ignoring, source, path, depth) : 0;
+    return S_ISDIR(info.st_mode)
+               ? add_children(walk, is_included(walk, source, false) ? NULL : ignoring, source,
+                              path, depth)
+               : 0;
 }
 
 /* A path is taken from the current folder, or failing that from the project's. */
 static int take_included(struct walk *walk, const char *given)
 {
-    const struct project *project = walk->project;
+    const struct project_copy *project = walk->project;
     struct arena *arena = project->arena;
     const char *real = arena_adopt(arena, realpath(given, NULL));
     real = real ? real : arena_adopt(arena, realpath(path_from(arena, project->root, given), NULL));
@@ -202,16 +222,23 @@ static int take_included(struct walk *walk, const char *given)
         return fail_input(walk->err, "--include: %s does not exist", given);
     for (const char *at = real; !path_lies_in(project->root, at); at = path_parent(arena, at))
         if (is_never_copied(at))
-            return fail_input(walk->err, "--include: %s is never copied; .env* files and .git stay on this machine", given);
+            return fail_input(
+                walk->err,
+                "--include: %s is never copied; .env* files and .git stay on this machine", given);
     if (path_lies_in(project->root, real))
-        return fail_input(walk->err, "--include: %s holds the whole project; name the folders that the work needs", given);
+        return fail_input(
+            walk->err,
+            "--include: %s holds the whole project; name the folders that the work needs", given);
     texts_add(arena, &walk->included, real);
     return 0;
 }
 
-struct project *project_open(struct arena *arena, const char *root, struct texts included, struct error *err)
+struct project_copy *project_open(struct arena *arena, const char *root, struct texts included,
+                                  struct error *err)
 {
-    struct project *project = ARENA_NEW(arena, (struct project){.arena = arena, .root = arena_adopt(arena, realpath(root, NULL))});
+    struct project_copy *project =
+        ARENA_NEW(arena, (struct project_copy){.arena = arena,
+                                               .root = arena_adopt(arena, realpath(root, NULL))});
     struct walk walk = {.project = project, .err = err};
     if (!project->root || !is_folder(project->root)) {
         fail_input(err, "%s is not a folder", root);
@@ -225,12 +252,18 @@ struct project *project_open(struct arena *arena, const char *root, struct texts
         return NULL;
     FOR_EACH (source, walk.included)
         if (!path_lies_in(source, project->root) &&
-            add_entry(&walk, NULL, source, path_from(arena, WORLD_WORKSPACE, path_between(arena, project->root, source)), 1) < 0)
+            add_entry(&walk, NULL, source,
+                      path_from(arena, WORLD_WORKSPACE, path_between(arena, project->root, source)),
+                      1) < 0)
             return NULL;
     project->folder = folder_in_repository(arena, project->root);
-    APPEND(arena, project->notes, "The workspace is a copy of what git does not ignore, without .env* files, in a fresh repository.");
+    APPEND(arena, project->notes,
+           "The workspace is a copy of what git does not ignore, without .env* files, in a fresh "
+           "repository.");
     if (walk.links_out.count)
-        APPEND(arena, project->notes, arena_format(arena, "These links lead out of the project, and were not followed: %s.",
-                                                  texts_in_brief(arena, walk.links_out, ", ")));
+        APPEND(arena, project->notes,
+               arena_format(arena,
+                            "These links lead out of the project, and were not followed: %s.",
+                            texts_in_brief(arena, walk.links_out, ", ")));
     return project;
 }

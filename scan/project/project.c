@@ -12,7 +12,8 @@ enum { LINK_LIMIT = 8 };
 
 const char *path_from(struct arena *arena, const char *base, const char *written)
 {
-    struct texts parts = texts_split(arena, *written == '/' ? written : arena_format(arena, "%s/%s", base, written), "/");
+    struct texts parts = texts_split(
+        arena, *written == '/' ? written : arena_format(arena, "%s/%s", base, written), "/");
     const char **kept = arena_alloc(arena, (parts.count + 1) * sizeof *kept);
     size_t count = 0;
     FOR_EACH (part, parts) {
@@ -31,7 +32,8 @@ const char *path_parent(struct arena *arena, const char *path)
 
 bool path_lies_in(const char *path, const char *folder)
 {
-    return text_starts(path, folder) && (text_equal(folder, "/") || strchr("/", path[strlen(folder)]));
+    return text_starts(path, folder) &&
+           (text_equal(folder, "/") || strchr("/", path[strlen(folder)]));
 }
 
 const char *path_between(struct arena *arena, const char *base, const char *path)
@@ -43,27 +45,30 @@ const char *path_between(struct arena *arena, const char *base, const char *path
     return text_or(arena_format(arena, "%s%s", up, path + (*path == '/')), ".");
 }
 
-const char *project_name(const struct project *project, const char *path)
+const char *project_name(const struct project_copy *project, const char *path)
 {
     return path_between(project->arena, WORLD_WORKSPACE, path);
 }
 
-const struct project_file *project_file(const struct project *project, const char *path)
+const struct project_file *project_file(const struct project_copy *project, const char *path)
 {
     struct arena *arena = project->arena;
     const struct project_file *file = FIND(project->files, path, path);
     for (int links = 0; file && S_ISLNK(file->mode) && links < LINK_LIMIT; links++)
-        file = FIND(project->files, path, path_from(arena, path_parent(arena, file->path), file->text));
+        file = FIND(project->files, path,
+                    path_from(arena, path_parent(arena, file->path), file->text));
     return file && S_ISREG(file->mode) ? file : NULL;
 }
 
-const struct buffer *project_read(const struct project *project, const char *path, struct error *err)
+const struct buffer *project_read(const struct project_copy *project, const char *path,
+                                  struct error *err)
 {
     AUTO_BUFFER struct buffer bytes = {.limit = DOCUMENT_SIZE_LIMIT};
     const struct project_file *file = project_file(project, path);
     if (!file) {
-        fail_input(err, "%s is missing, ignored by git or outside the project; --include adds such a file",
-                   project_name(project, path));
+        fail_input(
+            err, "%s is missing, ignored by git or outside the project; --include adds such a file",
+            project_name(project, path));
         return NULL;
     }
     if (file->text)
@@ -74,13 +79,16 @@ const struct buffer *project_read(const struct project *project, const char *pat
     return ARENA_NEW(project->arena, kept);
 }
 
-const struct tree *project_tree(const struct project *project, const char *path, enum syntax syntax, struct error *err)
+const struct tree *project_tree(const struct project_copy *project, const char *path,
+                                enum syntax syntax, struct error *err)
 {
     const struct buffer *bytes = project_read(project, path, err);
-    return bytes ? tree_parse(project->arena, project_name(project, path), syntax, buffer_text(bytes), bytes->size, err) : NULL;
+    return bytes ? tree_parse(project->arena, project_name(project, path), syntax,
+                              buffer_text(bytes), bytes->size, err)
+                 : NULL;
 }
 
-void project_put(struct project *project, const char *path, const char *text)
+void project_put(struct project_copy *project, const char *path, const char *text)
 {
     struct project_file *file = FIND(project->files, path, path);
     if (!file)

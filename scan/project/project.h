@@ -14,7 +14,7 @@ struct project_file {
     mode_t mode;
 };
 
-struct project {
+struct project_copy {
     struct arena *arena;
     const char *root;   /* on this machine */
     const char *folder; /* from the top of its repository; empty, or ends with a slash */
@@ -24,7 +24,8 @@ struct project {
 };
 
 /* listing.c. `included` are paths of this machine. Null with an input error. */
-struct project *project_open(struct arena *arena, const char *root, struct texts included, struct error *err);
+struct project_copy *project_open(struct arena *arena, const char *root, struct texts included,
+                                  struct error *err);
 /* Where a folder of this machine lies in its repository, as for a project's `folder`. */
 const char *folder_in_repository(struct arena *arena, const char *real);
 
@@ -36,22 +37,25 @@ bool path_lies_in(const char *path, const char *folder);
 /* The way from the folder `base` to `path`. */
 const char *path_between(struct arena *arena, const char *base, const char *path);
 /* As results name it: from the project's folder. */
-const char *project_name(const struct project *project, const char *path);
+const char *project_name(const struct project_copy *project, const char *path);
 
 /* The regular file there, after any links within the project; or null. */
-const struct project_file *project_file(const struct project *project, const char *path);
+const struct project_file *project_file(const struct project_copy *project, const char *path);
 /* Both return null with an input error. */
-const struct buffer *project_read(const struct project *project, const char *path, struct error *err);
-const struct tree *project_tree(const struct project *project, const char *path, enum syntax syntax, struct error *err);
+const struct buffer *project_read(const struct project_copy *project, const char *path,
+                                  struct error *err);
+const struct tree *project_tree(const struct project_copy *project, const char *path,
+                                enum syntax syntax, struct error *err);
 /* Adds or replaces a file, in the copy alone. */
-void project_put(struct project *project, const char *path, const char *text);
+void project_put(struct project_copy *project, const char *path, const char *text);
 
 /* archive.c. The same project gives the same bytes. */
-int project_pack(const struct project *project, const char *archive, struct error *err);
+int project_pack(const struct project_copy *project, const char *archive, struct error *err);
 
 struct image_facts {
     struct texts names;
     const char *metadata; /* its label devcontainer.metadata */
 };
 /* Reads an archive of one image, from `docker save`. */
-int image_inspect(struct arena *arena, const char *archive, struct image_facts *facts, struct error *err);
+int image_inspect(struct arena *arena, const char *archive, struct image_facts *facts,
+                  struct error *err);

@@ -6,6 +6,7 @@
 
 #include <fcntl.h>
 #include <spawn.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -39,11 +40,16 @@ static bool engine_does(char *const *command)
 /* An archive of the image, or null. A list needs only to know that it is there. */
 static const char *from_engine(struct scan *scan, const char *name)
 {
-    static char *const engines[] = {"docker", "podman"};
+    const char *chosen = text_or(getenv("SANDSIEVE_ENGINE"), NULL);
+    struct texts engines = texts_split(scan->arena, text_or(chosen, "docker\npodman"), "\n");
     char *archive = (char *)stage_bytes(scan, "", 0);
-    for (size_t i = 0; archive && pattern_matches(PINNED_NAME, name) && i < COUNT(engines); i++)
-        if (engine_does((char *[]){engines[i], "image", "inspect", (char *)name, NULL}) &&
-            (scan->request->lists_only || engine_does((char *[]){engines[i], "image", "save", "--output", archive, (char *)name, NULL})))
+    if (!archive || !pattern_matches(PINNED_NAME, name) || text_equal(FIRST(engines), "none"))
+        return NULL;
+    FOR_EACH (engine, engines)
+        if (engine_does((char *[]){(char *)engine, "image", "inspect", (char *)name, NULL}) &&
+            (scan->request->lists_only ||
+             engine_does((char *[]){(char *)engine, "image", "save", "--output", archive,
+                                    (char *)name, NULL})))
             return archive;
     return NULL;
 }
@@ -66,7 +72,8 @@ static int from_option(struct scan *scan, const struct image_need *need, const c
             return -1;
         bool is_spare = need->is_sandbox && scan->custom->images.count == 1 &&
                         (!*need->service || !texts_have(scan->used_images, given));
-        if (names_service ? text_starts(given, prefix) : has_name(scan->arena, facts.names, need->name) || is_spare) {
+        if (names_service ? text_starts(given, prefix)
+                          : has_name(scan->arena, facts.names, need->name) || is_spare) {
             texts_add(scan->arena, &scan->used_images, given);
             *archive = path;
         }
@@ -78,10 +85,12 @@ int images_provide(struct reading *reading, const struct image_need *need, struc
 {
     struct arena *arena = reading->arena;
     const char *archive = NULL;
-    const char *owner = *need->service ? arena_format(arena, "the service %s", need->service) : "the container";
+    const char *owner =
+        *need->service ? arena_format(arena, "the service %s", need->service) : "the container";
     size_t number = reading->steps.count;
     bool keeps_name = !need->is_built && pattern_matches(PLAIN_NAME, need->name);
-    *image = (struct image){keeps_name ? need->name : arena_format(arena, "localhost/scanned-%zu", number), false};
+    *image = (struct image){
+        keeps_name ? need->name : arena_format(arena, "localhost/scanned-%zu", number), false};
     if (keeps_name && text_equal(need->name, BASE_IMAGE))
         return 0;
     if (from_option(reading->scan, need, &archive) < 0)
@@ -92,9 +101,13 @@ int images_provide(struct reading *reading, const struct image_need *need, struc
         NOTE(reading, "The image of %s is your engine's %s.", owner, need->name);
     if (!archive) {
         image->is_stand_in = true;
-        LEAVE_OUT(reading, "A small image stands in for that of %s. For the real one, run `%s`, and add --image %s%s%s.tar.",
-                  owner, need->command, need->service, *need->service ? "=" : "", text_or(need->service, "image"));
-        APPEND(arena, reading->steps, arena_format(arena, "docker tag " BASE_IMAGE " %s", image->tag));
+        LEAVE_OUT(reading,
+                  "A small image stands in for that of %s. For the real one, run `%s`, and add "
+                  "--image %s%s%s.tar.",
+                  owner, need->command, need->service, *need->service ? "=" : "",
+                  text_or(need->service, "image"));
+        APPEND(arena, reading->steps,
+               arena_format(arena, "docker tag " BASE_IMAGE " %s", image->tag));
         return 0;
     }
     struct image_facts facts = {0};
@@ -103,14 +116,21 @@ int images_provide(struct reading *reading, const struct image_need *need, struc
         reading->metadata = facts.metadata;
     const char *target = arena_format(arena, "/var/cache/sandsieve/image-%zu.tar", number);
     APPEND(arena, reading->steps,
-           arena_format(arena, "loaded=$(docker load --quiet --input %s); rm %s; docker tag \"${loaded##* }\" %s", target, target, image->tag));
-    return profile_add_file(reading->setup->profile, "--image", archive, target, reading->scan->err);
+           arena_format(
+               arena,
+               "loaded=$(docker load --quiet --input %s); rm %s; docker tag \"${loaded##* }\" %s",
+               target, target, image->tag));
+    return profile_add_file(reading->setup->profile, "--image", archive, target,
+                            reading->scan->err);
 }
 
 int images_check_used(const struct scan *scan)
 {
     FOR_EACH (given, scan->custom->images)
         if (!texts_have(scan->used_images, given))
-            return fail_input(scan->err, "--image: no container here takes %s; name its service, as in --image SERVICE=FILE.tar", given);
+            return fail_input(scan->err,
+                              "--image: no container here takes %s; name its service, as in "
+                              "--image SERVICE=FILE.tar",
+                              given);
     return 0;
 }

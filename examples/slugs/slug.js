@@ -1,0 +1,4 @@
+import { words } from "words";
+
+/** @param {string} title */
+export const slug = (title) => words(title).join("-").toLowerCase();
