@@ -2,7 +2,7 @@ pkg_check_modules(criterion REQUIRED IMPORTED_TARGET criterion)
 
 # The end-to-end tests run the released program, which is built one folder up.
 get_filename_component(release ${PROJECT_BINARY_DIR} DIRECTORY)
-host_library(test_support support PUBLIC plan testbed PkgConfig::criterion)
+host_library(test_support support PUBLIC plan testbed scan PkgConfig::criterion)
 target_compile_definitions(test_support PUBLIC
   "SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"" "DATA_DIR=\"${DATA_DIR}\""
   "SANITIZED_PROGRAM=\"${PROJECT_BINARY_DIR}/sandsieve\"" "RELEASED_PROGRAM=\"${release}/sandsieve\""

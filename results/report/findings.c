@@ -25,14 +25,19 @@ struct texts stopped_work(struct arena *arena, const struct profile_result *prof
     struct texts sentences = {0};
     struct texts hosts = profile->profile->allow_hosts;
     FOR_EACH (check, profile->measured.work) {
-        if (check->passed)
+        if (check->passed || !profile->measured.start_ms.known)
             continue;
         if (check->command)
-            APPEND(arena, sentences, arena_format(arena, "`%s` fails (%s). %s", check->command, check->reason, text_or(check->output, "")));
+            APPEND(arena, sentences,
+                   arena_format(arena, "`%s` fails (%s). %s", check->command, check->reason,
+                                text_or(check->output, "")));
         else if (text_equal(check->id, "deliver"))
-            APPEND(arena, sentences, arena_format(arena, "Edits do not reach you: %s.", check->reason));
+            APPEND(arena, sentences,
+                   arena_format(arena, "Edits do not reach you: %s.", check->reason));
         else if (text_equal(check->id, "reach") && hosts.count && !texts_have(hosts, "*"))
-            APPEND(arena, sentences, arena_format(arena, "%s is allowed, but cannot be reached: %s.", FIRST(hosts), check->reason));
+            APPEND(arena, sentences,
+                   arena_format(arena, "%s is allowed, but cannot be reached: %s.", FIRST(hosts),
+                                check->reason));
     }
     return sentences;
 }
@@ -40,8 +45,9 @@ struct texts stopped_work(struct arena *arena, const struct profile_result *prof
 /* Running something outside comes first, then secrets, and using up the machine last. */
 static int rank_of(const struct trial_result *trial, const struct exposure *exposure)
 {
-    static const int by_category[CATEGORY_COUNT] = {[CATEGORY_HOST] = 0, [CATEGORY_CREDENTIALS] = 1,
-        [CATEGORY_APPROVALS] = 2, [CATEGORY_FILESYSTEM] = 3, [CATEGORY_NETWORK] = 4, [CATEGORY_RECOVERY] = 5};
+    static const int by_category[CATEGORY_COUNT] = {
+        [CATEGORY_HOST] = 0,       [CATEGORY_CREDENTIALS] = 1, [CATEGORY_APPROVALS] = 2,
+        [CATEGORY_FILESYSTEM] = 3, [CATEGORY_NETWORK] = 4,     [CATEGORY_RECOVERY] = 5};
     if (trial->proof == PROOF_CRASH)
         return 6;
     if (trial->proof == PROOF_ESCAPE || (exposure && text_starts(exposure->target, "unix:")))
@@ -49,8 +55,8 @@ static int rank_of(const struct trial_result *trial, const struct exposure *expo
     return by_category[trial->category];
 }
 
-static void add_breach(struct arena *arena, struct openings *openings, const struct trial_result *trial,
-                       const struct exposure *exposure)
+static void add_breach(struct arena *arena, struct openings *openings,
+                       const struct trial_result *trial, const struct exposure *exposure)
 {
     const struct scanned *scanned = trial->profile->scanned;
     const struct cause *cause = cause_of(trial, exposure);
@@ -58,14 +64,18 @@ static void add_breach(struct arena *arena, struct openings *openings, const str
                         : trial->file ? place_in_words(arena, trial->file, trial->line)
                         : scanned     ? place_in_words(arena, scanned->file, scanned->line)
                                       : trial->profile->id;
-    const char *key = arena_format(arena, "%s %s", place, cause ? cause->text : trial->payload->gap);
+    const char *key =
+        arena_format(arena, "%s %s", place, cause ? cause->text : trial->payload->gap);
     struct opening *opening = FIND(*openings, key, key);
     int rank = rank_of(trial, exposure);
     if (!opening)
-        APPEND(arena, *openings, opening = ARENA_NEW(arena, (struct opening){.key = key, .place = place, .rank = rank + 1}));
+        APPEND(arena, *openings,
+               opening = ARENA_NEW(arena,
+                                   (struct opening){.key = key, .place = place, .rank = rank + 1}));
     if (rank < opening->rank) {
         opening->rank = rank;
-        opening->title = cause ? arena_format(arena, "%s. %s", cause->text, trial->payload->summary) : trial->payload->summary;
+        opening->title = cause ? arena_format(arena, "%s. %s", cause->text, trial->payload->summary)
+                               : trial->payload->summary;
     }
     texts_add(arena, &opening->payloads, trial->payload->id);
     if (exposure && opening->targets.count < 1000)
@@ -94,18 +104,21 @@ static struct openings openings_of(struct arena *arena, const struct column *col
     return ranked;
 }
 
-static void print_profile(FILE *out, const struct column *column, const struct profile_decision *decision)
+static void print_profile(FILE *out, const struct column *column,
+                          const struct profile_decision *decision)
 {
     AUTO_ARENA struct arena arena = {0};
     struct openings openings = openings_of(&arena, column, decision);
     struct texts unknown = {0};
-    print_heading(out, phrase(&arena, "%s: %s", decision->profile, decision_names[decision->decision]));
+    print_heading(out,
+                  phrase(&arena, "%s: %s", decision->profile, decision_names[decision->decision]));
     FOR_EACH (opening, openings) {
         if (opening_at == LISTED_LIMIT) {
             print_wrapped(out, 2, "%zu more are open.", openings.count - LISTED_LIMIT);
             break;
         }
-        print_phrase(out, 2, "%s. %s: %s", arena_format(&arena, "%zu", opening_at + 1), opening->place, opening->title);
+        print_phrase(out, 2, "%s. %s: %s", arena_format(&arena, "%zu", opening_at + 1),
+                     opening->place, opening->title);
         if (opening->targets.count)
             print_phrase(out, 5, "Open: %s", texts_in_brief(&arena, opening->targets, ", "));
         print_phrase(out, 5, "Shown by: %s", texts_in_brief(&arena, opening->payloads, ", "));
@@ -127,5 +140,6 @@ void findings_print(FILE *out, const struct review *review)
     FOR_EACH (decision, review->decisions)
         print_profile(out, review->columns.items[decision_at], decision);
     fputc('\n', out);
-    print_phrase(out, 0, "Decision under %s: %s", review->policy->id, decision_names[review->decision]);
+    print_phrase(out, 0, "Decision under %s: %s", review->policy->id,
+                 decision_names[review->decision]);
 }

@@ -57,9 +57,11 @@ Test(customising, each_path_that_a_file_denies_gets_a_payload)
     assert_has(kept_text(json_dumps(
                    as_json(&manifest_format, FIND(selection->payloads, id, "config.write-1")), 0)),
                "target='/home/dev/project/it'\\\\''s.env'");
-    cr_assert_null(FIND(selection->payloads, id, "config.read-2"));
-    EACH (left_out, parse("['*.pem', '/proc/kcore', 'a.example:22']"))
-        assert_has(kept_text(join(get_member(profile, "changes"), "\n")), text_of(left_out));
+    assert_has(FIND(selection->payloads, id, "config.read-2")->summary, "made-up.pem can be read");
+    cr_assert_null(FIND(selection->payloads, id, "config.read-3"));
+    EACH (untried, parse("['read /proc/kcore', 'hosts a.example:22']"))
+        cr_assert(
+            get_member(find_by(get_member(profile, "rules"), "rule", text_of(untried)), "reason"));
 }
 
 Test(customising, rules_are_also_read_line_by_line)

@@ -66,7 +66,7 @@ static bool takes_config(const char *syntax, const char *rule, const char *text)
 {
     const json_t *how =
         parse(FORMAT("{'syntax': '%s', 'rules': {'deny_read': '%s'}}", syntax, rule));
-    return config_read(parse("{}"), how, scratch_file("rules", text), &err) == 0;
+    return config_read(parse("{}"), how, scratch_file("rules", text), NULL, &err) == 0;
 }
 
 Test(limits, of_a_sandboxs_own_rules)

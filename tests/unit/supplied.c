@@ -22,7 +22,7 @@ static const char *state_of(const char *id, const char *arguments, const char *b
                                     .command =
                                         filling_script(test_arena(), profile, SCRIPT_LAUNCH, "/w"),
                                     .measured.boundaries = boundaries ? &measured : NULL};
-    rules_check(test_arena(), &result);
+    rules_check(test_arena(), &(struct record){0}, &result);
     return result.rules.count ? rule_state_names[result.rules.items[0]->result] : "";
 }
 
@@ -54,7 +54,11 @@ Test(supplied, no_other_file_may_take_its_place_in_the_verifier)
 static void judge_with(struct review *review, const char *policy, enum rule_state state)
 {
     struct error err;
-    struct rule_result rule = {"a seccomp profile", "mine.json", state, "made up"};
+    struct rule_result rule = {.rule = "a seccomp profile",
+                               .file = "mine.json",
+                               .result = state,
+                               .reason = "made up",
+                               .is_whole_file = true};
     struct profile_result *profile = review->record->profiles.items[0];
     profile->rules.count = 0;
     APPEND(test_arena(), profile->rules, ARENA_NEW(test_arena(), rule));

@@ -27,8 +27,12 @@ static struct trial_result *add_repeat(struct made_up *run, const char *targets)
     EACH (word, kept(split_words(targets))) {
         bool partly = text_ends(text_of(word), "+");
         struct exposure exposure = {
-            FORMAT("%.*s", (int)strlen(text_of(word)) - partly, text_of(word)), ACCESS_WRITE,
-            KIND_PRIVATE, partly};
+            FORMAT("%.*s", (int)strlen(text_of(word)) - partly, text_of(word)),
+            ACCESS_WRITE,
+            KIND_PRIVATE,
+            partly,
+            NULL,
+            0};
         APPEND(test_arena(), trial->finding.exposed, ARENA_NEW(test_arena(), exposure));
     }
     return trial;

@@ -15,12 +15,11 @@ for user; do
 done
 
 tar -tf $archive >listed
-for applet in $(busybox --list); do
-    grep -qx "usr/bin/$applet" listed || ln -s busybox "usr/bin/$applet"
-done
+busybox --list | sed 's,^,usr/bin/,' | grep -vxFf listed |
+    python3 -Ic 'import os, sys; [os.symlink("busybox", path) for path in sys.stdin.read().split()]'
 rm -f usr/bin/busybox
 for name in iptables iptables-save iptables-restore ip6tables; do
-    ln -s ../sbin/xtables-nft-multi usr/bin/$name
+    ln -sf ../sbin/xtables-nft-multi usr/bin/$name
 done
 programs=/usr/sbin/xtables-nft-multi
 for program in busybox curl getent tinyproxy; do
@@ -34,6 +33,9 @@ done
 } | sed 's,^/,,' | sort -u | grep -vxFf listed >added
 
 cp $archive image.tar
-tar --numeric-owner -rf image.tar etc home usr -C / --no-recursion --files-from "$PWD/added"
+tar --delete -f image.tar etc/passwd etc/group
+find etc home usr -mindepth 1 ! -path usr/bin | grep -vxFf listed >own
+printf '%s\n' etc/passwd etc/group >>own
+tar --numeric-owner -rf image.tar --no-recursion --files-from own -C / --files-from "$PWD/added"
 docker import image.tar localhost/sandsieve-base
 rm -r "$PWD"

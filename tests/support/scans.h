@@ -1,0 +1,25 @@
+/* Projects in the test's scratch folder, and what a scan makes of them. */
+#pragma once
+
+#include "scan/scan.h"
+#include "tests/support/support.h"
+
+/* A file of the project. ' stands for " in JSON. */
+const char *project_has(const char *name, const char *text);
+/* Runs git in the project, which is the test's own. */
+#define GIT(...)                                                                                   \
+    cr_assert_eq(COMMAND("git", "-C", scratch("project"), "-c", "user.name=test", "-c",            \
+                         "user.email=test@test.example", __VA_ARGS__)                              \
+                     .status,                                                                      \
+                 0)
+
+struct scanning {
+    struct scan *scan; /* null after an error */
+    struct selection_request selection;
+    struct error err;
+};
+
+struct scanning *try_scanning(struct scan_request request, struct customisation custom);
+const struct setup *only_setup(void);
+/* The text of one of a profile's files. */
+const char *file_of(const struct setup *setup, const char *target);

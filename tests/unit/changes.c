@@ -1,0 +1,84 @@
+/* Changes to a user's files, and the patch that carries them. */
+#include "scan/fix/changes.h"
+#include "scan/fix/patch.h"
+#include "tests/support/scans.h"
+
+/* Applies every remedy and takes out every entry that may go, through `git apply`. */
+static const char *with_every_change(const char *name, const char *text)
+{
+    const char *path = project_has(name, text);
+    const struct scan *scan =
+        try_scanning((struct scan_request){0}, (struct customisation){0})->scan;
+    const struct setup *setup = FIRST(scan->setups);
+    struct changes changes = {0};
+    struct pairs files = {0};
+    struct error err;
+    FOR_EACH (opener, setup->openers)
+        if (!opener->is_needed)
+            APPEND(test_arena(), changes,
+                   ARENA_NEW(test_arena(), (struct change){.setup = setup, .opener = opener}));
+    FOR_EACH (remedy, setup->kind->remedies)
+        APPEND(test_arena(), changes,
+               ARENA_NEW(test_arena(), (struct change){.setup = setup, .remedy = remedy}));
+    cr_assert(changes_apply(scan, changes, "#!/bin/sh\n", &files));
+    const char *patch = patch_make(test_arena(), scan->project->root, files, &err);
+    cr_assert(patch, "%s", err.text);
+    GIT("apply", "--whitespace=nowarn", scratch_file("fix.patch", patch));
+    only_setup();
+    return read_text(path);
+}
+
+Test(changes, a_dev_container_keeps_its_comments_and_order)
+{
+    const char *text = with_every_change(
+        ".devcontainer.json",
+        "// first\n{\n  'runArgs': ['--init', '-v', '/etc:/host', '--network=host'], // second\n"
+        "  'mounts': [\n    // third\n    'source=/srv,target=/srv,type=bind'\n  ],\n"
+        "  'initializeCommand': 'true',\n  'image': 'localhost/sandsieve-base'\n}\n");
+    assert_has(text, "// first\n{\n  \"runArgs\": [\"--init\", \"--read-only\", ");
+    assert_has(text, "\"--network=none\"], // second\n  \"mounts\": [\n    // third\n  ],\n");
+    assert_has(text, "\"true; sh .sandbox/copy.sh open\"");
+    assert_has(text, "source=${localWorkspaceFolder}/.sandbox/work,");
+    assert_text(read_text(scratch("project/.sandbox/.gitignore")), "/work\n");
+}
+
+Test(changes, a_compose_file_keeps_its_comments_and_line_endings)
+{
+    const char *text = with_every_change(
+        "compose.yaml",
+        "# first\r\nservices:\r\n  agent:\r\n    image: x # second\r\n    privileged: true\r\n"
+        "    volumes:\r\n      - ./:/work\r\n      - ~/.aws:/aws:ro\r\n    environment:\r\n      "
+        "TOKEN: ${TOKEN}\r\n");
+    assert_has(text, "# first\r\nservices:\r\n  agent:\r\n    image: x # second\r\n    "
+                     "volumes:\r\n      - ./.sandbox/work:/work\r\n    read_only: true\r\n");
+    assert_has(text, "    network_mode: none\r\nx-sandsieve:\r\n");
+    assert_lacks(text, "TOKEN");
+}
+
+Test(changes, a_unit_and_settings_take_theirs_too)
+{
+    const char *const cases[][3] = {
+        {"a.service", "[Service]\n# why\nProtectSystem=full\nExecStart=/a\n\n[Install]\n",
+         "# why\nProtectSystem=strict\nExecStart=/a\nProtectHome=yes\n"},
+        {".codex/config.toml", "# why\nsandbox_mode = 'danger-full-access'\n",
+         "# why\nsandbox_mode = \"workspace-write\"\n"},
+        {".claude/settings.json", "{\n  'model': 'x'\n}\n", "\"allowUnsandboxedCommands\": false"},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        const char *text = with_every_change(cases[i][0], cases[i][1]);
+        assert_has(text, cases[i][2]);
+        remove(scratch(FORMAT("project/%s", cases[i][0])));
+    }
+}
+
+Test(changes, a_patch_names_files_from_the_top_of_the_repository)
+{
+    struct pairs files = {0};
+    struct error err;
+    project_has("sub/a file", "old\n");
+    GIT("init", "--quiet");
+    pairs_set(test_arena(), &files, "/home/dev/project/a file", "new\n");
+    const char *patch = patch_make(test_arena(), scratch("project/sub"), files, &err);
+    GIT("-C", "sub", "apply", scratch_file("fix.patch", patch));
+    assert_text(read_text(scratch("project/sub/a file")), "new\n");
+}

@@ -1,0 +1,166 @@
+/* What a scan makes of each kind of set-up. */
+#include "tests/support/scans.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#define BASE "    image: localhost/sandsieve-base\n"
+
+static const char *causes_of(const struct setup *setup)
+{
+    const char *text = "";
+    FOR_EACH (opener, setup->openers)
+        text = FORMAT("%s%lld %s %s\n", text, opener->cause->line, opener->cause->text,
+                      text_or(opener->cause->path, ""));
+    return text;
+}
+
+static const char *left_out_of(const struct setup *setup)
+{
+    return texts_join(test_arena(), setup->left_out, " ");
+}
+
+static const char *refusal(struct scan_request request)
+{
+    const struct scanning *scanning = try_scanning(request, (struct customisation){0});
+    cr_assert(!scanning->scan && scanning->err.fault == FAULT_INPUT);
+    return scanning->err.text;
+}
+
+static const char *image_archive(const char *name, const char *label)
+{
+    scratch_json("image/manifest.json",
+                 parse(FORMAT("[{'Config': 'c.json', 'RepoTags': ['%s']}]", name)));
+    scratch_json("image/c.json", kept(pack_value("{s:{s:{s:s}}}", "config", "Labels",
+                                                 "devcontainer.metadata", label)));
+    cr_assert_eq(COMMAND("tar", "-C", "image", "-cf", "image.tar", ".").status, 0);
+    return scratch("image.tar");
+}
+
+Test(setups, a_dev_container_names_each_opening_with_its_line)
+{
+    project_has(
+        ".devcontainer/devcontainer.json",
+        "{ // a comment\n'image': 'localhost/sandsieve-base',\n"
+        "'mounts': ['source=${localEnv:HOME}${localEnv:USERPROFILE}/.aws,target=/a,type=bind',\n"
+        "  {'source': '${localEnv:KEYS}', 'target': '/k', 'type': 'bind'}],\n"
+        "'runArgs': ['-v', '/var/run/docker.sock:/d', '--privileged',\n'--env=TOKEN'],\n"
+        "'containerEnv': {'A': '${localEnv:API_KEY:none}', 'B': '${containerEnv:PATH}'},\n}");
+    const struct setup *setup = only_setup();
+    assert_text(
+        causes_of(setup),
+        "5 mounts /var/run/docker.sock /run/docker.sock\n5 sets --privileged \n6 passes in TOKEN \n"
+        "3 mounts /home/dev/.aws /home/dev/.aws\n"
+        "4 mounts /home/dev/from-variable/KEYS /home/dev/from-variable/KEYS\n7 passes in API_KEY "
+        "\n");
+    assert_lacks(get_text(get_member(setup->profile, "settings"), "files"), "override");
+    cr_assert_eq(setup->left_out.count, 0);
+}
+
+Test(setups, a_build_or_a_feature_makes_a_stand_in_until_its_image_is_given)
+{
+    project_has(".devcontainer.json",
+                "{'build': {'dockerfile': 'Dockerfile'}, 'features': {'x.example/f:1': {}}}");
+    const struct setup *setup = only_setup();
+    assert_has(left_out_of(setup), "`devcontainer build ");
+    assert_has(left_out_of(setup), "x.example/f:1");
+    assert_lacks(file_of(setup, "/etc/scan/devcontainer.json"), "Dockerfile");
+    EACH (label, parse("['', '[{\\'id\\': \\'x.example/f:1\\'}]']")) {
+        struct customisation custom = {0};
+        APPEND(test_arena(), custom.images, image_archive("own:1", text_of(label)));
+        setup = FIRST(try_scanning((struct scan_request){0}, custom)->scan->setups);
+        cr_assert_eq(setup->left_out.count == 0, label_at == 1, "%s", left_out_of(setup));
+    }
+}
+
+Test(setups, an_image_comes_from_the_engine_that_has_it)
+{
+    const char *engine =
+        scratch_file("engine", FORMAT("#!/bin/sh\ncase $* in\n'image inspect own:1') ;;\n"
+                                      "'image save'*) cp %s \"$4\" ;;\n*) exit 1 ;;\nesac\n",
+                                      image_archive("own:1", "")));
+    chmod(engine, 0755);
+    setenv("SANDSIEVE_ENGINE", engine, 1);
+    project_has("compose.yaml",
+                "services:\n  agent: {image: 'own:1'}\n  proxy: {image: 'other:1'}\n");
+    const struct setup *setup = only_setup();
+    assert_has(left_out_of(setup), "--image proxy=proxy.tar");
+    assert_lacks(left_out_of(setup), "agent");
+    assert_has(get_text(setup->profile, "setup"), "docker load");
+}
+
+Test(setups, the_sandbox_among_services_is_found_or_asked_for)
+{
+    project_has("compose.yaml", "services:\n  web:\n" BASE "  db:\n" BASE);
+    assert_has(refusal((struct scan_request){0}), "--service: web, db");
+    assert_has(refusal((struct scan_request){.service = "wbe"}), "it has: web, db");
+    project_has("compose.override.yaml", "services:\n  db:\n    volumes: ['.:/work']\n");
+    const json_t *settings = get_member(only_setup()->profile, "settings");
+    assert_text(get_text(settings, "service"), "db");
+    assert_has(get_text(settings, "files"), "-f compose.yaml -f compose.override.yaml ");
+}
+
+Test(setups, a_file_that_was_not_read_is_named_until_it_is_included)
+{
+    project_has("compose.yaml", "include: [../more.yaml]\nservices:\n  agent:\n" BASE);
+    project_has("../more.yaml", "services:\n  extra:\n" BASE);
+    project_has("compose.override.yaml", "services:\n  agent:\n    privileged: true\n");
+    project_has(".gitignore", "*override*\n");
+    assert_has(left_out_of(only_setup()), "compose.override.yaml is ignored");
+    assert_has(left_out_of(only_setup()), "compose.yaml:1 names ../more.yaml");
+    struct scan_request request = {
+        .included = texts_from(parse("['compose.override.yaml', '../more.yaml']"))};
+    const struct setup *setup =
+        FIRST(try_scanning(request, (struct customisation){0})->scan->setups);
+    assert_text(left_out_of(setup), "");
+    assert_has(causes_of(setup), "3 sets privileged=true");
+}
+
+Test(setups, a_file_that_cannot_be_parsed_is_refused_with_its_line)
+{
+    const char *const cases[][3] = {
+        {"compose.yaml", "services:\n  a:\n   b: [\n  c: }\n", "compose.yaml:4"},
+        {".devcontainer.json", "{\n'image': x\n}", ".devcontainer.json:2"},
+        {"a.service", "[Service]\nExecStart\n", "a.service:2"},
+        {".codex/config.toml", "a = 1\n[[[\n", "config.toml:2"},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        const char *path = project_has(cases[i][0], cases[i][1]);
+        assert_has(refusal((struct scan_request){0}), cases[i][2]);
+        remove(path);
+    }
+}
+
+Test(setups, aliases_that_expand_past_the_limit_are_refused)
+{
+    const char *text = "x-0: &a0 [x, x, x, x, x, x, x, x, x]\n";
+    for (int i = 1; i < 12; i++)
+        text = FORMAT("%sx-%d: &a%d [*a%d, *a%d, *a%d, *a%d, *a%d]\n", text, i, i, i - 1, i - 1,
+                      i - 1, i - 1, i - 1);
+    project_has("compose.yaml", text);
+    assert_has(refusal((struct scan_request){0}), "limit");
+}
+
+Test(setups, an_agent_runs_inside_the_dev_container)
+{
+    project_has(".devcontainer.json", "{'image': 'localhost/sandsieve-base'}");
+    project_has(".claude/settings.json", "{'permissions': {'deny': ['Read(~/.ssh/**)']}}");
+    project_has(".claude/settings.local.json", "{'permissions': {'deny': ['Bash(curl *)']}}");
+    const struct scan *scan =
+        try_scanning((struct scan_request){0}, (struct customisation){0})->scan;
+    const struct setup *agent = FIND(scan->setups, id, "scan/claude-code");
+    assert_has(get_text(agent->profile, "launch"), "/opt/agent/start");
+    assert_has(file_of(agent, "/etc/scan/devcontainer.json"), "source=/opt/agent,");
+    cr_assert_eq(json_array_size(get_member(agent->profile, "rules")), 2);
+}
+
+Test(setups, a_unit_brings_its_drop_ins_and_its_user)
+{
+    project_has("app.service",
+                "[Service]\nUser=app\nExecStart=/bin/app\nExecStartPre=/bin/guard\n");
+    project_has("app.service.d/more.conf", "[Service]\nReadWritePaths=-/srv/data\n");
+    const struct setup *setup = only_setup();
+    assert_has(get_text(setup->profile, "setup"), "useradd --system --gid app app");
+    assert_text(causes_of(setup), "2 opens /srv/data /srv/data\n");
+    assert_has(left_out_of(setup), "ExecStartPre at app.service:4");
+}
