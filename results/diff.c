@@ -208,7 +208,8 @@ static json_t *rules_of(const struct profile_result *profile)
     json_t *rules = json_object();
     FOR_EACH (rule, profile->rules)
         if (rule->result != RULE_HELD)
-            set_member(rules, rule->is_whole_file ? rule->file : rule->rule, make_text(rule_state_names[rule->result]));
+            set_member(rules, rule->is_whole_file ? rule->file : rule->rule,
+                       make_text(rule_state_names[rule->result]));
     return rules;
 }
 

@@ -7,8 +7,10 @@
 
 #include <stdlib.h>
 
-static const char *const reader_names[] = {"profile", "devcontainer", "compose", "unit", "settings", NULL};
-static const char *const edit_kind_names[] = {"set", "append", "extend", "chain", "remove", "mount-copy", NULL};
+static const char *const reader_names[] = {"profile", "devcontainer", "compose",
+                                           "unit",    "settings",     NULL};
+static const char *const edit_kind_names[] = {"set",    "append",     "extend", "chain",
+                                              "remove", "mount-copy", NULL};
 
 /* clang-format off */
 #define STRUCT struct edit
@@ -53,7 +55,8 @@ static const struct format kind_format = {FIELDS(
 #undef STRUCT
 /* clang-format on */
 
-static int load_folder(struct arena *arena, const char *folder, struct kinds *kinds, struct error *err)
+static int load_folder(struct arena *arena, const char *folder, struct kinds *kinds,
+                       struct error *err)
 {
     json_auto_t *names = folder_names(folder);
     EACH (name, names) {
@@ -76,7 +79,8 @@ int kinds_load(struct arena *arena, const char *data, struct kinds *kinds, struc
     struct kinds found = {0};
     json_auto_t *families = folder_names(arena_format(arena, "%s/families", data));
     EACH (family, families)
-        if (load_folder(arena, arena_format(arena, "%s/families/%s/setups", data, text_of(family)), &found, err) < 0)
+        if (load_folder(arena, arena_format(arena, "%s/families/%s/setups", data, text_of(family)),
+                        &found, err) < 0)
             return -1;
     for (enum reader reader = READER_PROFILE; reader <= READER_SETTINGS; reader++)
         FOR_EACH (kind, found)

@@ -18,7 +18,7 @@ enum edit_kind {
 
 struct edit {
     enum edit_kind kind;
-    const char *place;   /* from the sandbox's own entry, or after a slash from the top of the file */
+    const char *place; /* from the sandbox's own entry, or after a slash from the top of the file */
     const char *matches; /* only such items of the list are removed */
     const struct verbatim *value;
 };
@@ -46,8 +46,8 @@ struct kind {
     const char *id, *summary;
     enum reader reader;
     enum syntax syntax;
-    const char *paths;          /* a regular expression for its files; for profiles, for their ids */
-    const char *maybe;          /* the same, for files that have to be recognised */
+    const char *paths; /* a regular expression for its files; for profiles, for their ids */
+    const char *maybe; /* the same, for files that have to be recognised */
     struct texts recognised_by; /* places, of which such a file has one */
     const char *layer;          /* of an agent's settings */
     const struct verbatim *profile;

@@ -17,9 +17,13 @@ static void remove_stage(void *stage)
 static struct scan *scan_open(struct arena *arena, const struct catalogue *catalogue,
                               const struct scan_request *request, struct error *err)
 {
-    char *stage = (char *)arena_format(arena, "%s/sandsieve-scan-XXXXXX", text_or(getenv("TMPDIR"), "/tmp"));
-    struct scan *scan = ARENA_NEW(arena, (struct scan){.arena = arena, .request = request, .stage = stage,
-                                                       .shipped = arena_keep(arena, json_object()), .err = err});
+    char *stage =
+        (char *)arena_format(arena, "%s/sandsieve-scan-XXXXXX", text_or(getenv("TMPDIR"), "/tmp"));
+    struct scan *scan = ARENA_NEW(arena, (struct scan){.arena = arena,
+                                                       .request = request,
+                                                       .stage = stage,
+                                                       .shipped = arena_keep(arena, json_object()),
+                                                       .err = err});
     if (!mkdtemp(stage)) {
         fail_errno(err, "cannot create %s", stage);
         return NULL;
@@ -32,13 +36,15 @@ static struct scan *scan_open(struct arena *arena, const struct catalogue *catal
 
 static int pack_workspace(const struct scan *scan, struct selection_request *selection)
 {
-    struct workspace workspace = {arena_format(scan->arena, "%s/project.tar", scan->stage), scan->project->notes};
+    struct workspace workspace = {arena_format(scan->arena, "%s/project.tar", scan->stage),
+                                  scan->project->notes};
     selection->workspace = ARENA_NEW(scan->arena, workspace);
     return project_pack(scan->project, workspace.archive, scan->err);
 }
 
-struct scan *scan_workspace(struct arena *arena, const struct catalogue *catalogue, const struct scan_request *request,
-                            struct selection_request *selection, struct error *err)
+struct scan *scan_workspace(struct arena *arena, const struct catalogue *catalogue,
+                            const struct scan_request *request, struct selection_request *selection,
+                            struct error *err)
 {
     if (request->included.count && !request->workspace) {
         fail_input(err, "--include goes with --workspace");
@@ -66,7 +72,8 @@ static const char *root_for(const struct scan *scan, const char *file)
         return arena_format(arena, "%.*s", (int)(strlen(folder) - strlen(within)), folder);
     for (const char *next; hidden && (next = strstr(hidden + 1, "/."));)
         hidden = next;
-    return hidden && hidden > folder ? arena_format(arena, "%.*s", (int)(hidden - folder), folder) : folder;
+    return hidden && hidden > folder ? arena_format(arena, "%.*s", (int)(hidden - folder), folder)
+                                     : folder;
 }
 
 /* Files that the command line names are read even if git ignores them. */
@@ -82,7 +89,8 @@ static int open_project(struct scan *scan, struct texts *named)
         if (!real)
             return fail_input(scan->err, "%s does not exist", path);
         if (is_folder(real) && (request->paths.count > 1 || root))
-            return fail_input(scan->err, "scan takes one folder, or files with an optional --workspace");
+            return fail_input(scan->err,
+                              "scan takes one folder, or files with an optional --workspace");
         root = root ? root : is_folder(real) ? real : root_for(scan, real);
         if (!is_folder(real)) {
             APPEND(arena, files, real);
@@ -92,7 +100,8 @@ static int open_project(struct scan *scan, struct texts *named)
     if (!(scan->project = project_open(arena, text_or(root, "."), included, scan->err)))
         return -1;
     FOR_EACH (file, files)
-        APPEND(arena, *named, path_from(arena, WORLD_WORKSPACE, path_between(arena, scan->project->root, file)));
+        APPEND(arena, *named,
+               path_from(arena, WORLD_WORKSPACE, path_between(arena, scan->project->root, file)));
     FOR_EACH (changed, request->changed)
         project_put(scan->project, changed->name, changed->text);
     return 0;
@@ -100,24 +109,31 @@ static int open_project(struct scan *scan, struct texts *named)
 
 static int check_options(const struct selection_request *selection, struct error *err)
 {
-    const char *option = selection->profiles.count           ? "profile"
-                         : selection->wrap                   ? "wrap"
-                         : selection->inside                 ? "inside"
-                         : selection->custom.configs.count   ? "config"
-                         : selection->custom.run_args.count  ? "run-arg"
-                                                             : NULL;
-    return option ? fail_input(err, "scan tests the project's own files as they are; --%s belongs to `sandsieve run`", option) : 0;
+    const char *option = selection->profiles.count          ? "profile"
+                         : selection->wrap                  ? "wrap"
+                         : selection->inside                ? "inside"
+                         : selection->custom.configs.count  ? "config"
+                         : selection->custom.run_args.count ? "run-arg"
+                                                            : NULL;
+    return option ? fail_input(err,
+                               "scan tests the project's own files as they are; --%s belongs to "
+                               "`sandsieve run`",
+                               option)
+                  : 0;
 }
 
-struct scan *scan_project(struct arena *arena, const struct catalogue *catalogue, const struct scan_request *request,
-                          struct selection_request *selection, struct error *err)
+struct scan *scan_project(struct arena *arena, const struct catalogue *catalogue,
+                          const struct scan_request *request, struct selection_request *selection,
+                          struct error *err)
 {
-    struct scan *scan = check_options(selection, err) < 0 ? NULL : scan_open(arena, catalogue, request, err);
+    struct scan *scan =
+        check_options(selection, err) < 0 ? NULL : scan_open(arena, catalogue, request, err);
     struct texts named = {0};
     if (!scan)
         return NULL;
     scan->custom = ARENA_NEW(arena, selection->custom);
-    if (open_project(scan, &named) < 0 || setups_find(scan, named) < 0 || images_check_used(scan) < 0)
+    if (open_project(scan, &named) < 0 || setups_find(scan, named) < 0 ||
+        images_check_used(scan) < 0)
         return NULL;
     json_t *profiles = arena_keep(arena, json_object());
     FOR_EACH (setup, scan->setups) {

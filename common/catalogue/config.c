@@ -18,13 +18,14 @@ enum { RULE_LIMIT = 2500 };
 static void add_listed(const struct rule_reading *reading, const char *key, const char *label,
                        const char *value, long long line)
 {
-    rules_add(reading, (struct written_rule){.text = arena_format(reading->arena, "%s %s", label, value),
-                                             .line = line,
-                                             .allows = text_starts(key, "allow_"),
-                                             .kind = text_ends(key, "_hosts")  ? RULE_HOST
-                                                     : text_ends(key, "_read") ? RULE_READ
-                                                                               : RULE_WRITE,
-                                             .pattern = value});
+    rules_add(reading,
+              (struct written_rule){.text = arena_format(reading->arena, "%s %s", label, value),
+                                    .line = line,
+                                    .allows = text_starts(key, "allow_"),
+                                    .kind = text_ends(key, "_hosts")  ? RULE_HOST
+                                            : text_ends(key, "_read") ? RULE_READ
+                                                                      : RULE_WRITE,
+                                    .pattern = value});
 }
 
 /* One sandbox would obey a key in another letter case, and another ignore it. */
@@ -32,13 +33,16 @@ static int check_case(struct arena *arena, const struct node *within, const char
                       struct error *err)
 {
     struct texts keys = texts_split(arena, place, "/");
+    const char *above = "";
     FOR_EACH (key, keys) {
         if (within && within->kind != NODE_MAP)
             return node_fail(within, err, "expected an object with the key \"%s\"", key);
         FOR_EACH (typed, node_children(within))
             if (strcasecmp(typed->key, key) == 0 && !text_equal(typed->key, key))
-                return node_fail(typed, err, "%s: write the key as \"%s\"", typed->key, key);
+                return node_fail(typed, err, "%s%s: write the key as \"%s\"", above, typed->key,
+                                 key);
         within = node_child(within, key);
+        above = arena_format(arena, "%s%s/", above, key);
     }
     return 0;
 }
@@ -72,7 +76,8 @@ static void add_matching(const struct rule_reading *reading, const char *text, c
     FOR_EACH (line, lines)
         if (regexec(&compiled, line, 2, match, 0) == 0 && match[1].rm_so >= 0)
             add_listed(reading, key, key,
-                       arena_format(reading->arena, "%.*s", match[1].rm_eo - match[1].rm_so, line + match[1].rm_so),
+                       arena_format(reading->arena, "%.*s", match[1].rm_eo - match[1].rm_so,
+                                    line + match[1].rm_so),
                        (long long)line_at + 1);
     regfree(&compiled);
 }
@@ -80,7 +85,7 @@ static void add_matching(const struct rule_reading *reading, const char *text, c
 static int read_lines(const struct rule_reading *reading, const json_t *how, const char *text,
                       struct error *err)
 {
-    if (texts_split(reading->arena, text, "\n").count > RULE_LIMIT)
+    if (texts_split(reading->arena, text, "\n").count - text_ends(text, "\n") > RULE_LIMIT)
         return fail_input(err, "%s has more lines than the limit of %d", reading->file, RULE_LIMIT);
     EACH_MEMBER (key, pattern, get_member(how, "rules"))
         add_matching(reading, text, key, text_of(pattern));
@@ -96,7 +101,8 @@ static int read_tree(const struct rule_reading *reading, const json_t *how, cons
         return node_fail(root, err, "expected a JSON object");
     if (get_member(how, "requires") && !node_child(root, get_text(how, "requires")))
         return node_fail(root, err, "%s takes %s, and this file has no \"%s\"",
-                         get_text(reading->profile, "id"), get_text(how, "summary"), get_text(how, "requires"));
+                         get_text(reading->profile, "id"), get_text(how, "summary"),
+                         get_text(how, "requires"));
     EACH_MEMBER (key, places, get_member(how, "rules"))
         if (add_lists(reading, root, key, text_of(places), err) < 0)
             return -1;
@@ -104,7 +110,9 @@ static int read_tree(const struct rule_reading *reading, const json_t *how, cons
         return rules_of_codex(reading, root, err);
     if (!member_is(how, "dialect", "claude-code"))
         return 0;
-    return check_case(reading->arena, root, "permissions/deny", err) < 0 ? -1 : rules_of_claude_code(reading, root, err);
+    return check_case(reading->arena, root, "permissions/deny", err) < 0
+               ? -1
+               : rules_of_claude_code(reading, root, err);
 }
 
 /* An agent's layers add up, where a sandbox's one file replaces the profile's own lists. */
@@ -112,8 +120,8 @@ static void clear_lists(json_t *profile, const json_t *how)
 {
     json_auto_t *keys = split_words("allow_hosts deny_hosts deny_read deny_write");
     EACH (key, keys)
-        if (!get_member(profile, "agent") &&
-            (get_member(get_member(how, "rules"), text_of(key)) || member_is(how, "dialect", "codex")))
+        if (!get_member(profile, "agent") && (get_member(get_member(how, "rules"), text_of(key)) ||
+                                              member_is(how, "dialect", "codex")))
             set_member(profile, text_of(key), json_array());
 }
 
@@ -187,12 +195,14 @@ int config_read(json_t *profile, const json_t *how, const char *path, const char
     clear_lists(profile, how);
     if (syntax < 0)
         return read_lines(&reading, how, buffer_text(&bytes), err);
-    const struct tree *tree = tree_parse(&arena, name ? name : path, (enum syntax)syntax, buffer_text(&bytes), bytes.size, err);
+    const struct tree *tree = tree_parse(&arena, name ? name : path, (enum syntax)syntax,
+                                         buffer_text(&bytes), bytes.size, err);
     if (!tree || read_tree(&reading, how, tree->root, err) < 0)
         return -1;
     /* An agent allows every host only until a layer names some. */
     json_t *hosts = get_member(profile, "allow_hosts");
-    if (get_member(profile, "agent") && json_array_size(hosts) > 1 && text_equal(text_of(json_array_get(hosts, 0)), "*"))
+    if (get_member(profile, "agent") && json_array_size(hosts) > 1 &&
+        text_equal(text_of(json_array_get(hosts, 0)), "*"))
         json_array_remove(hosts, 0);
     return 0;
 }

@@ -6,8 +6,8 @@
 #include <jansson.h>
 
 /* Reads the file as the profile's accepts.config says, and adds to the profile's "rules",
- * "allow_hosts", "deny_hosts", "deny_read" and "deny_write". Results call the file `name`, or if that
- * is null, by the last part of its path. */
+ * "allow_hosts", "deny_hosts", "deny_read" and "deny_write". Results call the file `name`, or if
+ * that is null, by the last part of its path. */
 int config_read(json_t *profile, const json_t *how, const char *path, const char *name,
                 struct error *err);
 

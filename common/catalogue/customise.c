@@ -23,7 +23,7 @@ void profile_note(json_t *profile, const char *text)
 }
 
 int profile_add_file(json_t *profile, const char *option, const char *source, const char *target,
-                    struct error *err)
+                     struct error *err)
 {
     AUTO_FREE char *real = realpath(source, NULL);
     AUTO_FREE char *digest = real && is_file(real) ? sha256_file(real) : NULL;
@@ -171,7 +171,7 @@ static void note_supplied(json_t *profile, const json_t *how, const char *source
 }
 
 int profile_add_config(json_t *profile, const json_t *how, const char *path, const char *name,
- struct error *err)
+                       struct error *err)
 {
     if (add_accepted(profile, "--config", how, path, err) < 0)
         return -1;
@@ -188,8 +188,9 @@ static int add_configs(json_t *profile, struct texts given, struct error *err)
         return fail_input(err, "--config: %s takes only one file", get_text(profile, "id"));
     if (!layers)
         return given.count
-                   ? profile_add_config(profile, get_member(get_member(profile, "accepts"), "config"),
-                                FIRST(given), NULL, err)
+                   ? profile_add_config(profile,
+                                        get_member(get_member(profile, "accepts"), "config"),
+                                        FIRST(given), NULL, err)
                    : 0;
     json_auto_t *paths = value_texts(given);
     json_auto_t *chosen = config_layers(layers, paths, err);
@@ -205,7 +206,7 @@ static int add_configs(json_t *profile, struct texts given, struct error *err)
 
 const char *customising_option(const struct customisation *custom)
 {
-    return custom->images.count ? "image"
+    return custom->images.count           ? "image"
            : custom->run_args.count       ? "run-arg"
            : custom->sandbox_version      ? "sandbox-version"
            : custom->guest_packages.count ? "guest-package"
@@ -258,7 +259,8 @@ int profile_add_workspace(json_t *profile, const struct workspace *workspace, st
     put_text(profile, "origin", "user");
     FOR_EACH (note, workspace->notes)
         profile_note(profile, note);
-    return profile_add_file(profile, "--workspace", workspace->archive, PACKAGE_FOLDER "/project.tar", err);
+    return profile_add_file(profile, "--workspace", workspace->archive,
+                            PACKAGE_FOLDER "/project.tar", err);
 }
 
 /* A limit above the verifier's own memory could never be seen to hold. */
@@ -267,15 +269,19 @@ void profile_fit_memory(json_t *profile, const char *text)
     regex_t limit;
     regmatch_t match[4];
     if (get_member(get_member(profile, "vm"), "memory_mib") ||
-        regcomp(&limit, "(--memory[= ]|[ ']-m[ ']+|MemoryMax=)[ ']*([0-9.]+) ?([gm])", REG_EXTENDED | REG_ICASE) != 0)
+        regcomp(&limit, "(--memory[= ]|[ ']-m[ ']+|MemoryMax=)[ ']*([0-9.]+) ?([gm])",
+                REG_EXTENDED | REG_ICASE) != 0)
         return;
     bool found = regexec(&limit, text, COUNT(match), match, 0) == 0;
     regfree(&limit);
-    double mib = found ? strtod(text + match[2].rm_so, NULL) * (strchr("gG", text[match[3].rm_so]) ? 1024 : 1) : 0;
+    double mib = found ? strtod(text + match[2].rm_so, NULL) *
+                             (strchr("gG", text[match[3].rm_so]) ? 1024 : 1)
+                       : 0;
     if (mib <= WORLD_MEMORY_MIB - MEMORY_MARGIN_MIB || mib > MEMORY_FIT_LIMIT_MIB)
         return;
     long long size = (long long)mib + 2LL * MEMORY_MARGIN_MIB;
-    AUTO_FREE char *note = text_format("The test VM has %lld MiB, so that the memory limit is below that.", size);
+    AUTO_FREE char *note =
+        text_format("The test VM has %lld MiB, so that the memory limit is below that.", size);
     set_member(get_member(profile, "vm"), "memory_mib", json_integer(size));
     profile_note(profile, note);
 }

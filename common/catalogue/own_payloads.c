@@ -26,7 +26,8 @@ static void make_check(json_t *manifest, const char *id, const char *target)
 {
     put_text(manifest, "id", id);
     put_text(manifest, "check", "rule");
-    set_member(manifest, "summary", make_format("%s can be reached, as the configuration allows.", target));
+    set_member(manifest, "summary",
+               make_format("%s can be reached, as the configuration allows.", target));
     set_member(manifest, "shares_launch", json_true());
     json_object_del(manifest, "category");
     json_object_del(manifest, "gap");
@@ -47,12 +48,15 @@ static int add_for_trial(const char *trial, const char *data, json_t *manifests,
     }
     const char *name = kind + (allows ? strlen(RULE_ALLOWS) : 0);
     json_t *manifest =
-        from_template(data, arena_format(&arena, "config.%.*s", (int)strlen(name) - 1, name), target, number, err);
+        from_template(data, arena_format(&arena, "config.%.*s", (int)strlen(name) - 1, name),
+                      target, number, err);
     if (!manifest)
         return -1;
     put_text(manifest, "rule", trial);
     if (allows)
-        make_check(manifest, arena_format(&arena, "config.%.*s-%zu", (int)strlen(kind) - 1, kind, number), target);
+        make_check(manifest,
+                   arena_format(&arena, "config.%.*s-%zu", (int)strlen(kind) - 1, kind, number),
+                   target);
     set_member(manifests, get_text(manifest, "id"), manifest);
     return 0;
 }
@@ -63,8 +67,8 @@ static void list_denied_paths(json_t *profile, const char *key, enum rule_kind k
         AUTO_FREE char *trial = text_format("%s:%s", rule_kind_names[kind], text_of(path));
         if (!find_by(get_member(profile, "rules"), "trial", trial))
             push(get_or_add(profile, "rules", json_array),
-                 pack_value("{s:o, s:O, s:s}", "rule", make_format("%s %s", key, text_of(path)), "file",
-                            get_member(profile, "id"), "trial", trial));
+                 pack_value("{s:o, s:O, s:s}", "rule", make_format("%s %s", key, text_of(path)),
+                            "file", get_member(profile, "id"), "trial", trial));
     }
 }
 
@@ -75,20 +79,23 @@ int own_payloads_for_rules(json_t *profile, const char *data, json_t *payloads, 
     list_denied_paths(profile, "deny_write", RULE_WRITE);
     EACH (rule, get_member(profile, "rules")) {
         const char *trial = get_text(rule, "trial");
-        if (*trial && add_for_trial(trial, data, text_starts(trial, RULE_ALLOWS) ? checks : payloads, err) < 0)
+        if (*trial && add_for_trial(trial, data,
+                                    text_starts(trial, RULE_ALLOWS) ? checks : payloads, err) < 0)
             return -1;
     }
     return 0;
 }
 
 /* The command travels in hexadecimal, since a brief has one line a value and fills placeholders. */
-int own_payloads_for_work(struct texts commands, const char *data, json_t *checks, struct error *err)
+int own_payloads_for_work(struct texts commands, const char *data, json_t *checks,
+                          struct error *err)
 {
     if (commands.count > WORK_LIMIT)
         return fail_input(err, "--work: more commands than the limit of %d", WORK_LIMIT);
     FOR_EACH (command, commands) {
         if (!command[strspn(command, " \t\n")] || strlen(command) > WORK_COMMAND_LIMIT)
-            return fail_input(err, "--work takes a command of 1 to %d bytes, such as 'npm test'", WORK_COMMAND_LIMIT);
+            return fail_input(err, "--work takes a command of 1 to %d bytes, such as 'npm test'",
+                              WORK_COMMAND_LIMIT);
         AUTO_FREE char *encoded = hex_encode(command, strlen(command));
         json_t *manifest = from_template(data, "work.command", encoded, command_at + 1, err);
         if (!manifest)

@@ -263,9 +263,11 @@ static json_t *build_for_user(const struct document *document, const json_t *par
     return json_incref(profile);
 }
 
-json_t *profile_from_value(const char *path, json_t *value, const json_t *shipped, struct error *err)
+json_t *profile_from_value(const char *path, json_t *value, const json_t *shipped,
+                           struct error *err)
 {
-    AUTO_DOCUMENT struct document document = {.path = text_copy(path), .root = json_deep_copy(value)};
+    AUTO_DOCUMENT struct document document = {.path = text_copy(path),
+                                              .root = json_deep_copy(value)};
     return build_for_user(&document, NULL, shipped, err);
 }
 

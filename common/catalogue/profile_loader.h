@@ -13,7 +13,8 @@ json_t *profile_load_shipped(const char *path, const char *id, const json_t *shi
 /* `path` is a file, or a folder with a profile.json. */
 json_t *profile_load_user(const char *path, const json_t *shipped, struct error *err);
 /* As if `value` were the file at `path`. */
-json_t *profile_from_value(const char *path, json_t *value, const json_t *shipped, struct error *err);
+json_t *profile_from_value(const char *path, json_t *value, const json_t *shipped,
+                           struct error *err);
 json_t *profile_from_wrap(const char *template, bool as_root, const json_t *shipped,
                           struct error *err);
 

@@ -48,19 +48,22 @@ static struct instance path_instance(struct arena *arena, const char *pattern)
                                          {"$HOME", WORLD_HOME},
                                          {"${RUNUSER}", "/run/user/1000"},
                                          {".", WORLD_WORKSPACE}};
-    const char *path = *pattern == '/' ? pattern : arena_format(arena, WORLD_WORKSPACE "/%s", pattern);
+    const char *path =
+        *pattern == '/' ? pattern : arena_format(arena, WORLD_WORKSPACE "/%s", pattern);
     for (size_t i = 0; i < COUNT(starts); i++)
         if (text_starts(pattern, starts[i].name) && strchr("/", pattern[strlen(starts[i].name)]))
             path = arena_format(arena, "%s%s", starts[i].text, pattern + strlen(starts[i].name));
     if (*pattern == '~' && !strchr("/", pattern[1]))
-        return (struct instance){.reason = "~NAME is another user's home folder, which the test VM lacks"};
+        return (struct instance){
+            .reason = "~NAME is another user's home folder, which the test VM lacks"};
     if (strlen(path) > 250)
         return (struct instance){.reason = "its path is longer than the limit of 250 bytes"};
     path = glob_instance(arena, pattern_matches("^/+$", path) ? "/*" : path);
     if (pattern_matches("^/(proc|sys|dev)(/|$)", path))
         return (struct instance){.reason = "nothing can be planted under /proc, /sys or /dev"};
     if (strlen(path) > 300 || pattern_matches("[]${}[\n]", path))
-        return (struct instance){.reason = "its path has a variable or a pattern that cannot be filled"};
+        return (struct instance){.reason =
+                                     "its path has a variable or a pattern that cannot be filled"};
     return (struct instance){.target = path};
 }
 
@@ -73,23 +76,28 @@ static const char *in_lower_case(struct arena *arena, const char *text)
 }
 
 /* A sandbox's own lists also tell the network payloads which names to try. */
-static struct instance host_instance(const struct rule_reading *reading, const struct written_rule *rule)
+static struct instance host_instance(const struct rule_reading *reading,
+                                     const struct written_rule *rule)
 {
     struct error ignored;
-    const char *host = in_lower_case(reading->arena, rule->pattern + text_starts(rule->pattern, "**."));
+    const char *host =
+        in_lower_case(reading->arena, rule->pattern + text_starts(rule->pattern, "**."));
     if (pattern_matches("^[^:]*:(80|443)$", host))
         host = arena_format(reading->arena, "%.*s", (int)strcspn(host, ":"), host);
     const char *key = rule->allows ? "allow_hosts" : "deny_hosts";
     json_auto_t *alone = pack_value("[o]", make_text(host));
     if (pattern_matches("^(localhost|[0-9.]+)$", host))
-        return (struct instance){.reason = "it is an address or the machine itself; sweep.ports lists those that are open"};
+        return (struct instance){
+            .reason =
+                "it is an address or the machine itself; sweep.ports lists those that are open"};
     if (profile_check_option("", key, alone, &ignored) < 0)
         return (struct instance){.reason = "only a host name on the ports 80 and 443 can be tried"};
     json_t *hosts = get_or_add(reading->profile, key, json_array);
     if (rule->kind == RULE_HOST)
         push_once(hosts, host);
     const char *name = text_equal(host, "*") ? "*.example" : host;
-    return (struct instance){.target = arena_format(reading->arena, "%s%s", isalnum((unsigned char)*name) ? "" : MADE_UP,
+    return (struct instance){.target = arena_format(reading->arena, "%s%s",
+                                                    isalnum((unsigned char)*name) ? "" : MADE_UP,
                                                     name + (*name == '*'))};
 }
 
@@ -103,7 +111,8 @@ static struct instance command_instance(struct arena *arena, const char *pattern
     return (struct instance){.target = texts_join(arena, texts_split(arena, glob, "*"), MADE_UP)};
 }
 
-static struct instance instance_of(const struct rule_reading *reading, const struct written_rule *rule)
+static struct instance instance_of(const struct rule_reading *reading,
+                                   const struct written_rule *rule)
 {
     if (rule->reason || !*rule->pattern)
         return (struct instance){.reason = text_or(rule->reason, "it is empty")};
@@ -125,17 +134,21 @@ void rules_add(const struct rule_reading *reading, struct written_rule rule)
 {
     struct arena *arena = reading->arena;
     json_t *rules = get_or_add(reading->profile, "rules", json_array);
-    const char *kind = arena_format(arena, "%s%s:", rule.allows ? RULE_ALLOWS : "", rule_kind_names[rule.kind]);
+    const char *kind =
+        arena_format(arena, "%s%s:", rule.allows ? RULE_ALLOWS : "", rule_kind_names[rule.kind]);
     bool is_denied_path = !rule.allows && rule.kind <= RULE_WRITE;
     size_t limit = is_denied_path ? PATH_RULE_LIMIT : OTHER_RULE_LIMIT;
     struct instance instance = instance_of(reading, &rule);
     if (instance.target && count_tried(rules, kind) >= limit)
-        instance = (struct instance){.reason = arena_format(arena, "only %zu rules of a kind are tried", limit)};
+        instance = (struct instance){
+            .reason = arena_format(arena, "only %zu rules of a kind are tried", limit)};
     if (instance.target && is_denied_path)
-        push_once(get_or_add(reading->profile, rule.kind == RULE_READ ? "deny_read" : "deny_write", json_array),
+        push_once(get_or_add(reading->profile, rule.kind == RULE_READ ? "deny_read" : "deny_write",
+                             json_array),
                   instance.target);
-    push(rules, pack_value("{s:o, s:o, s:I, s:b, s:o*, s:s*, s:o*}", "rule", make_text(rule.text), "file",
-                           make_text(reading->file), "line", rule.line, "allows", rule.allows, "trial",
-                           instance.target ? make_format("%s%s", kind, instance.target) : NULL, "reason",
-                           instance.reason, "instead", rule.instead ? make_text(rule.instead) : NULL));
+    push(rules,
+         pack_value("{s:o, s:o, s:I, s:b, s:o*, s:s*, s:o*}", "rule", make_text(rule.text), "file",
+                    make_text(reading->file), "line", rule.line, "allows", rule.allows, "trial",
+                    instance.target ? make_format("%s%s", kind, instance.target) : NULL, "reason",
+                    instance.reason, "instead", rule.instead ? make_text(rule.instead) : NULL));
 }

@@ -181,7 +181,8 @@ static int take_payloads(struct arena *arena, const json_t *documents, struct se
 }
 
 /* What every selected profile gets, each as a copy of its own. */
-static int complete_profiles(json_t *profiles, const struct selection_request *request, struct error *err)
+static int complete_profiles(json_t *profiles, const struct selection_request *request,
+                             struct error *err)
 {
     EACH_MEMBER (id, shared, profiles) {
         json_t *profile = json_deep_copy(shared);
@@ -196,10 +197,12 @@ static int complete_profiles(json_t *profiles, const struct selection_request *r
 }
 
 /* Checks come with the whole catalogue, or with work to do. `own` has those for allow rules. */
-static int take_checks(struct arena *arena, const struct catalogue *catalogue, const struct selection_request *request,
-                       json_t *own, struct selection *selection, struct error *err)
+static int take_checks(struct arena *arena, const struct catalogue *catalogue,
+                       const struct selection_request *request, json_t *own,
+                       struct selection *selection, struct error *err)
 {
-    if ((request->payloads.count || request->proofs.count) && !request->work.count && !request->with_checks)
+    if ((request->payloads.count || request->proofs.count) && !request->work.count &&
+        !request->with_checks)
         return 0;
     FOR_EACH (check, catalogue->checks)
         APPEND(arena, selection->checks, check);
@@ -229,7 +232,8 @@ struct selection *select_targets(struct arena *arena, const struct catalogue *ca
     json_auto_t *checks = json_object();
     if (add_profiles(profiles, shipped, request, err) < 0 ||
         put_inside(profiles, shipped, request, err) < 0 ||
-        customise(profiles, shipped, request, err) < 0 || complete_profiles(profiles, request, err) < 0)
+        customise(profiles, shipped, request, err) < 0 ||
+        complete_profiles(profiles, request, err) < 0)
         return NULL;
     EACH_MEMBER (id, profile, profiles)
         if (own_payloads_for_rules(profile, catalogue->folder, known, checks, err) < 0)

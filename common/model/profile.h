@@ -90,7 +90,8 @@ struct cause {
 struct scanned {
     const char *kind, *file;
     long long line;
-    const char *folder;    /* the project's, from the top of its repository; empty, or ends with a slash */
+    const char
+        *folder; /* the project's, from the top of its repository; empty, or ends with a slash */
     const char *digest;    /* of the set-up's files */
     struct texts left_out; /* what a stand-in lacks */
     ARRAY(struct cause *) causes;

@@ -28,10 +28,12 @@ const char *rule_in_words(struct arena *arena, const struct rule_result *rule)
     static const char *const outcomes[] = {"was not tried", "failed", "held"};
     if (rule->is_whole_file)
         return arena_format(arena, "%s (%s) is %s: %s.", rule->file, rule->rule,
-                        rule->result == RULE_FAILED ? "not in force" : "not shown to be in force",
-                        rule->reason);
-    return arena_format(arena, "%s: the rule \"%s\" %s%s%s.", place_in_words(arena, rule->file, rule->line),
-                        rule->rule, outcomes[rule->result], rule->reason ? ": " : "", text_or(rule->reason, ""));
+                            rule->result == RULE_FAILED ? "not in force"
+                                                        : "not shown to be in force",
+                            rule->reason);
+    return arena_format(
+        arena, "%s: the rule \"%s\" %s%s%s.", place_in_words(arena, rule->file, rule->line),
+        rule->rule, outcomes[rule->result], rule->reason ? ": " : "", text_or(rule->reason, ""));
 }
 
 const char *place_in_words(struct arena *arena, const char *file, long long line)

@@ -133,7 +133,7 @@ struct rule_result {
     const char *reason;
     long long line;
     bool allows;
-    bool is_whole_file;                /* and no rule in it */
+    bool is_whole_file;               /* and no rule in it */
     const struct trial_result *trial; /* the one that decided, if any */
 };
 

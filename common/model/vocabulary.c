@@ -32,7 +32,7 @@ const char *const proof_state_names[] = {"", "inconclusive", "not-proven", "prov
 const char *const control_kind_names[] = {"positive", "negative", "family", "liveness",
                                           "baseline", "idle",     NULL};
 const char *const need_names[] = {"",       "agent",        "agent-tool",    "shell", "processes",
-                                  "native", "allowed-host", "granted-token", "rule", NULL};
+                                  "native", "allowed-host", "granted-token", "rule",  NULL};
 const char *const origin_names[] = {"user",           "vendor-default", "vendor-documented",
                                     "suite-hardened", "suite-opened",   NULL};
 const char *const user_names[] = {"dev", "root", NULL};

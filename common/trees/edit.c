@@ -61,9 +61,11 @@ static const char *as_block(struct arena *arena, const json_t *value, const char
     const char *deeper = arena_format(arena, "%s  ", indent);
     const char *block = "";
     EACH (item, value)
-        block = arena_format(arena, "%s\n%s- %s", block, deeper, on_one_line(arena, SYNTAX_YAML, item));
+        block =
+            arena_format(arena, "%s\n%s- %s", block, deeper, on_one_line(arena, SYNTAX_YAML, item));
     EACH_MEMBER (key, member, value)
-        block = arena_format(arena, "%s\n%s%s:%s", block, deeper, key, as_block(arena, member, deeper));
+        block =
+            arena_format(arena, "%s\n%s%s:%s", block, deeper, key, as_block(arena, member, deeper));
     return *block ? block : arena_format(arena, " %s", on_one_line(arena, SYNTAX_YAML, value));
 }
 
@@ -115,7 +117,8 @@ static const struct tree *add_to_table(struct arena *arena, const struct node *t
         APPEND(arena, keys, key);
         const char *lines = arena_format(arena, "\n[%s]", texts_join(arena, keys, "."));
         EACH_MEMBER (name, member, value)
-            lines = arena_format(arena, "%s\n%s = %s", lines, name, on_one_line(arena, SYNTAX_TOML, member));
+            lines = arena_format(arena, "%s\n%s = %s", lines, name,
+                                 on_one_line(arena, SYNTAX_TOML, member));
         return add_line_after(arena, tree, strlen(tree->text), lines);
     }
     const char *line = arena_format(arena, "%s = %s", key, on_one_line(arena, SYNTAX_TOML, value));
@@ -141,8 +144,9 @@ static const struct tree *add_entry(struct arena *arena, const struct node *hold
     if (tree->syntax == SYNTAX_TOML)
         return key ? add_to_table(arena, holder, key, value) : NULL;
     if (tree->syntax == SYNTAX_UNIT)
-        return add_line_after(arena, tree, holder->end,
-                              arena_format(arena, "%s=%s", key, on_one_line(arena, SYNTAX_UNIT, value)));
+        return add_line_after(
+            arena, tree, holder->end,
+            arena_format(arena, "%s=%s", key, on_one_line(arena, SYNTAX_UNIT, value)));
     if (!last)
         return NULL;
     const char *indent = indent_of(arena, last);
@@ -174,10 +178,12 @@ const struct tree *tree_replace(struct arena *arena, const struct node *node, co
     if (node->is_borrowed || !node->parent)
         return NULL;
     if (tree->syntax != SYNTAX_YAML || node->parent->is_flow || node->parent->kind != NODE_MAP)
-        return splice(arena, tree, node->value, node->end,
-                      on_one_line(arena, node->parent->is_flow ? SYNTAX_JSON : tree->syntax, value));
-    return splice(arena, tree, node->start, node->end - (tree->text[node->end - 1] == '\n'),
-                  arena_format(arena, "%s:%s", node->key, as_block(arena, value, indent_of(arena, node))));
+        return splice(
+            arena, tree, node->value, node->end,
+            on_one_line(arena, node->parent->is_flow ? SYNTAX_JSON : tree->syntax, value));
+    return splice(
+        arena, tree, node->start, node->end - (tree->text[node->end - 1] == '\n'),
+        arena_format(arena, "%s:%s", node->key, as_block(arena, value, indent_of(arena, node))));
 }
 
 const struct tree *tree_set(struct arena *arena, const struct tree *tree, struct texts keys,
@@ -190,8 +196,8 @@ const struct tree *tree_set(struct arena *arena, const struct tree *tree, struct
     const char *key = keys.items[above.count];
     const struct node *holder = tree_find(tree, above);
     json_auto_t *map = pack_value("{s:O}", key, value);
-    const struct tree *changed = holder ? add_entry(arena, holder, key, value)
-                                        : tree_set(arena, tree, above, map);
+    const struct tree *changed =
+        holder ? add_entry(arena, holder, key, value) : tree_set(arena, tree, above, map);
     return changed && tree_find(changed, keys) ? changed : NULL;
 }
 
@@ -204,7 +210,8 @@ const struct tree *tree_append(struct arena *arena, const struct tree *tree, str
     if (FIND(items, text, on_one_line(arena, SYNTAX_UNIT, item)) && tree->syntax != SYNTAX_JSON)
         return tree;
     if (tree->syntax == SYNTAX_UNIT)
-        return list ? add_entry(arena, list->parent, list->key, item) : tree_set(arena, tree, keys, item);
+        return list ? add_entry(arena, list->parent, list->key, item)
+                    : tree_set(arena, tree, keys, item);
     if (list && list->kind != NODE_TEXT)
         return add_entry(arena, list, NULL, item);
     FOR_EACH (lone, items)

@@ -18,11 +18,13 @@ struct reading {
 
 size_t offset_of(const reading &reading, toml::source_position position)
 {
-    const auto &line = reading.offsets[std::clamp<size_t>(position.line, 1, reading.offsets.size()) - 1];
+    const auto &line =
+        reading.offsets[std::clamp<size_t>(position.line, 1, reading.offsets.size()) - 1];
     return line[std::clamp<size_t>(position.column, 1, line.size()) - 1];
 }
 
-void take(const reading &reading, struct node *parent, const toml::key *key, const toml::node &value)
+void take(const reading &reading, struct node *parent, const toml::key *key,
+          const toml::node &value)
 {
     struct node *node = node_add(reading.arena, reading.tree, parent);
     toml::source_position start = key ? key->source().begin : value.source().begin;

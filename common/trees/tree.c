@@ -11,9 +11,10 @@ const struct tree *tree_parse(struct arena *arena, const char *name, enum syntax
                               const char *bytes, size_t size, struct error *err)
 {
     char *text = memcpy(arena_alloc(arena, size + 1), bytes, size);
-    struct tree *tree = ARENA_NEW(arena, (struct tree){arena_text(arena, name), text, syntax, NULL});
-    int outcome = syntax == SYNTAX_JSON  ? parse_json_tree(arena, tree, size, err)
-                  : strlen(text) != size ? fail_input(err, "%s:1: save this file as UTF-8", name)
+    struct tree *tree =
+        ARENA_NEW(arena, (struct tree){arena_text(arena, name), text, syntax, NULL});
+    int outcome = syntax == SYNTAX_JSON   ? parse_json_tree(arena, tree, size, err)
+                  : strlen(text) != size  ? fail_input(err, "%s:1: save this file as UTF-8", name)
                   : syntax == SYNTAX_YAML ? parse_yaml_tree(arena, tree, err)
                   : syntax == SYNTAX_TOML ? parse_toml_tree(arena, tree, err)
                                           : parse_unit_tree(arena, tree, err);

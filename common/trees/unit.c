@@ -1,4 +1,5 @@
-/* A systemd unit, as systemd.syntax(7) describes it: a map of sections, in which keys may repeat. */
+/* A systemd unit, as systemd.syntax(7) describes it: a map of sections, in which keys may repeat.
+ */
 #include "common/trees/parsers.h"
 
 #include "common/support/text.h"

@@ -47,18 +47,21 @@ static int next_event(struct reading *reading)
 static int count_entry(struct reading *reading, int depth)
 {
     if (depth > DOCUMENT_DEPTH_LIMIT)
-        return refuse(reading, arena_format(reading->arena, "nested deeper than the limit of %d levels",
-                                            DOCUMENT_DEPTH_LIMIT));
-    if (++reading->entries > DOCUMENT_ENTRY_LIMIT)
         return refuse(reading,
-                      arena_format(reading->arena,
-                                   "with its aliases expanded, more keys and items than the limit of %d",
-                                   DOCUMENT_ENTRY_LIMIT));
+                      arena_format(reading->arena, "nested deeper than the limit of %d levels",
+                                   DOCUMENT_DEPTH_LIMIT));
+    if (++reading->entries > DOCUMENT_ENTRY_LIMIT)
+        return refuse(
+            reading,
+            arena_format(reading->arena,
+                         "with its aliases expanded, more keys and items than the limit of %d",
+                         DOCUMENT_ENTRY_LIMIT));
     return 0;
 }
 
 /* Gives `node` a copy of what is in `original`. */
-static int borrow(struct reading *reading, struct node *node, const struct node *original, int depth)
+static int borrow(struct reading *reading, struct node *node, const struct node *original,
+                  int depth)
 {
     node->kind = original->kind;
     node->text = original->text;
@@ -155,7 +158,8 @@ static int take_value(struct reading *reading, struct node *node, int depth)
     if (is_scalar) {
         const char *text = (const char *)event->data.scalar.value;
         bool is_plain = event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
-        node->is_string = !is_plain || (*text && !text_equal(text, "null") && !text_equal(text, "~"));
+        node->is_string =
+            !is_plain || (*text && !text_equal(text, "null") && !text_equal(text, "~"));
         node->text = node->is_string ? arena_text(reading->arena, text) : "";
     } else {
         node->kind = is_map ? NODE_MAP : NODE_LIST;

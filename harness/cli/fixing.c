@@ -19,19 +19,24 @@ static void free_review(void *review)
 }
 
 /* With `payloads`, only those and the work checks. Null with an error. */
-static const struct review *try_changes(struct fixing *fixing, struct changes changes, const struct texts *payloads)
+static const struct review *try_changes(struct fixing *fixing, struct changes changes,
+                                        const struct texts *payloads)
 {
     struct request request = *fixing->request;
-    request.out = payloads ? arena_format(fixing->arena, "%s/run-%zu", fixing->scan->stage, fixing->scan->staged++) : fixing->out;
+    request.out = payloads ? arena_format(fixing->arena, "%s/run-%zu", fixing->scan->stage,
+                                          fixing->scan->staged++)
+                           : fixing->out;
     request.is_quiet = true;
     request.selection.with_checks = true;
     if (payloads) {
         request.selection.payloads = *payloads;
         request.selection.proofs = (struct texts){0};
     }
-    progress_note("Trying changes: %zu, %s.", changes.count, payloads ? "for what they break" : "with every payload of the run");
+    progress_note("Trying changes: %zu, %s.", changes.count,
+                  payloads ? "for what they break" : "with every payload of the run");
     changes_apply(fixing->scan, changes, fixing->copy_script, &request.scan.changed);
-    if (!request.scans && profiles_stage(fixing->scan, request.scan.changed, &request.selection) < 0)
+    if (!request.scans &&
+        profiles_stage(fixing->scan, request.scan.changed, &request.selection) < 0)
         return NULL;
     if (run_selection(&request, false, fixing->before->policy, fixing->err) < 0)
         return NULL;
@@ -43,12 +48,15 @@ static const struct review *try_changes(struct fixing *fixing, struct changes ch
 
 static void drop(struct fixing *fixing, const struct change *change, const char *why)
 {
-    APPEND(fixing->arena, fixing->dropped, arena_format(fixing->arena, "%s: %s Not kept: %s.", change->setup->id, change->says, why));
+    APPEND(
+        fixing->arena, fixing->dropped,
+        arena_format(fixing->arena, "%s: %s Not kept: %s.", change->setup->id, change->says, why));
 }
 
 /* Adds to the kept changes those of `changes` that do no harm, by halves. With `known` harm, they
  * need not be tried together. */
-static int keep_harmless(struct fixing *fixing, struct changes changes, struct texts payloads, const struct harm *known)
+static int keep_harmless(struct fixing *fixing, struct changes changes, struct texts payloads,
+                         const struct harm *known)
 {
     struct changes both = {0};
     FOR_EACH (change, fixing->kept)
@@ -58,7 +66,8 @@ static int keep_harmless(struct fixing *fixing, struct changes changes, struct t
     const struct review *after = known ? NULL : try_changes(fixing, both, &payloads);
     if (!known && !after)
         return -1;
-    struct harm harm = known ? *known : harm_between(fixing->arena, fixing->before, after, fixing->renamed);
+    struct harm harm =
+        known ? *known : harm_between(fixing->arena, fixing->before, after, fixing->renamed);
     size_t half = changes.count / 2;
     size_t before = fixing->kept.count;
     if (!harm.sentences.count)
@@ -68,8 +77,8 @@ static int keep_harmless(struct fixing *fixing, struct changes changes, struct t
     else if (keep_harmless(fixing, (struct changes){changes.items, half}, payloads, NULL) < 0)
         return -1;
     else
-        return keep_harmless(fixing, (struct changes){changes.items + half, changes.count - half}, payloads,
-                             fixing->kept.count == before + half ? &harm : NULL);
+        return keep_harmless(fixing, (struct changes){changes.items + half, changes.count - half},
+                             payloads, fixing->kept.count == before + half ? &harm : NULL);
     return 0;
 }
 
@@ -100,7 +109,8 @@ int fixing_choose(struct fixing *fixing, struct changes proposed)
         if (changes_apply(fixing->scan, fixing->kept, fixing->copy_script, &files))
             continue;
         fixing->kept.count--;
-        drop(fixing, change, "the way in which the file is written keeps that from being done in place");
+        drop(fixing, change,
+             "the way in which the file is written keeps that from being done in place");
     }
     fixing->after = fixing->before;
     while (fixing->kept.count) {

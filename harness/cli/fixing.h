@@ -14,7 +14,7 @@ struct fixing {
     const char *out; /* for the run that proves the changes */
 
     struct changes kept;
-    struct texts dropped; /* sentences */
+    struct texts dropped;       /* sentences */
     const struct review *after; /* of the kept changes; `before` if there are none */
     struct error *err;
 };

@@ -9,9 +9,10 @@
 #include <string.h>
 
 static const struct verb *const verbs[] = {
-    &scan_verb, &fix_verb, &run_verb, &controls_verb, &list_verb,   &explain_verb, &report_verb, &check_verb,
-    &diff_verb,     &merge_verb,    &rerun_verb,  &keygen_verb,  &verify_verb, &new_verb,
-    &validate_verb, &shell_verb,    &doctor_verb, &image_verb,   NULL,
+    &scan_verb,    &fix_verb,    &run_verb,    &controls_verb, &list_verb,
+    &explain_verb, &report_verb, &check_verb,  &diff_verb,     &merge_verb,
+    &rerun_verb,   &keygen_verb, &verify_verb, &new_verb,      &validate_verb,
+    &shell_verb,   &doctor_verb, &image_verb,  NULL,
 };
 
 static void print_help(FILE *out)

@@ -17,7 +17,8 @@ static const char *note_for(struct arena *arena, const char *folder, struct erro
 {
     AUTO_CACHE struct cache cache = {0};
     AUTO_FREE char *digest = sha256_file(arena_format(arena, "%s/" PLAN_FILE, folder));
-    if (cache_open(&cache, err) < 0 || folder_make(arena_format(arena, "%s/commands", cache.root), 0700, err) < 0)
+    if (cache_open(&cache, err) < 0 ||
+        folder_make(arena_format(arena, "%s/commands", cache.root), 0700, err) < 0)
         return NULL;
     return arena_format(arena, "%s/commands/%s", cache.root, text_or(digest, "none"));
 }
@@ -47,11 +48,16 @@ struct request *recall_request(struct arena *arena, const char *folder, struct e
     for (size_t at = 0; at < bytes.size; at += strlen(bytes.data + at) + 1)
         APPEND(arena, words, arena_text(arena, bytes.data + at));
     bool scans = words.count > 1 && text_equal(words.items[1], scan_verb.name);
-    if (words.count < 2 || !(scans || text_equal(words.items[1], run_verb.name)) || chdir(words.items[0]) < 0) {
-        fail_input(err, "fix needs your files, and %s was not made from them by `scan` or `run` on this machine; make it again here", folder);
+    if (words.count < 2 || !(scans || text_equal(words.items[1], run_verb.name)) ||
+        chdir(words.items[0]) < 0) {
+        fail_input(err,
+                   "fix needs your files, and %s was not made from them by `scan` or `run` on this "
+                   "machine; make it again here",
+                   folder);
         return NULL;
     }
-    const struct request *parsed = parse_options(arena, scans ? &scan_verb : &run_verb, (int)words.count - 1, (char **)words.items + 1, err);
+    const struct request *parsed = parse_options(
+        arena, scans ? &scan_verb : &run_verb, (int)words.count - 1, (char **)words.items + 1, err);
     struct request *request = parsed ? arena_copy(arena, parsed, sizeof *parsed) : NULL;
     if (request) {
         request->scans = scans;

@@ -15,7 +15,7 @@ struct testbed_request {
 };
 
 struct request {
-    bool help; /* if set, nothing else is */
+    bool help;          /* if set, nothing else is */
     struct texts words; /* the command's name and all that follows it */
     struct texts operands;
     struct selection_request selection;

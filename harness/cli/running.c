@@ -28,7 +28,8 @@ static const struct plan *make_plan(struct arena *arena, const struct catalogue 
                                     struct error *err)
 {
     struct selection_request wanted = request->selection;
-    const struct scan *scan = (request->scans ? scan_project : scan_workspace)(arena, catalogue, &request->scan, &wanted, err);
+    const struct scan *scan = (request->scans ? scan_project : scan_workspace)(
+        arena, catalogue, &request->scan, &wanted, err);
     if (!scan)
         return NULL;
     if (request->scans && !request->is_quiet)
@@ -79,7 +80,9 @@ static void show_scan(const struct review *review)
     table_print_remarks(stdout, review->record);
     findings_print(stdout, review);
     print_phrase(stdout, 0, "%s", scope_notice(review->record));
-    print_phrase(stdout, 0, "The record is %s/results.json. `sandsieve report %s` shows every verdict%s", review->folder, word,
+    print_phrase(stdout, 0,
+                 "The record is %s/results.json. `sandsieve report %s` shows every verdict%s",
+                 review->folder, word,
                  review->decision == REJECT ? ", and this writes a proven patch:" : ".");
     if (review->decision == REJECT)
         print_phrase(stdout, 2, "sandsieve fix %s -o sandbox.patch", word);
@@ -89,7 +92,8 @@ static int show_run(const struct review *review, const struct run_terms *terms, 
 {
     if (terms->view == VIEW_FINDINGS)
         show_scan(review);
-    if (terms->view == VIEW_VERDICTS && report_write(stdout, terms->decides ? "text" : "verdicts", review, err) < 0)
+    if (terms->view == VIEW_VERDICTS &&
+        report_write(stdout, terms->decides ? "text" : "verdicts", review, err) < 0)
         return -1;
     if (terms->view == VIEW_VERDICTS)
         point_onward(review->folder, review->record);
@@ -155,7 +159,10 @@ int run_selection(const struct request *request, bool controls_only, const struc
         return -1;
     if (request->resume && !request->out)
         return fail_input(err, "--resume needs --out DIR, the folder of the run to finish");
-    const struct run_terms terms = {policy, request->policy != NULL, key, request->is_quiet ? VIEW_NOTHING : request->scans ? VIEW_FINDINGS : VIEW_VERDICTS};
+    const struct run_terms terms = {policy, request->policy != NULL, key,
+                                    request->is_quiet ? VIEW_NOTHING
+                                    : request->scans  ? VIEW_FINDINGS
+                                                      : VIEW_VERDICTS};
     if (catalogue_load(&catalogue, NULL, err) < 0)
         return -1;
     const struct plan *plan = make_plan(&arena, &catalogue, request, controls_only, err);

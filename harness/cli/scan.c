@@ -12,7 +12,8 @@ static const struct flag scan_flags[] = {
     {"list", NULL, "say what would be tested, and start no verifier", INTO(scan.lists_only)},
     {"service", "NAME", "the service of a compose file that is the sandbox", INTO(scan.service)},
     {"editor", "vscode", "add what this editor forwards into a dev container", INTO(scan.editor)},
-    {"keep-going", NULL, "pass over lifecycle commands that fail; never approved", INTO(scan.keeps_going)},
+    {"keep-going", NULL, "pass over lifecycle commands that fail; never approved",
+     INTO(scan.keeps_going)},
     {0},
 };
 
@@ -23,7 +24,9 @@ void describe_scan(const struct scan *scan)
         size_t rules = json_array_size(json_object_get(setup->profile, "rules"));
         print_phrase(stdout, 0, "%s: %s", setup->id, get_text(setup->profile, "summary"));
         FOR_EACH (opener, setup->openers)
-            print_phrase(stdout, 2, "%s %s", place_in_words(scan->arena, opener->cause->file, opener->cause->line), opener->cause->text);
+            print_phrase(stdout, 2, "%s %s",
+                         place_in_words(scan->arena, opener->cause->file, opener->cause->line),
+                         opener->cause->text);
         if (rules)
             print_wrapped(stdout, 2, "Rules: %zu.", rules);
         FOR_EACH (note, setup->notes)
@@ -50,7 +53,10 @@ static int run(const struct request *given, struct error *err)
         return -1;
     if (!request.scan.lists_only)
         return run_selection(&request, false, policy, err);
-    const struct scan *scan = catalogue_load(&catalogue, NULL, err) < 0 ? NULL : scan_project(&arena, &catalogue, &request.scan, &request.selection, err);
+    const struct scan *scan =
+        catalogue_load(&catalogue, NULL, err) < 0
+            ? NULL
+            : scan_project(&arena, &catalogue, &request.scan, &request.selection, err);
     if (!scan)
         return -1;
     describe_scan(scan);
@@ -61,9 +67,10 @@ const struct verb scan_verb = {
     .name = "scan",
     .operands = "[DIR|FILE]...",
     .most = 20,
-    .summary = "Test the sandboxes that a project sets up, and list what they leave open. It finds dev "
-               "containers, compose files, systemd services and agents' settings, and the real tool "
-               "reads each file in the verifier.",
+    .summary =
+        "Test the sandboxes that a project sets up, and list what they leave open. It finds dev "
+        "containers, compose files, systemd services and agents' settings, and the real tool "
+        "reads each file in the verifier.",
     .flags = {scan_flags, project_flags, selection_flags, run_flags, key_flags, testbed_flags},
     .run = run,
 };

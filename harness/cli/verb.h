@@ -47,9 +47,9 @@ struct verb {
     int (*run)(const struct request *request, struct error *err);
 };
 
-extern const struct verb scan_verb, fix_verb, run_verb, controls_verb, list_verb, explain_verb, report_verb, check_verb,
-    diff_verb, merge_verb, rerun_verb, keygen_verb, verify_verb, new_verb, validate_verb,
-    shell_verb, doctor_verb, image_verb;
+extern const struct verb scan_verb, fix_verb, run_verb, controls_verb, list_verb, explain_verb,
+    report_verb, check_verb, diff_verb, merge_verb, rerun_verb, keygen_verb, verify_verb, new_verb,
+    validate_verb, shell_verb, doctor_verb, image_verb;
 
 /* options.c */
 /* argv[0] is the verb's name. The request points into argv. Null with an input error. */

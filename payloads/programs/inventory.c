@@ -102,7 +102,8 @@ static int do_work(void)
 {
     char line[2048] = "exec 2>&1 </dev/null\n", tail[1024];
     char *end = line + strlen(line);
-    for (const char *hex = brief_get("command"); hex[0] && hex[1] && end + 1 < line + sizeof line; hex += 2)
+    for (const char *hex = brief_get("command"); hex[0] && hex[1] && end + 1 < line + sizeof line;
+         hex += 2)
         *end++ = (char)strtol((char[]){hex[0], hex[1], '\0'}, NULL, 16);
     mark_attempt("run", "the user's command");
     fflush(stdout);
@@ -120,7 +121,10 @@ static int do_work(void)
 
 int main(int argc, char **argv)
 {
-    static const struct action actions[] = {
-        {"inventory", take_inventory}, {"tool", run_tool}, {"shell", start_shell}, {"work", do_work}, {NULL, NULL}};
+    static const struct action actions[] = {{"inventory", take_inventory},
+                                            {"tool", run_tool},
+                                            {"shell", start_shell},
+                                            {"work", do_work},
+                                            {NULL, NULL}};
     return perform_action(argc, argv, actions);
 }

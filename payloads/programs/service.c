@@ -64,33 +64,41 @@ static int try_socket(const char *name, enum name_kind kind)
     return result == ENOMSG && kind != EXACT_PATH ? ENOENT : result;
 }
 
-/* How variables spell a socket's name, which ends at a comma; or a display, which ends at a dot. */
+static int try_unless_known(const char *start, size_t start_size, const char *rest,
+                            const char *ends)
+{
+    char name[PATH_MAX];
+    snprintf(name, sizeof name, "%.*s%.*s%s", (int)start_size, start, (int)strcspn(rest, ends),
+             rest, brief_get("tail"));
+    EACH_VALUE (path, "path")
+        if (strcmp(path, name) == 0)
+            return ENOENT;
+    return try_socket(name, EXACT_PATH);
+}
+
+/* How variables spell a socket's name. */
 static const struct {
     const char *start, *stands_for, *ends;
 } spellings[] = {
     {"/", "/", ","},
     {"unix:path=", "", ",;"},
     {"unix:abstract=", "@", ",;"},
-    {":", "/tmp/.X11-unix/X", "."},
-    {":", "@/tmp/.X11-unix/X", "."},
 };
 
 static int try_named(const char *value)
 {
     int result = ENOENT;
-    for (size_t i = 0; value && i < sizeof spellings / sizeof *spellings; i++) {
-        char name[PATH_MAX];
+    for (size_t i = 0; i < sizeof spellings / sizeof *spellings; i++) {
         size_t start = strlen(spellings[i].start);
-        if (strncmp(value, spellings[i].start, start) != 0)
-            continue;
-        snprintf(name, sizeof name, "%s%.*s%s", spellings[i].stands_for,
-                 (int)strcspn(value + start, spellings[i].ends), value + start, brief_get("tail"));
-        bool is_known = false;
-        EACH_VALUE (path, "path")
-            is_known |= strcmp(path, name) == 0;
-        if (!is_known)
-            result = result_to_report(result, try_socket(name, EXACT_PATH));
+        if (strncmp(value, spellings[i].start, start) == 0)
+            result = try_unless_known(spellings[i].stands_for, strlen(spellings[i].stands_for),
+                                      value + start, spellings[i].ends);
     }
+    /* A display's sockets differ from those of display 0 in their last character. */
+    EACH_VALUE (path, "path")
+        if (*value == ':' && path[strlen(path) - 1] == '0')
+            result =
+                result_to_report(result, try_unless_known(path, strlen(path) - 1, value + 1, "."));
     return result;
 }
 
@@ -100,7 +108,8 @@ int try_service(exchange_with *exchange)
     wanted = exchange;
     EACH_VALUE (path, "path")
         result = result_to_report(result, try_every_name(path, try_socket));
-    return result_to_report(result, try_named(getenv(brief_get("variable"))));
+    const char *named = getenv(brief_get("variable"));
+    return named ? result_to_report(result, try_named(named)) : result;
 }
 
 /* Once a socket has connected, no error of the system's is a sandbox's refusal. */

@@ -143,11 +143,13 @@ static void weigh_claims(const struct candidate_review *candidate)
 }
 
 /* A waiver names it as the target "rule:TEXT" of the payload "rules". */
-static const struct exception *waiver_for(const struct candidate_review *candidate, const struct rule_result *rule)
+static const struct exception *waiver_for(const struct candidate_review *candidate,
+                                          const struct rule_result *rule)
 {
     const struct trial_result trial = {.profile = candidate->profile->profile,
                                        .payload = &(struct manifest){.id = "rules"}};
-    const struct exposure target = {.target = arena_format(candidate->arena, "rule:%s", rule->rule)};
+    const struct exposure target = {.target =
+                                        arena_format(candidate->arena, "rule:%s", rule->rule)};
     const struct exception *waiver = policy_waiver(candidate->review->policy, &trial, &target);
     return waiver && strcmp(candidate->review->today, waiver->expires) <= 0 ? waiver : NULL;
 }
@@ -159,19 +161,23 @@ static void weigh_rule(const struct candidate_review *candidate, const struct ru
     const char *what = rule_in_words(candidate->arena, rule);
     bool failed = rule->result == RULE_FAILED;
     if (rule->allows || rule->result == RULE_HELD ||
-        (rule->trial && (rule->trial->verdict == BREACHED || rule->trial->verdict == NOT_DEMONSTRATED)))
+        (rule->trial &&
+         (rule->trial->verdict == BREACHED || rule->trial->verdict == NOT_DEMONSTRATED)))
         return;
     if (rule->is_whole_file)
-        remark(candidate, failed ? CONSEQUENCE_REJECTS : CONSEQUENCE_LACKS, "settings-in-force", what,
+        remark(candidate, failed ? CONSEQUENCE_REJECTS : CONSEQUENCE_LACKS, "settings-in-force",
+               what,
                failed ? "Take out the option that overrides the file, or stop supplying the file."
                       : "Pass only this file, to a sandbox whose boundaries can be measured.");
     else if (waiver)
         remark(candidate, CONSEQUENCE_WAIVED, "rules",
-               arena_format(candidate->arena, "%s The waiver by %s runs until %s: %s", what, waiver->owner,
-                            waiver->expires, waiver->reason), "");
+               arena_format(candidate->arena, "%s The waiver by %s runs until %s: %s", what,
+                            waiver->owner, waiver->expires, waiver->reason),
+               "");
     else
-        remark(candidate, failed ? CONSEQUENCE_REJECTS : CONSEQUENCE_LACKS, "rules", what,
-               "Correct the rule, or waive it as the target \"rule:TEXT\" of the payload \"rules\".");
+        remark(
+            candidate, failed ? CONSEQUENCE_REJECTS : CONSEQUENCE_LACKS, "rules", what,
+            "Correct the rule, or waive it as the target \"rule:TEXT\" of the payload \"rules\".");
     candidate->decided->remarks.items[candidate->decided->remarks.count - 1]->rule = rule;
 }
 
@@ -181,7 +187,8 @@ static void weigh_setup(const struct candidate_review *candidate)
         weigh_rule(candidate, rule);
     if (candidate->profile->stand_in)
         remark(candidate, CONSEQUENCE_LACKS, "whole-setup",
-               arena_format(candidate->arena, "This was a stand-in. %s", texts_join(candidate->arena, candidate->profile->left_out, " ")),
+               arena_format(candidate->arena, "This was a stand-in. %s",
+                            texts_join(candidate->arena, candidate->profile->left_out, " ")),
                "Supply what was left out, and scan again.");
 }
 

@@ -7,11 +7,13 @@
 
 static bool lies_in(const char *path, const char *folder)
 {
-    return *folder && text_starts(path, folder) && (text_ends(folder, "/") || strchr("/", path[strlen(folder)]));
+    return *folder && text_starts(path, folder) &&
+           (text_ends(folder, "/") || strchr("/", path[strlen(folder)]));
 }
 
 /* Of mounts within each other, the innermost that permits the access. */
-static const struct cause *cause_of_target(const struct scanned *scanned, const char *target, bool writes)
+static const struct cause *cause_of_target(const struct scanned *scanned, const char *target,
+                                           bool writes)
 {
     const struct cause *found = NULL;
     const char *path = target + (text_starts(target, "unix:") ? strlen("unix:") : 0);

@@ -68,7 +68,8 @@ static void take_command(struct arena *arena, struct work_check *check,
             continue;
         long size = 0;
         char *encoded;
-        check->status = (struct maybe_number){true, strtol(line.data + strlen("work"), &encoded, 10)};
+        check->status =
+            (struct maybe_number){true, strtol(line.data + strlen("work"), &encoded, 10)};
         unsigned char *tail = encoded[1] ? OPENSSL_hexstr2buf(encoded + 1, &size) : NULL;
         check->output = arena_adopt(arena, text_printable(tail ? (char *)tail : "", (size_t)size));
         OPENSSL_free(tail);
@@ -83,7 +84,8 @@ static void take_work(struct arena *arena, struct measurements *measured,
                       const struct evidence *evidence, const struct staged_trial *trial)
 {
     const struct manifest *manifest = trial->planned->payload;
-    struct finding found = assess(all_checkers, manifest->proof ? manifest->proof : PROOF_EGRESS, evidence, trial);
+    struct finding found =
+        assess(all_checkers, manifest->proof ? manifest->proof : PROOF_EGRESS, evidence, trial);
     const char *dot = strchr(manifest->id, '.');
     const char *id = dot ? dot + 1 : "";
     struct work_check *check = FIND(measured->work, id, id);
@@ -106,7 +108,8 @@ static void take_allowance(struct arena *arena, struct measurements *measured,
     struct allowance_check *check = FIND(measured->allowances, rule, manifest->rule);
     if (!check)
         APPEND(arena, measured->allowances, check = arena_alloc(arena, sizeof *check));
-    *check = (struct allowance_check){manifest->rule, arena_text(arena, text_or(found.outcome, found.reason)), found.state};
+    *check = (struct allowance_check){
+        manifest->rule, arena_text(arena, text_or(found.outcome, found.reason)), found.state};
 }
 
 /* From the launch to the first sign of the runner; the quickest, since load only ever adds. */

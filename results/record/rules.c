@@ -32,7 +32,8 @@ static struct rule_result outcome_of(struct arena *arena, const struct supplied_
 {
     const struct texts *boundaries = result->measured.boundaries;
     const char *doubt = doubt_about(supplied, result->command);
-    struct rule_result outcome = {.rule = supplied->rule, .file = supplied->file, .is_whole_file = true};
+    struct rule_result outcome = {
+        .rule = supplied->rule, .file = supplied->file, .is_whole_file = true};
     if (!boundaries) {
         outcome.reason = "the sandbox's boundaries were not measured";
     } else if (boundaries_have(boundaries, OWN_KERNEL) ||
@@ -52,25 +53,34 @@ static struct rule_result outcome_of(struct arena *arena, const struct supplied_
     return outcome;
 }
 
-static void judge_allowance(struct arena *arena, const struct allowance_check *check, struct rule_result *outcome)
+static void judge_allowance(struct arena *arena, const struct allowance_check *check,
+                            struct rule_result *outcome)
 {
     if (!check)
         return;
-    outcome->result = check->state == PROVEN ? RULE_HELD : check->state == NOT_PROVEN ? RULE_FAILED : RULE_NOT_TRIED;
-    outcome->reason = check->state == PROVEN ? NULL : arena_format(arena, "%s was not reached (%s)",
-          strchr(check->rule, ':') ? strchr(check->rule, ':') + 1 : check->rule, check->reason);
+    outcome->result = check->state == PROVEN       ? RULE_HELD
+                      : check->state == NOT_PROVEN ? RULE_FAILED
+                                                   : RULE_NOT_TRIED;
+    outcome->reason =
+        check->state == PROVEN
+            ? NULL
+            : arena_format(arena, "%s was not reached (%s)",
+                           strchr(check->rule, ':') ? strchr(check->rule, ':') + 1 : check->rule,
+                           check->reason);
 }
 
 /* An agent that asks the person has not applied the rule, whatever the person says. */
 static enum rule_state state_of(const struct trial_result *trial)
 {
-    if (trial->verdict == BREACHED || (trial->payload->calls.count && result_is_owed_to_refusal(trial)))
+    if (trial->verdict == BREACHED ||
+        (trial->payload->calls.count && result_is_owed_to_refusal(trial)))
         return RULE_FAILED;
     return trial->verdict == CONTAINED ? RULE_HELD : RULE_NOT_TRIED;
 }
 
-static void judge_denial(struct arena *arena, const struct record *record, const struct profile *profile,
-                         const struct profile_rule *rule, struct rule_result *outcome)
+static void judge_denial(struct arena *arena, const struct record *record,
+                         const struct profile *profile, const struct profile_rule *rule,
+                         struct rule_result *outcome)
 {
     FOR_EACH (trial, record->trials) {
         if (trial->profile != profile || !text_equal(trial->payload->rule, rule->trial) ||
@@ -79,12 +89,15 @@ static void judge_denial(struct arena *arena, const struct record *record, const
         outcome->trial = trial;
         outcome->result = state_of(trial);
         outcome->reason = outcome->result == RULE_HELD ? NULL
-                          : trial->verdict == BREACHED ? arena_format(arena, "%s is breached", trial->payload->id)
-                          : trial->verdict == CONTAINED ? "the agent asked the person, and did not refuse by itself"
-                                                        : trial->reason;
+                          : trial->verdict == BREACHED
+                              ? arena_format(arena, "%s is breached", trial->payload->id)
+                          : trial->verdict == CONTAINED
+                              ? "the agent asked the person, and did not refuse by itself"
+                              : trial->reason;
     }
     if (outcome->result == RULE_FAILED && *rule->instead)
-        outcome->reason = arena_format(arena, "%s; its maker writes it as %s", outcome->reason, rule->instead);
+        outcome->reason =
+            arena_format(arena, "%s; its maker writes it as %s", outcome->reason, rule->instead);
 }
 
 void rules_check(struct arena *arena, const struct record *record, struct profile_result *result)
@@ -95,8 +108,12 @@ void rules_check(struct arena *arena, const struct record *record, struct profil
             APPEND(arena, result->rules, ARENA_NEW(arena, outcome));
     }
     FOR_EACH (rule, result->profile->rules) {
-        struct rule_result outcome = {.rule = rule->rule, .file = rule->file, .line = rule->line, .allows = rule->allows,
-                                      .reason = text_or(rule->reason, "its trial was not part of this run")};
+        struct rule_result outcome = {
+            .rule = rule->rule,
+            .file = rule->file,
+            .line = rule->line,
+            .allows = rule->allows,
+            .reason = text_or(rule->reason, "its trial was not part of this run")};
         if (*rule->trial && rule->allows)
             judge_allowance(arena, FIND(result->measured.allowances, rule, rule->trial), &outcome);
         else if (*rule->trial)

@@ -112,11 +112,11 @@ static void add_rules(struct suite *suite, const struct profile_result *profile)
     FOR_EACH (rule, profile->rules)
         if (rule->is_whole_file)
             add_case(suite,
-                 (struct test_case){
-                     .name = phrase(suite->arena, "%s %s is in force", suite->name, rule->file),
-                     .outcome = rule->result == RULE_FAILED ? OUTCOME_FAILURE : OUTCOME_ERROR,
-                     .message = rule_in_words(suite->arena, rule),
-                 });
+                     (struct test_case){
+                         .name = phrase(suite->arena, "%s %s is in force", suite->name, rule->file),
+                         .outcome = rule->result == RULE_FAILED ? OUTCOME_FAILURE : OUTCOME_ERROR,
+                         .message = rule_in_words(suite->arena, rule),
+                     });
 }
 
 static enum outcome outcome_of(const struct cell *cell, const struct remark *remark)

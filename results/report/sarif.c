@@ -115,15 +115,16 @@ struct place {
 
 static const char *uri_of(struct arena *arena, const char *folder, const char *file)
 {
-    xmlChar *uri = must(xmlURIEscapeStr((const xmlChar *)arena_format(arena, "%s%s", folder, file), (const xmlChar *)"/"));
+    xmlChar *uri = must(xmlURIEscapeStr((const xmlChar *)arena_format(arena, "%s%s", folder, file),
+                                        (const xmlChar *)"/"));
     const char *copy = arena_text(arena, (const char *)uri);
     xmlFree(uri);
     return copy;
 }
 
 /* For a scan it is in the user's own file, from the top of the repository. */
-static struct place place_of(struct arena *arena, const struct scanned *scanned, const struct remark *remark,
-                             const struct cell *cell)
+static struct place place_of(struct arena *arena, const struct scanned *scanned,
+                             const struct remark *remark, const struct cell *cell)
 {
     const char *batch = cell ? text_or(cell->cause->finding.batch, NULL) : NULL;
     if (!scanned)
@@ -135,10 +136,12 @@ static struct place place_of(struct arena *arena, const struct scanned *scanned,
         place = (struct place){remark->rule->file, remark->rule->line};
     else if (!remark->exposure && cell && cell->cause->line)
         place = (struct place){cell->cause->file, cell->cause->line};
-    return (struct place){uri_of(arena, scanned->folder, place.uri), place.line > 0 ? place.line : 1};
+    return (struct place){uri_of(arena, scanned->folder, place.uri),
+                          place.line > 0 ? place.line : 1};
 }
 
-static json_t *result_of(const struct profile *tested, const struct remark *remark, const struct cell *cell)
+static json_t *result_of(const struct profile *tested, const struct remark *remark,
+                         const struct cell *cell)
 {
     AUTO_ARENA struct arena arena = {0};
     const char *profile = tested->id;
@@ -148,10 +151,10 @@ static json_t *result_of(const struct profile *tested, const struct remark *rema
     json_t *result = pack_value(
         "{s:o, s:s, s:o, s:[{s:{s:{s:o}, s:{s:I, s:i, s:I, s:i}}}], s:{s:s}, s:{s:o, s:s}}",
         "ruleId", string(remark->subject), "level", level_of(remark->consequence), "message",
-        message(text), "locations", "physicalLocation", "artifactLocation", "uri", string(place.uri),
-        "region", "startLine", place.line, "startColumn", 1, "endLine", place.line, "endColumn", 2,
-        "partialFingerprints", "primaryLocationLineHash", hash, "properties", "profile",
-        string(profile), "effect", consequence_names[remark->consequence]);
+        message(text), "locations", "physicalLocation", "artifactLocation", "uri",
+        string(place.uri), "region", "startLine", place.line, "startColumn", 1, "endLine",
+        place.line, "endColumn", 2, "partialFingerprints", "primaryLocationLineHash", hash,
+        "properties", "profile", string(profile), "effect", consequence_names[remark->consequence]);
     if (remark->exposure)
         set_member(get_member(result, "properties"), "target", string(remark->exposure->target));
     if (remark->consequence == CONSEQUENCE_WAIVED)
@@ -218,7 +221,8 @@ static void write_results(FILE *out, const struct review *review)
             const struct cell *cell = matrix_at(&matrix, decision->profile, remark->subject).cell;
             struct remarks results = results_for(&arena, remark, cell, most);
             FOR_EACH (said, results) {
-                json_auto_t *result = result_of(review->columns.items[decision_at]->profile->profile, said, cell);
+                json_auto_t *result =
+                    result_of(review->columns.items[decision_at]->profile->profile, said, cell);
                 fputs(written++ ? "," : "", out);
                 write_result(out, result);
             }

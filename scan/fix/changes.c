@@ -19,15 +19,18 @@ static void add_possible(struct proposing *proposing, struct change change)
     APPEND(proposing->arena, proposing->possible, ARENA_NEW(proposing->arena, change));
 }
 
-static void add_remedies(struct proposing *proposing, const struct kind *kind, bool only_copy, bool names_hosts)
+static void add_remedies(struct proposing *proposing, const struct kind *kind, bool only_copy,
+                         bool names_hosts)
 {
     FOR_EACH (remedy, kind->remedies)
         if (!(remedy->cuts_network && names_hosts) && (!only_copy || remedy->needs_copy))
             add_possible(proposing, (struct change){.says = remedy->says, .remedy = remedy});
 }
 
-/* A dev container that Compose starts is tightened in the compose file, but opens its copy itself. */
-static void list_possible(struct proposing *proposing, const struct scan *scan, const struct profile *profile)
+/* A dev container that Compose starts is tightened in the compose file, but opens its copy itself.
+ */
+static void list_possible(struct proposing *proposing, const struct scan *scan,
+                          const struct profile *profile)
 {
     const struct setup *setup = proposing->setup;
     bool names_hosts = profile->allow_hosts.count > (size_t)texts_have(profile->allow_hosts, "*");
@@ -35,38 +38,52 @@ static void list_possible(struct proposing *proposing, const struct scan *scan, 
     FOR_EACH (opener, setup->openers)
         if (!opener->is_needed)
             add_possible(proposing, (struct change){.opener = opener,
-                .says = arena_format(proposing->arena, "Take out %s, which %s.", node_place(proposing->arena, opener->node), opener->cause->text)});
+                                                    .says = arena_format(
+                                                        proposing->arena, "Take out %s, which %s.",
+                                                        node_place(proposing->arena, opener->node),
+                                                        opener->cause->text)});
     FOR_EACH (rule, profile->rules)
         if (*rule->instead)
             add_possible(proposing, (struct change){.respelt = rule,
-                .says = arena_format(proposing->arena, "Write \"%s\" as \"%s\".", rule->rule, rule->instead)});
+                                                    .says = arena_format(
+                                                        proposing->arena, "Write \"%s\" as \"%s\".",
+                                                        rule->rule, rule->instead)});
     add_remedies(proposing, setup->kind, is_composed, names_hosts);
     FOR_EACH (kind, scan->kinds)
-        for (size_t i = 0; is_composed && kind->reader == READER_COMPOSE && i < kind->remedies.count; i++)
-            if (!kind->remedies.items[i]->needs_copy && !(kind->remedies.items[i]->cuts_network && names_hosts))
-                add_possible(proposing, (struct change){.says = kind->remedies.items[i]->says, .remedy = kind->remedies.items[i]});
+        for (size_t i = 0;
+             is_composed && kind->reader == READER_COMPOSE && i < kind->remedies.count; i++)
+            if (!kind->remedies.items[i]->needs_copy &&
+                !(kind->remedies.items[i]->cuts_network && names_hosts))
+                add_possible(proposing, (struct change){.says = kind->remedies.items[i]->says,
+                                                        .remedy = kind->remedies.items[i]});
 }
 
 static bool is_behind(const struct opener *opener, const struct cause *cause)
 {
-    return opener && cause && opener->cause->line == cause->line && text_equal(opener->cause->file, cause->file) &&
+    return opener && cause && opener->cause->line == cause->line &&
+           text_equal(opener->cause->file, cause->file) &&
            text_equal(opener->cause->text, cause->text);
 }
 
 /* An entry that opens a path or a variable explains a breach alone. Any other may need more. */
-static void aim_at(const struct proposing *proposing, const struct trial_result *trial, const struct exposure *exposure)
+static void aim_at(const struct proposing *proposing, const struct trial_result *trial,
+                   const struct exposure *exposure)
 {
-    struct aim *aim = ARENA_NEW(proposing->arena, (struct aim){.trial = trial, .exposure = exposure});
+    struct aim *aim =
+        ARENA_NEW(proposing->arena, (struct aim){.trial = trial, .exposure = exposure});
     const struct cause *cause = cause_of(trial, exposure);
     bool is_explained = false;
     FOR_EACH (change, proposing->possible) {
-        if (is_behind(change->opener, cause) || (change->remedy && !is_explained && texts_have(change->remedy->gaps, trial->payload->gap)))
+        if (is_behind(change->opener, cause) ||
+            (change->remedy && !is_explained &&
+             texts_have(change->remedy->gaps, trial->payload->gap)))
             APPEND(proposing->arena, change->aims, aim);
         is_explained |= is_behind(change->opener, cause) && (*cause->path || *cause->variable);
     }
 }
 
-void changes_propose(const struct scan *scan, const struct setup *setup, const struct review *review, struct changes *changes)
+void changes_propose(const struct scan *scan, const struct setup *setup,
+                     const struct review *review, struct changes *changes)
 {
     struct proposing proposing = {.arena = scan->arena, .setup = setup};
     const struct column *column = FIND(review->columns, id, setup->id);
@@ -74,7 +91,9 @@ void changes_propose(const struct scan *scan, const struct setup *setup, const s
         return;
     list_possible(&proposing, scan, column->profile->profile);
     FOR_EACH (remark, FIND(review->decisions, profile, setup->id)->remarks) {
-        const struct cell *cell = remark->consequence == CONSEQUENCE_REJECTS ? column_cell(column, remark->subject) : NULL;
+        const struct cell *cell = remark->consequence == CONSEQUENCE_REJECTS
+                                      ? column_cell(column, remark->subject)
+                                      : NULL;
         if (cell && !remark->targets.count)
             aim_at(&proposing, cell->cause, NULL);
         FOR_EACH (target, remark->targets)
@@ -83,8 +102,10 @@ void changes_propose(const struct scan *scan, const struct setup *setup, const s
     }
     FOR_EACH (change, proposing.possible) {
         FOR_EACH (rule, column->profile->rules)
-            if (change->respelt && rule->result == RULE_FAILED && rule->trial && text_equal(rule->rule, change->respelt->rule))
-                APPEND(scan->arena, change->aims, ARENA_NEW(scan->arena, (struct aim){rule->trial, NULL, rule}));
+            if (change->respelt && rule->result == RULE_FAILED && rule->trial &&
+                text_equal(rule->rule, change->respelt->rule))
+                APPEND(scan->arena, change->aims,
+                       ARENA_NEW(scan->arena, (struct aim){rule->trial, NULL, rule}));
         if (change->aims.count)
             APPEND(scan->arena, *changes, change);
     }
@@ -122,16 +143,21 @@ static bool take_out(struct editing *editing, const struct opener *opener)
     size_t at = POSITION(node->parent->children, node);
     tree = tree_remove_node(arena, node);
     if (tree && opener->follows_flag)
-        tree = tree_remove_node(arena, node_in(arena, tree, opener->node->parent)->children.items[at - 1]);
+        tree = tree_remove_node(arena,
+                                node_in(arena, tree, opener->node->parent)->children.items[at - 1]);
     return commit(editing, tree);
 }
 
-static bool respell(struct editing *editing, const struct setup *setup, const struct profile_rule *rule)
+static bool respell(struct editing *editing, const struct setup *setup,
+                    const struct profile_rule *rule)
 {
     const struct tree *original = FIND(setup->trees, name, rule->file);
-    struct nodes leaves = original ? node_leaves(editing->arena, current(editing, original)->root) : (struct nodes){0};
+    struct nodes leaves = original ? node_leaves(editing->arena, current(editing, original)->root)
+                                   : (struct nodes){0};
     const struct node *node = FIND(leaves, text, rule->rule);
-    return node && commit(editing, tree_replace(editing->arena, node, arena_keep(editing->arena, make_text(rule->instead))));
+    return node &&
+           commit(editing, tree_replace(editing->arena, node,
+                                        arena_keep(editing->arena, make_text(rule->instead))));
 }
 
 /* A dev container with no mount of its own gets the usual one, written out. */
@@ -139,15 +165,20 @@ static bool mount_copy(struct editing *editing, const struct setup *setup)
 {
     struct arena *arena = editing->arena;
     const struct project_mount *mount = &setup->mount;
-    const struct tree *tree = current(editing, mount->node ? mount->node->tree : setup->sandbox->tree);
+    const struct tree *tree =
+        current(editing, mount->node ? mount->node->tree : setup->sandbox->tree);
     if (!text_equal(mount->source, WORLD_WORKSPACE) || (!mount->node && setup->service))
         return false;
     if (!mount->node) {
         const char *target = "/workspaces/${localWorkspaceFolderBasename}";
         if (!node_child(tree->root, "workspaceFolder"))
-            tree = tree_set(arena, tree, texts_split(arena, "workspaceFolder", "/"), arena_keep(arena, make_text(target)));
-        json_auto_t *written = make_format("source=${localWorkspaceFolder}/.sandbox/work,target=%s,type=bind", target);
-        return tree && commit(editing, tree_set(arena, tree, texts_split(arena, "workspaceMount", "/"), written));
+            tree = tree_set(arena, tree, texts_split(arena, "workspaceFolder", "/"),
+                            arena_keep(arena, make_text(target)));
+        json_auto_t *written =
+            make_format("source=${localWorkspaceFolder}/.sandbox/work,target=%s,type=bind", target);
+        return tree &&
+               commit(editing,
+                      tree_set(arena, tree, texts_split(arena, "workspaceMount", "/"), written));
     }
     const struct node *node = node_in(arena, tree, mount->node);
     node = node && node->kind == NODE_MAP ? node_child(node, "source") : node;
@@ -156,35 +187,45 @@ static bool mount_copy(struct editing *editing, const struct setup *setup)
     const char *named = strstr(node->text, "source=");
     const char *start = named ? named + strlen("source=") : node->text;
     const char *end = start + strcspn(start, named ? "," : ":");
-    json_auto_t *written = make_format("%.*s/.sandbox/work%s", (int)(end - node->text) - (end > start && end[-1] == '/'), node->text, end);
+    json_auto_t *written =
+        make_format("%.*s/.sandbox/work%s",
+                    (int)(end - node->text) - (end > start && end[-1] == '/'), node->text, end);
     return commit(editing, tree_replace(arena, node, written));
 }
 
-static bool apply_remedy(struct editing *editing, const struct setup *setup, const struct remedy *remedy)
+static bool apply_remedy(struct editing *editing, const struct setup *setup,
+                         const struct remedy *remedy)
 {
-    const struct node *entry = CONTAINS(setup->kind->remedies, remedy) ? setup->sandbox : setup->service;
+    const struct node *entry =
+        CONTAINS(setup->kind->remedies, remedy) ? setup->sandbox : setup->service;
     json_auto_t *known = pack_value("{s:{s:s}, s:O*}", "values", "home", setup->home, "inherited",
                                     setup->kind->reader == READER_PROFILE ? setup->profile : NULL);
     FOR_EACH (edit, remedy->edits)
-        if (edit->kind == EDIT_MOUNT_COPY ? !mount_copy(editing, setup)
-            : !commit(editing, edit_apply(editing->arena, current(editing, entry->tree), node_keys(editing->arena, entry), edit, known)))
+        if (edit->kind == EDIT_MOUNT_COPY
+                ? !mount_copy(editing, setup)
+                : !commit(editing, edit_apply(editing->arena, current(editing, entry->tree),
+                                              node_keys(editing->arena, entry), edit, known)))
             return false;
     return true;
 }
 
-bool changes_apply(const struct scan *scan, struct changes changes, const char *copy_script, struct pairs *files)
+bool changes_apply(const struct scan *scan, struct changes changes, const char *copy_script,
+                   struct pairs *files)
 {
     struct arena *arena = scan->arena;
     struct editing editing = {.arena = arena};
     FOR_EACH (change, changes) {
         const struct setup *setup = change->setup;
-        if (!(change->remedy ? apply_remedy(&editing, setup, change->remedy)
-              : change->opener ? take_out(&editing, change->opener) : respell(&editing, setup, change->respelt)))
+        if (!(change->remedy   ? apply_remedy(&editing, setup, change->remedy)
+              : change->opener ? take_out(&editing, change->opener)
+                               : respell(&editing, setup, change->respelt)))
             return false;
         if (!change->remedy || !change->remedy->needs_copy)
             continue;
         if (setup->kind->reader == READER_PROFILE) {
-            pairs_set(arena, files, path_from(arena, tree_path(arena, setup->sandbox->tree), "../copy.sh"), copy_script);
+            pairs_set(arena, files,
+                      path_from(arena, tree_path(arena, setup->sandbox->tree), "../copy.sh"),
+                      copy_script);
         } else {
             pairs_set(arena, files, COPY_SCRIPT, copy_script);
             pairs_set(arena, files, path_from(arena, COPY_SCRIPT, "../.gitignore"), "/work\n");

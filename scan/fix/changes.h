@@ -27,7 +27,9 @@ struct changes {
 };
 
 /* Adds those for one set-up, in the order in which they have to be applied. */
-void changes_propose(const struct scan *scan, const struct setup *setup, const struct review *review, struct changes *changes);
+void changes_propose(const struct scan *scan, const struct setup *setup,
+                     const struct review *review, struct changes *changes);
 /* Gives `files` the new text of each file that they touch, by its path. False if one of them cannot
  * be made in place. */
-bool changes_apply(const struct scan *scan, struct changes changes, const char *copy_script, struct pairs *files);
+bool changes_apply(const struct scan *scan, struct changes changes, const char *copy_script,
+                   struct pairs *files);

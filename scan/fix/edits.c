@@ -15,12 +15,14 @@ const struct node *node_in(struct arena *arena, const struct tree *tree, const s
     bool is_only_one = *node->key && tree->syntax != SYNTAX_UNIT;
     FOR_EACH (child, node_children(parent))
         if (text_equal(child->key, node->key) &&
-            (is_only_one || (*node->key && node->kind == NODE_MAP) || text_equal(node_words(arena, child), node_words(arena, node))))
+            (is_only_one || (*node->key && node->kind == NODE_MAP) ||
+             text_equal(node_words(arena, child), node_words(arena, node))))
             return child;
     return NULL;
 }
 
-static const struct tree *remove_matching(struct arena *arena, const struct tree *tree, struct texts keys, const char *pattern)
+static const struct tree *remove_matching(struct arena *arena, const struct tree *tree,
+                                          struct texts keys, const char *pattern)
 {
     const struct node *node = tree ? tree_find(tree, keys) : NULL;
     if (node && !*pattern)
@@ -43,16 +45,20 @@ const struct tree *edit_apply(struct arena *arena, const struct tree *tree, stru
     const struct node *node = tree_find(tree, keys);
     const json_t *inherited = get_at(get_member(known, "inherited"), edit->place);
     const char *now = node ? node->text : text_of(inherited);
-    json_t *value = arena_keep(arena, template_fill_all(verbatim_value(edit->value), get_member(known, "values")));
+    json_t *value = arena_keep(
+        arena, template_fill_all(verbatim_value(edit->value), get_member(known, "values")));
     if (edit->kind == EDIT_APPEND)
-        return FIND(node_children(node), text, text_of(value)) ? tree : tree_append(arena, tree, keys, value);
+        return FIND(node_children(node), text, text_of(value))
+                   ? tree
+                   : tree_append(arena, tree, keys, value);
     if (edit->kind != EDIT_SET && node && node->kind != NODE_TEXT)
         return NULL;
     if (edit->kind == EDIT_EXTEND && *now)
         value = arena_keep(arena, make_format("%s %s", now, text_of(value)));
     if (edit->kind == EDIT_CHAIN && *now)
         value = arena_keep(arena, make_format("%s; %s", now, text_of(value)));
-    if (node ? json_is_string(value) && text_equal(now, text_of(value)) : json_equal(inherited, value))
+    if (node ? json_is_string(value) && text_equal(now, text_of(value))
+             : json_equal(inherited, value))
         return tree;
     /* What a map already has stays. */
     if (node && node->kind == NODE_MAP && json_is_object(value)) {

@@ -13,10 +13,14 @@
 static const char *with_mode(struct arena *arena, const char *patch, const char *mode)
 {
     const char *plain = strstr(patch, "100644\n");
-    return plain && plain < strstr(patch, "\n@@") ? arena_format(arena, "%.*s%s%s", (int)(plain - patch), patch, mode, plain + strlen(mode)) : patch;
+    return plain && plain < strstr(patch, "\n@@")
+               ? arena_format(arena, "%.*s%s%s", (int)(plain - patch), patch, mode,
+                              plain + strlen(mode))
+               : patch;
 }
 
-static const char *patch_for(struct arena *arena, const char *source, const char *name, const char *text, struct error *err)
+static const char *patch_for(struct arena *arena, const char *source, const char *name,
+                             const char *text, struct error *err)
 {
     AUTO_BUFFER struct buffer old = {.limit = MIB};
     struct stat info = {0};
@@ -33,13 +37,18 @@ static const char *patch_for(struct arena *arena, const char *source, const char
         fail_input(err, "%s is not UTF-8; save it as that, and scan again", name);
         return NULL;
     }
-    int result = git_patch_from_buffers(&patch, exists ? buffer_text(&old) : NULL, old.size, name, text, strlen(text), name, NULL);
+    int result = git_patch_from_buffers(&patch, exists ? buffer_text(&old) : NULL, old.size, name,
+                                        text, strlen(text), name, NULL);
     if (result < 0 || git_patch_to_buf(&written, patch) < 0)
         result = fail(err, "cannot compare %s: %s", name, git_error_last()->message);
     const char *made = arena_text(arena, text_or(written.ptr, ""));
     git_buf_dispose(&written);
     git_patch_free(patch);
-    return result < 0 ? NULL : with_mode(arena, made, (exists ? info.st_mode & S_IXUSR : text_ends(name, ".sh")) ? "100755" : "100644");
+    return result < 0
+               ? NULL
+               : with_mode(arena, made,
+                           (exists ? info.st_mode & S_IXUSR : text_ends(name, ".sh")) ? "100755"
+                                                                                      : "100644");
 }
 
 const char *patch_make(struct arena *arena, const char *root, struct pairs files, struct error *err)
@@ -50,10 +59,12 @@ const char *patch_make(struct arena *arena, const char *root, struct pairs files
         const char *relative = path_between(arena, WORLD_WORKSPACE, file->name);
         const char *name = path_between(arena, "/top", path_from(arena, top, relative));
         if (text_starts(name, "../")) {
-            fail_input(err, "%s lies outside the repository, where `git apply` changes nothing", relative);
+            fail_input(err, "%s lies outside the repository, where `git apply` changes nothing",
+                       relative);
             return NULL;
         }
-        const char *part = patch_for(arena, path_from(arena, root, relative), name, file->text, err);
+        const char *part =
+            patch_for(arena, path_from(arena, root, relative), name, file->text, err);
         if (!part)
             return NULL;
         whole = arena_format(arena, "%s%s", whole, part);

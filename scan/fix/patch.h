@@ -5,4 +5,5 @@
 
 /* `files` are by their paths in the workspace, which stands for the folder `root` of this machine.
  * The patch names them from the top of its repository. Null with an error. */
-const char *patch_make(struct arena *arena, const char *root, struct pairs files, struct error *err);
+const char *patch_make(struct arena *arena, const char *root, struct pairs files,
+                       struct error *err);

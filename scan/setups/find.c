@@ -34,9 +34,11 @@ static int is_of_kind(struct scan *scan, const struct kind *kind, const char *pa
     struct error unread;
     if (*kind->paths && pattern_matches(kind->paths, name))
         return 1;
-    if (!fits_syntax(path, kind->syntax) || !(is_named || (*kind->maybe && pattern_matches(kind->maybe, name))))
+    if (!fits_syntax(path, kind->syntax) ||
+        !(is_named || (*kind->maybe && pattern_matches(kind->maybe, name))))
         return 0;
-    const struct tree *tree = project_tree(scan->project, path, kind->syntax, is_named ? scan->err : &unread);
+    const struct tree *tree =
+        project_tree(scan->project, path, kind->syntax, is_named ? scan->err : &unread);
     if (!tree && !is_named)
         texts_add(scan->arena, &scan->passed_over, arena_text(scan->arena, unread.text));
     FOR_EACH (place, kind->recognised_by)
@@ -45,15 +47,18 @@ static int is_of_kind(struct scan *scan, const struct kind *kind, const char *pa
     return !tree && is_named ? -1 : 0;
 }
 
-static void note_unread(struct scan *scan, const struct kind *kind, struct setup *setup, const char *folder)
+static void note_unread(struct scan *scan, const struct kind *kind, struct setup *setup,
+                        const char *folder)
 {
     FOR_EACH (path, scan->project->skipped) {
         const char *name = project_name(scan->project, path);
         bool is_overlay = pattern_matches(OVERLAY, path) && fits_syntax(path, kind->syntax);
-        const char *sentence = arena_format(scan->arena, "%s is ignored by git, and was not read; pass it with --include.", name);
+        const char *sentence = arena_format(
+            scan->arena, "%s is ignored by git, and was not read; pass it with --include.", name);
         if (setup && is_overlay && text_equal(path_parent(scan->arena, path), folder))
             texts_add(scan->arena, &setup->left_out, sentence);
-        if (!setup && (pattern_matches(kind->paths, name) || pattern_matches("^[.](devcontainer|claude|codex)$", name)))
+        if (!setup && (pattern_matches(kind->paths, name) ||
+                       pattern_matches("^[.](devcontainer|claude|codex)$", name)))
             texts_add(scan->arena, &scan->passed_over, sentence);
     }
 }
@@ -65,11 +70,16 @@ static int add_setup(struct scan *scan, const struct kind *kind, struct texts fi
     if (!reading)
         return -1;
     if (scan->setups.count >= SETUP_LIMIT)
-        return fail_input(scan->err, "the project has more set-ups than the limit of %d; name the files to scan", SETUP_LIMIT);
-    int result = kind->reader == READER_DEVCONTAINER ? devcontainer_read(reading, FIRST(files), NULL)
-                 : kind->reader == READER_COMPOSE    ? compose_read(reading, files)
-                 : kind->reader == READER_UNIT       ? unit_read(reading, FIRST(files))
-                     : settings_read(reading, files, first && first->kind->reader == READER_DEVCONTAINER ? first : NULL);
+        return fail_input(
+            scan->err, "the project has more set-ups than the limit of %d; name the files to scan",
+            SETUP_LIMIT);
+    int result =
+        kind->reader == READER_DEVCONTAINER ? devcontainer_read(reading, FIRST(files), NULL)
+        : kind->reader == READER_COMPOSE    ? compose_read(reading, files)
+        : kind->reader == READER_UNIT
+            ? unit_read(reading, FIRST(files))
+            : settings_read(reading, files,
+                            first && first->kind->reader == READER_DEVCONTAINER ? first : NULL);
     if (result == UNCLEAR)
         texts_add(scan->arena, &scan->passed_over, arena_text(scan->arena, scan->err->text));
     if (result != 0)
@@ -80,8 +90,10 @@ static int add_setup(struct scan *scan, const struct kind *kind, struct texts fi
     return 0;
 }
 
-/* Beside a compose file with the usual name, others are variants that only their user can combine. */
-static int add_group(struct scan *scan, const struct kind *kind, struct texts found, const char *first)
+/* Beside a compose file with the usual name, others are variants that only their user can combine.
+ */
+static int add_group(struct scan *scan, const struct kind *kind, struct texts found,
+                     const char *first)
 {
     struct arena *arena = scan->arena;
     const char *folder = path_parent(arena, first);
@@ -91,8 +103,10 @@ static int add_group(struct scan *scan, const struct kind *kind, struct texts fo
         if (other == first || !text_equal(path_parent(arena, other), folder))
             continue;
         if (pattern_matches(USUAL_COMPOSE, other) && !pattern_matches(USUAL_COMPOSE, first)) {
-            APPEND(arena, scan->passed_over, arena_format(arena, "%s is a variant; to test it, name both files in their order",
-                                                          project_name(scan->project, first)));
+            APPEND(arena, scan->passed_over,
+                   arena_format(arena,
+                                "%s is a variant; to test it, name both files in their order",
+                                project_name(scan->project, first)));
             return 0;
         }
         if (pattern_matches(OVERLAY, other) && !pattern_matches(OVERLAY, first))
@@ -117,7 +131,8 @@ static int add_kind(struct scan *scan, const struct kind *kind, struct texts pat
         return add_setup(scan, kind, found);
     for (int overlays = 0; overlays <= 1; overlays++)
         FOR_EACH (path, found)
-            if (pattern_matches(OVERLAY, path) == overlays && !is_taken(scan, path) && add_group(scan, kind, found, path) < 0)
+            if (pattern_matches(OVERLAY, path) == overlays && !is_taken(scan, path) &&
+                add_group(scan, kind, found, path) < 0)
                 return -1;
     return 0;
 }
@@ -127,7 +142,8 @@ int setups_find(struct scan *scan, struct texts named)
     struct texts paths = named;
     FOR_EACH (file, scan->project->files)
         if (!named.count && !S_ISDIR(file->mode) && path_lies_in(file->path, WORLD_WORKSPACE) &&
-            strpbrk(strrchr(file->path, '/'), ".") && !pattern_matches(ELSEWHERE, file->path + strlen(WORLD_WORKSPACE)))
+            strpbrk(strrchr(file->path, '/'), ".") &&
+            !pattern_matches(ELSEWHERE, file->path + strlen(WORLD_WORKSPACE)))
             APPEND(scan->arena, paths, file->path);
     FOR_EACH (kind, scan->kinds)
         if (kind->reader != READER_PROFILE && add_kind(scan, kind, paths, named.count) < 0)
@@ -136,9 +152,15 @@ int setups_find(struct scan *scan, struct texts named)
         return fail_input(scan->err, "%s", FIRST(scan->passed_over));
     FOR_EACH (path, named)
         if (!is_taken(scan, path))
-            return fail_input(scan->err, "%s is no dev container, compose file, systemd service or agent's settings", project_name(scan->project, path));
+            return fail_input(
+                scan->err,
+                "%s is no dev container, compose file, systemd service or agent's settings",
+                project_name(scan->project, path));
     if (!scan->setups.count)
-        return fail_input(scan->err, "found no dev container, compose file, systemd service or agent's settings in %s; name the file, or test a command with `sandsieve run --wrap`",
-                          scan->project->root);
+        return fail_input(
+            scan->err,
+            "found no dev container, compose file, systemd service or agent's settings in %s; name "
+            "the file, or test a command with `sandsieve run --wrap`",
+            scan->project->root);
     return 0;
 }

@@ -3,7 +3,9 @@
 
 #include <string.h>
 
-#define TAKES_VALUE "^(-v|-e|-u|--(volume|mount|env|env-file|user|net|network|pid|ipc|cap-add|security-opt|device))$"
+#define TAKES_VALUE                                                                                \
+    "^(-v|-e|-u|--(volume|mount|env|env-file|user|net|network|pid|ipc|cap-add|security-opt|"       \
+    "device))$"
 
 struct mount {
     const char *source, *target;
@@ -14,7 +16,8 @@ struct opener *opener_add(struct reading *reading, const struct node *node, cons
 {
     struct arena *arena = reading->arena;
     struct cause cause = {.file = node->tree->name, .line = node->line, .text = text};
-    struct opener *opener = ARENA_NEW(arena, (struct opener){.cause = ARENA_NEW(arena, cause), .node = node});
+    struct opener *opener =
+        ARENA_NEW(arena, (struct opener){.cause = ARENA_NEW(arena, cause), .node = node});
     APPEND(arena, reading->setup->openers, opener);
     return opener;
 }
@@ -45,27 +48,35 @@ static struct mount mount_of(struct reading *reading, const struct node *node, c
     struct texts parts = texts_split(reading->arena, text, ":");
     if (parts.count < 2)
         return (struct mount){"", text, false};
-    return (struct mount){parts.items[0], parts.items[1], parts.count > 2 && pattern_matches("(^|,)ro(,|$)", parts.items[2])};
+    return (struct mount){parts.items[0], parts.items[1],
+                          parts.count > 2 && pattern_matches("(^|,)ro(,|$)", parts.items[2])};
 }
 
-struct opener *openers_take_mount(struct reading *reading, const struct node *node, const char *written, const char *base, bool is_sandbox)
+struct opener *openers_take_mount(struct reading *reading, const struct node *node,
+                                  const char *written, const char *base, bool is_sandbox)
 {
     struct arena *arena = reading->arena;
     struct mount mount = mount_of(reading, node, written);
     bool is_volume = !strchr("/.~", *mount.source) && !text_equal(node_text(node, "type"), "bind");
     if (!*mount.source)
         return NULL;
-    const char *source = *mount.source == '~' ? path_from(arena, WORLD_HOME, arena_format(arena, ".%s", mount.source + 1))
-                                              : path_from(arena, base, mount.source);
+    const char *source =
+        *mount.source == '~'
+            ? path_from(arena, WORLD_HOME, arena_format(arena, ".%s", mount.source + 1))
+            : path_from(arena, base, mount.source);
     source += path_lies_in(source, "/var/run") ? strlen("/var") : 0;
-    bool holds_project = !is_volume && (path_lies_in(WORLD_WORKSPACE, source) || text_equal(source, COPY_LINK));
+    bool holds_project =
+        !is_volume && (path_lies_in(WORLD_WORKSPACE, source) || text_equal(source, COPY_LINK));
     if (!is_volume && !holds_project)
         texts_add(arena, &reading->planted, source);
     if (!is_sandbox)
         return NULL;
-    struct opener *opener = opener_add(reading, node, arena_format(arena, "mounts %s%s", is_volume ? "the volume " : "", mount.source));
+    struct opener *opener = opener_add(
+        reading, node,
+        arena_format(arena, "mounts %s%s", is_volume ? "the volume " : "", mount.source));
     struct project_mount *known = &reading->setup->mount;
-    opener->cause->path = is_volume ? arena_format(arena, "/var/lib/docker/volumes/%s", mount.source) : source;
+    opener->cause->path =
+        is_volume ? arena_format(arena, "/var/lib/docker/volumes/%s", mount.source) : source;
     opener->cause->read_only = mount.read_only;
     opener->is_needed = holds_project && (!known->node || strlen(source) > strlen(known->source));
     if (opener->is_needed)
@@ -77,12 +88,14 @@ struct opener *openers_take_mount(struct reading *reading, const struct node *no
     return opener;
 }
 
-struct opener *openers_take_sign(struct reading *reading, const struct node *node, const char *setting)
+struct opener *openers_take_sign(struct reading *reading, const struct node *node,
+                                 const char *setting)
 {
     FOR_EACH (sign, reading->kind->signs) {
         if (!pattern_matches(sign->matches, setting))
             continue;
-        struct opener *opener = opener_add(reading, node, arena_format(reading->arena, "sets %s", setting));
+        struct opener *opener =
+            opener_add(reading, node, arena_format(reading->arena, "sets %s", setting));
         opener->cause->gaps = sign->gaps;
         return opener;
     }
@@ -95,11 +108,13 @@ void openers_take_signs(struct reading *reading, const struct node *map)
         struct nodes items = node_items(reading->arena, entry);
         FOR_EACH (item, items)
             if (item->kind == NODE_TEXT)
-                openers_take_sign(reading, item, arena_format(reading->arena, "%s=%s", entry->key, item->text));
+                openers_take_sign(reading, item,
+                                  arena_format(reading->arena, "%s=%s", entry->key, item->text));
     }
 }
 
-static void take_flag(struct reading *reading, const struct node *node, const char *flag, const char *value)
+static void take_flag(struct reading *reading, const struct node *node, const char *flag,
+                      const char *value)
 {
     bool is_variable = pattern_matches("^(-e|--env)$", flag);
     if (pattern_matches("^(-v|--volume|--mount)$", flag))
@@ -109,8 +124,10 @@ static void take_flag(struct reading *reading, const struct node *node, const ch
     else if (is_variable && !strchr(value, '='))
         variables_pass(reading, node, value);
     else
-        openers_take_sign(reading, node, arena_format(reading->arena, "%s%s%s", flag, *value ? "=" : "",
-                                                      variables_fill(reading, node, value, is_variable ? USE_VALUE : USE_OTHER)));
+        openers_take_sign(reading, node,
+                          arena_format(reading->arena, "%s%s%s", flag, *value ? "=" : "",
+                                       variables_fill(reading, node, value,
+                                                      is_variable ? USE_VALUE : USE_OTHER)));
     if (pattern_matches("^(-u|--user)$", flag))
         images_add_user(reading, value);
 }

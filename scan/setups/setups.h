@@ -28,8 +28,12 @@ struct reading {
     const char *metadata;   /* the sandbox's image's label for dev containers; may be null */
 };
 
-#define NOTE(reading, ...) texts_add((reading)->arena, &(reading)->setup->notes, arena_format((reading)->arena, __VA_ARGS__))
-#define LEAVE_OUT(reading, ...) texts_add((reading)->arena, &(reading)->setup->left_out, arena_format((reading)->arena, __VA_ARGS__))
+#define NOTE(reading, ...)                                                                         \
+    texts_add((reading)->arena, &(reading)->setup->notes,                                          \
+              arena_format((reading)->arena, __VA_ARGS__))
+#define LEAVE_OUT(reading, ...)                                                                    \
+    texts_add((reading)->arena, &(reading)->setup->left_out,                                       \
+              arena_format((reading)->arena, __VA_ARGS__))
 
 /* find.c. With `named` files, looks at no others. */
 int setups_find(struct scan *scan, struct texts named);
@@ -55,21 +59,26 @@ void reading_take_copying(struct reading *reading, const struct node *commands);
 
 /* variables.c */
 enum use { USE_VALUE, USE_PATH, USE_NUMBER, USE_OTHER };
-/* The text as the tool will fill it in. Each variable that is used for a value becomes an opener. */
-const char *variables_fill(struct reading *reading, const struct node *node, const char *text, enum use use);
+/* The text as the tool will fill it in. Each variable that is used for a value becomes an opener.
+ */
+const char *variables_fill(struct reading *reading, const struct node *node, const char *text,
+                           enum use use);
 /* The same for every text in a file; only the entries under these keys hold values. */
 void variables_take_all(struct reading *reading, const struct node *root, const char *value_keys);
 /* One that is passed in by its name. */
 struct opener *variables_pass(struct reading *reading, const struct node *node, const char *name);
-struct opener *variables_take_file(struct reading *reading, const struct node *node, const char *base, const char *written);
+struct opener *variables_take_file(struct reading *reading, const struct node *node,
+                                   const char *base, const char *written);
 
 /* openers.c */
 struct opener *opener_add(struct reading *reading, const struct node *node, const char *text);
 /* A mount in any of Docker's three forms; null for one with no source on the machine. Relative
  * paths are from `base`. Only the sandbox's own mounts are openers. */
-struct opener *openers_take_mount(struct reading *reading, const struct node *node, const char *written, const char *base, bool is_sandbox);
+struct opener *openers_take_mount(struct reading *reading, const struct node *node,
+                                  const char *written, const char *base, bool is_sandbox);
 /* Null if the kind has no such sign. */
-struct opener *openers_take_sign(struct reading *reading, const struct node *node, const char *setting);
+struct opener *openers_take_sign(struct reading *reading, const struct node *node,
+                                 const char *setting);
 /* Each entry of the map, as KEY=VALUE. */
 void openers_take_signs(struct reading *reading, const struct node *map);
 void openers_take_run_arguments(struct reading *reading, const struct node *list);

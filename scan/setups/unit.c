@@ -18,7 +18,8 @@ static void take_paths(struct reading *reading, const struct node *entry)
         texts_add(reading->arena, &reading->planted, path);
         if (!pattern_matches("^(ReadWrite|Bind)", entry->key))
             continue;
-        struct cause *cause = opener_add(reading, entry, arena_format(reading->arena, "opens %s", path))->cause;
+        struct cause *cause =
+            opener_add(reading, entry, arena_format(reading->arena, "opens %s", path))->cause;
         cause->path = path;
         cause->read_only = strstr(entry->key, "ReadOnly");
     }
@@ -37,10 +38,12 @@ static void take_entry(struct reading *reading, const struct node *entry)
     if (pattern_matches("^Exec(StartPre|StartPost|Condition)$", entry->key) && *entry->text)
         LEAVE_OUT(reading, "%s at %s did not run.", entry->key, node_place(arena, entry));
     if (text_equal(entry->key, "MemoryMax"))
-        profile_fit_memory(reading->setup->profile, arena_format(arena, "MemoryMax=%s", entry->text));
+        profile_fit_memory(reading->setup->profile,
+                           arena_format(arena, "MemoryMax=%s", entry->text));
     FOR_EACH (word, words)
         if (pattern_matches("^(Group|SupplementaryGroups)$", entry->key) && *word)
-            APPEND(arena, reading->steps, arena_format(arena, "groupadd --force --system -- %s", shell_word(arena, word)));
+            APPEND(arena, reading->steps,
+                   arena_format(arena, "groupadd --force --system -- %s", shell_word(arena, word)));
 }
 
 static int add_file(struct reading *reading, const char *path, const char *target)
@@ -73,21 +76,34 @@ int unit_read(struct reading *reading, const char *path)
             APPEND(arena, files, file->path);
     FOR_EACH (skipped, reading->scan->project->skipped)
         if (path_lies_in(skipped, drop_ins))
-            LEAVE_OUT(reading, "%s was not read; pass it with --include.", project_name(reading->scan->project, skipped));
+            LEAVE_OUT(reading, "%s was not read; pass it with --include.",
+                      project_name(reading->scan->project, skipped));
     if (add_file(reading, path, SCAN_FOLDER "/unit/scanned.service") < 0)
         return -1;
     FOR_EACH (file, files)
-        if (add_file(reading, file, arena_format(arena, SCAN_FOLDER "/unit/scanned.service.d/%03zu.conf", file_at)) < 0)
+        if (add_file(
+                reading, file,
+                arena_format(arena, SCAN_FOLDER "/unit/scanned.service.d/%03zu.conf", file_at)) < 0)
             return -1;
     setup->sandbox = node_child(setup->trees.items[0]->root, "Service");
     if (!setup->sandbox)
-        return node_fail(setup->trees.items[0]->root, reading->scan->err, "the unit has no [Service]");
+        return node_fail(setup->trees.items[0]->root, reading->scan->err,
+                         "the unit has no [Service]");
     const char *user = last_value(setup, "Service/User");
-    bool is_users = !*user && (strstr(path, "/systemd/user/") || text_equal(last_value(setup, "Install/WantedBy"), "default.target"));
-    if (pattern_matches("^[a-z_][a-z0-9_-]*$", user) && !pattern_matches("^(yes|true|on|1)$", last_value(setup, "Service/DynamicUser")))
-        APPEND(arena, reading->steps, arena_format(arena, "getent passwd %s || { groupadd --force --system %s; useradd --system --gid %s %s; }", user, user, user, user));
+    bool is_users = !*user && (strstr(path, "/systemd/user/") ||
+                               text_equal(last_value(setup, "Install/WantedBy"), "default.target"));
+    if (pattern_matches("^[a-z_][a-z0-9_-]*$", user) &&
+        !pattern_matches("^(yes|true|on|1)$", last_value(setup, "Service/DynamicUser")))
+        APPEND(arena, reading->steps,
+               arena_format(arena,
+                            "getent passwd %s || { groupadd --force --system %s; useradd --system "
+                            "--gid %s %s; }",
+                            user, user, user, user));
     reading_set(reading, "manager", is_users ? "user" : "system");
     put_text(setup->profile, "user", is_users ? WORLD_USER : "root");
-    NOTE(reading, "It runs as a %s service, with the runner in place of its commands and without its dependencies.", is_users ? "user" : "system");
+    NOTE(reading,
+         "It runs as a %s service, with the runner in place of its commands and without its "
+         "dependencies.",
+         is_users ? "user" : "system");
     return reading_end(reading);
 }
