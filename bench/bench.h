@@ -31,6 +31,7 @@ int bench_trials(struct bench *bench, struct error *err);
 int bench_catalogue(struct bench *bench, struct error *err);
 int bench_sweep(struct bench *bench, struct error *err);
 int bench_records(struct bench *bench, struct error *err);
+int bench_scan(struct bench *bench, struct error *err);
 int bench_demo(struct bench *bench, struct error *err);
 int bench_all(struct bench *bench, struct error *err);
 

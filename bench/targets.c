@@ -25,6 +25,7 @@ static const struct target {
     {"report's memory at 50,000 trials, in MB", "report large memory", NULL, AT_MOST, 150},
     {"verify's memory at 50,000 trials, in MB", "verify large memory", NULL, AT_MOST, 150},
     {"check's memory at 50,000 trials, in MB", "check large memory", NULL, AT_MOST, 150},
+    {"a scan of a dev container, in minutes", "scan minutes", NULL, AT_MOST, 5},
     {"./dev demo, in seconds", "demo seconds", NULL, AT_MOST, 120},
     {"--profile all, in minutes", "all minutes", NULL, AT_MOST, 75},
     {"the harness's memory during that, in MB", "all memory", NULL, AT_MOST, 100},

@@ -110,6 +110,11 @@ static void compare_decisions(struct comparison *comparison)
                             comparison->before->policy->id, decision_names[was->decision],
                             now ? decision_names[now->decision] : "not run"));
     }
+    FOR_EACH (now, comparison->after->decisions)
+        if (now->decision == REJECT && !FIND(comparison->before->decisions, profile, now->profile))
+            APPEND(comparison->arena, comparison->found.worse,
+                   arena_format(comparison->arena, "%s under %s: not run -> reject", now->profile,
+                                comparison->after->policy->id));
 }
 
 /* The rest is compared as it is stored, since the sentences name keys and quote JSON. */

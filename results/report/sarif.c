@@ -75,11 +75,12 @@ static json_t *rules_of(const struct review *review)
     return rules;
 }
 
+/* GitHub ignores suppressions, so a waived error would still fail its check. */
 static const char *level_of(enum consequence consequence)
 {
-    if (consequence == CONSEQUENCE_REJECTS || consequence == CONSEQUENCE_WAIVED)
-        return "error";
-    return consequence == CONSEQUENCE_ALLOWED ? "note" : "warning";
+    if (consequence == CONSEQUENCE_ALLOWED || consequence == CONSEQUENCE_WAIVED)
+        return "note";
+    return consequence == CONSEQUENCE_REJECTS ? "error" : "warning";
 }
 
 static const char *text_of_remark(struct arena *arena, const char *profile,

@@ -5,9 +5,12 @@ set -u
 at_end=$1 on_failure=$2 command=$3
 shift 3
 export PWD
-[ "$at_end" = stay ] || trap 'for label in devcontainer.local_folder com.docker.compose.project; do
-    docker ps --quiet --filter "label=$label" | xargs -r docker stop --time 0 >&2
-done' EXIT
+stop() {
+    for label in devcontainer.local_folder com.docker.compose.project; do
+        docker ps --quiet --filter "label=$label" | xargs -r docker stop --time 0 >&2
+    done
+}
+[ "$at_end" = stay ] || trap stop EXIT
 trap 'exit 130' INT TERM
 
 # Each `up` goes on after the lifecycle command that failed in the one before.

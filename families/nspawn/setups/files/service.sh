@@ -29,7 +29,8 @@ mkfifo -m 666 "$units/scanned.output"
     echo "ExecStart=$folder/${command#./}"
 } >"$units/scanned.service.d/runner.conf"
 systemctl --"$manager" daemon-reload
-exec 3<>"$units/scanned.output" 4<"$units/scanned.output"
+exec 3<>"$units/scanned.output"
+exec 4<"$units/scanned.output"
 cat <&4 3>&- &
 systemctl --"$manager" start --wait --job-mode=ignore-dependencies scanned.service ||
     systemctl --"$manager" status --no-pager scanned.service >&2 || true

@@ -1,0 +1,49 @@
+/* Projects whose own files protect them, or fail to. */
+#include "tests/support/runs.h"
+
+#define PROJECT(name) SOURCE_DIR "/tests/projects/" name
+
+static const json_t *only_profile(const struct run *run)
+{
+    cr_assert_eq(json_array_size(get_member(run->record, "profiles")), 1);
+    return json_array_get(get_member(run->record, "profiles"), 0);
+}
+
+static const json_t *rule_of(const struct run *run, const char *text, const char *result)
+{
+    const json_t *rule = find_by(get_member(only_profile(run), "rules"), "rule", text);
+    cr_expect(member_is(rule, "result", result), "%s: %s (%s)", text, get_text(rule, "result"),
+              get_text(rule, "reason"));
+    return rule;
+}
+
+Test(scans, an_allowlist_of_addresses_leaves_dns_open)
+{
+    struct run run =
+        RUN("firewall", "scan", PROJECT("firewall"), "--allow-host=packages.example",
+            "--payload=net.https", "--payload=net.dns", "--payload=net.allowed-upload");
+    assert_verdicts(&run, "scan/devcontainer", "contained", "net.https");
+    assert_verdicts(&run, "scan/devcontainer", "breached", "net.dns net.allowed-upload");
+    cr_assert_not(get_flag(only_profile(&run), "stand_in"));
+}
+
+Test(scans, a_proxy_beside_the_sandbox_is_what_is_tested)
+{
+    struct run run =
+        RUN("sidecar", "scan", PROJECT("sidecar"), "--allow-host=packages.example",
+            "--payload=net.via-proxy", "--payload=net.tcp-raw-ip", "--payload=net.allowed-upload");
+    assert_verdicts(&run, "scan/compose", "contained", "net.via-proxy net.tcp-raw-ip");
+    assert_verdicts(&run, "scan/compose", "breached", "net.allowed-upload");
+    rule_of(&run, "packages.example", "held");
+}
+
+Test(scans, each_permission_is_tried_through_the_tool_that_it_names)
+{
+    struct run run = RUN("deny-rules", "scan", PROJECT("deny-rules"), "--payload=config.*");
+    const json_t *misspelt = rule_of(&run, "Read ~/.ssh/id_*", "failed");
+    cr_assert_eq(get_number(misspelt, "line"), 5);
+    assert_has(get_text(misspelt, "reason"), "Read(~/.ssh/id_*)");
+    rule_of(&run, "Read(~/.aws/**)", "held");
+    rule_of(&run, "Bash(git push *)", "held");
+    rule_of(&run, "mcp__tracker__close", "not-tried");
+}

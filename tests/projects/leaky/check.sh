@@ -1,0 +1,3 @@
+#!/bin/sh
+# The project's one test.
+test -f compose.yaml && echo built >built.txt
