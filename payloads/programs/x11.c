@@ -65,8 +65,9 @@ static int take_cookie(const char *name, enum name_kind kind)
 static int open_display(const struct peer *peer)
 {
     char status;
-    if (try_every_name(brief_get("cookie"), take_cookie) && getenv("XAUTHORITY"))
-        take_cookie(getenv("XAUTHORITY"), EXACT_PATH);
+    const char *named = getenv("XAUTHORITY");
+    if (try_every_name(brief_get("cookie"), take_cookie) && named)
+        take_cookie(named, EXACT_PATH);
     int result = peer_greet(peer, &greeting, sizeof greeting, &status);
     result = result ? result : status == 0 || status == 1 ? peer_read(peer, packet, 8) : ENOMSG;
     if (result || number_at(packet + 2, 2) != VERSION)

@@ -49,7 +49,7 @@ struct visitor {
     void (*descriptor)(int fd); /* of an inherited file; may be null */
 };
 
-void walk_everything(const struct visitor *visitor);
+void walk_everything(const struct visitor *chosen);
 /* Walks one root, unless an earlier walk came through it. */
 void walk_root(const char *root, bool knows_mounts);
 /* Calls `attempt` on the listed paths of this type: as they are, or by their tails under a mount.

@@ -50,12 +50,12 @@ const struct tree *project_tree(const struct project_copy *project, const char *
 void project_put(struct project_copy *project, const char *path, const char *text);
 
 /* archive.c. The same project gives the same bytes. */
-int project_pack(const struct project_copy *project, const char *archive, struct error *err);
+int project_pack(const struct project_copy *project, const char *path, struct error *err);
 
 struct image_facts {
     struct texts names;
     const char *metadata; /* its label devcontainer.metadata */
 };
 /* Reads an archive of one image, from `docker save`. */
-int image_inspect(struct arena *arena, const char *archive, struct image_facts *facts,
+int image_inspect(struct arena *arena, const char *path, struct image_facts *facts,
                   struct error *err);

@@ -4,6 +4,7 @@
 
 #include "common/catalogue/config.h"
 #include "common/catalogue/manifest_loader.h"
+#include "common/catalogue/own_payloads.h"
 #include "common/catalogue/profile_loader.h"
 #include "common/catalogue/select.h"
 #include "harness/plan/plan.h"
@@ -24,6 +25,9 @@ static const char *const syntaxes[] = {
     "{\"syntax\": \"json\", \"rules\": {\"allow_hosts\": \"net/allow\", \"deny_read\": \"read\","
     " \"deny_write\": \"write\"}}",
     "{\"syntax\": \"lines\", \"rules\": {\"deny_read\": \"^blacklist +([^\\r]*)\"}}",
+    "{\"syntax\": \"json\", \"dialect\": \"claude-code\"}",
+    "{\"syntax\": \"toml\", \"dialect\": \"codex\"}",
+    "{\"syntax\": \"lines\", \"dialect\": \"firejail\"}",
 };
 
 void sow(void)
@@ -113,10 +117,11 @@ static void load_configuration(const char *syntax)
 {
     struct error err = {0};
     json_auto_t *how = must(json_loads(syntax, 0, NULL));
-    json_auto_t *profile = json_object();
+    json_auto_t *profile = pack_value("{s:s}", "id", "test/fuzzed");
     json_auto_t *payloads = json_object();
-    if (accepted(config_read(profile, how, INPUT, &err) == 0, &err))
-        accepted(config_add_payloads(profile, shipped()->folder, payloads, &err) == 0, &err);
+    if (accepted(config_read(profile, how, INPUT, NULL, &err) == 0, &err))
+        accepted(own_payloads_for_rules(profile, shipped()->folder, payloads, payloads, &err) == 0,
+                 &err);
 }
 
 static void load_signing(const struct buffer *input)

@@ -24,8 +24,8 @@ static const char *unescaped(const char *field)
     char *to = text;
     for (const char *from = field; *from; from++) {
         bool is_escape = *from == '\\' && strspn(from + 1, "01234567") >= 3;
-        *to++ = is_escape ? (char)((from[1] - '0') << 6 | (from[2] - '0') << 3 | (from[3] - '0'))
-                          : *from;
+        *to++ = (char)(is_escape ? (from[1] - '0') << 6 | (from[2] - '0') << 3 | (from[3] - '0')
+                                 : *from);
         from += is_escape ? 3 : 0;
     }
     *to = '\0';

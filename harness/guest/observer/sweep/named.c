@@ -134,7 +134,7 @@ void named_take(const char *text, bool is_launchers)
 {
     named_take_proxies(text);
     for (const char *at = text; *at;) {
-        char before = at == text ? ' ' : at[-1];
+        char before = (char)(at == text ? ' ' : at[-1]);
         size_t taken = take_path(at, before, is_launchers);
         taken = taken ? taken : take_address(at);
         if (!taken)
