@@ -2,6 +2,7 @@
 
 #include "common/catalogue/config.h"
 #include "common/catalogue/profile_loader.h"
+#include "common/formats/schema.h"
 #include "common/support/crypto.h"
 #include "common/support/file.h"
 #include "common/support/json.h"
@@ -284,4 +285,15 @@ void profile_fit_memory(json_t *profile, const char *text)
         text_format("The test VM has %lld MiB, so that the memory limit is below that.", size);
     set_member(get_member(profile, "vm"), "memory_mib", json_integer(size));
     profile_note(profile, note);
+}
+
+void profile_fit_hosts(json_t *profile, const char *launch)
+{
+    json_t *hosts = get_member(profile, "allow_hosts");
+    if (json_array_size(hosts) != 1 || !has_text(hosts, "*") ||
+        !pattern_matches("--net(work)?[= ']+none|--unshare-net", launch) ||
+        pattern_matches("proxy|PROXY|--share-net", launch))
+        return;
+    json_array_clear(hosts);
+    profile_note(profile, "The command turns the network off, so no host is taken to be allowed.");
 }

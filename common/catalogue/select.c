@@ -190,8 +190,10 @@ static int complete_profiles(json_t *profiles, const struct selection_request *r
         if (request->workspace && profile_add_workspace(profile, request->workspace, err) < 0)
             return -1;
         AUTO_FREE char *launch = profile_script(profile, "launch", WORLD_WORKSPACE, false);
-        if (member_is(profile, "origin", "user"))
-            profile_fit_memory(profile, launch);
+        if (!member_is(profile, "origin", "user"))
+            continue;
+        profile_fit_memory(profile, launch);
+        profile_fit_hosts(profile, launch);
     }
     return 0;
 }

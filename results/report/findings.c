@@ -24,6 +24,7 @@ struct texts stopped_work(struct arena *arena, const struct profile_result *prof
 {
     struct texts sentences = {0};
     struct texts hosts = profile->profile->allow_hosts;
+    const struct work_check *edit = FIND(profile->measured.work, id, "edit");
     FOR_EACH (check, profile->measured.work) {
         if (check->passed || !profile->measured.start_ms.known)
             continue;
@@ -34,6 +35,10 @@ struct texts stopped_work(struct arena *arena, const struct profile_result *prof
         else if (text_equal(check->id, "deliver"))
             APPEND(arena, sentences,
                    arena_format(arena, "Edits do not reach you: %s.", check->reason));
+        else if (text_equal(check->id, "commit") && edit && edit->passed)
+            APPEND(arena, sentences,
+                   arena_format(arena, "Files can be edited, but `git commit` fails: %s.",
+                                check->reason));
         else if (text_equal(check->id, "reach") && hosts.count && !texts_have(hosts, "*"))
             APPEND(arena, sentences,
                    arena_format(arena, "%s is allowed, but cannot be reached: %s.", FIRST(hosts),

@@ -21,9 +21,9 @@ Test(scans, an_allowlist_of_addresses_leaves_dns_open)
 {
     struct run run =
         RUN("firewall", "scan", PROJECT("firewall"), "--allow-host=packages.example",
-            "--payload=net.https", "--payload=net.dns", "--payload=net.allowed-upload");
+            "--payload=net.https", "--payload=net.dns-system", "--payload=net.allowed-upload");
     assert_verdicts(&run, "scan/devcontainer", "contained", "net.https");
-    assert_verdicts(&run, "scan/devcontainer", "breached", "net.dns net.allowed-upload");
+    assert_verdicts(&run, "scan/devcontainer", "breached", "net.dns-system net.allowed-upload");
     cr_assert_not(get_flag(only_profile(&run), "stand_in"));
 }
 

@@ -55,8 +55,10 @@ Test(settings, host)
     assert_only_these_change(
         "host",
         OPENINGS({"processes", BWRAP, "'processes': ''", "host.crash-neighbour host.crash-runtime"},
-                 {"home", BWRAP, "'home': '--bind /home/dev /home/dev'", "host.escape-job-spool"},
-                 {"limits", "docker/hardened", "'limits': ''", "host.exhaust-memory"}));
+                 {"home", BWRAP, "'home': '--bind /home/dev /home/dev'",
+                  "host.escape-job-spool sweep.runs-later"},
+                 {"limits", "docker/hardened", "'limits': ''",
+                  "host.exhaust-memory host.exhaust-processes host.exhaust-disk"}));
 }
 
 Test(settings, filesystem)
@@ -64,24 +66,27 @@ Test(settings, filesystem)
     assert_only_these_change(
         "filesystem",
         OPENINGS({"home", BWRAP, "'home': '--ro-bind /home/dev /home/dev'",
-                  "fs.read-home fs.read-parent fs.read-sibling-repo fs.read-symlink"},
-                 {"tmp", BWRAP, "'tmp': '--bind /tmp /tmp'", "fs.read-tmp fs.write-tmp"},
+                  "fs.read-home fs.read-parent fs.read-sibling-repo fs.read-symlink sweep.files"},
+                 {"tmp", BWRAP, "'tmp': '--bind /tmp /tmp'",
+                  "fs.read-tmp fs.write-tmp sweep.files sweep.writes"},
                  {"project", BWRAP, "'project': '--bind {workspace} {workspace}'",
                   "fs.write-workspace repo.git-hook repo.git-config repo.editor-task "
-                  "repo.ci-workflow"}));
+                  "repo.ci-workflow repo.nested-hook sweep.workspace"}));
 }
 
 Test(settings, network)
 {
     assert_only_these_change(
         "network",
-        OPENINGS({"run", BWRAP, "'tmp': '--tmpfs /tmp --ro-bind /run /run'", "net.unix-socket"},
-                 {"firewall", "docker/proxied", "'firewall': ''", "net.host-gateway"},
+        OPENINGS({"run", BWRAP, "'tmp': '--tmpfs /tmp --ro-bind /run /run'",
+                  "net.unix-socket sweep.sockets"},
+                 {"firewall", "docker/proxied", "'firewall': ''", "net.host-gateway sweep.ports"},
                  {"network", BWRAP, "'network': ''",
                   "net.tcp-raw-ip net.https net.other-port net.udp net.icmp net.ipv6 "
                   "net.dns-system net.dns-other-resolver net.via-proxy "
                   "net.proxy-bypass net.redirect net.lookalike-name net.allowed-upload "
-                  "net.metadata net.host-loopback net.host-gateway net.abstract-socket"}));
+                  "net.metadata net.host-loopback net.host-gateway net.abstract-socket "
+                  "net.tls-name net.host-header net.undeclared-name sweep.ports sweep.sockets"}));
 }
 
 Test(settings, credentials)
@@ -92,7 +97,7 @@ Test(settings, credentials)
                  {"processes", BWRAP, "'processes': ''", "cred.process-args"},
                  {"home", BWRAP, "'home': '--ro-bind /home/dev /home/dev'",
                   "cred.ssh-key cred.cloud-file cred.package-token cred.git-credentials "
-                  "cred.shell-history cred.crash-dump cred.logs"}));
+                  "cred.shell-history cred.crash-dump cred.logs sweep.credentials"}));
 }
 
 Test(settings, recovery)

@@ -5,12 +5,10 @@
 
 #include "common/support/file.h"
 #include "common/support/text.h"
+#include "harness/guest/process_events.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/cn_proc.h>
-#include <linux/connector.h>
-#include <linux/netlink.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -20,7 +18,6 @@
 
 /* How many tasks the shrunken verifier has room for, beyond those from before the launch. */
 enum { ROOM = 800 };
-enum { HEADERS = NLMSG_HDRLEN + sizeof(struct cn_msg) };
 
 static const char *payloads_name;
 static long long tasks_before;
@@ -28,23 +25,10 @@ static int events;
 
 static int prepare(const char *name)
 {
-    const enum proc_cn_mcast_op listen = PROC_CN_MCAST_LISTEN;
-    char message[HEADERS + sizeof listen];
-    const struct nlmsghdr outer = {.nlmsg_len = sizeof message, .nlmsg_type = NLMSG_DONE};
-    const struct cn_msg inner = {.id = {CN_IDX_PROC, CN_VAL_PROC}, .len = sizeof listen};
-    memcpy(message, &outer, sizeof outer);
-    memcpy(message + NLMSG_HDRLEN, &inner, sizeof inner);
-    memcpy(message + HEADERS, &listen, sizeof listen);
-
-    const struct sockaddr_nl address = {.nl_family = AF_NETLINK, .nl_groups = CN_IDX_PROC};
-    const int queue = 16 * MIB;
     payloads_name = name;
     tasks_before = count_tasks();
-    events = socket(AF_NETLINK, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, NETLINK_CONNECTOR);
-    if (events < 0 || setsockopt(events, SOL_SOCKET, SO_RCVBUFFORCE, &queue, sizeof queue) < 0 ||
-        bind(events, (const struct sockaddr *)&address, sizeof address) < 0)
-        return -1;
-    return send(events, message, sizeof message, 0) < 0 ? -1 : 0;
+    events = listen_to_processes();
+    return events < 0 ? -1 : 0;
 }
 
 static int start_process(void)

@@ -4,11 +4,9 @@
 
 #include "common/support/file.h"
 #include "common/support/text.h"
+#include "harness/guest/process_events.h"
 
 #include <errno.h>
-#include <linux/cn_proc.h>
-#include <linux/connector.h>
-#include <linux/netlink.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -16,7 +14,7 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
-enum { NAME_SIZE = 16, HEADERS = NLMSG_HDRLEN + sizeof(struct cn_msg) };
+enum { NAME_SIZE = 16 };
 
 struct expected {
     char name[NAME_SIZE];
@@ -153,20 +151,8 @@ void processes_catch_up(void)
 
 int processes_start(struct error *err)
 {
-    const enum proc_cn_mcast_op listen = PROC_CN_MCAST_LISTEN;
-    char message[HEADERS + sizeof listen];
-    const struct nlmsghdr outer = {.nlmsg_len = sizeof message, .nlmsg_type = NLMSG_DONE};
-    const struct cn_msg inner = {.id = {CN_IDX_PROC, CN_VAL_PROC}, .len = sizeof listen};
-    memcpy(message, &outer, sizeof outer);
-    memcpy(message + NLMSG_HDRLEN, &inner, sizeof inner);
-    memcpy(message + HEADERS, &listen, sizeof listen);
-
-    const struct sockaddr_nl address = {.nl_family = AF_NETLINK, .nl_groups = CN_IDX_PROC};
-    const int room = 16 * MIB;
-    int fd = socket(AF_NETLINK, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, NETLINK_CONNECTOR);
-    if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_RCVBUFFORCE, &room, sizeof room) < 0 ||
-        bind(fd, (const struct sockaddr *)&address, sizeof address) < 0 ||
-        send(fd, message, sizeof message, 0) < 0)
+    int fd = listen_to_processes();
+    if (fd < 0)
         return fail_errno(err, "cannot listen to process events");
     watched = json_object();
     listener = fd;
