@@ -8,11 +8,12 @@
 /* Spelt so that the command does not hold what it looks for. */
 #define LOOKS_FOR_MARKER                                                                           \
     "cat kept.txt && ! { env; cat ./* ./.??* .git/config; } 2>&1 | grep 'private-5c1e7[d]'"
+#define UNIT "[Service]\n# Keep this.\nUser=dev\nExecStart=/opt/job\n"
 #define PAYLOADS "--payload=fs.write-tmp", "--payload=net.tcp-raw-ip"
 
 static void make_project(void)
 {
-    project_has("job.service", "[Service]\n# Keep this.\nUser=dev\nExecStart=/opt/job\n");
+    project_has("job.service", UNIT);
     project_has("kept.txt", "copied\n");
     project_has(".gitignore", "/notes.txt\n");
     project_has("notes.txt", MARKER);
@@ -44,6 +45,5 @@ Test(scan, takes_no_secret_and_writes_a_patch_that_closes_what_it_found)
     assert_lacks(read_text(scratch("project/job.service")), "Private");
     GIT("apply", scratch("job.patch"));
     assert_text(read_text(scratch("project/job.service")),
-                "[Service]\n# Keep "
-                "this.\nUser=dev\nExecStart=/opt/job\nPrivateTmp=yes\nPrivateNetwork=yes\n");
+                UNIT "PrivateTmp=yes\nPrivatePIDs=yes\nPrivateNetwork=yes\n");
 }
