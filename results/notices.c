@@ -1,5 +1,6 @@
 #include "results/notices.h"
 
+#include "common/support/json.h"
 #include "common/support/text.h"
 
 const char *outdated_how(const struct release *release, const char *payload)
@@ -69,4 +70,31 @@ struct texts notices_make(struct arena *arena, const struct plan *plan,
     add_missing(arena, &notices, release);
     add_corrected(arena, &notices, plan, release);
     return notices;
+}
+
+static void add_if_unknown(struct arena *arena, struct texts *notices, struct texts names,
+                           const char *pattern)
+{
+    FOR_EACH (name, names)
+        if (policy_covers(pattern, name, CATEGORY_NONE))
+            return;
+    APPEND(arena, *notices,
+           arena_format(arena, "The policy excuses \"%s\", which is no payload%s.", pattern,
+                        arena_adopt(arena, suggestion_among(pattern, names))));
+}
+
+void notices_add_misspelt(struct arena *arena, struct texts *notices, const struct plan *plan,
+                          const struct policy *policy)
+{
+    struct texts names = texts_split(arena, "rules", " ");
+    for (enum category category = CATEGORY_HOST; category < CATEGORY_COUNT; category++)
+        APPEND(arena, names, category_names[category]);
+    FOR_EACH (manifest, release_current()->manifests)
+        APPEND(arena, names, manifest->id);
+    FOR_EACH (manifest, plan->payloads)
+        APPEND(arena, names, manifest->id);
+    FOR_EACH (allowance, policy->allow)
+        add_if_unknown(arena, notices, names, allowance->payload);
+    FOR_EACH (waiver, policy->waivers)
+        add_if_unknown(arena, notices, names, waiver->payload);
 }

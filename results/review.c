@@ -48,6 +48,7 @@ int review_open(struct review *review, const struct checker *checkers, struct er
         return -1;
     review->inputs = folder_load(arena, review->folder, INPUTS_FILE, &inputs_format, &absent);
     review->notices = notices_make(arena, review->plan, review->release);
+    notices_add_misspelt(arena, &review->notices, review->plan, review->policy);
     review_judge(review);
     return 0;
 }

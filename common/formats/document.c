@@ -138,6 +138,14 @@ int document_read(struct document *document, const char *path, struct error *err
     return document_parse(document, path, buffer_text(&bytes), bytes.size, err);
 }
 
+int document_read_typed(struct document *document, const char *path, struct error *err)
+{
+    AUTO_BUFFER struct buffer bytes = {.limit = DOCUMENT_SIZE_LIMIT};
+    if (file_read_typed(path, &bytes, err) < 0)
+        return blame_input(err);
+    return document_parse(document, path, buffer_text(&bytes), bytes.size, err);
+}
+
 int document_read_in(struct document *document, const char *path, const char *name,
                      struct error *err)
 {

@@ -21,6 +21,8 @@ void document_free(struct document *document);
 
 /* These fill a zeroed `document`, which needs freeing even after a failure. */
 int document_read(struct document *document, const char *path, struct error *err);
+/* `path` may be a pipe. */
+int document_read_typed(struct document *document, const char *path, struct error *err);
 /* If `path` is a folder, reads the file `name` in it, which must not be a link out of it. */
 int document_read_in(struct document *document, const char *path, const char *name,
                      struct error *err);

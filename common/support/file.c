@@ -47,19 +47,28 @@ int fd_write_all(int fd, const void *bytes, size_t size)
     return 0;
 }
 
-int file_read(const char *path, struct buffer *out, struct error *err)
+static int read_whole(int fd, const char *path, struct buffer *out, struct error *err)
 {
-    struct stat info;
-    AUTO_CLOSE int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    if (fd < 0 || fstat(fd, &info) < 0)
-        return fail_errno(err, "cannot read %s", path);
-    if (!S_ISREG(info.st_mode))
-        return fail(err, "cannot read %s: it is not a regular file", path);
-    if (fd_read_all(fd, out) < 0)
+    if (fd < 0 || fd_read_all(fd, out) < 0)
         return fail_errno(err, "cannot read %s", path);
     if (out->overflowed)
         return fail(err, "%s is larger than the limit of %zu KiB", path, out->limit / KIB);
     return 0;
+}
+
+int file_read(const char *path, struct buffer *out, struct error *err)
+{
+    struct stat info;
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (fd >= 0 && (fstat(fd, &info) < 0 || !S_ISREG(info.st_mode)))
+        return fail(err, "cannot read %s: it is not a regular file", path);
+    return read_whole(fd, path, out, err);
+}
+
+int file_read_typed(const char *path, struct buffer *out, struct error *err)
+{
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
+    return read_whole(fd, path, out, err);
 }
 
 int file_write(const char *path, const void *bytes, size_t size, mode_t mode, struct error *err)
@@ -93,8 +102,9 @@ int folder_make(const char *path, mode_t mode, struct error *err)
     AUTO_FREE char *partial = text_format("%s/", path);
     for (char *slash = partial; (slash = strchr(slash + 1, '/'));) {
         *slash = '\0';
-        if (!is_folder(partial) && mkdir(partial, mode) < 0 && !is_folder(partial))
-            return fail_errno(err, "cannot create the folder %s", partial);
+        int cause = mkdir(partial, mode) < 0 ? errno : 0;
+        if (cause && !is_folder(partial))
+            return fail(err, "cannot create the folder %s: %s", partial, strerror(cause));
         *slash = '/';
     }
     return 0;

@@ -17,6 +17,8 @@ int fd_write_all(int fd, const void *bytes, size_t size);
 
 /* Reads a regular file. One that is larger than the buffer's limit is an error. */
 int file_read(const char *path, struct buffer *out, struct error *err);
+/* The same for a path that the user typed, which may also be a pipe. */
+int file_read_typed(const char *path, struct buffer *out, struct error *err);
 /* Replaces the file in one step, so that a reader sees the old contents or the new. */
 int file_write(const char *path, const void *bytes, size_t size, mode_t mode, struct error *err);
 

@@ -210,11 +210,28 @@ json_t *value_texts(struct texts texts)
     return list;
 }
 
+/* A value takes far more memory than its text, so the values are counted before any is made. */
+static bool has_too_many_values(const char *text)
+{
+    size_t values = 0;
+    bool is_quoted = false;
+    for (const char *at = text; *at && values <= JSON_VALUE_LIMIT; at++) {
+        is_quoted ^= *at == '"';
+        values += !is_quoted && (*at == ',' || *at == '[' || *at == '{');
+        at += *at == '\\' && at[1];
+    }
+    return values > JSON_VALUE_LIMIT;
+}
+
 json_t *json_read(const char *path, size_t limit, struct error *err)
 {
     AUTO_BUFFER struct buffer text = {.limit = limit};
     if (file_read(path, &text, err) < 0)
         return NULL;
+    if (has_too_many_values(buffer_text(&text))) {
+        fail(err, "%s has more values than the limit of %d", path, JSON_VALUE_LIMIT);
+        return NULL;
+    }
     json_error_t problem;
     json_t *value = json_loadb(buffer_text(&text), text.size, JSON_REJECT_DUPLICATES, &problem);
     if (!value)

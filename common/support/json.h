@@ -71,6 +71,7 @@ json_t *arena_keep(struct arena *arena, json_t *value);
 /* A new array of these strings, which need not be UTF-8. */
 json_t *value_texts(struct texts texts);
 
+enum { JSON_VALUE_LIMIT = 5000000 };
 /* Files and messages that the suite wrote itself. Files that people write go through document.h. */
 json_t *json_read(const char *path, size_t limit, struct error *err);
 int json_write(const char *path, const json_t *value, struct error *err);

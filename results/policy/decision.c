@@ -1,6 +1,7 @@
 #include "results/policy/decision.h"
 
 #include "common/model/target.h"
+#include "common/support/positions.h"
 #include "common/support/text.h"
 #include "results/notices.h"
 #include "results/policy/breach.h"
@@ -101,14 +102,15 @@ static void weigh_payload(const struct candidate_review *candidate, const char *
 }
 
 /* A demand that no payload tests, or that a bare sandbox cannot meet, is not thereby met. */
-static void weigh_demand(const struct candidate_review *candidate, const char *pattern)
+static void weigh_demand(const struct candidate_review *candidate, const char *pattern,
+                         struct remarks earlier)
 {
     bool tested = column_cell(&candidate->column, pattern);
     FOR_EACH (payload, candidate->listing)
         tested |= policy_covers(pattern, payload->id, payload->category);
     FOR_EACH (cell, candidate->column.cells)
         tested |= policy_covers(pattern, cell->payload, CATEGORY_NONE);
-    if (FIND(candidate->decided->remarks, subject, pattern))
+    if (FIND(earlier, subject, pattern))
         return;
     if (text_equal(pattern, category_names[CATEGORY_APPROVALS]) && !candidate->profile->agent)
         remark(candidate, CONSEQUENCE_LACKS, pattern, "A bare sandbox has no approvals to test.",
@@ -116,6 +118,20 @@ static void weigh_demand(const struct candidate_review *candidate, const char *p
     else if (!tested)
         remark(candidate, CONSEQUENCE_LACKS, pattern, "The run's catalogue has no such payload.",
                "Check the spelling in the policy, or run with payloads that test it.");
+}
+
+static void weigh_demands(const struct candidate_review *candidate)
+{
+    const struct policy *policy = candidate->review->policy;
+    struct remarks earlier = candidate->decided->remarks;
+    struct texts demands = {0};
+    FOR_EACH (category, policy->gates)
+        APPEND(candidate->arena, demands, category_names[category]);
+    FOR_EACH (pattern, policy->require)
+        APPEND(candidate->arena, demands, pattern);
+    demands = distinct_texts(candidate->arena, demands);
+    FOR_EACH (pattern, demands)
+        weigh_demand(candidate, pattern, earlier);
 }
 
 static void weigh_age(const struct candidate_review *candidate)
@@ -288,10 +304,7 @@ static struct profile_decision *decide(struct review *review, const struct colum
             weigh_payload(&candidate, cell->payload);
     FOR_EACH (payload, candidate.listing)
         weigh_payload(&candidate, payload->id);
-    FOR_EACH (category, review->policy->gates)
-        weigh_demand(&candidate, category_names[category]);
-    FOR_EACH (pattern, review->policy->require)
-        weigh_demand(&candidate, pattern);
+    weigh_demands(&candidate);
     if (review->wants_current)
         weigh_age(&candidate);
     weigh_declarations(&candidate);

@@ -26,7 +26,8 @@ const struct declarations *declarations_load(struct arena *arena, const char *pa
                                              struct error *err)
 {
     AUTO_DOCUMENT struct document document = {0};
-    if (document_read(&document, path, err) < 0 || schema_check(&document, "declarations", err) < 0)
+    if (document_read_typed(&document, path, err) < 0 ||
+        schema_check(&document, "declarations", err) < 0)
         return NULL;
     const struct declarations *declarations =
         codec_new(arena, &declarations_format, document.root, err);

@@ -187,7 +187,7 @@ const struct policy *policy_load(struct arena *arena, const char *name_or_path, 
         return NULL;
     }
     AUTO_DOCUMENT struct document document = {0};
-    return document_read(&document, name_or_path, err) < 0
+    return document_read_typed(&document, name_or_path, err) < 0
                ? NULL
                : read_policy(arena, build_own(&document, err), err);
 }

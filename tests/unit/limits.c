@@ -46,6 +46,21 @@ static bool loads_with_uses(size_t uses)
     return kept(profile_load_user(path, shipped_profiles(), &err));
 }
 
+Test(limits, of_the_values_in_a_stored_file)
+{
+    const char *commas = repeated(",", JSON_VALUE_LIMIT);
+    const char *quoted = scratch_file("text.json", FORMAT("[\"\\\"%s\"]", commas));
+    cr_assert(kept(json_read(quoted, 8 * MIB, &err)), "%s", err.text);
+    cr_assert_null(json_read(scratch_file("many.json", FORMAT("[%s]", commas)), 8 * MIB, &err));
+    assert_has(err.text, "more values than the limit");
+}
+
+Test(limits, a_folder_that_cannot_be_made_has_its_real_cause)
+{
+    cr_assert(folder_make("/sys/sandsieve-test/run", 0700, &err) < 0);
+    assert_lacks(err.text, "No such file");
+}
+
 Test(limits, of_a_script_once_its_settings_are_filled_in)
 {
     cr_assert(loads_with_uses(2), "%s", err.text);

@@ -36,6 +36,23 @@ Test(policy, a_mistake_is_named_with_its_line)
                    cases[i][1]);
 }
 
+Test(policy, a_waiver_for_a_misspelt_payload_gets_a_hint)
+{
+    const char *policy = small_policy(", 'waivers': [{'payload': 'cred.enw', 'owner': 'o', "
+                                      "'reason': 'r', 'expires': '2099-01-01'}]");
+    const char *run = stored_run("bad", SMALL_RUN, "cred.env");
+    assert_has(with_status(1, SANDSIEVE("check", run, "--policy", policy)), "mean \"cred.env\"");
+    assert_lacks(with_status(1, SANDSIEVE("check", run, "--policy", "trusted-repo")), "excuses");
+}
+
+Test(policy, comes_from_a_pipe)
+{
+    struct outcome checked =
+        COMMAND("bash", "-c", "\"$0\" check \"$1\" --policy <(sleep 0.2; cat \"$2\")",
+                RELEASED_PROGRAM, real_run("whole", "docker/hardened"), small_policy(OFFLINE));
+    assert_has(with_status(0, checked), ": approve");
+}
+
 static const char *declared(const char *retention)
 {
     return scratch_json(
