@@ -3,32 +3,24 @@
 #include "common/formats/formats.h"
 #include "common/support/file.h"
 #include "common/support/json.h"
+#include "common/support/scratch.h"
 #include "common/support/text.h"
 #include "scan/setups/setups.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static void remove_stage(void *stage)
-{
-    tree_remove(stage);
-}
-
 static struct scan *scan_open(struct arena *arena, const struct catalogue *catalogue,
                               const struct scan_request *request, struct error *err)
 {
-    char *stage =
-        (char *)arena_format(arena, "%s/sandsieve-scan-XXXXXX", text_or(getenv("TMPDIR"), "/tmp"));
+    const char *stage = scratch_for(arena, err);
+    if (!stage)
+        return NULL;
     struct scan *scan = ARENA_NEW(arena, (struct scan){.arena = arena,
                                                        .request = request,
                                                        .stage = stage,
                                                        .shipped = arena_keep(arena, json_object()),
                                                        .err = err});
-    if (!mkdtemp(stage)) {
-        fail_errno(err, "cannot create %s", stage);
-        return NULL;
-    }
-    arena_defer(arena, remove_stage, arena_copy(arena, stage, strlen(stage) + 1));
     FOR_EACH (profile, catalogue->profiles)
         json_object_set(scan->shipped, profile->id, verbatim_value(profile->stored));
     return kinds_load(arena, catalogue->folder, &scan->kinds, err) < 0 ? NULL : scan;

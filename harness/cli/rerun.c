@@ -1,6 +1,7 @@
 #include "harness/cli/verb.h"
 
 #include "common/support/file.h"
+#include "common/support/scratch.h"
 #include "common/support/text.h"
 #include "results/folder/restage.h"
 
@@ -44,18 +45,13 @@ static int repeat(const struct review *before, const struct request *given, cons
 static int run(const struct request *request, struct error *err)
 {
     AUTO_REVIEW struct review before = {0};
-    const char *temporary = getenv("TMPDIR");
-    AUTO_FREE char *stage =
-        text_format("%s/sandsieve-rerun-XXXXXX", temporary && *temporary ? temporary : "/tmp");
+    AUTO_ARENA struct arena arena = {0};
     if (!request->out)
         return fail_input(err, "rerun needs --out DIR, a new folder for the second run");
     if (open_review(&before, request->operands.items[0], request, err) < 0)
         return -1;
-    if (!mkdtemp(stage))
-        return fail_errno(err, "cannot create %s", stage);
-    int status = repeat(&before, request, stage, err);
-    tree_remove(stage);
-    return status;
+    const char *stage = scratch_for(&arena, err);
+    return stage ? repeat(&before, request, stage, err) : -1;
 }
 
 const struct verb rerun_verb = {

@@ -28,9 +28,11 @@ static const struct plan *make_plan(struct arena *arena, const struct catalogue 
                                     struct error *err)
 {
     struct selection_request wanted = request->selection;
-    const struct scan *scan = (request->scans ? scan_project : scan_workspace)(
-        arena, catalogue, &request->scan, &wanted, err);
-    if (!scan)
+    bool has_project = request->scans || request->scan.workspace || request->scan.included.count;
+    const struct scan *scan = has_project ? (request->scans ? scan_project : scan_workspace)(
+                                                arena, catalogue, &request->scan, &wanted, err)
+                                          : NULL;
+    if (has_project && !scan)
         return NULL;
     if (request->scans && !request->is_quiet)
         describe_scan(scan);

@@ -4,6 +4,7 @@
 #include "common/formats/document.h"
 #include "common/support/file.h"
 #include "common/support/json.h"
+#include "common/support/scratch.h"
 #include "common/support/terminal.h"
 #include "common/support/text.h"
 #include "harness/plan/plan.h"
@@ -156,16 +157,12 @@ static int validate(const struct validator *validator, const struct request *req
 
 static int run(const struct request *request, struct error *err)
 {
-    const char *temporary = getenv("TMPDIR");
+    AUTO_ARENA struct arena arena = {0};
     const struct validator *validator = validator_for(request->operands.items[0], err);
-    AUTO_FREE char *scratch =
-        text_format("%s/sandsieve-validate-XXXXXX", temporary && *temporary ? temporary : "/tmp");
-    if (!validator)
+    const char *out = !validator ? NULL : request->out ? request->out : scratch_for(&arena, err);
+    if (!out)
         return -1;
-    if (!mkdtemp(scratch))
-        return fail_errno(err, "cannot create %s", scratch);
-    int status = validate(validator, request, request->out ? request->out : scratch, err);
-    tree_remove(scratch);
+    int status = validate(validator, request, out, err);
     if (status == EXIT_OK || status == EXIT_REFUSED)
         printf("\nThe %s is %s.\n", validator->kind, status == EXIT_OK ? "valid" : "not valid");
     return status;

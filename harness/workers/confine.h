@@ -9,7 +9,3 @@
 void confine_identity(uid_t *uid, gid_t *gid);
 /* Gives up root and the network, for this process and all that it starts. */
 int confine_self(struct error *err);
-
-/* Makes a private folder with a short path, after removing any that killed runs have left. The
- * caller frees the path, and holds the folder's lock from now on. */
-char *scratch_make(struct error *err);

@@ -2,6 +2,7 @@
 
 #include "common/support/file.h"
 #include "common/support/json.h"
+#include "common/support/scratch.h"
 #include "common/support/text.h"
 #include "harness/trial/job.h"
 #include "harness/workers/confine.h"

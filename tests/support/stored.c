@@ -41,10 +41,16 @@ static json_t *evidence_for(const struct plan *plan, const struct batch *planned
     return batch.stored;
 }
 
+static void release_review(void *review)
+{
+    review_free(review);
+}
+
 struct review *review_of(const char *folder)
 {
     struct error err;
     struct review *review = ARENA_NEW(test_arena(), (struct review){.folder = folder});
+    arena_defer(test_arena(), release_review, review);
     cr_assert(review_open(review, all_checkers, &err) == 0, "%s", err.text);
     return review;
 }

@@ -88,6 +88,7 @@ __attribute__((destructor)) static void remove_scratch(void)
 {
     if (scratch_owner == getpid())
         tree_remove(scratch_folder);
+    arena_free(test_arena());
 }
 
 const char *scratch(const char *name)
