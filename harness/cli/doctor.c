@@ -108,7 +108,8 @@ static void check_hypervisor(struct visit *visit, const struct cache *cache)
         report(visit, NOTE, "KVM", "%s; software emulation works, more slowly",
                get_text(facts, "kvm_problem"));
     else
-        report(visit, FINE, "KVM", "/dev/kvm opens; it is used once a guest has booted under it");
+        report(visit, FINE, "KVM",
+               "/dev/kvm opens; it is used once a guest was saved and restored under it");
 }
 
 static void check_cache(struct visit *visit, const struct cache *cache)

@@ -198,15 +198,17 @@ static json_t *run_once(struct hypervisor *hypervisor, const struct link_keys *k
     return answer;
 }
 
-/* A log-in stalls now and then, and emulated virtualisation can freeze a verifier while its inner
- * VM boots. Either is over before the first sign of a runner, so no payload has had a part in it.
- */
+/* A verifier may fail before it has been asked for any launch, and emulated virtualisation can
+ * freeze one while its inner VM boots. Either is over before the first sign of a runner, so no
+ * payload has had a part in it. */
 bool job_is_false_start(const json_t *job, const json_t *answer)
 {
     const json_t *ending = get_member(answer, "ending");
     const json_t *events = get_member(answer, "events");
     if (member_is(ending, "how", "failed"))
         return !json_array_size(events);
+    if (member_is(job, "job", "trial") && !find_by(get_member(answer, "steps"), "do", "launch"))
+        return member_is(ending, "how", "panic") || member_is(ending, "how", "lost");
     return member_is(ending, "how", "lost") && get_flag(get_member(job, "machine"), "nested") &&
            find_by(events, "type", "launched") && !find_by(events, "type", "runner") &&
            !find_by(events, "stream", "stdout") && !find_by(events, "type", "call");
@@ -218,17 +220,22 @@ json_t *job_run(struct hypervisor *hypervisor, const struct link_keys *keys, con
 {
     if (member_is(job, "job", "facts"))
         return hypervisor_facts(hypervisor);
-    int tries = get_member(get_member(job, "machine"), "state") ? TRIES : 1;
+    int tries =
+        get_member(get_member(job, "machine"), "state") && !get_flag(job, "once") ? TRIES : 1;
     json_auto_t *false_starts = json_array();
+    json_auto_t *consoles = json_array();
     for (;;) {
         json_t *answer = run_once(hypervisor, keys, job, peer);
         const json_t *ending = get_member(answer, "ending");
         if (--tries == 0 || !job_is_false_start(job, answer)) {
-            if (json_array_size(false_starts))
+            if (json_array_size(false_starts)) {
                 json_object_set(answer, "false_starts", false_starts);
+                json_object_set(answer, "false_start_consoles", consoles);
+            }
             return answer;
         }
         json_array_append(false_starts, get_member(ending, "detail"));
+        json_array_append(consoles, get_member(answer, "console"));
         json_decref(answer);
     }
 }

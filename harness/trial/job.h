@@ -5,7 +5,8 @@
  *   {"job": "trial", "machine", "steps"}           restores, and runs the steps
  *   {"job": "shell", "machine", "steps"}           the same, and then relays a terminal to `peer`
  * The last three answer with {"events", "steps", "console", "ending": {"how", "detail"}}, where
- * "how" is "complete" or a session's ending. Steps come from script.h. */
+ * "how" is "complete" or a session's ending. Steps come from script.h. With "once", a false start
+ * is the answer. */
 #pragma once
 
 #include "harness/link/link.h"
