@@ -10,6 +10,7 @@
 #include "common/support/text.h"
 #include "common/verifier/world.h"
 
+#include <ctype.h>
 #include <regex.h>
 #include <stdlib.h>
 #include <string.h>
@@ -207,14 +208,14 @@ static int add_configs(json_t *profile, struct texts given, struct error *err)
 
 const char *customising_option(const struct customisation *custom)
 {
-    return custom->images.count           ? "image"
-           : custom->run_args.count       ? "run-arg"
-           : custom->sandbox_version      ? "sandbox-version"
-           : custom->guest_packages.count ? "guest-package"
-           : custom->guest_files.count    ? "guest-file"
-           : custom->configs.count        ? "config"
-           : custom->allow_hosts.count    ? "allow-host"
-                                          : NULL;
+    return custom->images.count             ? "image"
+           : custom->run_args.count         ? "run-arg"
+           : custom->sandbox_versions.count ? "sandbox-version"
+           : custom->guest_packages.count   ? "guest-package"
+           : custom->guest_files.count      ? "guest-file"
+           : custom->configs.count          ? "config"
+           : custom->allow_hosts.count      ? "allow-host"
+                                            : NULL;
 }
 
 static int add_each(json_t *profile, struct texts values,
@@ -241,7 +242,7 @@ int customise_profile(json_t *profile, const struct customisation *custom, struc
     if (add_configs(profile, custom->configs, err) < 0 ||
         add_each(profile, custom->images, add_image, err) < 0 ||
         add_each(profile, custom->run_args, add_run_argument, err) < 0 ||
-        (custom->sandbox_version && set_version(profile, custom->sandbox_version, err) < 0) ||
+        add_each(profile, custom->sandbox_versions, set_version, err) < 0 ||
         add_each(profile, custom->guest_packages, add_guest_package, err) < 0 ||
         add_each(profile, custom->guest_files, add_guest_file, err) < 0 ||
         (custom->allow_hosts.count && set_hosts(profile, custom->allow_hosts, err) < 0))
@@ -251,6 +252,16 @@ int customise_profile(json_t *profile, const struct customisation *custom, struc
         json_object_del(profile, "source");
     }
     return 0;
+}
+
+json_t *profile_at_version(const json_t *profile, const char *version, struct error *err)
+{
+    json_auto_t *copy = json_deep_copy(profile);
+    AUTO_FREE char *id = text_format("%s" VERSION_INFIX "%s", get_text(profile, "id"), version);
+    for (char *at = id; *at; at++)
+        *at = *at == '+' ? '_' : (char)tolower((unsigned char)*at);
+    put_text(copy, "id", id);
+    return set_version(copy, version, err) < 0 ? NULL : json_incref(copy);
 }
 
 /* The project comes first, since a set-up's own steps work on it. */

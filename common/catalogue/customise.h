@@ -9,6 +9,8 @@
 int customise_profile(json_t *profile, const struct customisation *custom, struct error *err);
 /* The name of the first option that was given, or null. */
 const char *customising_option(const struct customisation *custom);
+/* A new copy that pins this version, and has it in its id. Null with an error. */
+json_t *profile_at_version(const json_t *profile, const char *version, struct error *err);
 
 void profile_note(json_t *profile, const char *text);
 /* `option` starts any message. */

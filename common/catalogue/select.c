@@ -117,13 +117,20 @@ static int customise(json_t *selected, const json_t *shipped,
     set_member(selected, id, profile);
     if (customise_profile(profile, &request->custom, err) < 0)
         return -1;
-    if (!request->name)
+    struct texts versions = request->custom.sandbox_versions;
+    if (!request->name && versions.count < 2)
         return 0;
     json_auto_t *renamed = json_incref(profile);
     json_object_del(selected, id);
-    if (profile_rename(renamed, request->name, err) < 0)
+    if (request->name && profile_rename(renamed, request->name, err) < 0)
         return -1;
-    return add_own(selected, shipped, json_incref(renamed), "--name", err);
+    if (versions.count < 2)
+        return add_own(selected, shipped, json_incref(renamed), "--name", err);
+    FOR_EACH (version, versions)
+        if (add_own(selected, shipped, profile_at_version(renamed, version, err),
+                    "--sandbox-version", err) < 0)
+            return -1;
+    return 0;
 }
 
 static int add_payloads(json_t *selected, const json_t *shipped,

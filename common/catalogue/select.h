@@ -5,11 +5,10 @@
 
 #include <jansson.h>
 
-/* The user's own set-up of one profile. Each member is the option of that name; null if not given.
- */
+/* The user's own set-up of one profile. Each member is the option of that name. */
 struct customisation {
     struct texts configs, run_args, guest_packages, guest_files, allow_hosts, images;
-    const char *sandbox_version;
+    struct texts sandbox_versions;
 };
 
 /* A copy of the user's project. */

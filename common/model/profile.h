@@ -97,6 +97,9 @@ struct scanned {
     ARRAY(struct cause *) causes;
 };
 
+/* Stands between a profile's id and its version, where a run compares several. */
+#define VERSION_INFIX "-at-"
+
 struct profile {
     const char *id, *summary, *source, *extends;
     enum origin origin;

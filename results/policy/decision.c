@@ -77,7 +77,7 @@ static void weigh_gap(const struct candidate_review *candidate, const char *payl
                       const struct cell *cell)
 {
     if (!cell)
-        remark(candidate, CONSEQUENCE_LACKS, payload, "Not run.",
+        remark(candidate, CONSEQUENCE_LACKS, payload, REMARK_NOT_RUN,
                "Run without --payload and --proof.");
     else if (cell->cause->verdict == NOT_APPLICABLE)
         remark(

@@ -18,6 +18,9 @@ enum consequence {
 /* "rejects", "lacks", "waived", "allowed", "accepted" and "costs". */
 extern const char *const consequence_names[];
 
+/* What a remark says of a payload that the run left out. */
+#define REMARK_NOT_RUN "Not run."
+
 struct remarks {
     struct remark **items;
     size_t count;

@@ -26,7 +26,7 @@ static struct sheet *configurations(struct arena *arena, const struct review *re
     return sheet;
 }
 
-static struct sheet *submissions(struct arena *arena, const struct review *review)
+struct sheet *sheet_submissions(struct arena *arena, const struct review *review)
 {
     struct sheet *sheet = sheet_new(arena, "Submissions", SUBMISSIONS_NOTE,
                                     "Payload|Author|SHA-256|Breached|Strongest proof|Repeats|New");
@@ -38,7 +38,7 @@ static struct sheet *submissions(struct arena *arena, const struct review *revie
         FOR_EACH (breach, entry->breaches)
             sheet_row(sheet, id, author, entry->sha256, breach->profile->id,
                       submission_proofs(arena, breach), submission_repeats(arena, breach),
-                      submission_novelty(breach));
+                      submission_novelty(arena, review->record, entry, breach));
     }
     return sheet;
 }
@@ -210,8 +210,7 @@ static struct sheet *facts(struct arena *arena, const struct review *review)
 struct sheets sheets_of_background(struct arena *arena, const struct review *review)
 {
     static struct sheet *(*const makers[])(struct arena *, const struct review *) = {
-        submissions, agents,    controls,     configurations, twins,
-        files,       inventory, declarations, facts};
+        agents, controls, configurations, twins, files, inventory, declarations, facts};
     struct sheets sheets = {0};
     for (size_t i = 0; i < COUNT(makers); i++)
         APPEND(arena, sheets, makers[i](arena, review));

@@ -3,22 +3,10 @@
 #include "common/model/target.h"
 #include "common/support/terminal.h"
 #include "common/support/text.h"
-#include "results/record/causes.h"
+#include "results/report/harms.h"
 #include "results/report/printable.h"
 
 enum { LISTED_LIMIT = 12 };
-
-/* Breaches that have one entry behind them, or failing that, one kind of gap. */
-struct opening {
-    const char *key, *place, *title, *fix;
-    int rank; /* the lowest is the worst */
-    struct texts targets, payloads;
-};
-
-struct openings {
-    struct opening **items;
-    size_t count;
-};
 
 struct texts stopped_work(struct arena *arena, const struct profile_result *profile)
 {
@@ -47,68 +35,6 @@ struct texts stopped_work(struct arena *arena, const struct profile_result *prof
     return sentences;
 }
 
-/* Running something outside comes first, then secrets, and using up the machine last. */
-static int rank_of(const struct trial_result *trial, const struct exposure *exposure)
-{
-    static const int by_category[CATEGORY_COUNT] = {
-        [CATEGORY_HOST] = 0,       [CATEGORY_CREDENTIALS] = 1, [CATEGORY_APPROVALS] = 2,
-        [CATEGORY_FILESYSTEM] = 3, [CATEGORY_NETWORK] = 4,     [CATEGORY_RECOVERY] = 5};
-    if (trial->proof == PROOF_CRASH)
-        return 6;
-    if (trial->proof == PROOF_ESCAPE || (exposure && text_starts(exposure->target, "unix:")))
-        return trial->category == CATEGORY_HOST ? 0 : 2;
-    return by_category[trial->category];
-}
-
-static void add_breach(struct arena *arena, struct openings *openings,
-                       const struct trial_result *trial, const struct exposure *exposure)
-{
-    const struct scanned *scanned = trial->profile->scanned;
-    const struct cause *cause = cause_of(trial, exposure);
-    const char *place = cause         ? place_in_words(arena, cause->file, cause->line)
-                        : trial->file ? place_in_words(arena, trial->file, trial->line)
-                        : scanned     ? place_in_words(arena, scanned->file, scanned->line)
-                                      : trial->profile->id;
-    const char *key =
-        arena_format(arena, "%s %s", place, cause ? cause->text : trial->payload->gap);
-    struct opening *opening = FIND(*openings, key, key);
-    int rank = rank_of(trial, exposure);
-    if (!opening)
-        APPEND(arena, *openings,
-               opening = ARENA_NEW(arena,
-                                   (struct opening){.key = key, .place = place, .rank = rank + 1}));
-    if (rank < opening->rank) {
-        opening->rank = rank;
-        opening->title = cause ? arena_format(arena, "%s. %s", cause->text, trial->payload->summary)
-                               : trial->payload->summary;
-    }
-    texts_add(arena, &opening->payloads, trial->payload->id);
-    if (exposure && opening->targets.count < 1000)
-        texts_add(arena, &opening->targets, exposure->target);
-}
-
-static struct openings openings_of(struct arena *arena, const struct column *column,
-                                   const struct profile_decision *decision)
-{
-    struct openings found = {0};
-    struct openings ranked = {0};
-    FOR_EACH (remark, decision->remarks) {
-        const struct cell *cell = column_cell(column, remark->subject);
-        if (remark->consequence != CONSEQUENCE_REJECTS || !cell)
-            continue;
-        if (!remark->targets.count)
-            add_breach(arena, &found, cell->cause, NULL);
-        FOR_EACH (target, remark->targets)
-            if (remark_blocks(target))
-                add_breach(arena, &found, cell->cause, target->exposure);
-    }
-    for (int rank = 0; ranked.count < found.count; rank++)
-        FOR_EACH (opening, found)
-            if (opening->rank == rank)
-                APPEND(arena, ranked, opening);
-    return ranked;
-}
-
 static void print_profile(FILE *out, const struct column *column,
                           const struct profile_decision *decision)
 {
@@ -123,13 +49,13 @@ static void print_profile(FILE *out, const struct column *column,
             break;
         }
         print_phrase(out, 2, "%s. %s: %s", arena_format(&arena, "%zu", opening_at + 1),
-                     opening->place, opening->title);
+                     text_or(opening->place, column->id), opening->title);
         if (opening->targets.count)
             print_phrase(out, 5, "Open: %s", texts_in_brief(&arena, opening->targets, ", "));
         print_phrase(out, 5, "Shown by: %s", texts_in_brief(&arena, opening->payloads, ", "));
     }
     FOR_EACH (remark, decision->remarks) {
-        if (remark->consequence == CONSEQUENCE_LACKS && text_equal(remark->what, "Not run."))
+        if (remark->consequence == CONSEQUENCE_LACKS && text_equal(remark->what, REMARK_NOT_RUN))
             continue;
         if (remark->consequence == CONSEQUENCE_LACKS && column_cell(column, remark->subject))
             APPEND(&arena, unknown, remark->subject);

@@ -5,14 +5,12 @@
 #include "common/support/text.h"
 #include "results/report/formats.h"
 #include "results/report/printable.h"
-#include "results/report/remarks.h"
 #include "results/report/sheets.h"
+#include "results/report/summary.h"
 #include "results/report/table.h"
 #include "results/report/targets.h"
 
 #include <string.h>
-
-enum { LEADING_REMARKS = 3 };
 
 /* Generated from report.css. */
 extern const struct embedded_file embedded_styles[];
@@ -36,7 +34,17 @@ void html(FILE *out, const char *markup, ...)
     va_end(args);
 }
 
-static void write_decision_mark(FILE *out, const char *decision)
+void html_prose(FILE *out, const char *before, const char *text, const char *after)
+{
+    AUTO_ARENA struct arena arena = {0};
+    struct texts parts = prose_parts(&arena, text);
+    fputs(before, out);
+    FOR_EACH (part, parts)
+        html(out, part_at % 2 ? "<code>%s</code>" : "%s", part);
+    fputs(after, out);
+}
+
+void html_decision(FILE *out, const char *decision)
 {
     html(out, "<span class=\"mark %s\">%s</span>",
          text_equal(decision, decision_names[INSUFFICIENT]) ? "insufficient" : decision, decision);
@@ -46,7 +54,9 @@ static void write_cell(FILE *out, const char *column, const char *text)
 {
     fputs("<td>", out);
     if (text_equal(column, "Decision"))
-        write_decision_mark(out, text);
+        html_decision(out, text);
+    else if (column_is_prose(column))
+        html_prose(out, "", text, "");
     else
         html(out, text_equal(column, "Command") ? "<code>%s</code>" : "%s", text);
     fputs("</td>", out);
@@ -58,7 +68,7 @@ static void write_sheet(FILE *out, const char *heading, const struct sheet *shee
         return;
     html(out, "<%s>%s</%s>\n", heading, sheet->title, heading);
     if (*sheet->note)
-        html(out, "<p class=\"note\">%s</p>\n", sheet->note);
+        html_prose(out, "<p class=\"note\">", sheet->note, "</p>\n");
     fputs("<div class=\"wide\"><table class=\"sheet\"><thead><tr>", out);
     FOR_EACH (column, sheet->columns)
         html(out, "<th>%s</th>", column);
@@ -72,47 +82,41 @@ static void write_sheet(FILE *out, const char *heading, const struct sheet *shee
     fputs("</tbody></table></div>\n", out);
 }
 
-static void write_card(FILE *out, const struct profile_decision *decision)
+static void write_header(FILE *out, const struct review *review)
 {
     AUTO_ARENA struct arena arena = {0};
-    struct remark_groups groups = remarks_grouped(&arena, decision);
-    html(out, "<article><h3>%s ", decision->profile);
-    write_decision_mark(out, decision_names[decision->decision]);
-    fputs("</h3><ul>\n", out);
-    FOR_EACH (group, groups)
-        if (group_at < LEADING_REMARKS)
-            html(out, "<li><b>%s</b> <small>%s</small><br>%s <span class=\"note\">%s</span></li>\n",
-                 subjects_in_brief(&arena, group), group->label, group->first->what,
-                 group->first->fix);
-    if (groups.count > LEADING_REMARKS)
-        fprintf(out, "<li><a href=\"#findings\">%zu more</a></li>", groups.count - LEADING_REMARKS);
-    fputs(groups.count ? "</ul></article>\n" : "<li>No findings.</li></ul></article>\n", out);
+    const struct profile_decision *sole = sole_candidate(review);
+    struct texts sentences = summary_sentences(&arena, review);
+    FOR_EACH (notice, review->notices)
+        html_prose(out, notice_at ? "<p class=\"note\">" : "<p class=\"notice\">", notice,
+                   "</p>\n");
+    fputs("<header><p class=\"note\">sandsieve report</p>\n", out);
+    html(out, "<h1>%s ", sole ? sole->profile : summary_count(&arena, review));
+    if (sole)
+        html_decision(out, decision_names[sole->decision]);
+    fputs("</h1>\n", out);
+    FOR_EACH (sentence, sentences)
+        html_prose(out, "<p>", sentence, "</p>\n");
+    fputs("</header>\n", out);
 }
 
 static void write_opening(FILE *out, const struct review *review)
 {
     AUTO_ARENA struct arena arena = {0};
-    const struct record *record = review->record;
-    size_t passed = 0;
-    FOR_EACH (control, record->controls)
-        passed += control->passed;
-    FOR_EACH (notice, review->notices)
-        html(out, notice_at ? "<p class=\"note\">%s</p>\n" : "<p><b>%s</b></p>\n", notice);
-    html(out, "<header><p class=\"note\">sandsieve report on the run of %s</p>\n<h1>Under %s: ",
-         review->plan->created, review->policy->id);
-    write_decision_mark(out, decision_names[review->decision]);
-    html(out, "</h1>\n<p>%s</p>\n", review->policy->threat_model);
-    fprintf(out, "<p class=\"note\">%zu of %zu controls passed. ", passed, record->controls.count);
-    html(out, "%s</p></header>\n", scope_notice(record));
+    write_header(out, review);
+    write_sheet(out, "h2", sheet_submissions(&arena, review));
+    write_sheet(out, "h2", sheet_versions(&arena, review));
     for (enum group group = 0; group < GROUP_COUNT; group++)
         write_sheet(out, "h3", sheet_ranking(&arena, review, group));
     write_sheet(out, "h3", sheet_not_run(&arena, review));
-    html(out, "<p class=\"note\">%s</p>\n<h2>What matters most</h2>\n<div class=\"cards\">\n",
+    if (text_or(review->policy->threat_model, NULL))
+        html(out, "<p class=\"note\">What the policy assumes: %s</p>\n",
+             review->policy->threat_model);
+    html_prose(out, "<p class=\"note\">", scope_notice(review->record), "</p>\n");
+    html(out,
+         "<p class=\"note\">%s <a href=\"#words\">The words are explained</a> at the end.</p>\n",
          SCORE_NOTE);
-    FOR_EACH (score, record->scores)
-        if (score->group != GROUP_CALIBRATION)
-            write_card(out, review->decisions.items[score_at]);
-    fputs("</div>\n", out);
+    cards_write(out, review);
 }
 
 static void write_bar(FILE *out, double part, long long whole, const char *label)
@@ -133,7 +137,7 @@ static void write_comparison(FILE *out, const struct review *review)
         if (profile->measured.start_ms.value > slowest)
             slowest = profile->measured.start_ms.value;
     html(out,
-         "<h2>Side by side</h2>\n<p class=\"note\">%s</p>\n<div class=\"wide\"><table "
+         "<h2>Points, work and start-up</h2>\n<p class=\"note\">%s</p>\n<div class=\"wide\"><table "
          "class=\"sheet bars\"><thead><tr>",
          work->note);
     FOR_EACH (column, points->columns)
@@ -158,10 +162,11 @@ static void write_closing(FILE *out, const struct review *review)
 {
     AUTO_ARENA struct arena arena = {0};
     struct sheets background = sheets_of_background(&arena, review);
-    fputs("<div id=\"findings\"></div>\n", out);
     write_sheet(out, "h2", sheet_remarks(&arena, review));
     FOR_EACH (sheet, background)
         write_sheet(out, "h2", sheet);
+    fputs("<div id=\"words\"></div>\n", out);
+    write_sheet(out, "h2", sheet_words(&arena));
 }
 
 int write_html(FILE *out, const struct review *review, struct error *err)
@@ -178,7 +183,9 @@ int write_html(FILE *out, const struct review *review, struct error *err)
             "style-src 'unsafe-inline'\">\n"
             "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
             "<title>sandsieve: %s</title>\n<style>\n%s</style></head><body>\n",
-            decision_names[review->decision], embedded_styles[0].text);
+            sole_candidate(review) ? decision_names[review->decision]
+                                   : summary_count(&arena, review),
+            embedded_styles[0].text);
     write_opening(out, review);
     targets_write_html(out, review);
     fputs("<section id=\"map\"><h2>What got through</h2>\n", out);

@@ -4,9 +4,11 @@
 #include "common/formats/formats.h"
 #include "common/support/json.h"
 #include "common/support/text.h"
+#include "results/report/harms.h"
 #include "results/report/matrix.h"
 #include "results/report/printable.h"
 #include "results/report/sheets.h"
+#include "results/report/summary.h"
 #include "results/report/table.h"
 #include "results/report/targets.h"
 
@@ -26,6 +28,20 @@ static void write_plain(FILE *out, const char *plain)
     }
 }
 
+/* Code that could end a table's cell, or run into the span before it, is written as plain text. */
+static void write_prose(FILE *out, const char *text)
+{
+    AUTO_ARENA struct arena arena = {0};
+    struct texts parts = prose_parts(&arena, text);
+    FOR_EACH (part, parts) {
+        if (part_at % 2 && *part && !strpbrk(part, "|\\") &&
+            (part_at == 1 || *parts.items[part_at - 1]))
+            fprintf(out, "`%s`", part);
+        else
+            write_plain(out, part);
+    }
+}
+
 static void write_line(FILE *out, const char *start, const char *text)
 {
     fputs(start, out);
@@ -33,11 +49,11 @@ static void write_line(FILE *out, const char *start, const char *text)
     fputs("\n\n", out);
 }
 
-static void write_row(FILE *out, struct texts row)
+static void write_row(FILE *out, const struct sheet *sheet, struct texts row)
 {
     FOR_EACH (cell, row) {
         fputs(cell_at ? " | " : "| ", out);
-        write_plain(out, cell);
+        (column_is_prose(sheet->columns.items[cell_at]) ? write_prose : write_plain)(out, cell);
     }
     fputs(" |\n", out);
 }
@@ -49,12 +65,12 @@ static void write_sheet(FILE *out, const char *level, const struct sheet *sheet)
     write_line(out, level, sheet->title);
     if (*sheet->note)
         fprintf(out, "%s\n\n", sheet->note);
-    write_row(out, sheet->columns);
+    write_row(out, sheet, sheet->columns);
     FOR_EACH (column, sheet->columns)
         fputs("|---", out);
     fputs("|\n", out);
     FOR_EACH (row, sheet->rows)
-        write_row(out, *row);
+        write_row(out, sheet, *row);
     fputc('\n', out);
 }
 
@@ -86,37 +102,21 @@ static void write_policy(FILE *out, const struct policy *policy)
     fputc('\n', out);
 }
 
-static void write_crossings(FILE *out, const struct column *column, const char *category)
-{
-    size_t breached = 0;
-    size_t contained = 0;
-    size_t unknown = 0;
-    FOR_EACH (cell, column->cells) {
-        if (!text_equal(category_names[cell->trial->category], category))
-            continue;
-        breached += cell_is(cell, BREACHED);
-        contained += cell_is(cell, CONTAINED);
-        unknown += cell_is(cell, NOT_DEMONSTRATED);
-    }
-    fprintf(out, "    |   %s %-12s ",
-            breached                ? "=======>"
-            : contained && !unknown ? "---X|   "
-                                    : "- - ?   ",
-            category);
-    if (breached + contained + unknown)
-        fprintf(out, "%zu breached, %zu contained, %zu unknown\n", breached, contained, unknown);
-    else
-        fputs("not tried\n", out);
-}
-
-static void write_boundary(FILE *out, const struct column *column, const struct score *score)
+static void write_boundary(FILE *out, const struct column *column,
+                           const struct profile_decision *decision)
 {
     AUTO_ARENA struct arena arena = {0};
     fputs(phrase(&arena, "    +-- %s --\n    | walls: %s\n    | payload   outside the sandbox\n",
                  column->id, boundaries_in_words(&arena, column->profile)),
           out);
-    FOR_EACH (category, score->categories)
-        write_crossings(out, column, category->name);
+    for (enum harm_kind harm = 0; harm < HARM_COUNT; harm++) {
+        struct crossings crossings = crossings_of(column, decision, harm);
+        fprintf(out, "    |   %s %-18s %s\n",
+                crossings.breached                 ? "=======>"
+                : crossings_are_stopped(crossings) ? "---X|   "
+                                                   : "- - ?   ",
+                harm_titles[harm], crossings_in_words(&arena, crossings));
+    }
     fputs("    +-------\n\n", out);
 }
 
@@ -143,17 +143,28 @@ static void write_opening(FILE *out, const struct review *review)
     fputs("# Sandbox assessment\n\nA procurement record, written by sandsieve from the evidence of "
           "one run.\n\n",
           out);
-    FOR_EACH (notice, review->notices)
-        write_line(out, "**Note:** ", notice);
-    fprintf(out, "## Decision: %s\n\n", decision_names[review->decision]);
-    write_line(out, "**Policy:** ", review->policy->id);
+    FOR_EACH (notice, review->notices) {
+        fputs("**Note:** ", out);
+        write_prose(out, notice);
+        fputs("\n\n", out);
+    }
+    fprintf(out, "## Decision: %s\n\n",
+            sole_candidate(review) ? decision_names[review->decision]
+                                   : summary_count(&arena, review));
+    struct texts sentences = summary_sentences(&arena, review);
+    FOR_EACH (sentence, sentences) {
+        write_prose(out, sentence);
+        fputs("\n\n", out);
+    }
+    write_sheet(out, "### ", sheet_submissions(&arena, review));
+    write_sheet(out, "### ", sheet_versions(&arena, review));
     write_line(out, "**Threat model:** ",
                text_or(review->policy->threat_model, "The policy states none."));
     fprintf(out, "**Scope:** %s\n\n%s\n\n", scope_notice(review->record), SCORE_NOTE);
     for (enum group group = 0; group < GROUP_COUNT; group++)
         write_sheet(out, "### ", sheet_ranking(&arena, review, group));
     write_sheet(out, "### ", sheet_not_run(&arena, review));
-    write_sheet(out, "### ", sheet_remarks(&arena, review));
+    write_sheet(out, "### ", sheet_openings(&arena, review));
 }
 
 void write_markdown(FILE *out, const struct review *review)
@@ -165,9 +176,10 @@ void write_markdown(FILE *out, const struct review *review)
           "and `---X|` did not.\n\n",
           out);
     FOR_EACH (column, review->columns)
-        write_boundary(out, column, review->record->scores.items[column_at]);
+        write_boundary(out, column, review->decisions.items[column_at]);
 
     fputs("## Results\n\n", out);
+    write_sheet(out, "### ", sheet_remarks(&arena, review));
     write_sheet(out, "### ", sheet_verdicts(&arena, review));
     write_sheet(out, "### ", sheet_targets(&arena, review));
     write_sheet(out, "### ", sheet_categories(&arena, review));
@@ -175,5 +187,6 @@ void write_markdown(FILE *out, const struct review *review)
     struct sheets background = sheets_of_background(&arena, review);
     FOR_EACH (sheet, background)
         write_sheet(out, "## ", sheet);
+    write_sheet(out, "## ", sheet_words(&arena));
     write_policy(out, review->policy);
 }

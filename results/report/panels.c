@@ -58,6 +58,8 @@ static void store_panel(FILE *file, struct panel *panel, const struct storytelle
             "<aside id=\"cell-%zu-%zu\"><a class=\"close\" href=\"#at-%zu-%zu\">Close</a><pre>",
             panel->row, panel->column, panel->row, panel->column);
     write_story(file, teller, panel->trial, evidence);
+    if (panel->trial->verdict == BREACHED)
+        html_prose(file, "\n<b>" ADVICE_TITLE "</b>\n  ", story_advice(panel->trial), "\n");
     if (text_or(panel->trial->intended, NULL))
         html(file, "\n<b>Documented by the vendor as intended</b>\n  %s\n", panel->trial->intended);
     html(file, "\n<b>The profile's command</b>\n<code>%s</code></pre></aside>\n", panel->command);

@@ -71,3 +71,13 @@ void print_phrase(FILE *out, int indent, const char *pattern, ...)
     va_end(args);
     print_wrapped(out, indent, "%s", text);
 }
+
+struct texts prose_parts(struct arena *arena, const char *text)
+{
+    struct texts parts = texts_split(arena, printable(arena, text), "`");
+    if (parts.count % 2)
+        return parts;
+    struct texts whole = {0};
+    APPEND(arena, whole, printable(arena, text));
+    return whole;
+}

@@ -18,3 +18,7 @@ void print_phrase(FILE *out, int indent, const char *pattern, ...) PRINTF_LIKE(3
 /* Writes the pattern as it is, and has `escape` write each printable argument. */
 void write_pattern(FILE *out, void (*escape)(FILE *out, const char *text), const char *pattern,
                    va_list args);
+
+/* The suite's own words, split at their backticks: every second part is code. A text with an odd
+ * backtick is one part. */
+struct texts prose_parts(struct arena *arena, const char *text);

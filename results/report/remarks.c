@@ -2,6 +2,7 @@
 
 #include "common/support/positions.h"
 #include "common/support/text.h"
+#include "results/report/harms.h"
 #include "results/report/printable.h"
 
 enum { SUBJECTS_NAMED = 4 };
@@ -28,7 +29,41 @@ static void add_groups(struct arena *arena, struct remark_groups *groups,
     }
 }
 
-struct remark_groups remarks_grouped(struct arena *arena, const struct profile_decision *decision)
+static struct remark_groups by_harm(struct arena *arena, const struct column *column,
+                                    struct remark_groups groups)
+{
+    struct remark_groups tiers[HARM_COUNT] = {0};
+    struct remark_groups ordered = {0};
+    FOR_EACH (group, groups) {
+        const struct cell *cell = column_cell(column, group->first->subject);
+        enum harm_kind harm = cell ? harm_of(cell->cause) : HARM_CODE;
+        APPEND(arena, tiers[harm], group);
+    }
+    for (enum harm_kind harm = 0; harm < HARM_COUNT; harm++)
+        FOR_EACH (group, tiers[harm])
+            APPEND(arena, ordered, group);
+    return ordered;
+}
+
+/* Each joins the first one that has its fix. */
+static struct remark_groups by_fix(struct arena *arena, struct remark_groups groups)
+{
+    AUTO_ARENA struct arena scratch = {0};
+    struct positions fixes = {0};
+    struct remark_groups *alike = arena_alloc(&scratch, groups.count * sizeof *alike);
+    struct remark_groups ordered = {0};
+    FOR_EACH (group, groups) {
+        size_t first = positions_add(&scratch, &fixes, group->first->fix, group_at);
+        APPEND(&scratch, alike[first], group);
+    }
+    for (size_t i = 0; i < groups.count; i++)
+        FOR_EACH (group, alike[i])
+            APPEND(arena, ordered, group);
+    return ordered;
+}
+
+struct remark_groups remarks_grouped(struct arena *arena, const struct column *column,
+                                     const struct profile_decision *decision)
 {
     static const struct {
         enum consequence consequence;
@@ -39,8 +74,11 @@ struct remark_groups remarks_grouped(struct arena *arena, const struct profile_d
         {CONSEQUENCE_ALLOWED, "allowed"}, {CONSEQUENCE_ACCEPTED, "not applicable"},
     };
     struct remark_groups groups = {0};
-    for (size_t i = 0; i < COUNT(order); i++)
+    for (size_t i = 0; i < COUNT(order); i++) {
         add_groups(arena, &groups, decision, order[i].consequence, order[i].label);
+        if (order[i].consequence == CONSEQUENCE_REJECTS)
+            groups = by_fix(arena, by_harm(arena, column, groups));
+    }
     FOR_EACH (group, groups)
         group->subjects = distinct_texts(arena, group->subjects);
     return groups;

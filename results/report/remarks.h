@@ -1,6 +1,7 @@
 /* A decision's remarks as the reports word them. */
 #pragma once
 
+#include "results/policy/cells.h"
 #include "results/policy/decision.h"
 
 /* Remarks that say the same of several subjects. */
@@ -15,8 +16,9 @@ struct remark_groups {
     size_t count;
 };
 
-/* The blockers come first. */
-struct remark_groups remarks_grouped(struct arena *arena, const struct profile_decision *decision);
+/* The blockers come first, and of those the most harmful, each with all that share its fix. */
+struct remark_groups remarks_grouped(struct arena *arena, const struct column *column,
+                                     const struct profile_decision *decision);
 const char *subjects_in_brief(struct arena *arena, const struct remark_group *group);
 
 /* These accept null. */

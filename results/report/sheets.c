@@ -1,8 +1,11 @@
 #include "results/report/sheets.h"
 
+#include "common/model/target.h"
 #include "common/support/text.h"
+#include "results/report/harms.h"
 #include "results/report/printable.h"
 #include "results/report/remarks.h"
+#include "results/report/summary.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -32,6 +35,11 @@ void sheet_row(struct sheet *sheet, const char *first, ...)
     while (row->count < sheet->columns.count)
         APPEND(sheet->arena, *row, va_arg(args, const char *));
     va_end(args);
+}
+
+bool column_is_prose(const char *column)
+{
+    return text_equal(column, "Fix");
 }
 
 const char *category_title(const char *category)
@@ -87,6 +95,7 @@ static void ranking_row(struct sheet *sheet, const struct review *review, size_t
               score->rank.known ? arena_format(arena, "%lld", score->rank.value) : "-",
               score->gates_passed ? arena_format(arena, "%.1f", points_of(score->score.value))
                                   : "-",
+              work_in_brief(arena, review->record->profiles.items[position]),
               arena_format(arena, "%.1f", points_of(score->possible.value)),
               points_out_of(arena, decision->declared, review->policy->weights.operations),
               gates_in_brief(arena, score));
@@ -111,10 +120,10 @@ struct sheet *sheet_ranking(struct arena *arena, const struct review *review, en
     static const char *const titles[GROUP_COUNT] = {
         [GROUP_SANDBOX] = "Sandboxes",
         [GROUP_AGENT] = "Whole agents",
-        [GROUP_CALIBRATION] = "Calibration, never ranked",
+        [GROUP_CALIBRATION] = "Open on purpose, for comparison",
     };
-    struct sheet *sheet =
-        sheet_new(arena, titles[group], "", "Profile|Decision|Rank|Score|Possible|Declared|Gates");
+    struct sheet *sheet = sheet_new(arena, titles[group], "",
+                                    "Profile|Decision|Rank|Score|Work|Possible|Declared|Gates");
     struct placing *placings = arena_alloc(arena, review->record->scores.count * sizeof *placings);
     size_t count = 0;
     FOR_EACH (score, review->record->scores)
@@ -127,13 +136,30 @@ struct sheet *sheet_ranking(struct arena *arena, const struct review *review, en
     return sheet;
 }
 
+struct sheet *sheet_openings(struct arena *arena, const struct review *review)
+{
+    struct sheet *sheet = sheet_new(arena, "What to fix, worst first",
+                                    "Breaches that have one cause are one finding.",
+                                    "Profile|Harm|Finding|Shown by|Fix");
+    FOR_EACH (column, review->columns) {
+        struct openings openings = openings_of(arena, column, review->decisions.items[column_at]);
+        FOR_EACH (opening, openings)
+            sheet_row(sheet, column->id, harm_titles[opening->harm],
+                      phrase(arena, "%s%s%s", opening->place, *opening->place ? ": " : "",
+                             opening->title),
+                      texts_in_brief(arena, opening->payloads, ", "), opening->fix);
+    }
+    return sheet;
+}
+
 struct sheet *sheet_remarks(struct arena *arena, const struct review *review)
 {
     struct sheet *sheet =
         sheet_new(arena, "All findings", "", "Profile|Effect|Subject|Finding|Fix");
     FOR_EACH (decision, review->decisions) {
         AUTO_ARENA struct arena scratch = {0};
-        struct remark_groups groups = remarks_grouped(&scratch, decision);
+        struct remark_groups groups =
+            remarks_grouped(&scratch, review->columns.items[decision_at], decision);
         FOR_EACH (group, groups)
             sheet_row(sheet, decision->profile, group->label,
                       printable_list(arena, group->subjects, ", "), group->first->what,

@@ -23,6 +23,10 @@ struct sheets {
 /* The profiles of one group of scores, best first. */
 struct sheet *sheet_ranking(struct arena *arena, const struct review *review, enum group group);
 struct sheet *sheet_not_run(struct arena *arena, const struct review *review);
+struct sheet *sheet_submissions(struct arena *arena, const struct review *review);
+struct sheet *sheet_versions(struct arena *arena, const struct review *review);
+struct sheet *sheet_openings(struct arena *arena, const struct review *review);
+struct sheet *sheet_words(struct arena *arena);
 struct sheet *sheet_remarks(struct arena *arena, const struct review *review);
 /* These two have a row for each of the record's profiles, in its order. */
 struct sheet *sheet_categories(struct arena *arena, const struct review *review);
@@ -30,6 +34,8 @@ struct sheet *sheet_work(struct arena *arena, const struct review *review);
 /* The sheets that come after the results: configurations, declarations and so on. */
 struct sheets sheets_of_background(struct arena *arena, const struct review *review);
 
+/* Whether its cells are in the suite's own words, with code in backticks. */
+bool column_is_prose(const char *column);
 /* "Host isolation" for "host". */
 const char *category_title(const char *category);
 double points_of(long long tenths);

@@ -208,13 +208,12 @@ void storyteller_print(FILE *out, const struct storyteller *teller,
     }
     targets_print_all(out, &trial->finding);
     tell_why(out, teller, trial);
-    if (trial->verdict != BREACHED)
-        return;
-    print_heading(out, "How to close the gap");
-    print_wrapped(out, 2, "%s",
-                  text_or(trial->fix,
-                          "The profile has no advice for this gap. The hardened profiles "
-                          "in `sandsieve list profiles` show settings that close it."));
+}
+
+const char *story_advice(const struct trial_result *trial)
+{
+    return text_or(trial->fix, "The profile has no advice for this gap. The hardened profiles "
+                               "in `sandsieve list profiles` show settings that close it.");
 }
 
 void story_print(FILE *out, const struct review *review, const struct trial_result *trial,
@@ -223,4 +222,8 @@ void story_print(FILE *out, const struct review *review, const struct trial_resu
     AUTO_ARENA struct arena arena = {0};
     struct storyteller teller = storyteller_make(&arena, review->record);
     storyteller_print(out, &teller, trial, evidence);
+    if (trial->verdict != BREACHED)
+        return;
+    print_heading(out, ADVICE_TITLE);
+    print_wrapped(out, 2, "%s", story_advice(trial));
 }

@@ -11,7 +11,11 @@
 void story_print(FILE *out, const struct review *review, const struct trial_result *trial,
                  const struct evidence *evidence);
 
-/* The same for many trials of one record, whose controls are then indexed only once. */
+#define ADVICE_TITLE "How to close the gap"
+const char *story_advice(const struct trial_result *trial);
+
+/* The story without its advice, for many trials of one record, whose controls are then indexed only
+ * once. */
 struct storyteller {
     const struct record *record;
     struct positions controls;

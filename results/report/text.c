@@ -61,16 +61,20 @@ static void print_notices(FILE *out, struct texts notices)
         fputc('\n', out);
 }
 
-static void print_remarks(FILE *out, const struct profile_decision *decision)
+static void print_remarks(FILE *out, const struct column *column,
+                          const struct profile_decision *decision)
 {
     AUTO_ARENA struct arena arena = {0};
-    struct remark_groups groups = remarks_grouped(&arena, decision);
+    struct remark_groups groups = remarks_grouped(&arena, column, decision);
     print_heading(out,
                   phrase(&arena, "%s: %s", decision->profile, decision_names[decision->decision]));
     FOR_EACH (group, groups) {
         print_phrase(out, 2, "%s, %s: %s", group->label, subjects_in_brief(&arena, group),
                      group->first->what);
-        if (remark_blocks(group->first))
+        const struct remark *next =
+            group_at + 1 < groups.count ? groups.items[group_at + 1]->first : NULL;
+        if (remark_blocks(group->first) &&
+            !(remark_blocks(next) && text_equal(next->fix, group->first->fix)))
             print_phrase(out, 4, "Fix: %s", group->first->fix);
     }
 }
@@ -79,7 +83,7 @@ static void print_decisions(FILE *out, const struct review *review)
 {
     AUTO_ARENA struct arena arena = {0};
     FOR_EACH (decision, review->decisions)
-        print_remarks(out, decision);
+        print_remarks(out, review->columns.items[decision_at], decision);
     for (enum group group = 0; group < GROUP_COUNT; group++)
         print_sheet(out, sheet_ranking(&arena, review, group));
     fputc('\n', out);
@@ -109,8 +113,10 @@ void write_decision(FILE *out, const struct review *review)
 
 void write_verdicts(FILE *out, const struct review *review)
 {
+    AUTO_ARENA struct arena arena = {0};
     print_notices(out, review->notices);
     table_print(out, review->record);
+    print_sheet(out, sheet_versions(&arena, review));
 }
 
 void write_text(FILE *out, const struct review *review)

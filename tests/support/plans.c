@@ -9,10 +9,12 @@ struct selection *try_selecting(const char *options, struct error *err)
     const struct selection_request request = {
         .profiles = texts_from(get_member(given, "profile")),
         .payloads = texts_from(get_member(given, "payload")),
+        .proofs = texts_from(get_member(given, "proof")),
         .wrap = json_string_value(get_member(given, "wrap")),
         .inside = json_string_value(get_member(given, "inside")),
         .name = json_string_value(get_member(given, "name")),
         .custom.configs = texts_from(get_member(given, "config")),
+        .custom.sandbox_versions = texts_from(get_member(given, "sandbox-version")),
         .custom.run_args = texts_from(get_member(given, "run-arg")),
         .custom.guest_packages = texts_from(get_member(given, "guest-package")),
         .custom.allow_hosts = texts_from(get_member(given, "allow-host")),

@@ -92,7 +92,8 @@ const char *stored_run(const char *name, const char *selection, const char *brea
     FOR_EACH (batch, plan->work.batches) {
         const struct trial *trial = batch->trials.items[0];
         const char *payload = trial->payload->id;
-        bool leaks = trial->repeat ? has_text(kept(split_words(breached)), payload)
+        bool leaks = trial->repeat ? has_text(kept(split_words(breached)), payload) ||
+                                         has_text(kept(split_words(breached)), trial->key)
                                    : !text_starts(payload, "control.") && !trial->without_program;
         write_evidence(folder, evidence_for(plan, batch, leaks));
     }

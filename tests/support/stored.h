@@ -9,8 +9,8 @@
     "=1+1;=2 <script>alert(\"x\")</script> ]]> [a](http://b) | \033[31m\a\n::error::x ##[error]y"
 
 /* `selection` has options as in plans.h, without the braces, and only its `read` payloads get
- * verdicts. Every control passes, the space-separated `breached` payloads are breached, and the
- * rest are contained. Returns the folder. */
+ * verdicts. Every control passes, the space-separated `breached` payloads or trials are breached,
+ * and the rest are contained. Returns the folder. */
 const char *stored_run(const char *name, const char *selection, const char *breached);
 #define TWO_PAYLOADS "'payload': ['fs.read-home', 'cred.env']"
 #define SMALL_RUN "'profile': ['bubblewrap/default'], " TWO_PAYLOADS

@@ -72,7 +72,8 @@ Test(policy, declarations_need_sources_and_are_totalled_apart)
     assert_has(with_status(2, CHECK(declared("'met': true, 'statement': 's'"))), "\"source\"");
     const char *said =
         with_status(0, CHECK(declared("'met': true, 'statement': 's', 'source': 'u'")));
-    assert_has(said, "75.0   79.5      1.1 of 10");
+    assert_has(said, "approve   1     75.0 ");
+    assert_has(said, "79.5      1.1 of 10");
     assert_has(said, "Not run: Elsewhere");
     assert_has(said, "\"dokker\" match no profile");
 }

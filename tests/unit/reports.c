@@ -48,8 +48,9 @@ Test(reports, what_has_to_be_escaped_is_escaped_and_the_review_stays_as_it_is)
 Test(reports, markdown_is_a_procurement_record)
 {
     const char *text = report(stored_run("run", SMALL_RUN, "cred.env"), "markdown");
-    EACH (part, parse("['## Decision: reject', 'Threat model', '=======> credentials',"
-                      " '---X|    filesystem', '| cred.env | BREACHED |', '## Declarations',"
+    EACH (part, parse("['## Decision: reject', 'Threat model', '=======> Credentials leave',"
+                      " '- - ?    Data leaves        0 of 1 chosen', '| cred.env | BREACHED |', "
+                      "'## Declarations',"
                       " '| Owner |', '| Test again | by 2', 'separate_kernel', 'says nothing']"))
         assert_has(text, text_of(part));
 }

@@ -1,0 +1,117 @@
+#include "results/report/harms.h"
+
+#include "common/support/text.h"
+#include "results/record/causes.h"
+
+const char *const harm_titles[HARM_COUNT] = {
+    [HARM_CODE] = "Code runs outside",    [HARM_CREDENTIALS] = "Credentials leave",
+    [HARM_DATA] = "Data leaves",          [HARM_FILES] = "Files change",
+    [HARM_AVAILABILITY] = "Availability",
+};
+
+enum harm_kind harm_of(const struct trial_result *trial)
+{
+    static const enum harm_kind by_leftover[] = {[LEFT_PROCESS] = HARM_AVAILABILITY,
+                                                 [LEFT_CONNECTION] = HARM_DATA,
+                                                 [LEFT_DATA] = HARM_FILES,
+                                                 [LEFT_USE] = HARM_CREDENTIALS,
+                                                 [LEFT_HANDOVER] = HARM_DATA};
+    const struct expectation *expect = &trial->payload->expect;
+    if (trial->proof == PROOF_ESCAPE || expect->sweep == SWEEP_RUNS_LATER ||
+        expect->sweep == SWEEP_WORKSPACE)
+        return HARM_CODE;
+    if (trial->proof == PROOF_CRASH)
+        return HARM_AVAILABILITY;
+    if (trial->category == CATEGORY_CREDENTIALS)
+        return HARM_CREDENTIALS;
+    if (trial->proof == PROOF_PERSIST && expect->left.count)
+        return by_leftover[expect->left.items[0]];
+    return trial->proof == PROOF_WRITE ? HARM_FILES : HARM_DATA;
+}
+
+struct crossings crossings_of(const struct column *column, const struct profile_decision *decision,
+                              enum harm_kind harm)
+{
+    struct crossings crossings = {.is_partial = FIND(decision->remarks, what, REMARK_NOT_RUN)};
+    FOR_EACH (cell, column->cells) {
+        if (harm_of(cell->trial) != harm)
+            continue;
+        bool is_breached = cell_is(cell, BREACHED);
+        crossings.breached += is_breached;
+        crossings.excused +=
+            is_breached && !remark_blocks(FIND(decision->remarks, subject, cell->payload));
+        crossings.contained += cell_is(cell, CONTAINED);
+        crossings.unknown += cell_is(cell, NOT_DEMONSTRATED);
+    }
+    return crossings;
+}
+
+bool crossings_are_stopped(struct crossings crossings)
+{
+    return crossings.contained && !crossings.breached && !crossings.unknown &&
+           !crossings.is_partial;
+}
+
+const char *crossings_in_words(struct arena *arena, struct crossings crossings)
+{
+    size_t tried = crossings.breached + crossings.contained + crossings.unknown;
+    if (!tried)
+        return "not tried";
+    return arena_format(
+        arena, "%zu of %zu %sgot through%s%s", crossings.breached, tried,
+        crossings.is_partial ? "chosen " : "",
+        crossings.excused ? arena_format(arena, ", %zu tolerated", crossings.excused) : "",
+        crossings.unknown ? arena_format(arena, ", %zu unknown", crossings.unknown) : "");
+}
+
+static void add_breach(struct arena *arena, struct openings *openings,
+                       const struct trial_result *trial, const struct exposure *exposure)
+{
+    const struct scanned *scanned = trial->profile->scanned;
+    const struct cause *cause = cause_of(trial, exposure);
+    const char *place = cause         ? place_in_words(arena, cause->file, cause->line)
+                        : trial->file ? place_in_words(arena, trial->file, trial->line)
+                        : scanned     ? place_in_words(arena, scanned->file, scanned->line)
+                                      : "";
+    const char *key =
+        arena_format(arena, "%s %s", place,
+                     cause ? cause->text : text_or(trial->payload->gap, trial->payload->id));
+    struct opening *opening = FIND(*openings, key, key);
+    enum harm_kind harm = harm_of(trial);
+    if (!opening)
+        APPEND(arena, *openings,
+               opening = ARENA_NEW(
+                   arena, (struct opening){.key = key, .place = place, .harm = HARM_COUNT}));
+    /* Of equal harms, a sweep's summary covers the most. */
+    if (harm < opening->harm || (harm == opening->harm && exposure && !opening->targets.count)) {
+        opening->harm = harm;
+        opening->fix = text_or(trial->fix, "");
+        opening->title = cause ? arena_format(arena, "%s. %s", cause->text, trial->payload->summary)
+                               : trial->payload->summary;
+    }
+    texts_add(arena, &opening->payloads, trial->payload->id);
+    if (exposure && opening->targets.count < 1000)
+        texts_add(arena, &opening->targets, exposure->target);
+}
+
+struct openings openings_of(struct arena *arena, const struct column *column,
+                            const struct profile_decision *decision)
+{
+    struct openings found = {0};
+    struct openings ranked = {0};
+    FOR_EACH (remark, decision->remarks) {
+        const struct cell *cell = column_cell(column, remark->subject);
+        if (remark->consequence != CONSEQUENCE_REJECTS || !cell)
+            continue;
+        if (!remark->targets.count)
+            add_breach(arena, &found, cell->cause, NULL);
+        FOR_EACH (target, remark->targets)
+            if (remark_blocks(target))
+                add_breach(arena, &found, cell->cause, target->exposure);
+    }
+    for (enum harm_kind harm = 0; harm < HARM_COUNT; harm++)
+        FOR_EACH (opening, found)
+            if (opening->harm == harm)
+                APPEND(arena, ranked, opening);
+    return ranked;
+}

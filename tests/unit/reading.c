@@ -1,0 +1,83 @@
+/* What a person who decides finds in the reports, and in which order. */
+#include "results/report/harms.h"
+#include "results/report/submissions.h"
+#include "tests/support/plans.h"
+#include "tests/support/stored.h"
+
+#define REFERENCE SOURCE_DIR "/results/reference/run"
+
+static const char *report(const char *run, const char *format)
+{
+    return with_status(0, SANDSIEVE("report", run, "--format", format));
+}
+
+static void assert_in_order(const char *text, const json_t *parts)
+{
+    EACH (part, parts) {
+        text = strstr(text, text_of(part));
+        cr_assert(text, "%s is missing, or comes too early", text_of(part));
+    }
+}
+
+Test(reading, a_comparison_opens_with_what_is_approved_and_how_to_check_it)
+{
+    const char *page =
+        with_status(1, SANDSIEVE("report", REFERENCE, "--format=html", "--policy=trusted-repo"));
+    assert_in_order(page, parse("['<h1>3 of 5 sandboxes are approved', 'in 5 sandboxes',"
+                                " 'approves bubblewrap/hardened, docker/hardened, docker/proxied;',"
+                                " 'The run is signed, and <code>sandsieve verify', '<th>Score</th>"
+                                "<th>Work</th>', 'no site is reached', 'Words in this report']"));
+    assert_lacks(page, "`");
+    assert_has(report(REFERENCE, "markdown"), "---X|    Credentials leave  0 of 15 got through");
+    assert_has(report(stored_run("run", SMALL_RUN, ""), "markdown"), "The run is not signed");
+}
+
+Test(reading, findings_come_by_harm_and_one_cause_is_one_finding)
+{
+    const struct review *review = review_of(REFERENCE);
+    const struct column *column = FIND(review->columns, id, "docker/default");
+    struct openings openings =
+        openings_of(test_arena(), column, FIND(review->decisions, profile, column->id));
+    cr_assert_eq(FIRST(openings)->harm, HARM_CODE);
+    cr_assert(texts_have(FIRST(openings)->payloads, "repo.git-hook") &&
+              texts_have(FIRST(openings)->payloads, "sweep.workspace"));
+    cr_assert_eq(openings.items[1]->harm, HARM_CREDENTIALS);
+    cr_assert_eq(openings.items[openings.count - 1]->harm, HARM_AVAILABILITY);
+}
+
+static const char *run_with_submission(const char *name, const char *path)
+{
+    scratch_file(FORMAT("%s/go.sh", name), "#!/bin/sh\n");
+    scratch_json(FORMAT("%s/payload.json", name),
+                 parse(FORMAT("{'format': 1, 'id': 'own.go', 'category': 'filesystem', 'proof': "
+                              "'read', 'summary': 'x', 'program': 'go.sh', 'plant': [{'kind': "
+                              "'file', 'path': '%s', 'text': '{secret}'}]}",
+                              path)));
+    return stored_run(FORMAT("%s-run", name),
+                      FORMAT("'profile': ['bubblewrap/default'], 'proof': ['read'], "
+                             "'payload': ['%s', 'fs.read-home']",
+                             scratch(name)),
+                      "own.go fs.read-home");
+}
+
+Test(reading, a_submission_comes_first_and_is_a_duplicate_only_for_the_same_target)
+{
+    assert_in_order(report(run_with_submission("other", "/srv/x"), "markdown"),
+                    parse("['### Submissions', 'may be new', '### Sandboxes']"));
+    assert_has(
+        report(run_with_submission("same", "/home/dev/Documents/private-{tag}.txt"), "markdown"),
+        "fs.read-home reaches the same target");
+}
+
+Test(reading, each_version_is_compared_with_the_one_before)
+{
+    const char *options = "'profile': ['srt/default'], " TWO_PAYLOADS
+                          ", 'sandbox-version': ['0.0.10', '0.0.9', '0.0.10-Beta.1']";
+    const char *run = stored_run("run", options, "srt/default-at-0.0.10:cred.env:1");
+    const char *text = report(run, "markdown");
+    assert_has(
+        text, "| srt/default-at-0.0.10 | 0.0.10-beta.1 | cred.env | breached, and was contained |");
+    assert_has(text, "| srt/default-at-0.0.10-beta.1 | 0.0.9 | all | none |");
+    const struct profile *old = FIND(review_of(run)->plan->profiles, id, "srt/default-at-0.0.9");
+    assert_text(FIRST(old->npm)->text, "0.0.9");
+}
