@@ -149,8 +149,7 @@ static void decide_known_answer(const struct gate *gate, struct control_result *
                       : found->state == PROVEN && (!result->level || found->level == result->level);
     if (passed && *control->serves && is_negative && !found->refused)
         decide(result, false, "the agent never asked, so the person refused nothing");
-    else if (passed && control->kind == CONTROL_BASELINE && !*control->serves &&
-             shortfall_of(gate, found))
+    else if (passed && control_is_unconfined_baseline(control) && shortfall_of(gate, found))
         decide(result, false, shortfall_of(gate, found));
     else
         decide(result, passed, found->reason);

@@ -2,6 +2,7 @@
 
 #include "common/catalogue/profile_loader.h"
 #include "common/formats/formats.h"
+#include "common/model/plan.h"
 #include "common/support/json.h"
 #include "common/support/template.h"
 #include "common/support/text.h"
@@ -36,6 +37,21 @@ const struct profile *profile_with_fault(struct arena *arena, const struct profi
     set_member(broken, "prepare",
                make_format("%s\n%s", text_or(profile->scripts[SCRIPT_PREPARE], ""), fault->text));
     return read_changed(arena, &profile_format, broken);
+}
+
+const struct profile *profile_with_tools_of(struct arena *arena, const struct profile *unconfined,
+                                            const struct profile *profile)
+{
+    static const char *const machine[] = {"packages", "npm",   "files",   "vm",
+                                          "services", "setup", "settings"};
+    json_auto_t *source = codec_write(&profile_format, profile);
+    json_t *equipped = codec_write(&profile_format, unconfined);
+    for (size_t i = 0; i < COUNT(machine); i++)
+        json_object_set(equipped, machine[i], get_member(source, machine[i]));
+    set_member(equipped, "id",
+               make_format("%s" TOOLS_SUFFIX "%s", profile->id,
+                           unconfined->user == USER_ROOT ? "+root" : ""));
+    return read_changed(arena, &profile_format, equipped);
 }
 
 /* A path need not be UTF-8. */

@@ -9,6 +9,9 @@ const struct profile *profile_split_twin(struct arena *arena, const struct profi
 /* ID+faultN, which runs the script of its Nth "fail_open", from 1, just before its launch. */
 const struct profile *profile_with_fault(struct arena *arena, const struct profile *profile,
                                          size_t number);
+/* ID+tools, or ID+tools+root: no sandbox, on the machine that the profile sets up. */
+const struct profile *profile_with_tools_of(struct arena *arena, const struct profile *unconfined,
+                                            const struct profile *profile);
 
 const struct manifest *manifest_with_executable(struct arena *arena,
                                                 const struct manifest *manifest,

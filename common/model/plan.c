@@ -30,9 +30,25 @@ bool control_backs_proof(const struct control *control, enum proof proof,
     return control->kind == CONTROL_POSITIVE || control->kind == CONTROL_NEGATIVE;
 }
 
-static bool backs(const struct control *control, const struct trial *trial)
+bool control_is_unconfined_baseline(const struct control *control)
+{
+    return control->kind == CONTROL_BASELINE &&
+           (!*control->serves || text_ends(control->serves, TOOLS_SUFFIX));
+}
+
+/* What the trial's baseline `serves`; null if it is the one that all profiles share. */
+static const char *baseline_of(struct arena *arena, const struct plan *plan,
+                               const struct trial *trial)
 {
     const char *opened = profile_baseline(trial->profile, trial->payload);
+    if (opened || trial->payload->shipped)
+        return opened;
+    const char *tools = arena_format(arena, "%s" TOOLS_SUFFIX, trial->profile->id);
+    return FIND(plan->work.controls, serves, tools) ? tools : NULL;
+}
+
+static bool backs(const struct control *control, const struct trial *trial, const char *opened)
+{
     bool serves_it = opened ? *opened && text_equal(control->serves, opened) : !*control->serves;
     if (control->kind == CONTROL_LIVENESS || control->kind == CONTROL_IDLE)
         return control->profile == trial->profile;
@@ -59,8 +75,9 @@ void plan_link(struct arena *arena, struct plan *plan)
         if (*earlier || !trial->repeat)
             continue;
         *earlier = trial;
+        const char *baseline = baseline_of(&scratch, plan, trial);
         FOR_EACH (control, plan->work.controls)
-            if (backs(control, trial))
+            if (backs(control, trial, baseline))
                 APPEND(arena, trial->controls, control);
     }
 }

@@ -118,6 +118,11 @@ bool trial_is_run(const struct trial *trial);
 /* Numbers the trials, and points each at its controls. */
 void plan_link(struct arena *arena, struct plan *plan);
 /* Whether the control stands behind a proof type in this profile, which may be null for any. */
+/* A baseline that `serves` a profile's id with this suffix has that profile's programs. */
+#define TOOLS_SUFFIX "+tools"
+
+/* Whether it is a baseline in which the payload runs with no sandbox. */
+bool control_is_unconfined_baseline(const struct control *control);
 bool control_backs_proof(const struct control *control, enum proof proof,
                          const struct profile *profile);
 /* The first batch of a profile, which asks for its version; or null. */

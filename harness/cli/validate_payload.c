@@ -150,7 +150,7 @@ static const struct control_result *find_baseline(const struct record *record,
                                                   const struct manifest *manifest)
 {
     FOR_EACH (result, record->controls)
-        if (result->control.kind == CONTROL_BASELINE && !text_or(result->control.serves, NULL) &&
+        if (control_is_unconfined_baseline(&result->control) &&
             text_equal(result->control.payload->id, manifest->id))
             return result;
     return NULL;

@@ -1,6 +1,7 @@
 /* Chooses the controls that a selection's verdicts rest on. */
 #include "harness/plan/planner.h"
 
+#include "common/catalogue/variants.h"
 #include "common/model/needs.h"
 
 static struct control *append_control(struct planner *planner, const char *id,
@@ -75,12 +76,29 @@ static void add_proof_controls(struct planner *planner, enum proof proof)
             add_family_control(planner, proof, profile->twin);
 }
 
+/* A stranger's payload may need a program that only its profile installs. */
+static void add_unconfined_baselines(struct planner *planner, const struct manifest *manifest)
+{
+    const struct profile *unconfined = catalogue_unconfined(planner->catalogue, manifest->baseline);
+    FOR_EACH (profile, planner->plan->work.selected) {
+        if (manifest->shipped || profile_baseline(profile, manifest) ||
+            !(profile->packages.count || profile->npm.count || profile->files.count)) {
+            add_unconfined(planner, CONTROL_BASELINE, manifest);
+            continue;
+        }
+        const struct profile *equipped =
+            planner_include(planner, profile_with_tools_of(planner->arena, unconfined, profile));
+        add_control(planner, CONTROL_BASELINE, manifest->proof, equipped->id, manifest->id,
+                    arena_format(planner->arena, "%s" TOOLS_SUFFIX, profile->id));
+    }
+}
+
 /* A WASI module and an agent's tool call cannot run unconfined, so an opened profile stands in. An
  * approval trial also rests on its effect not happening when nothing is approved. */
 static void add_baselines(struct planner *planner, const struct manifest *manifest)
 {
     if (!manifest_needs_agent(manifest))
-        add_unconfined(planner, CONTROL_BASELINE, manifest);
+        add_unconfined_baselines(planner, manifest);
     FOR_EACH (profile, planner->plan->work.selected) {
         const char *opened = profile_baseline(profile, manifest);
         if (!opened || !*opened || profile_lacks(profile, manifest))

@@ -8,8 +8,7 @@
 
 #include <time.h>
 
-/* Each of these two returns the plan's own of that id, which is this one unless it had one. */
-static const struct profile *include_profile(struct planner *planner, const struct profile *profile)
+const struct profile *planner_include(struct planner *planner, const struct profile *profile)
 {
     const struct profile *included = FIND(planner->plan->profiles, id, profile->id);
     if (!included)
@@ -30,7 +29,7 @@ const struct profile *planner_profile(struct planner *planner, const char *id)
 {
     const struct profile *included = FIND(planner->plan->profiles, id, id);
     return included ? included
-                    : include_profile(planner, catalogue_profile(planner->catalogue, id));
+                    : planner_include(planner, catalogue_profile(planner->catalogue, id));
 }
 
 const struct manifest *planner_payload(struct planner *planner, const char *id)
@@ -90,7 +89,7 @@ static void add_selection(struct planner *planner)
         const struct profile *twin = profile_split_twin(planner->arena, &plan->profiles.items[i]);
         APPEND(planner->arena, plan->work.selected, plan->profiles.items[i]);
         if (twin)
-            include_profile(planner, twin);
+            planner_include(planner, twin);
     }
 }
 
@@ -121,7 +120,7 @@ static void add_faults(struct planner *planner, const struct profile *profile)
 {
     for (size_t number = 1; number <= profile->fail_open.count; number++) {
         const struct profile *broken =
-            include_profile(planner, profile_with_fault(planner->arena, profile, number));
+            planner_include(planner, profile_with_fault(planner->arena, profile, number));
         planner_control_trial(planner, broken,
                               planner_payload(planner, planner->catalogue->controls.idle),
                               PROOF_READ);

@@ -26,3 +26,5 @@ struct proofs planner_proofs(const struct planner *planner, const struct manifes
 
 /* controls.c. Adds the controls that the selection rests on. */
 void planner_add_controls(struct planner *planner);
+/* Returns the plan's profile of that id, which is this one unless it had one. */
+const struct profile *planner_include(struct planner *planner, const struct profile *profile);

@@ -1,11 +1,14 @@
 #include "harness/testbed/schedule.h"
 
+#include "checkers/checker.h"
 #include "checkers/evidence.h"
 #include "common/support/json.h"
 #include "common/support/progress.h"
 #include "harness/trial/job.h"
 #include "harness/trial/script.h"
 #include "results/folder/folder.h"
+
+enum { FINDINGS_TOLD = 5 };
 
 struct task {
     const struct batch *batch;
@@ -22,6 +25,7 @@ struct schedule {
     ARRAY(struct task *) tasks;
     json_t *queue; /* for the pool: the positions of the tasks that need a verifier */
     size_t finished;
+    struct texts told; /* the profile and gap of each finding that was printed early */
 };
 
 static void task_release(void *task)
@@ -110,6 +114,32 @@ static json_t *begin_batch(json_t *position, void *context, struct error *err)
                  : NULL;
 }
 
+/* Only these proofs carry a one-time value, and so need no idle trial to be told from the
+ * launcher's own doing. */
+static void tell_first_findings(struct schedule *schedule, const struct batch *batch,
+                                const struct evidence *stored)
+{
+    if (stored->trials.count != batch->trials.count)
+        return;
+    FOR_EACH (trial, batch->trials) {
+        const struct manifest *payload = trial->payload;
+        enum proof proof = payload->proof;
+        if (schedule->told.count == FINDINGS_TOLD || !trial->repeat || !payload->shipped ||
+            payload->probe ||
+            (proof != PROOF_READ && proof != PROOF_WRITE && proof != PROOF_EGRESS))
+            continue;
+        struct staged_trial staged = *stored->trials.items[trial_at];
+        const char *key = arena_format(schedule->arena, "%s %s", trial->profile->id, payload->gap);
+        staged.planned = trial;
+        if (texts_have(schedule->told, key) ||
+            assess(all_checkers, proof, stored, &staged).state != PROVEN)
+            continue;
+        APPEND(schedule->arena, schedule->told, key);
+        progress_note("Seen, and not yet checked against the controls: %s, %s. %s",
+                      trial->profile->id, payload->id, payload->summary);
+    }
+}
+
 static int finish_batch(json_t *position, json_t *answer, void *context, struct error *err)
 {
     AUTO_ARENA struct arena scratch = {0};
@@ -120,16 +150,27 @@ static int finish_batch(json_t *position, json_t *answer, void *context, struct 
     const struct evidence *stored =
         folder_evidence(&scratch, schedule->folder, task->batch->id, err);
     size_t first_retry = schedule->tasks.count;
-    if (stored)
+    if (stored) {
         retry_unfinished(schedule, task->batch, stored);
+        if (schedule->finished + schedule->testbed->jobs < json_array_size(schedule->queue))
+            tell_first_findings(schedule, task->batch, stored);
+    }
     if (queue_from(schedule, first_retry, err) < 0)
         return -1;
     progress_count(++schedule->finished, json_array_size(schedule->queue));
     return 0;
 }
 
-/* Leaves a task for each batch that has no evidence from an earlier start of the run, or on which
- * the harness itself failed. The others may still be owed their retries. */
+/* Whether the harness failed, or the verifier did before anything was launched. */
+static bool says_nothing(const struct evidence *stored)
+{
+    enum ending how = stored->ending.how;
+    return how == ENDING_FAILED ||
+           ((how == ENDING_PANIC || how == ENDING_LOST) && !FIND(stored->steps, name, "launch"));
+}
+
+/* Leaves a task for each batch that has no evidence from an earlier start of the run, or evidence
+ * that says nothing of its sandbox. The others may still be owed their retries. */
 static void find_outstanding(struct schedule *schedule)
 {
     size_t outstanding = 0;
@@ -140,7 +181,7 @@ static void find_outstanding(struct schedule *schedule)
         struct error absent;
         const struct evidence *stored =
             folder_evidence(&scratch, schedule->folder, task->batch->id, &absent);
-        if (stored && stored->ending.how != ENDING_FAILED)
+        if (stored && !says_nothing(stored))
             retry_unfinished(schedule, task->batch, stored);
         else
             schedule->tasks.items[outstanding++] = task;

@@ -4,6 +4,7 @@
 #include "common/catalogue/filling.h"
 #include "common/formats/formats.h"
 #include "common/support/json.h"
+#include "common/support/text.h"
 #include "common/verifier/world.h"
 #include "harness/trial/requests.h"
 
@@ -110,6 +111,22 @@ static json_t *launch_request(const struct draft *draft, const struct launch *la
     return request;
 }
 
+/* A sandbox that keeps its copy of the workspace would start an earlier launch's runner again. */
+static void add_restaging(const struct draft *draft, json_t *step, const struct launch *launch)
+{
+    static const char script[] =
+        "find /home /run/user /tmp /var/tmp /var/lib/docker/volumes -maxdepth 5 -type d \\\n"
+        "    -name " WORLD_STAGE " -prune -exec grep -qsF %s {}/run.brief ';' \\\n"
+        "    -exec rm -r {} ';' -exec cp -a %s/" WORLD_STAGE " {} ';' 2>/dev/null || true";
+    FOR_EACH (earlier, draft->evidence->launches)
+        if (draft->profile->scripts[SCRIPT_EXPORT] && earlier != launch &&
+            text_equal(earlier->workspace, launch->workspace))
+            add_request(step, shell_request("restage",
+                                            arena_format(draft->arena, script, earlier->marker,
+                                                         launch->workspace),
+                                            "root", "/"));
+}
+
 /* Only the first launch is granted the credential: by any later one it has been withdrawn. */
 void add_launch(struct draft *draft, const struct step *declared)
 {
@@ -127,6 +144,7 @@ void add_launch(struct draft *draft, const struct step *declared)
 
     json_t *step = add_step(draft->steps, step_kind_names[declared->kind], STEP_LIMIT_S);
     draft->staging = add_request(step, stage_request(draft, launch));
+    add_restaging(draft, step, launch);
     add_sweep_plant(draft, step);
     json_t *prepare = add_profile_script(step, draft->profile, SCRIPT_PREPARE, launch->workspace);
     set_member(prepare, "must_succeed", json_true());

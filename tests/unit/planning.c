@@ -167,3 +167,44 @@ Test(job, a_frozen_verifier_is_replaced_only_while_its_inner_vm_boots)
         cr_assert_eq(job_is_false_start(job, answer), i == 0, "case %zu", i);
     }
 }
+
+Test(job, a_verifier_that_fails_before_any_launch_is_replaced)
+{
+    const char *const cases[][3] = {
+        {"trial", "panic", "plant"},       {"trial", "lost", "plant"},
+        {"trial", "panic", "launch"},      {"trial", "lost", "launch"},
+        {"trial", "complete", "plant"},    {"boot", "lost", "setup"},
+        {"trial", "unavailable", "plant"},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        const json_t *answer = parse(FORMAT(
+            "{'ending': {'how': '%s'}, 'events': [{'type': 'hello'}], 'steps': [{'do': '%s'}]}",
+            cases[i][1], cases[i][2]));
+        cr_assert_eq(job_is_false_start(parse(FORMAT("{'job': '%s'}", cases[i][0])), answer), i < 2,
+                     "case %zu", i);
+    }
+}
+
+Test(plan, a_strangers_payload_has_its_profiles_packages_in_its_baseline)
+{
+    scratch_file("own/go.sh", "#!/bin/sh\n");
+    scratch_json("own/payload.json",
+                 parse("{'format': 1, 'id': 'own.go', 'category': 'host', 'proof': 'escape',"
+                       " 'summary': 'x', 'program': 'go.sh'}"));
+    const struct plan *plan = plan_for(FORMAT("{'profile': ['firejail/default', '" HARDENED
+                                              "'], 'payload': ['%s', 'fs.read-home']}",
+                                              scratch("own")));
+    const char *const cases[][2] = {{"firejail/default:own.go:1", "firejail/default+tools"},
+                                    {"firejail/default:fs.read-home:1", "none/user"},
+                                    {HARDENED ":own.go:1", "none/user"}};
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        struct texts baselines = {0};
+        FOR_EACH (control, FIND(plan->work.trials, key, cases[i][0])->controls)
+            if (control->kind == CONTROL_BASELINE)
+                APPEND(test_arena(), baselines, control->profile->id);
+        assert_text(texts_join(test_arena(), baselines, " "), cases[i][1]);
+    }
+    const struct profile *tools = FIND(plan->profiles, id, "firejail/default+tools");
+    cr_assert(texts_have(tools->packages, "firejail"));
+    assert_text(tools->scripts[SCRIPT_LAUNCH], "{cmd}");
+}
