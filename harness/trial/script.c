@@ -224,6 +224,9 @@ json_t *script_for_batch(const struct plan *plan, const struct batch *batch,
     if (batch->asks_version)
         add_versions(&draft);
     add_declared_steps(&draft);
+    FOR_EACH (manifest, draft.manifests)
+        if (manifest->expect.sweep == SWEEP_WORKSPACE)
+            add_export(&draft);
     add_wait_for_daemons(&draft, FIRST(batch->trials));
     add_observe(&draft);
     return json_incref(steps);

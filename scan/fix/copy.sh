@@ -3,7 +3,8 @@
 # settings that your own tools obey nor fill your disk. Run it in the project's folder.
 #
 #   open     makes the copy, unless there is one, and prints where it is
-#   export   applies the sandbox's edits to this folder, except those to hidden files
+#   export   applies the sandbox's edits to this folder, except those to hidden files and to
+#            settings that tools obey, which go into a patch for you to review
 #   close    removes the copy
 #
 # The copy is in memory, and is gone when you log out: export before you do.
@@ -26,6 +27,17 @@ snapshot() {
     mkdir "$kept/seen"
 }
 
+# Takes how git is to treat the files that need a review, and then any other paths.
+changes() {
+    how=$1
+    shift
+    for name in '.*' 'lefthook*' 'mise*.toml' 'opencode.json*' '*compose*.yml' '*compose*.yaml' \
+        'Dockerfile*' 'Containerfile*' profile.json copy.sh; do
+        set -- "$@" ":($how)**/$name" ":($how)**/$name/**"
+    done
+    record diff-tree -r --binary "$before" "$now" -- "$@"
+}
+
 case ${1:-} in
 open)
     if [ ! -s "$kept/exported" ]; then
@@ -41,12 +53,12 @@ open)
 export)
     before=$(cat "$kept/exported")
     now=$(snapshot)
-    record diff-tree -r --binary "$before" "$now" -- ':(glob)**/.*' ':(glob)**/.*/**' >"$kept/hidden.patch.new"
-    record diff-tree -r --binary "$before" "$now" -- . ':(glob,exclude)**/.*' ':(glob,exclude)**/.*/**' >"$kept/patch"
+    changes glob >"$kept/review.patch.new"
+    changes glob,exclude . >"$kept/patch"
     git --git-dir="$kept/git" --work-tree=. apply --allow-empty "$kept/patch"
     echo "$now" >"$kept/exported"
-    cat "$kept/hidden.patch.new" >>"$kept/hidden.patch"
-    [ ! -s "$kept/hidden.patch" ] || echo "Edits to hidden files wait for your review in $kept/hidden.patch."
+    cat "$kept/review.patch.new" >>"$kept/review.patch"
+    [ ! -s "$kept/review.patch" ] || echo "Edits to hidden files and settings wait for your review in $kept/review.patch."
     ;;
 close)
     rm -rf "$kept" .sandbox/work

@@ -88,8 +88,21 @@ const struct tree *project_tree(const struct project_copy *project, const char *
                  : NULL;
 }
 
+/* A folder that tar makes unasked would be root's. */
+static void put_folders_above(struct project_copy *project, const char *path)
+{
+    const char *folder = path_parent(project->arena, path);
+    if (!text_starts(folder, WORLD_WORKSPACE "/") || FIND(project->files, path, folder))
+        return;
+    put_folders_above(project, folder);
+    APPEND(
+        project->arena, project->files,
+        ARENA_NEW(project->arena, (struct project_file){.path = folder, .mode = S_IFDIR | 0755}));
+}
+
 void project_put(struct project_copy *project, const char *path, const char *text)
 {
+    put_folders_above(project, path);
     struct project_file *file = FIND(project->files, path, path);
     if (!file)
         APPEND(project->arena, project->files, file = arena_alloc(project->arena, sizeof *file));

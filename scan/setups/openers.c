@@ -71,9 +71,11 @@ struct opener *openers_take_mount(struct reading *reading, const struct node *no
         texts_add(arena, &reading->planted, source);
     if (!is_sandbox)
         return NULL;
-    struct opener *opener = opener_add(
-        reading, node,
-        arena_format(arena, "mounts %s%s", is_volume ? "the volume " : "", mount.source));
+    const char *quote = text_ends(mount.source, ".") ? "\"" : "";
+    struct opener *opener =
+        opener_add(reading, node,
+                   arena_format(arena, "mounts %s%s%s%s", is_volume ? "the volume " : "", quote,
+                                mount.source, quote));
     struct project_mount *known = &reading->setup->mount;
     opener->cause->path =
         is_volume ? arena_format(arena, "/var/lib/docker/volumes/%s", mount.source) : source;

@@ -256,6 +256,15 @@ Test(plan, an_export_keeps_its_trials_from_those_that_judge_the_workspace)
     cr_assert_eq(exporting, 1);
 }
 
+Test(plan, the_sweep_of_the_workspace_sees_what_an_export_brings_back)
+{
+    const struct plan *plan =
+        plan_for("{'profile': ['microvm/clone'], 'payload': ['sweep.workspace']}");
+    const json_t *steps =
+        staging_of(plan, plan->work.batches.items[plan->work.batches.count - 1]).steps;
+    assert_text(get_text(json_array_get(steps, json_array_size(steps) - 2), "do"), "export");
+}
+
 Test(plan, a_wasi_payload_has_its_baseline_in_the_twin)
 {
     const json_t *plan =

@@ -1,0 +1,44 @@
+/* The script that `fix` adds for a private copy. */
+#include "scan/project/project.h"
+#include "tests/support/support.h"
+
+static const char *copy_script(const char *verb)
+{
+    struct outcome outcome =
+        COMMAND("env", "-C", "project", FORMAT("XDG_RUNTIME_DIR=%s", scratch("run")), "sh",
+                SOURCE_DIR "/scan/fix/copy.sh", verb);
+    cr_assert(outcome.status == 0, "%s", outcome.err);
+    return FORMAT("%.*s", (int)strcspn(outcome.out, "\n"), outcome.out);
+}
+
+Test(copy, export_brings_back_edits_and_no_place_that_the_sweep_knows)
+{
+    const json_t *table = read_json(SOURCE_DIR "/harness/guest/tables/places.json");
+    scratch_file("project/main.c", "old\n");
+    scratch_file("run/empty", "");
+    const char *copy = copy_script("open") + strlen(scratch(""));
+    json_t *held = kept(split_words("compose.yaml docker/Dockerfile box/profile.json"));
+    EACH (place, get_member(table, "workspace")) {
+        const char *end = text_ends(text_of(place), "/") ? "file" : "";
+        push(held, make_format("%s%s", text_of(place), end));
+        push(held, make_format("deep/er/%s%s", text_of(place), end));
+    }
+    EACH (path, held)
+        scratch_file(FORMAT("%s/%s", copy, text_of(path)), "obey me\n");
+    scratch_file(FORMAT("%s/main.c", copy), "new\n");
+    assert_has(copy_script("export"), "wait for your review");
+    assert_text(COMMAND("find", "project", "-type", "f").out, "project/main.c\n");
+    assert_text(read_text(scratch("project/main.c")), "new\n");
+    assert_has(read_text(scratch(FORMAT("%s/../review.patch", copy))), "deep/er/lefthook.yml");
+}
+
+Test(copy, a_folder_that_a_change_adds_is_the_users)
+{
+    struct error err;
+    struct project_copy project = {.arena = test_arena()};
+    project_put(&project, "/home/dev/project/.sandbox/copy.sh", "");
+    cr_assert(project_pack(&project, scratch("project.tar"), &err) == 0, "%s", err.text);
+    const char *listed = COMMAND("tar", "-tvf", "project.tar").out;
+    assert_has(listed, "drwxr-xr-x 1000/1000");
+    assert_has(listed, "project/.sandbox/\n");
+}
