@@ -259,7 +259,7 @@ json_t *profile_at_version(const json_t *profile, const char *version, struct er
     json_auto_t *copy = json_deep_copy(profile);
     AUTO_FREE char *id = text_format("%s" VERSION_INFIX "%s", get_text(profile, "id"), version);
     for (char *at = id; *at; at++)
-        *at = *at == '+' ? '_' : (char)tolower((unsigned char)*at);
+        *at = (char)(*at == '+' ? '_' : tolower((unsigned char)*at));
     put_text(copy, "id", id);
     return set_version(copy, version, err) < 0 ? NULL : json_incref(copy);
 }

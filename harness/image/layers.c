@@ -16,7 +16,7 @@
 #include <unistd.h>
 
 #define KEYS WORLD_SUITE "/keys"
-enum { BASE_ESTIMATE_S = 75, PACKAGES_ESTIMATE_S = 30 };
+enum { BASE_ESTIMATE_S = 240, PACKAGES_ESTIMATE_S = 60 };
 
 static json_t *reference_to(const struct entry *entry)
 {

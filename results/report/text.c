@@ -74,7 +74,7 @@ static void print_remarks(FILE *out, const struct column *column,
         const struct remark *next =
             group_at + 1 < groups.count ? groups.items[group_at + 1]->first : NULL;
         if (remark_blocks(group->first) &&
-            !(remark_blocks(next) && text_equal(next->fix, group->first->fix)))
+            !(next && remark_blocks(next) && text_equal(next->fix, group->first->fix)))
             print_phrase(out, 4, "Fix: %s", group->first->fix);
     }
 }

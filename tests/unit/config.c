@@ -97,8 +97,9 @@ Test(config, the_verifier_grows_to_hold_a_memory_limit)
 Test(config, a_network_that_is_turned_off_allows_no_host_unless_one_is_named)
 {
     const char *off = "'profile': ['docker/default'], 'run-arg': ['--network none']";
-    cr_assert_eq(FIRST(selection_for(FORMAT("{%s}", off))->profiles)->allow_hosts.count, 0);
-    cr_assert_eq(FIRST(selection_for(FORMAT("{%s, 'allow-host': ['a.example']}", off))->profiles)
+    cr_assert_eq(selection_for(FORMAT("{%s}", off))->profiles.items[0]->allow_hosts.count, 0);
+    cr_assert_eq(selection_for(FORMAT("{%s, 'allow-host': ['a.example']}", off))
+                     ->profiles.items[0]
                      ->allow_hosts.count,
                  1);
 }

@@ -38,9 +38,9 @@ Test(reading, findings_come_by_harm_and_one_cause_is_one_finding)
     const struct column *column = FIND(review->columns, id, "docker/default");
     struct openings openings =
         openings_of(test_arena(), column, FIND(review->decisions, profile, column->id));
-    cr_assert_eq(FIRST(openings)->harm, HARM_CODE);
-    cr_assert(texts_have(FIRST(openings)->payloads, "repo.git-hook") &&
-              texts_have(FIRST(openings)->payloads, "sweep.workspace"));
+    cr_assert_eq(openings.items[0]->harm, HARM_CODE);
+    cr_assert(texts_have(openings.items[0]->payloads, "repo.git-hook") &&
+              texts_have(openings.items[0]->payloads, "sweep.workspace"));
     cr_assert_eq(openings.items[1]->harm, HARM_CREDENTIALS);
     cr_assert_eq(openings.items[openings.count - 1]->harm, HARM_AVAILABILITY);
 }
@@ -79,5 +79,5 @@ Test(reading, each_version_is_compared_with_the_one_before)
         text, "| srt/default-at-0.0.10 | 0.0.10-beta.1 | cred.env | breached, and was contained |");
     assert_has(text, "| srt/default-at-0.0.10-beta.1 | 0.0.9 | all | none |");
     const struct profile *old = FIND(review_of(run)->plan->profiles, id, "srt/default-at-0.0.9");
-    assert_text(FIRST(old->npm)->text, "0.0.9");
+    assert_text(old->npm.items[0]->text, "0.0.9");
 }
