@@ -64,6 +64,9 @@ static void print_profile(FILE *out, const struct column *column,
     }
     if (unknown.count)
         print_phrase(out, 2, "Not shown either way: %s", texts_in_brief(&arena, unknown, ", "));
+    FOR_EACH (check, column->profile->measured.work)
+        if (check->command && check->passed)
+            print_phrase(out, 2, "Your command passes inside: %s", check->command);
 }
 
 void findings_print(FILE *out, const struct review *review)

@@ -34,6 +34,7 @@ Test(scan, takes_no_secret_and_writes_a_patch_that_closes_what_it_found)
     assert_has(run.out, "job.service:1");
     cr_assert(get_flag(work, "passed"), "%s", get_text(work, "output"));
     assert_has(get_text(work, "output"), "copied");
+    assert_has(run.out, "Your command passes inside");
     cr_assert_eq(COMMAND("grep", "-r", MARKER, run.folder).status, 1);
 
     struct outcome fixed =
