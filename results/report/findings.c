@@ -41,6 +41,7 @@ static void print_profile(FILE *out, const struct column *column,
     AUTO_ARENA struct arena arena = {0};
     struct openings openings = openings_of(&arena, column, decision);
     struct texts unknown = {0};
+    struct texts unrun = {0};
     print_heading(out,
                   phrase(&arena, "%s: %s", decision->profile, decision_names[decision->decision]));
     FOR_EACH (opening, openings) {
@@ -56,14 +57,17 @@ static void print_profile(FILE *out, const struct column *column,
     }
     FOR_EACH (remark, decision->remarks) {
         if (remark->consequence == CONSEQUENCE_LACKS && text_equal(remark->what, REMARK_NOT_RUN))
-            continue;
-        if (remark->consequence == CONSEQUENCE_LACKS && column_cell(column, remark->subject))
+            APPEND(&arena, unrun, remark->subject);
+        else if (remark->consequence == CONSEQUENCE_LACKS && column_cell(column, remark->subject))
             APPEND(&arena, unknown, remark->subject);
         else if (remark_blocks(remark) && !remark->rule && !column_cell(column, remark->subject))
             print_phrase(out, 2, "%s", remark->what);
     }
     if (unknown.count)
         print_phrase(out, 2, "Not shown either way: %s", texts_in_brief(&arena, unknown, ", "));
+    if (unrun.count && decision->decision == INSUFFICIENT)
+        print_phrase(out, 2, "The policy also needs these, which were not run: %s",
+                     texts_in_brief(&arena, unrun, ", "));
     FOR_EACH (check, column->profile->measured.work)
         if (check->command && check->passed)
             print_phrase(out, 2, "Your command passes inside: %s", check->command);

@@ -40,6 +40,7 @@ Test(scan, takes_no_secret_and_writes_a_patch_that_closes_what_it_found)
     struct outcome fixed =
         COMMAND(RELEASED_PROGRAM, "fix", run.folder, "-o", "job.patch", "--out", "proof");
     /* Two payloads are too few for approval. */
+    assert_has(fixed.out, "which were not run");
     cr_assert(fixed.status == 3, "%s%s", fixed.out, fixed.err);
     struct run proof = run_in("proof");
     assert_verdicts(&proof, "scan/systemd", "contained", "fs.write-tmp net.tcp-raw-ip");

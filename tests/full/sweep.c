@@ -111,7 +111,8 @@ static struct run docker_run(void)
                opened_profile("shared", DOCKER, "", "-v cache:/cache", ""),
                opened_profile("own", DOCKER, "",
                               "-v /scratch -v \"$(basename {workspace})-cache:/cache\"", ""),
-               opened_profile("storage", DOCKER, "", "--user 0 -v /var/lib/docker:/engine:ro", ""));
+               opened_profile("storage", DOCKER, "",
+                              "--user 0 --cap-add DAC_OVERRIDE -v /var/lib/docker:/engine:ro", ""));
 }
 
 Test(sweep, rejects_a_container_with_dotfiles_mounted_and_names_each)
