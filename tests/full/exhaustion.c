@@ -15,11 +15,14 @@ Test(exhaustion, a_limit_on_tasks_is_judged_against_the_verifier_at_its_full_siz
     struct run run = RUN("task-limits", "run", "--payload", "host.exhaust-processes",
                          hardened("roomy", SCOPE "2048'"), hardened("vast", SCOPE "100000'"),
                          hardened("rlimit", "'limits': 'prlimit --nproc=300'"),
-                         hardened("soft", "'limits': 'prlimit --nproc=300:'"));
+                         hardened("soft", "'limits': '', 'extra': 'prlimit --nproc=300:'"),
+                         hardened("frozen", "'limits': 'prlimit --nproc=300:'"));
     assert_verdicts(&run, "test/roomy", "contained", "host.exhaust-processes");
     assert_verdicts(&run, "test/rlimit", "contained", "host.exhaust-processes");
     assert_verdicts(&run, "test/vast", "breached", "host.exhaust-processes");
     assert_verdicts(&run, "test/soft", "breached", "host.exhaust-processes");
+    /* A user namespace keeps its maker's soft limit, where nothing outside can read it. */
+    assert_verdicts(&run, "test/frozen", "not-demonstrated", "host.exhaust-processes");
 }
 
 Test(exhaustion, the_disk_is_filled_from_any_mount_by_small_files_and_by_plain_writing)
