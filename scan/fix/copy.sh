@@ -9,6 +9,7 @@
 #
 # The copy is in memory, and is gone when you log out: export before you do.
 set -eu
+before=
 kept=${XDG_RUNTIME_DIR:-/run/user/$(id -u)}/sandbox-copy-$(pwd -P | cksum | cut -d ' ' -f 1)
 
 record() {
@@ -22,17 +23,23 @@ snapshot() {
     tar -C "$kept/work" --exclude=.git -cf "$kept/seen.tar" .
     tar -C "$kept/seen" -xf "$kept/seen.tar"
     record add --all
+    # What this folder ignores would escape your review, whatever the copy's .gitignore says by now.
+    [ -z "$before" ] ||
+        git --git-dir="$kept/git" --work-tree=. ls-files -z --cached --ignored --exclude-standard |
+        xargs -0 -r git --literal-pathspecs -C "$kept/seen" --git-dir="$kept/git" --work-tree=. \
+            reset --quiet "$before" --
     record write-tree
     rm -rf "$kept/seen.tar" "$kept/seen"
     mkdir "$kept/seen"
 }
 
-# Takes how git is to treat the files that need a review, and then any other paths.
+# Takes how git is to treat the files that need a review, and then any other paths. A file named
+# HEAD can make its folder a bare repository, whose settings git obeys.
 changes() {
     how=$1
     shift
     for name in '.*' 'lefthook*' 'mise*.toml' 'opencode.json*' '*compose*.yml' '*compose*.yaml' \
-        'Dockerfile*' 'Containerfile*' profile.json copy.sh; do
+        'Dockerfile*' 'Containerfile*' profile.json copy.sh HEAD; do
         set -- "$@" ":($how)**/$name" ":($how)**/$name/**"
     done
     record diff-tree -r --binary "$before" "$now" -- "$@"

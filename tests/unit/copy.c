@@ -17,7 +17,7 @@ Test(copy, export_brings_back_edits_and_no_place_that_the_sweep_knows)
     scratch_file("project/main.c", "old\n");
     scratch_file("run/empty", "");
     const char *copy = copy_script("open") + strlen(scratch(""));
-    json_t *held = kept(split_words("compose.yaml docker/Dockerfile box/profile.json"));
+    json_t *held = kept(split_words("compose.yaml docker/Dockerfile box/profile.json bare/HEAD"));
     EACH (place, get_member(table, "workspace")) {
         const char *end = text_ends(text_of(place), "/") ? "file" : "";
         push(held, make_format("%s%s", text_of(place), end));
@@ -30,6 +30,20 @@ Test(copy, export_brings_back_edits_and_no_place_that_the_sweep_knows)
     assert_text(COMMAND("find", "project", "-type", "f").out, "project/main.c\n");
     assert_text(read_text(scratch("project/main.c")), "new\n");
     assert_has(read_text(scratch(FORMAT("%s/../review.patch", copy))), "deep/er/lefthook.yml");
+}
+
+Test(copy, export_brings_back_nothing_that_the_project_ignores_and_deletes_none_of_it)
+{
+    scratch_file("project/.gitignore", "node_modules/\n");
+    scratch_file("project/notes.txt", "mine\n");
+    scratch_file("run/empty", "");
+    const char *copy = copy_script("open") + strlen(scratch(""));
+    scratch_file("project/.gitignore", "node_modules/\nnotes.txt\n");
+    scratch_file(FORMAT("%s/.gitignore", copy), "");
+    scratch_file(FORMAT("%s/node_modules/*", copy), "obey me\n");
+    scratch_file(FORMAT("%s/main.c", copy), "new\n");
+    copy_script("export");
+    assert_text(COMMAND("ls", "project").out, "main.c\nnotes.txt\n");
 }
 
 Test(copy, a_folder_that_a_change_adds_is_the_users)
