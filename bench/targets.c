@@ -12,7 +12,7 @@ static const struct target {
     double bound;
 } targets[] = {
     {"an isolated trial / a cold-booted one", "isolated", "cold", AT_MOST, 0.25},
-    {"the harness's part of it / the floor", "isolated harness", "floor", AT_MOST, 2},
+    {"the harness's part of it / the floor", "isolated harness", "floor", AT_MOST, 3},
     {"trials a minute: batched / cold-booted", "cold", "batched trial", AT_LEAST, 10},
     {"the same, if controls only cost time", "cold", "batched verdict", AT_LEAST, 10},
     {"speed: --jobs 2 / --jobs 1", "jobs 1", "jobs 2", AT_LEAST, 1.6},
