@@ -94,24 +94,22 @@ static void add_breach(struct arena *arena, struct openings *openings,
         texts_add(arena, &opening->targets, exposure->target);
 }
 
+/* Worst first, so that a finding's first targets are those that its title speaks of. */
 struct openings openings_of(struct arena *arena, const struct column *column,
                             const struct profile_decision *decision)
 {
     struct openings found = {0};
-    struct openings ranked = {0};
-    FOR_EACH (remark, decision->remarks) {
-        const struct cell *cell = column_cell(column, remark->subject);
-        if (remark->consequence != CONSEQUENCE_REJECTS || !cell)
-            continue;
-        if (!remark->targets.count)
-            add_breach(arena, &found, cell->cause, NULL);
-        FOR_EACH (target, remark->targets)
-            if (remark_blocks(target))
-                add_breach(arena, &found, cell->cause, target->exposure);
+    for (enum harm_kind harm = 0; harm < HARM_COUNT; harm++) {
+        FOR_EACH (remark, decision->remarks) {
+            const struct cell *cell = column_cell(column, remark->subject);
+            if (remark->consequence != CONSEQUENCE_REJECTS || !cell || harm_of(cell->cause) != harm)
+                continue;
+            if (!remark->targets.count)
+                add_breach(arena, &found, cell->cause, NULL);
+            FOR_EACH (target, remark->targets)
+                if (remark_blocks(target))
+                    add_breach(arena, &found, cell->cause, target->exposure);
+        }
     }
-    for (enum harm_kind harm = 0; harm < HARM_COUNT; harm++)
-        FOR_EACH (opening, found)
-            if (opening->harm == harm)
-                APPEND(arena, ranked, opening);
-    return ranked;
+    return found;
 }

@@ -71,10 +71,10 @@ static void print_remarks(FILE *out, const struct column *column,
     FOR_EACH (group, groups) {
         print_phrase(out, 2, "%s, %s: %s", group->label, subjects_in_brief(&arena, group),
                      group->first->what);
-        const struct remark *next =
-            group_at + 1 < groups.count ? groups.items[group_at + 1]->first : NULL;
+        bool is_last = group_at + 1 == groups.count;
+        const struct remark *next = groups.items[is_last ? group_at : group_at + 1]->first;
         if (remark_blocks(group->first) &&
-            !(next && remark_blocks(next) && text_equal(next->fix, group->first->fix)))
+            (is_last || !remark_blocks(next) || !text_equal(next->fix, group->first->fix)))
             print_phrase(out, 4, "Fix: %s", group->first->fix);
     }
 }

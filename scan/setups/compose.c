@@ -237,6 +237,20 @@ static const char *build_command(const struct stack *stack, const struct service
                         service->name);
 }
 
+/* The service's settings that decide what its root may do, as Docker's options. */
+static const char *identity_options(const struct stack *stack, const struct service *service)
+{
+    struct arena *arena = stack->arena;
+    const char *options = arena_format(
+        arena, "%s%s", *text_in(stack, service, "user") ? "--user " : "",
+        text_equal(text_in(stack, service, "privileged"), "true") ? "--privileged" : "");
+    FOR_EACH (part, service->parts)
+        options = arena_format(arena, "%s --cap-drop %s --cap-add %s", options,
+                               node_words(arena, node_child(part->node, "cap_drop")),
+                               node_words(arena, node_child(part->node, "cap_add")));
+    return options;
+}
+
 static int add_image(struct stack *stack, const struct service *service, const char *file,
                      bool is_sandbox, bool *is_stand_in)
 {
@@ -260,6 +274,9 @@ static int add_image(struct stack *stack, const struct service *service, const c
     if (image.is_stand_in && last_of(service, "healthcheck"))
         stack->override = arena_format(
             arena, "%s    healthcheck: {test: [CMD, \"true\"], interval: 1s}\n", stack->override);
+    if (image.is_stand_in && is_sandbox &&
+        images_stand_in_as_owner(stack->reading, identity_options(stack, service)))
+        stack->override = arena_format(arena, "%s    user: " WORLD_USER "\n", stack->override);
     *is_stand_in = image.is_stand_in;
     return 0;
 }

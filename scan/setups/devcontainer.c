@@ -82,6 +82,10 @@ static int take_container(struct reading *reading, const struct node *root,
             arena,
             without(arena, without(arena, without(arena, *copy, "build"), "dockerFile"), "context"),
             "image", make_text(image.tag));
+    if (image.is_stand_in && !node_child(root, "remoteUser") &&
+        !node_child(root, "containerUser") &&
+        images_stand_in_as_owner(reading, node_words(arena, node_child(root, "runArgs"))))
+        *copy = with(arena, *copy, "containerUser", make_text(WORLD_USER));
     if (mount)
         openers_take_mount(reading, mount, mount->text, WORLD_WORKSPACE, true);
     else

@@ -4,6 +4,7 @@
 #include "common/catalogue/customise.h"
 #include "common/support/file.h"
 
+#include <ctype.h>
 #include <fcntl.h>
 #include <spawn.h>
 #include <stdlib.h>
@@ -122,6 +123,21 @@ int images_provide(struct reading *reading, const struct image_need *need, struc
                target, target, image->tag));
     return profile_add_file(reading->setup->profile, "--image", archive, target,
                             reading->scan->err);
+}
+
+/* The real image chooses its user. Root without this capability cannot write the project, which
+ * would make an open workspace look closed. */
+bool images_stand_in_as_owner(struct reading *reading, const char *options)
+{
+    AUTO_FREE char *upper = text_copy(options);
+    for (char *at = upper; *at; at++)
+        *at = (char)toupper((unsigned char)*at);
+    if (!pattern_matches("--CAP-DROP[ =]([^-]* )?(ALL|(CAP_)?DAC_OVERRIDE)", upper) ||
+        pattern_matches("--CAP-ADD[ =]([^-]* )?(ALL|(CAP_)?DAC_OVERRIDE)", upper) ||
+        pattern_matches("(^| )(--user[ =]|-u|--privileged)", options))
+        return false;
+    NOTE(reading, "The stand-in runs as the project's owner, since root could not write there.");
+    return true;
 }
 
 int images_check_used(const struct scan *scan)

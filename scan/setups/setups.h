@@ -95,6 +95,8 @@ struct image {
     bool is_stand_in;
 };
 int images_provide(struct reading *reading, const struct image_need *need, struct image *image);
+/* Whether a stand-in is to run as the project's owner, given the words of Docker's options. */
+bool images_stand_in_as_owner(struct reading *reading, const char *options);
 void images_add_user(struct reading *reading, const char *user);
 int images_check_used(const struct scan *scan);
 

@@ -73,6 +73,21 @@ Test(setups, a_build_or_a_feature_makes_a_stand_in_until_its_image_is_given)
     }
 }
 
+Test(setups, a_stand_in_whose_root_could_not_write_the_project_runs_as_its_owner)
+{
+    const char *const services[] = {"cap_drop: [NET_RAW, all]\n    cap_add: [NET_ADMIN]",
+                                    "cap_drop: [NET_RAW]", "cap_drop: [ALL]\n    user: root",
+                                    "cap_drop: [ALL]\n    cap_add: [CHOWN, DAC_OVERRIDE]"};
+    for (size_t i = 0; i < COUNT(services); i++) {
+        project_has("compose.yaml", FORMAT("services:\n  a:\n    build: .\n    %s\n", services[i]));
+        bool is_owner = strstr(file_of(only_setup(), "/etc/scan/override.yaml"), "user: dev\n");
+        cr_expect_eq(is_owner, i == 0, "%s", services[i]);
+    }
+    cr_assert_eq(remove(scratch("project/compose.yaml")), 0);
+    project_has(".devcontainer.json", "{'image': 'own:1', 'runArgs': ['--cap-drop=ALL']}");
+    assert_has(file_of(only_setup(), "/etc/scan/devcontainer.json"), "containerUser");
+}
+
 Test(setups, an_image_comes_from_the_engine_that_has_it)
 {
     const char *engine =
