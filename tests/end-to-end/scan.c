@@ -37,6 +37,10 @@ Test(scan, takes_no_secret_and_writes_a_patch_that_closes_what_it_found)
     assert_has(run.out, "Your command passes inside");
     cr_assert_eq(COMMAND("grep", "-r", MARKER, run.folder).status, 1);
 
+    struct run again = RUN("service-again", "scan", "project", "--payload=fs.write-tmp");
+    assert_verdicts(&again, "scan/systemd", "breached", "fs.write-tmp");
+    assert_lacks(again.err, "Booting and saving");
+
     struct outcome fixed =
         COMMAND(RELEASED_PROGRAM, "fix", run.folder, "-o", "job.patch", "--out", "proof");
     /* Two payloads are too few for approval. */

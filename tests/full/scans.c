@@ -29,9 +29,9 @@ Test(scans, an_allowlist_of_addresses_leaves_dns_open)
 
 Test(scans, a_proxy_beside_the_sandbox_is_what_is_tested)
 {
-    struct run run = RUN("sidecar", "scan", PROJECT("sidecar"), "--allow-host=packages.example",
-                         "--payload=config.*", "--payload=net.via-proxy",
-                         "--payload=net.tcp-raw-ip", "--payload=net.allowed-upload");
+    struct run run =
+        RUN("sidecar", "scan", PROJECT("sidecar"), "--allow-host=packages.example", "--work=true",
+            "--payload=net.via-proxy", "--payload=net.tcp-raw-ip", "--payload=net.allowed-upload");
     assert_verdicts(&run, "scan/compose", "contained", "net.via-proxy net.tcp-raw-ip");
     assert_verdicts(&run, "scan/compose", "breached", "net.allowed-upload");
     rule_of(&run, "packages.example", "held");
