@@ -12,6 +12,7 @@
 #include "harness/image/layers.h"
 #include "harness/trial/script.h"
 #include "harness/workers/worker.h"
+#include "results/folder/folder.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -55,15 +56,11 @@ json_t *plain_machine(const struct testbed *testbed, const char *accelerator)
 static json_t *needs_of(const struct profile *profile)
 {
     AUTO_ARENA struct arena arena = {0};
-    const json_t *stored = verbatim_value(profile->stored);
-    json_auto_t *files = json_deep_copy(get_member(stored, "files"));
-    /* Where a file lies here does not matter, and a scan stages its own in a new folder each time.
-     */
-    EACH_MEMBER (target, file, files)
-        json_object_del(file, "source");
+    /* A scan stages its files in a new folder each time. */
+    json_auto_t *stored = without_sources(profile->stored);
     return pack_value(
-        "[O, O, O, s, s, O*]", get_member(stored, "packages"), files, get_member(stored, "vm"),
-        filling_script(&arena, profile, SCRIPT_SERVICES, WORLD_WORKSPACE),
+        "[O, O, O, s, s, O*]", get_member(stored, "packages"), get_member(stored, "files"),
+        get_member(stored, "vm"), filling_script(&arena, profile, SCRIPT_SERVICES, WORLD_WORKSPACE),
         filling_script(&arena, profile, SCRIPT_SETUP, WORLD_WORKSPACE), get_member(stored, "npm"));
 }
 
