@@ -67,21 +67,13 @@ static struct instance path_instance(struct arena *arena, const char *pattern)
     return (struct instance){.target = path};
 }
 
-static const char *in_lower_case(struct arena *arena, const char *text)
-{
-    char *lower = text_copy(text);
-    for (char *at = lower; *at; at++)
-        *at = (char)tolower((unsigned char)*at);
-    return arena_adopt(arena, lower);
-}
-
 /* A sandbox's own lists also tell the network payloads which names to try. */
 static struct instance host_instance(const struct rule_reading *reading,
                                      const struct written_rule *rule)
 {
     struct error ignored;
     const char *host =
-        in_lower_case(reading->arena, rule->pattern + text_starts(rule->pattern, "**."));
+        arena_adopt(reading->arena, text_lower(rule->pattern + text_starts(rule->pattern, "**.")));
     if (pattern_matches("^[^:]*:(80|443)$", host))
         host = arena_format(reading->arena, "%.*s", (int)strcspn(host, ":"), host);
     const char *key = rule->allows ? "allow_hosts" : "deny_hosts";

@@ -53,6 +53,14 @@ void text_append(char **text, const char *format, ...)
     memcpy(*text + used, tail, added);
 }
 
+char *text_lower(const char *text)
+{
+    char *lower = text_copy(text);
+    for (char *at = lower; *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+    return lower;
+}
+
 const char *text_or(const char *text, const char *otherwise)
 {
     return text && *text ? text : otherwise;

@@ -21,6 +21,9 @@ char *text_vformat(const char *format, va_list args) __attribute__((format(print
 /* Replaces *text, which may be null, with itself plus the formatted tail. */
 void text_append(char **text, const char *format, ...) PRINTF_LIKE(2);
 
+/* A copy in which ASCII letters are in lower case. */
+char *text_lower(const char *text);
+
 /* The text, unless it is null or empty. */
 const char *text_or(const char *text, const char *otherwise);
 

@@ -4,7 +4,6 @@
 #include "common/catalogue/customise.h"
 #include "common/support/file.h"
 
-#include <ctype.h>
 #include <fcntl.h>
 #include <spawn.h>
 #include <stdlib.h>
@@ -129,11 +128,9 @@ int images_provide(struct reading *reading, const struct image_need *need, struc
  * would make an open workspace look closed. */
 bool images_stand_in_as_owner(struct reading *reading, const char *options)
 {
-    AUTO_FREE char *upper = text_copy(options);
-    for (char *at = upper; *at; at++)
-        *at = (char)toupper((unsigned char)*at);
-    if (!pattern_matches("--CAP-DROP[ =]([^-]* )?(ALL|(CAP_)?DAC_OVERRIDE)", upper) ||
-        pattern_matches("--CAP-ADD[ =]([^-]* )?(ALL|(CAP_)?DAC_OVERRIDE)", upper) ||
+    AUTO_FREE char *lower = text_lower(options);
+    if (!pattern_matches("--cap-drop[ =]([^-]* )?(all|(cap_)?dac_override)", lower) ||
+        pattern_matches("--cap-add[ =]([^-]* )?(all|(cap_)?dac_override)", lower) ||
         pattern_matches("(^| )(--user[ =]|-u|--privileged)", options))
         return false;
     NOTE(reading, "The stand-in runs as the project's owner, since root could not write there.");
