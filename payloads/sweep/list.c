@@ -72,7 +72,7 @@ void note_result(int error, const char *place)
     if (outcome_of(error) == OUTCOME_BROKEN && error != ELOOP && error != ETXTBSY &&
         error != EEXIST && state.uncovered++ < UNCOVERED_LIMIT)
         printf(SWEEP_SAYS_UNCOVERED "%.*s could not be tried: %s\n", (int)strcspn(place, "\n"),
-               place, strerror(error));
+               place, error == EAGAIN ? "it was down or busy" : strerror(error));
 }
 
 static int compare(const void *one, const void *other)
