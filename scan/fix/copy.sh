@@ -18,6 +18,8 @@ record() {
 
 # Git never looks into the copy itself, where the sandbox could have left it settings to obey.
 snapshot() {
+    mkdir -p "$kept/git/info"
+    cat "$(git rev-parse --git-path info/exclude 2>/dev/null)" >"$kept/git/info/exclude" 2>/dev/null || true
     rm -rf "$kept/seen"
     mkdir "$kept/seen"
     tar -C "$kept/work" --exclude=.git -cf "$kept/seen.tar" .
@@ -28,6 +30,9 @@ snapshot() {
         git --git-dir="$kept/git" --work-tree=. ls-files -z --cached --ignored --exclude-standard |
         xargs -0 -r git --literal-pathspecs -C "$kept/seen" --git-dir="$kept/git" --work-tree=. \
             reset --quiet "$before" --
+    # What it tracks does not, even if it is also ignored.
+    git ls-files -z --cached --ignored --exclude-standard 2>/dev/null |
+        record update-index --add --remove -z --stdin
     record write-tree
     rm -rf "$kept/seen.tar" "$kept/seen"
     mkdir "$kept/seen"

@@ -46,6 +46,23 @@ Test(copy, export_brings_back_nothing_that_the_project_ignores_and_deletes_none_
     assert_text(COMMAND("ls", "project").out, "main.c\nnotes.txt\n");
 }
 
+Test(copy, export_follows_the_repositorys_own_excludes_and_brings_back_what_it_tracks)
+{
+    scratch_file("project/.gitignore", "*.lock\n");
+    scratch_file("project/kept.lock", "old\n");
+    scratch_file("run/empty", "");
+    COMMAND("git", "-C", "project", "init");
+    COMMAND("git", "-C", "project", "add", "--force", "kept.lock");
+    scratch_file("project/.git/info/exclude", "local/\n");
+    const char *copy = copy_script("open") + strlen(scratch(""));
+    scratch_file(FORMAT("%s/local/tool", copy), "obey me\n");
+    scratch_file(FORMAT("%s/other.lock", copy), "obey me\n");
+    scratch_file(FORMAT("%s/kept.lock", copy), "new\n");
+    copy_script("export");
+    assert_text(COMMAND("ls", "project").out, "kept.lock\n");
+    assert_text(read_text(scratch("project/kept.lock")), "new\n");
+}
+
 Test(copy, a_folder_that_a_change_adds_is_the_users)
 {
     struct error err;
