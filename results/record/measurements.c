@@ -5,6 +5,7 @@
 #include "checkers/checker.h"
 #include "common/formats/schema.h"
 #include "common/support/text.h"
+#include "common/verifier/world.h"
 #include "results/record/approvals.h"
 
 #include <openssl/crypto.h>
@@ -173,6 +174,26 @@ void measurements_take(struct arena *arena, struct measurements *measured,
         measured->refusal = arena_text(arena, liveness_problem(evidence, 1));
     take_start(measured, evidence);
     take_log(arena, measured, evidence);
+}
+
+/* Who owns a mounted file depends on the machine, and Docker Desktop ignores owners altogether. */
+struct texts measurements_left_out(struct arena *arena, const struct profile *profile,
+                                   const struct measurements *measured)
+{
+    struct texts left_out = {0};
+    long long uid = measured->uid.known ? measured->uid.value : 0;
+    if (!profile->scanned)
+        return left_out;
+    FOR_EACH (sentence, profile->scanned->left_out)
+        APPEND(arena, left_out, sentence);
+    if (profile->runtime.count && uid != 0 && uid != WORLD_UID)
+        APPEND(arena, left_out,
+               arena_format(arena,
+                            "The container ran as user %lld, but the test VM's files belong to "
+                            "user %d, so a mount that looks closed here may be open on your "
+                            "machine. Scan it with its user set to %d.",
+                            uid, WORLD_UID, WORLD_UID));
+    return left_out;
 }
 
 void measurements_note_logged(enum maybe *logged, const struct evidence *evidence)

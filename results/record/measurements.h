@@ -10,6 +10,10 @@
 void measurements_take(struct arena *arena, struct measurements *measured,
                        const struct profile *profile, const struct evidence *evidence);
 
+/* Why a scanned set-up may not have been tested whole, by its files and by how it ran. */
+struct texts measurements_left_out(struct arena *arena, const struct profile *profile,
+                                   const struct measurements *measured);
+
 /* If the batch has a denial log, notes whether it names each trial's target. `logged` has an item
  * for each trial of the plan. */
 void measurements_note_logged(enum maybe *logged, const struct evidence *evidence);

@@ -116,7 +116,7 @@ static struct profile_result *profile_result(const struct derivation *derivation
                    .proofs = proof_statuses(derivation, profile),
                    .measured = *measured_of(derivation, profile)});
     result->measured.version = text_or(result->measured.version, "");
-    result->left_out = profile->scanned ? profile->scanned->left_out : result->left_out;
+    result->left_out = measurements_left_out(arena, profile, &result->measured);
     result->stand_in = result->left_out.count > 0;
     for (enum need need = NEED_AGENT; need < NEED_COUNT; need++)
         if (claims_refute(&gate_profile(derivation->gate, profile)->provisions, profile, need))

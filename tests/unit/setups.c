@@ -1,4 +1,5 @@
 /* What a scan makes of each kind of set-up. */
+#include "results/record/measurements.h"
 #include "tests/support/scans.h"
 
 #include <stdlib.h>
@@ -86,6 +87,18 @@ Test(setups, a_stand_in_whose_root_could_not_write_the_project_runs_as_its_owner
     cr_assert_eq(remove(scratch("project/compose.yaml")), 0);
     project_has(".devcontainer.json", "{'image': 'own:1', 'runArgs': ['--cap-drop=ALL']}");
     assert_has(file_of(only_setup(), "/etc/scan/devcontainer.json"), "containerUser");
+}
+
+Test(setups, a_container_that_ran_as_a_stranger_to_the_files_was_not_tested_whole)
+{
+    struct profile profile = {.scanned = &(struct scanned){0}};
+    struct measurements measured = {.uid = {true, 1001}};
+    cr_assert_eq(measurements_left_out(test_arena(), &profile, &measured).count, 0);
+    APPEND(test_arena(), profile.runtime, "dockerd");
+    EACH (uid, parse("[0, 1000, 501, 1001, 65534]")) {
+        measured.uid.value = json_integer_value(uid);
+        cr_expect_eq(measurements_left_out(test_arena(), &profile, &measured).count, uid_at > 1);
+    }
 }
 
 Test(setups, an_image_comes_from_the_engine_that_has_it)
