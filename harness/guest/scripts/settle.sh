@@ -1,9 +1,11 @@
 #!/bin/sh
 # Runs last before the save. Pages of zeros take no room in a saved state, so free memory is wiped.
+# It has to be written to: this kernel does not clear a page that is merely allocated.
 set -eu
-free_kib=$(awk '$1 == "MemFree:" { print $2 }' /proc/meminfo)
+free_mib=$(awk '$1 == "MemFree:" { print int($2 / 1024) }' /proc/meminfo)
 mkdir /run/sandsieve/zeros
-mount -t tmpfs -o size=100% zeros /run/sandsieve/zeros
-fallocate --length "$((free_kib > 40000 ? free_kib - 40000 : 4))KiB" /run/sandsieve/zeros/fill
+mount -t tmpfs -o size=100%,huge=always zeros /run/sandsieve/zeros
+dd if=/dev/zero of=/run/sandsieve/zeros/fill bs=2M count=$((free_mib > 40 ? (free_mib - 40) / 2 : 0)) \
+    status=none
 umount /run/sandsieve/zeros
 rmdir /run/sandsieve/zeros
