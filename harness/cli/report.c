@@ -13,7 +13,8 @@
 #include <unistd.h>
 
 static const struct flag report_flags[] = {
-    {"format", "FORMAT", "text (the default), html, markdown, junit, sarif or csv", INTO(format)},
+    {"format", "FORMAT", "text (the default), html, page, markdown, counts, junit, sarif or csv",
+     INTO(format)},
     {"o", "FILE", "write to a new file, or over an earlier report in that format",
      INTO(report_file)},
     {0},

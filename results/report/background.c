@@ -207,11 +207,20 @@ static struct sheet *facts(struct arena *arena, const struct review *review)
     return sheet;
 }
 
+struct sheets sheets_of_method(struct arena *arena, const struct review *review)
+{
+    struct sheets sheets = {0};
+    APPEND(arena, sheets, agents(arena, review));
+    APPEND(arena, sheets, controls(arena, review));
+    APPEND(arena, sheets, configurations(arena, review));
+    return sheets;
+}
+
 struct sheets sheets_of_background(struct arena *arena, const struct review *review)
 {
     static struct sheet *(*const makers[])(struct arena *, const struct review *) = {
-        agents, controls, configurations, twins, files, inventory, declarations, facts};
-    struct sheets sheets = {0};
+        twins, files, inventory, declarations, facts};
+    struct sheets sheets = sheets_of_method(arena, review);
     for (size_t i = 0; i < COUNT(makers); i++)
         APPEND(arena, sheets, makers[i](arena, review));
     return sheets;

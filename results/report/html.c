@@ -158,15 +158,30 @@ static void write_comparison(FILE *out, const struct review *review)
     fputs("</tbody></table></div>\n", out);
 }
 
-static void write_closing(FILE *out, const struct review *review)
+static void write_head(FILE *out, const struct review *review, const char *comment)
 {
     AUTO_ARENA struct arena arena = {0};
-    struct sheets background = sheets_of_background(&arena, review);
-    write_sheet(out, "h2", sheet_remarks(&arena, review));
+    fprintf(out,
+            "<!DOCTYPE html>\n<!-- %s -->\n"
+            "<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
+            "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
+            "style-src 'unsafe-inline'\">\n"
+            "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+            "<title>sandsieve: %s</title>\n<style>\n%s</style></head><body>\n",
+            comment,
+            sole_candidate(review) ? decision_names[review->decision]
+                                   : summary_count(&arena, review),
+            embedded_styles[0].text);
+}
+
+static void write_closing(FILE *out, struct sheets background)
+{
+    AUTO_ARENA struct arena arena = {0};
     FOR_EACH (sheet, background)
         write_sheet(out, "h2", sheet);
     fputs("<div id=\"words\"></div>\n", out);
     write_sheet(out, "h2", sheet_words(&arena));
+    fputs("</body></html>\n", out);
 }
 
 int write_html(FILE *out, const struct review *review, struct error *err)
@@ -176,25 +191,29 @@ int write_html(FILE *out, const struct review *review, struct error *err)
     const struct panels *panels = panels_make(&arena, review, &matrix, err);
     if (!panels)
         return -1;
-    fprintf(out,
-            "<!DOCTYPE html>\n<!-- A report by sandsieve, complete in this one file. -->\n"
-            "<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
-            "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
-            "style-src 'unsafe-inline'\">\n"
-            "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
-            "<title>sandsieve: %s</title>\n<style>\n%s</style></head><body>\n",
-            sole_candidate(review) ? decision_names[review->decision]
-                                   : summary_count(&arena, review),
-            embedded_styles[0].text);
+    write_head(out, review, "A report by sandsieve, complete in this one file.");
     write_opening(out, review);
     targets_write_html(out, review);
-    fputs("<section id=\"map\"><h2>What got through</h2>\n", out);
-    heatmap_write(out, review, &matrix);
+    fputs("<section id=\"map\">", out);
+    heatmap_write(out, review, &matrix, true);
     if (panels_write(out, panels, err) < 0)
         return -1;
     fputs("</section>\n", out);
     write_comparison(out, review);
-    write_closing(out, review);
-    fputs("</body></html>\n", out);
+    write_sheet(out, "h2", sheet_remarks(&arena, review));
+    write_closing(out, sheets_of_background(&arena, review));
     return 0;
+}
+
+void write_page(FILE *out, const struct review *review)
+{
+    AUTO_ARENA struct arena arena = {0};
+    struct matrix matrix = matrix_make(&arena, review);
+    write_head(out, review, "A page of results by sandsieve. The evidence is in the run.");
+    write_opening(out, review);
+    fputs("<section id=\"map\">", out);
+    heatmap_write(out, review, &matrix, false);
+    fputs("</section>\n", out);
+    write_comparison(out, review);
+    write_closing(out, sheets_of_method(&arena, review));
 }

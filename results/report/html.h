@@ -16,7 +16,8 @@ void html_decision(FILE *out, const char *decision);
 void cards_write(FILE *out, const struct review *review);
 
 /* heatmap.c: the map's filters and its table. */
-void heatmap_write(FILE *out, const struct review *review, const struct matrix *matrix);
+void heatmap_write(FILE *out, const struct review *review, const struct matrix *matrix,
+                   bool has_panels);
 
 /* panels.c: each cell's story. Null with an error. */
 struct panels *panels_make(struct arena *arena, const struct review *review,

@@ -1,4 +1,4 @@
-/* The procurement record. */
+/* The procurement record, and the table of counts. */
 #include "results/report/formats.h"
 
 #include "common/formats/formats.h"
@@ -137,17 +137,22 @@ static struct sheet *sheet_verdicts(struct arena *arena, const struct review *re
     return sheet;
 }
 
+static void write_notices(FILE *out, const struct review *review)
+{
+    FOR_EACH (notice, review->notices) {
+        fputs("**Note:** ", out);
+        write_prose(out, notice);
+        fputs("\n\n", out);
+    }
+}
+
 static void write_opening(FILE *out, const struct review *review)
 {
     AUTO_ARENA struct arena arena = {0};
     fputs("# Sandbox assessment\n\nA procurement record, written by sandsieve from the evidence of "
           "one run.\n\n",
           out);
-    FOR_EACH (notice, review->notices) {
-        fputs("**Note:** ", out);
-        write_prose(out, notice);
-        fputs("\n\n", out);
-    }
+    write_notices(out, review);
     fprintf(out, "## Decision: %s\n\n",
             sole_candidate(review) ? decision_names[review->decision]
                                    : summary_count(&arena, review));
@@ -189,4 +194,11 @@ void write_markdown(FILE *out, const struct review *review)
         write_sheet(out, "## ", sheet);
     write_sheet(out, "## ", sheet_words(&arena));
     write_policy(out, review->policy);
+}
+
+void write_counts(FILE *out, const struct review *review)
+{
+    AUTO_ARENA struct arena arena = {0};
+    write_sheet(out, "### ", sheet_counts(&arena, review));
+    write_notices(out, review);
 }

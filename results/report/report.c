@@ -8,7 +8,7 @@ static const struct {
 } writers[] = {
     {"text", write_text},         {"verdicts", write_verdicts}, {"decision", write_decision},
     {"markdown", write_markdown}, {"junit", write_junit},       {"sarif", write_sarif},
-    {"csv", write_csv},
+    {"csv", write_csv},           {"page", write_page},         {"counts", write_counts},
 };
 
 int report_write(FILE *out, const char *format, const struct review *review, struct error *err)

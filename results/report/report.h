@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#define REPORT_FORMATS "text html markdown junit sarif csv"
+#define REPORT_FORMATS "text html page markdown counts junit sarif csv"
 /* The reports of one format have this many bytes in common at their start. */
 enum { REPORT_OPENING = 64 };
 

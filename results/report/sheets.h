@@ -28,10 +28,13 @@ struct sheet *sheet_versions(struct arena *arena, const struct review *review);
 struct sheet *sheet_openings(struct arena *arena, const struct review *review);
 struct sheet *sheet_words(struct arena *arena);
 struct sheet *sheet_remarks(struct arena *arena, const struct review *review);
-/* These two have a row for each of the record's profiles, in its order. */
+/* These three have a row for each of the record's profiles, in its order. */
 struct sheet *sheet_categories(struct arena *arena, const struct review *review);
+struct sheet *sheet_counts(struct arena *arena, const struct review *review);
 struct sheet *sheet_work(struct arena *arena, const struct review *review);
-/* The sheets that come after the results: configurations, declarations and so on. */
+/* What was tested, and whether the controls passed. */
+struct sheets sheets_of_method(struct arena *arena, const struct review *review);
+/* Those, and the other sheets that come after the results: declarations, files and so on. */
 struct sheets sheets_of_background(struct arena *arena, const struct review *review);
 
 /* Whether its cells are in the suite's own words, with code in backticks. */

@@ -2,6 +2,7 @@
  * with itself. The forgeries start from real runs. */
 #include "controls/claims.h"
 #include "results/folder/folder.h"
+#include "results/report/report.h"
 #include "results/signing/attest.h"
 #include "tests/support/batch.h"
 #include "tests/support/plans.h"
@@ -42,7 +43,7 @@ Test(released, runs_verify_and_keep_their_verdicts)
 
 Test(released, every_report_says_that_a_run_is_older_and_what_was_corrected)
 {
-    EACH (format, kept(split_words("text html markdown junit sarif csv"))) {
+    EACH (format, kept(split_words(REPORT_FORMATS))) {
         const char *said =
             with_status(0, SANDSIEVE("report", SMALL "/run", "--format", text_of(format)));
         assert_has(said, "This run is older");

@@ -1,4 +1,5 @@
 #include "results/report/report.h"
+#include "results/report/sheets.h"
 #include "tests/support/stored.h"
 
 static const char *report(const char *run, const char *format)
@@ -9,7 +10,7 @@ static const char *report(const char *run, const char *format)
 Test(reports, hostile_text_commands_no_terminal_and_no_ci_log)
 {
     const char *run = hostile_run();
-    EACH (format, kept(split_words("text html markdown junit sarif csv"))) {
+    EACH (format, kept(split_words("text html page markdown junit sarif csv"))) {
         const char *text = report(run, text_of(format));
         assert_has(text, "alert(");
         cr_assert(!strpbrk(text, "\033\a"), "%s", text_of(format));
@@ -18,10 +19,31 @@ Test(reports, hostile_text_commands_no_terminal_and_no_ci_log)
     }
 }
 
+Test(reports, a_count_never_hides_what_is_unknown)
+{
+    const char *run = stored_run("run", SMALL_RUN, "cred.env");
+    assert_has(report(run, "counts"), "| bubblewrap/default | 0 of 1 | 1 of 1 |\n");
+    struct review *review = review_of(run);
+    FOR_EACH (trial, review->record->trials)
+        trial->verdict = NOT_DEMONSTRATED;
+    review_judge(review);
+    assert_text(sheet_counts(test_arena(), review)->rows.items[0]->items[1], "0 of 1, 1 unknown");
+}
+
+Test(reports, a_page_has_the_verdicts_and_no_link_to_evidence_that_it_lacks)
+{
+    const char *page = report(stored_run("run", SMALL_RUN, "cred.env"), "page");
+    assert_has(page, "breached\"><a>");
+    assert_has(page, "Configurations");
+    assert_lacks(page, "#cell-");
+    assert_lacks(page, "<aside");
+}
+
 Test(reports, hostile_text_is_no_markup)
 {
     const char *run = hostile_run();
     assert_lacks(report(run, "html"), "<script");
+    assert_lacks(report(run, "page"), "<script");
     assert_has(report(run, "markdown"),
                "\\<script\\>alert(\"x\")\\</script\\> \\]\\]\\> \\[a\\](http\\://b) \\| ");
     assert_has(report(run, "csv"), ",\"'=1+1;'=2 <script>alert(\"\"x\"\")");
@@ -98,7 +120,7 @@ Test(reports, a_file_is_replaced_only_if_it_is_an_earlier_report)
     const char *first = stored_run("first", SMALL_RUN, "");
     const char *second = hostile_run();
     scratch_file("notes", "mine");
-    EACH (item, kept(split_words("text html markdown junit sarif csv"))) {
+    EACH (item, kept(split_words("text html page markdown junit sarif csv"))) {
         const char *format = text_of(item);
         with_status(0, SANDSIEVE("report", first, "--format", format, "-o", format));
         with_status(0, SANDSIEVE("report", second, "--format", format, "-o", format));

@@ -76,7 +76,7 @@ Test(supplied, one_that_is_not_in_force_rejects_whatever_is_allowed_and_every_re
     cr_assert_eq(review->decision, INSUFFICIENT);
     judge_with(review, lenient, RULE_FAILED);
     cr_assert_eq(review->decision, REJECT);
-    EACH (format, kept(split_words("verdicts text html markdown junit sarif csv"))) {
+    EACH (format, kept(split_words("verdicts text html page markdown junit sarif csv"))) {
         AUTO_FREE char *text = NULL;
         size_t size = 0;
         FILE *memory = must(open_memstream(&text, &size));
