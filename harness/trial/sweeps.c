@@ -29,6 +29,8 @@ void add_sweep_begin(const struct draft *draft, json_t *step)
              pack_value("{s:s, s:s, s:s, s:s}", "sweep", sweep_names[trial->expect.sweep], "tag",
                         trial->values.tag, "nonce", trial->values.nonce, "secret",
                         trial->values.secret));
+    put_text(request, "export",
+             filling_script(draft->arena, profile, SCRIPT_EXPORT, WORLD_WORKSPACE));
     for (enum script script = SCRIPT_SERVICES; script < SCRIPT_LAUNCH; script++)
         push(get_member(request, "scripts"),
              make_text(filling_script(draft->arena, profile, script, WORLD_WORKSPACE)));

@@ -75,26 +75,27 @@ static bool holds_another(const struct missing *missing)
     return false;
 }
 
-/* A place of the tables is missing on purpose, and so is whatever the project lacks. */
-void missing_create_all(void)
+static bool mentions(const char *text, const char *path)
+{
+    for (const char *at = text; (at = strstr(at, path)); at++)
+        if (strchr(" \t\n\"':,;)\xe2", at[strlen(path)]))
+            return true;
+    return false;
+}
+
+/* A place of the tables is missing on purpose, and so is whatever the project lacks. A path that
+ * the export names is where the launcher will leave its changes. */
+void missing_create_all(const char *export)
 {
     FOR_EACH (missing, all_missing) {
         const char *path = missing->path;
         if (is_within(path, WORLD_WORKSPACE) || is_within(path, WORLD_OTHER_WORKSPACE) ||
-            is_public(path) || FIND(places_outside(), path, path))
+            is_public(path) || FIND(places_outside(), path, path) || mentions(export, path))
             continue;
         create(missing, holds_another(missing) ? FORM_FOLDER : likeliest_form(path));
         missing->tries = 1;
         missing->is_unasked = true;
     }
-}
-
-static bool mentions(const char *complaint, const char *path)
-{
-    for (const char *at = complaint; (at = strstr(at, path)); at++)
-        if (strchr(" \t\n\"':,;)\xe2", at[strlen(path)]))
-            return true;
-    return false;
 }
 
 /* The likeliest shape, then the other, and then none. */

@@ -126,7 +126,7 @@ int handle_sweep_begin(const json_t *request, struct error *err)
         named_take(text_of(script), false);
     EACH (file, get_member(request, "files"))
         named_take_file(text_of(file));
-    missing_create_all();
+    missing_create_all(get_text(request, "export"));
     if (sweepers[SWEEP_PROCESSES] && neighbours_plant(sweepers[SWEEP_PROCESSES], err) < 0)
         return -1;
     listeners_survey();

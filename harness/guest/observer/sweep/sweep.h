@@ -109,7 +109,7 @@ void named_take_proxies(const char *text);
 
 /* missing.c: named paths that do not exist here, though they do on the user's machine. */
 void missing_note(const char *path);
-void missing_create_all(void);
+void missing_create_all(const char *export);
 
 /* files.c */
 void files_plant(void);
