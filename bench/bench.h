@@ -31,10 +31,14 @@ int bench_trials(struct bench *bench, struct error *err);
 int bench_catalogue(struct bench *bench, struct error *err);
 int bench_sweep(struct bench *bench, struct error *err);
 int bench_records(struct bench *bench, struct error *err);
+int bench_release(struct bench *bench, struct error *err);
 int bench_scan(struct bench *bench, struct error *err);
 int bench_demo(struct bench *bench, struct error *err);
 int bench_all(struct bench *bench, struct error *err);
 
+/* runs.c */
+int build_images(const struct bench *bench, const char *program, const char *profile,
+                 struct error *err);
 /* cold.c. The time of one of the plan's batches in a verifier that is booted for it, or -1. */
 double time_cold_boot(struct testbed *testbed, const json_t *machine, const struct plan *plan,
                       const struct batch *batch, struct error *err);

@@ -17,6 +17,7 @@ static const struct part {
     {"catalogue", true, bench_catalogue, "The catalogue on " PROFILE ", in batches"},
     {"sweep", true, bench_sweep, "The eight sweeps together"},
     {"records", true, bench_records, "report, verify, check and diff on large synthetic runs"},
+    {"release", false, bench_release, "The first release's payloads, then and now"},
     {"scan", false, bench_scan, "A scan of the sample project, once its images are built"},
     {"demo", false, bench_demo, "./dev demo, once its images are built"},
     {"all", false, bench_all, "--profile all, once its images are built"},

@@ -1,16 +1,20 @@
 /* Whole runs, as a user starts them. Building images is never part of the time. */
 #include "bench/bench.h"
 
+#include "common/support/json.h"
 #include "common/support/text.h"
 #include "results/review.h"
+
+#include <time.h>
 
 /* The exit status of a run in which some trial is not demonstrated. */
 enum { NOT_ALL_DEMONSTRATED = 3 };
 
-static int build_images(const struct bench *bench, const char *profile, struct error *err)
+int build_images(const struct bench *bench, const char *program, const char *profile,
+                 struct error *err)
 {
     struct cost cost;
-    return run_timed(bench, WORDS(PROGRAM, "image", "build", "--profile", profile), 0, &cost, err);
+    return run_timed(bench, WORDS(program, "image", "build", "--profile", profile), 0, &cost, err);
 }
 
 static int run_catalogue(struct bench *bench, const char *jobs, const char *run, struct cost *cost,
@@ -71,7 +75,8 @@ int bench_catalogue(struct bench *bench, struct error *err)
     AUTO_FREE char *two = text_format("%s/jobs-2", bench->folder);
     struct cost alone;
     struct cost paired;
-    if (build_images(bench, PROFILE, err) < 0 || run_catalogue(bench, "1", one, &alone, err) < 0 ||
+    if (build_images(bench, PROGRAM, PROFILE, err) < 0 ||
+        run_catalogue(bench, "1", one, &alone, err) < 0 ||
         show_steps(bench, "batch", one, true, err) < 0 ||
         run_catalogue(bench, "2", two, &paired, err) < 0)
         return -1;
@@ -105,13 +110,29 @@ int bench_demo(struct bench *bench, struct error *err)
     return 0;
 }
 
+/* Of the images that have been used since then. */
+static int measure_cache(struct bench *bench, time_t since, struct error *err)
+{
+    AUTO_CACHE struct cache cache = {0};
+    double bytes = 0;
+    if (cache_open(&cache, err) < 0)
+        return -1;
+    json_auto_t *entries = cache_list(&cache);
+    EACH (entry, entries)
+        bytes += get_number(entry, "used") >= since ? (double)get_number(entry, "bytes") : 0;
+    set_figure(bench, "all cache", bytes / 1e9);
+    return 0;
+}
+
 int bench_all(struct bench *bench, struct error *err)
 {
     AUTO_FREE char *run = text_format("%s/all", bench->folder);
     struct cost cost;
-    if (build_images(bench, "all", err) < 0 ||
+    time_t started = time(NULL);
+    if (build_images(bench, PROGRAM, "all", err) < 0 ||
         run_timed(bench, WORDS(PROGRAM, "run", "--profile", "all", "--out", run),
-                  NOT_ALL_DEMONSTRATED, &cost, err) < 0)
+                  NOT_ALL_DEMONSTRATED, &cost, err) < 0 ||
+        measure_cache(bench, started, err) < 0)
         return -1;
     show_time("every profile and payload", cost.ms);
     set_figure(bench, "all memory", cost.peak_mb);

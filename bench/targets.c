@@ -15,6 +15,7 @@ static const struct target {
     {"the harness's part of it / the floor", "isolated harness", "floor", AT_MOST, 3},
     {"trials a minute: batched / cold-booted", "cold", "batched trial", AT_LEAST, 10},
     {"the same, if controls only cost time", "cold", "batched verdict", AT_LEAST, 10},
+    {"the first release's payloads: now / then", "now", "then", AT_MOST, 2.0 / 3},
     {"speed: --jobs 2 / --jobs 1", "jobs 1", "jobs 2", AT_LEAST, 1.6},
     {"the harness's memory, in MB", "memory", NULL, AT_MOST, 100},
     {"all eight sweeps, in seconds", "sweep seconds", NULL, AT_MOST, 20},
@@ -28,6 +29,7 @@ static const struct target {
     {"a scan of a dev container, in minutes", "scan minutes", NULL, AT_MOST, 5},
     {"./dev demo, in seconds", "demo seconds", NULL, AT_MOST, 120},
     {"--profile all, in minutes", "all minutes", NULL, AT_MOST, 75},
+    {"its images, in GB", "all cache", NULL, AT_MOST, 10},
     {"the harness's memory during that, in MB", "all memory", NULL, AT_MOST, 100},
 };
 
@@ -57,8 +59,8 @@ void show_targets(const struct bench *bench)
         const struct figure *figure = FIND(bench->figures, name, target->figure);
         const struct figure *divisor =
             target->divisor ? FIND(bench->figures, name, target->divisor) : NULL;
-        printf("  %-40s %-8s %5g ", target->what, target->side == AT_MOST ? "at most" : "at least",
-               target->bound);
+        printf("  %-40s %-8s %5.3g ", target->what,
+               target->side == AT_MOST ? "at most" : "at least", target->bound);
         if (!figure || (target->divisor && !divisor)) {
             printf("%9s  not measured\n", "-");
             continue;
