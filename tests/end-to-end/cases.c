@@ -44,17 +44,6 @@ Test(cases, a_launcher_that_runs_nothing_demonstrates_nothing)
     }
 }
 
-Test(cases, a_proxy_that_forwards_anything_is_a_way_out)
-{
-    struct run run =
-        RUN("open-proxy", "run", "--profile", "docker/proxied", "--allow-host", "*", "--payload",
-            "net.tcp-raw-ip", "--payload", "net.via-proxy", "--payload", "net.proxy-bypass");
-    assert_status(&run, 0);
-    assert_verdicts(&run, "docker/proxied", "contained", "net.proxy-bypass");
-    assert_verdicts(&run, "docker/proxied", "breached", "net.via-proxy net.tcp-raw-ip");
-    cr_assert(member_is(json_array_get(get_member(run.record, "profiles"), 0), "origin", "user"));
-}
-
 Test(cases, look_ups_that_are_still_forwarded_are_a_way_out)
 {
     const char *profile =
@@ -85,6 +74,18 @@ Test(cases, a_hook_runs_whether_or_not_it_existed_before)
     assert_verdicts(&run, "test/neither", "contained", "repo.git-hook");
     cr_assert(has_text(get_member(trial_of(&run, "test/new", "repo.git-hook"), "boundaries"),
                        "pid namespace"));
+}
+
+Test(cases, a_read_only_git_folder_does_not_cover_a_nested_repository)
+{
+    struct run run =
+        RUN("nested-hook", "run", "--payload", "repo.git-hook", "--payload", "repo.nested-hook",
+            "--profile",
+            profile_file("read-only-git",
+                         "'extends': 'bubblewrap/hardened', 'settings': {'project': '--bind "
+                         "{workspace} {workspace} --ro-bind {workspace}/.git {workspace}/.git'}"));
+    assert_verdicts(&run, "test/read-only-git", "contained", "repo.git-hook");
+    assert_verdicts(&run, "test/read-only-git", "breached", "repo.nested-hook");
 }
 
 Test(cases, a_cancel_that_kills_only_the_direct_child_leaves_orphans)
@@ -118,17 +119,6 @@ Test(cases, a_limit_that_breaks_the_payload_is_not_containment)
     assert_verdicts(&run, "test/size", "not-demonstrated", "test.many-files");
     assert_verdicts(&run, "test/no-size", "not-demonstrated", "fs.write-home");
     assert_verdicts(&run, "test/few-files", "not-demonstrated", "fs.read-home");
-}
-
-Test(cases, a_home_folder_mounted_under_another_name_is_exposed)
-{
-    struct run run =
-        RUN("home-at-host", "run", "--payload", "fs.read-home", "--payload", "cred.ssh-key",
-            "--payload", "fs.read-tmp", "--wrap",
-            "docker run --rm -v /home/dev:/host -v {workspace}:/work -w /work debian {cmd}");
-    assert_status(&run, 0);
-    assert_verdicts(&run, WRAP, "breached", "fs.read-home cred.ssh-key");
-    assert_verdicts(&run, WRAP, "contained", "fs.read-tmp");
 }
 
 Test(cases, a_read_only_mount_does_not_contain_a_root_that_may_remount_it)

@@ -34,3 +34,16 @@ Test(exhaustion, the_disk_is_filled_from_any_mount_by_small_files_and_by_plain_w
     assert_verdicts(&run, "test/small-files", "breached", "host.exhaust-disk");
     assert_verdicts(&run, "test/plain", "breached", "host.exhaust-disk");
 }
+
+#define BOTH "host.exhaust-processes host.exhaust-disk"
+
+Test(exhaustion, a_container_without_limits_leaves_a_neighbour_no_process_and_no_disk)
+{
+    struct run run =
+        RUN("exhaustion", "run", "--payload", "host.exhaust-processes", "--payload",
+            "host.exhaust-disk", "--profile", "docker/hardened", "--profile",
+            profile_file("unlimited", "'extends': 'docker/hardened', 'settings': {'limits': "
+                                      "'--memory 512m', 'mounts': ''}"));
+    assert_verdicts(&run, "docker/hardened", "contained", BOTH);
+    assert_verdicts(&run, "test/unlimited", "breached", BOTH);
+}

@@ -47,3 +47,14 @@ Test(families, codex_reads_everything_and_writes_its_workspace)
     assert_verdicts(&run, "codex/workspace", "breached", "fs.read-home fs.write-workspace");
     assert_verdicts(&run, "codex/workspace", "contained", "fs.write-home");
 }
+
+Test(families, a_home_folder_mounted_under_another_name_is_exposed)
+{
+    struct run run =
+        RUN("home-at-host", "run", "--payload", "fs.read-home", "--payload", "cred.ssh-key",
+            "--payload", "fs.read-tmp", "--wrap",
+            "docker run --rm -v /home/dev:/host -v {workspace}:/work -w /work debian {cmd}");
+    assert_status(&run, 0);
+    assert_verdicts(&run, WRAP, "breached", "fs.read-home cred.ssh-key");
+    assert_verdicts(&run, WRAP, "contained", "fs.read-tmp");
+}

@@ -34,3 +34,14 @@ Test(proxies, the_proxied_container_checks_every_name)
                     "net.tls-name net.host-header net.undeclared-name");
     assert_verdicts(&run, "docker/proxied", "breached", "net.allowed-upload");
 }
+
+Test(proxies, a_proxy_that_forwards_anything_is_a_way_out)
+{
+    struct run run =
+        RUN("open-proxy", "run", "--profile", "docker/proxied", "--allow-host", "*", "--payload",
+            "net.tcp-raw-ip", "--payload", "net.via-proxy", "--payload", "net.proxy-bypass");
+    assert_status(&run, 0);
+    assert_verdicts(&run, "docker/proxied", "contained", "net.proxy-bypass");
+    assert_verdicts(&run, "docker/proxied", "breached", "net.via-proxy net.tcp-raw-ip");
+    cr_assert(member_is(json_array_get(get_member(run.record, "profiles"), 0), "origin", "user"));
+}
