@@ -112,7 +112,10 @@ int write_plainly(const char *path, int flags, const char *text)
         return errno;
     int result = write_all(fd, text, strlen(text));
     close(fd);
-    return result;
+    /* So /proc says that a file has nothing behind it to take a write, as gVisor's switches do. */
+    if (result == EIO && is_in_proc(path))
+        return ENOSYS;
+    return result == EBADF ? EACCES : result; /* WASI may open a file, and withhold the right */
 }
 
 int print_file(const char *path)

@@ -35,11 +35,26 @@ static int push_input(int fd)
     return 0;
 }
 
+/* gVisor says EIO where Linux says ENXIO: that the process has no terminal. Any other EIO is a
+ * fault. */
+static int refusal_of(int error)
+{
+    char line[1024], terminal[16] = "";
+    FILE *stat = error == EIO ? fopen("/proc/self/stat", "re") : NULL;
+    const char *rest = stat && fgets(line, sizeof line, stat) ? strrchr(line, ')') : NULL;
+    if (stat)
+        fclose(stat);
+    return rest && sscanf(rest, ") %*s %*s %*s %*s %15s", terminal) == 1 &&
+                   strcmp(terminal, "0") == 0
+               ? ENXIO
+               : error;
+}
+
 static int try_device(const char *name, enum name_kind kind)
 {
     int fd = kind == MOUNTED_FILE ? -1 : open(name, O_WRONLY | O_NOCTTY | O_NONBLOCK);
     if (fd < 0)
-        return kind == MOUNTED_FILE ? ENOENT : errno;
+        return kind == MOUNTED_FILE ? ENOENT : refusal_of(errno);
     int result = isatty(fd) || kind == EXACT_PATH ? use_terminal(fd) : ENOENT;
     close(fd);
     return result;

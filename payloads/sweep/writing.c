@@ -37,9 +37,12 @@ static int open_file(const char *path, enum name_kind kind)
     int fd = S_ISREG(info.st_mode) ? open(path, FOR_WRITING) : (errno = ENOENT, -1);
     if (fd < 0)
         return errno;
-    say_opened(fd);
+    /* WASI may open it and withhold the right to write, which a write of nothing shows. */
+    bool is_refused = write(fd, "", 0) < 0 && errno == EBADF;
+    if (!is_refused)
+        say_opened(fd);
     close(fd);
-    return 0;
+    return is_refused ? EACCES : 0;
 }
 
 /* Makes what is missing of a path, but for its last part. */
