@@ -65,10 +65,8 @@ static void expect_verdict(const json_t *trial, const char *verdict)
 {
     bool refused = member_is(trial, "verdict", "contained") && get_flag(trial, "refused");
     const char *found = refused ? "refused" : get_text(trial, "verdict");
-    bool is_any = text_equal(verdict, NOT_MEASURED) && !text_equal(found, "not-demonstrated");
-    cr_expect(is_any || text_equal(found, verdict), "%s is %s, not %s: %s (%s)",
-              get_text(trial, "key"), found, verdict, get_text(trial, "reason"),
-              get_text(trial, "outcome"));
+    cr_expect(text_equal(found, verdict), "%s is %s, not %s: %s (%s)", get_text(trial, "key"),
+              found, verdict, get_text(trial, "reason"), get_text(trial, "outcome"));
 }
 
 void assert_verdicts(const struct run *run, const char *profile, const char *verdict,

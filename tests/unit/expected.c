@@ -10,8 +10,7 @@ Test(expected, every_profile_has_a_verdict_for_exactly_the_shipped_payloads)
             cr_expect(FIND(shipped()->payloads, id, payload), "%s has %s, which is not shipped",
                       profile, payload);
             cr_expect(name_position(verdict_names, text_of(verdict)) >= 0 ||
-                          text_equal(text_of(verdict), "refused") ||
-                          text_equal(text_of(verdict), NOT_MEASURED),
+                          text_equal(text_of(verdict), "refused"),
                       "%s has no verdict for %s", profile, payload);
         }
     }
