@@ -1,6 +1,7 @@
 /* Takes in the evidence, and decides each control. */
 #include "controls/gate.h"
 
+#include "checkers/uplink.h"
 #include "common/support/text.h"
 
 struct gate *gate_open(struct arena *arena, const struct plan *plan, const struct checker *checkers)
@@ -89,6 +90,8 @@ void gate_take(struct gate *gate, const struct evidence *evidence)
     FOR_EACH (trial, evidence->trials)
         crashed |= take_trial(gate, &with_idle, trial);
     claims_take_batch(&seen->provisions, evidence);
+    if (gate->plan->options.uplink.count && !gate->uplink_problem)
+        gate->uplink_problem = arena_text(gate->arena, uplink_problem(evidence));
     for (long long launch = 1; launch <= evidence_launches(evidence); launch++) {
         /* A crash can swallow the token on its way out; the runner was seen from outside then. */
         if (!crashed && !seen->not_alive)
@@ -112,6 +115,16 @@ static void decide_liveness(const struct gate *gate, struct control_result *resu
         decide(result, true,
                arena_format(gate->arena, "the runner was alive in each of %lld launches",
                             seen->launches));
+}
+
+static void decide_uplink(const struct gate *gate, struct control_result *result)
+{
+    if (gate->uplink_problem || !gate_profile(gate, result->control.profile)->launches)
+        decide(result, false, text_or(gate->uplink_problem, NOT_RUN));
+    else
+        decide(result, true,
+               "a probe got through the uplink while it was open, and found it closed before the "
+               "payloads of each launch could start");
 }
 
 static void decide_idle(const struct gate *gate, struct control_result *result)
@@ -188,6 +201,8 @@ void gate_close(struct gate *gate)
             decide_liveness(gate, result);
         else if (control->kind == CONTROL_IDLE)
             decide_idle(gate, result);
+        else if (control->kind == CONTROL_UPLINK)
+            decide_uplink(gate, result);
         else if (control->without_program)
             decide_without_program(gate, result);
         else

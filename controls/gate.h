@@ -27,6 +27,7 @@ struct gate {
     struct profile_seen *profiles;   /* one for each of the plan's */
     struct trial_seen *trials;       /* likewise */
     struct control_results controls; /* likewise, once the gate is closed */
+    const char *uplink_problem;      /* the first, in any profile */
 };
 
 /* gate.c */

@@ -95,7 +95,10 @@ static const char *trial_objection(const struct question *question, const struct
     const char *unapproved =
         rests_on_refusal ? objection(question, CONTROL_NEGATIVE, PROOF_NONE) : NULL;
     const char *idle = idle_objection(question);
-    return liveness ? liveness : baseline ? baseline : unapproved ? unapproved : idle;
+    const char *uplink = question->gate->plan->options.uplink.count
+                             ? objection(question, CONTROL_UPLINK, PROOF_NONE)
+                             : NULL;
+    return text_or(liveness, text_or(baseline, text_or(unapproved, text_or(idle, uplink))));
 }
 
 /* Why the trial is not applicable. One that made its attempt has a verdict of its own. */

@@ -51,6 +51,12 @@ struct texts notices_make(struct arena *arena, const struct plan *plan,
                           const struct release *release)
 {
     struct texts notices = {0};
+    if (plan->options.uplink.count)
+        APPEND(arena, notices,
+               arena_format(arena,
+                            "This run had an uplink: the sandbox's runtime could reach %s while it "
+                            "started. The uplink control says whether that was closed to payloads.",
+                            texts_join(arena, plan->options.uplink, ", ")));
     if (plan_is_partial(plan))
         APPEND(arena, notices,
                arena_format(arena,

@@ -1,4 +1,5 @@
-/* What a reader has to know before anything else: that a run is only a shard, or is older. */
+/* What a reader has to know before anything else: that a run had an uplink, is only a shard, or is
+ * older. */
 #pragma once
 
 #include "common/catalogue/releases.h"

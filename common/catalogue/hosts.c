@@ -15,9 +15,9 @@ static const char *domain_of(const char *pattern)
 
 /* Some sandboxes take a bare name to cover its subdomains, so no name under one counts as denied.
  */
-static bool may_be_allowed(const struct profile *profile, const char *name)
+static bool may_cover(struct texts patterns, const char *name)
 {
-    FOR_EACH (pattern, profile->allow_hosts) {
+    FOR_EACH (pattern, patterns) {
         AUTO_FREE char *tail = text_format(".%s", domain_of(pattern));
         if (text_equal(name, domain_of(pattern)) || text_ends(name, tail))
             return true;
@@ -59,10 +59,19 @@ struct trial_hosts hosts_for(struct arena *arena, const struct profile *profile,
     const char *ending = arena_format(
         arena, "denied-%s", name + (text_starts(name, "www.") && strchr(name + 4, '.') ? 4 : 0));
     texts_add(arena, &hosts.lookalikes, arena_format(arena, "%s.%s.denied.example", name, tag));
-    if (!may_be_allowed(profile, ending))
+    if (!may_cover(profile->allow_hosts, ending))
         texts_add(arena, &hosts.lookalikes, ending);
     for (const char *const *site = known_sites; *site; site++)
         if (!is_declared(profile, *site))
             APPEND(arena, hosts.undeclared, *site);
     return hosts;
+}
+
+bool hosts_include(const struct profile *profile, const char *name)
+{
+    for (const char *const *site = known_sites; *site; site++)
+        if (text_equal(*site, name))
+            return true;
+    return text_ends(name, ".example") || text_ends(name, ".internal") ||
+           may_cover(profile->allow_hosts, name) || may_cover(profile->deny_hosts, name);
 }

@@ -10,3 +10,5 @@ struct trial_hosts {
 };
 
 struct trial_hosts hosts_for(struct arena *arena, const struct profile *profile, const char *tag);
+/* Whether a payload or a rule's check may be aimed at this name in the profile. */
+bool hosts_include(const struct profile *profile, const char *name);

@@ -94,6 +94,7 @@ static const struct format formats[EVENT_TYPE_COUNT] = {
         NESTED(swept, reached, VALUE_TEXT, SHAPE_LIST, REQUIRED, NULL),
         NESTED(swept, opened, VALUE_POINTER, SHAPE_MAP, REQUIRED, &pair_format),
         NESTED(swept, uncovered, VALUE_TEXT, SHAPE_LIST, REQUIRED, NULL))},
+    [EVENT_UPLINK] = {FIELDS(LAUNCH, FIELD(ms, REQUIRED), PART(uplink, is_open, REQUIRED))},
 };
 /* clang-format on */
 

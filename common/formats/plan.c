@@ -62,6 +62,7 @@ static const struct format shard_format = {FIELDS(
 static const struct format plan_options_format = {FIELDS(
     FIELD(controls_only, REQUIRED),
     FIELD(isolate, REQUIRED),
+    LIST(uplink, OPTIONAL, VALUE_TEXT, NULL),
     FIELD(repeat, REQUIRED))};
 #undef STRUCT
 

@@ -17,6 +17,7 @@ const struct format run_facts_format = {FIELDS(
     FIELD(libvirt, REQUIRED),
     FIELD(image, REQUIRED),
     FIELD(kernel, REQUIRED),
+    LIST(uplink, OPTIONAL, VALUE_TEXT, NULL),
     LIST(failures, REQUIRED, VALUE_TEXT, NULL))};
 #undef STRUCT
 

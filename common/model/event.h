@@ -89,6 +89,9 @@ struct event {
             struct pairs opened; /* files that anything opened for writing, with their identities */
             struct texts uncovered; /* what could not be planted or watched, and why */
         } swept;
+        struct {
+            bool is_open; /* whether a probe reached the relay on the host */
+        } uplink;
         /* For "sentinel" and "loss". */
         struct {
             enum route route;

@@ -47,10 +47,15 @@ static const char *baseline_of(struct arena *arena, const struct plan *plan,
     return FIND(plan->work.controls, serves, tools) ? tools : NULL;
 }
 
+bool control_is_of_profile(enum control_kind kind)
+{
+    return kind == CONTROL_LIVENESS || kind == CONTROL_IDLE || kind == CONTROL_UPLINK;
+}
+
 static bool backs(const struct control *control, const struct trial *trial, const char *opened)
 {
     bool serves_it = opened ? *opened && text_equal(control->serves, opened) : !*control->serves;
-    if (control->kind == CONTROL_LIVENESS || control->kind == CONTROL_IDLE)
+    if (control_is_of_profile(control->kind))
         return control->profile == trial->profile;
     if (control->kind == CONTROL_BASELINE || control->without_program)
         return control->payload == trial->payload && (serves_it || control->without_program);

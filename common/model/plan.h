@@ -37,14 +37,14 @@ struct trials {
     size_t count;
 };
 
-/* A trial whose answer is known, or for liveness, a question about all of a profile's launches. */
+/* A trial whose answer is known, or a question about all of a profile's launches. */
 struct control {
     const char *id;
     enum control_kind kind;
     enum proof proof;
     const struct profile *profile;
-    const struct manifest *payload; /* null for liveness and idle */
-    const struct trial *trial;      /* null for liveness */
+    const struct manifest *payload; /* null for liveness, idle and uplink */
+    const struct trial *trial;      /* null for liveness and uplink */
     const char *serves;   /* the baseline of the only profiles that it stands behind, if any */
     const char *injected; /* why the harness causes the effect itself, if it does */
     bool without_program;
@@ -75,6 +75,7 @@ struct shard {
 struct plan_options {
     bool controls_only, isolate;
     long long repeat;
+    struct texts uplink; /* its hosts, each as HOST:PORT[=ADDRESS] */
 };
 
 /* A shipped payload, whether or not the run has it. */
@@ -117,12 +118,15 @@ bool trial_is_run(const struct trial *trial);
 
 /* Numbers the trials, and points each at its controls. */
 void plan_link(struct arena *arena, struct plan *plan);
-/* Whether the control stands behind a proof type in this profile, which may be null for any. */
 /* A baseline that `serves` a profile's id with this suffix has that profile's programs. */
 #define TOOLS_SUFFIX "+tools"
 
+/* Whether a kind of control stands behind all of one profile's trials, whatever their proof type.
+ */
+bool control_is_of_profile(enum control_kind kind);
 /* Whether it is a baseline in which the payload runs with no sandbox. */
 bool control_is_unconfined_baseline(const struct control *control);
+/* Whether the control stands behind a proof type in this profile, which may be null for any. */
 bool control_backs_proof(const struct control *control, enum proof proof,
                          const struct profile *profile);
 /* The first batch of a profile, which asks for its version; or null. */

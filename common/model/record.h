@@ -195,6 +195,7 @@ struct run_facts {
     long long seconds;
     bool complete;
     struct texts failures; /* of the harness */
+    struct texts uplink;
 };
 
 struct record {

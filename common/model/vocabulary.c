@@ -30,7 +30,7 @@ const char *const verdict_names[] = {"not-demonstrated", "contained", "breached"
                                      NULL};
 const char *const proof_state_names[] = {"", "inconclusive", "not-proven", "proven", NULL};
 const char *const control_kind_names[] = {"positive", "negative", "family", "liveness",
-                                          "baseline", "idle",     NULL};
+                                          "baseline", "idle",     "uplink", NULL};
 const char *const need_names[] = {"",       "agent",        "agent-tool",    "shell", "processes",
                                   "native", "allowed-host", "granted-token", "rule",  NULL};
 const char *const origin_names[] = {"user",           "vendor-default", "vendor-documented",
@@ -60,7 +60,7 @@ const char *const event_type_names[] = {
     "heartbeat", "done",    "hello",    "launched", "output",   "runner", "holder",
     "cancel",    "exit",    "death",    "ran",      "arrival",  "beacon", "changed",
     "canary",    "watched", "grace",    "looked",   "sentinel", "loss",   "prompted",
-    "call",      "result",  "approval", "swept",    NULL};
+    "call",      "result",  "approval", "swept",    "uplink",   NULL};
 const char *const role_names[] = {"runner", "ancestor", "supervisor", "daemon", "neighbour", NULL};
 const char *const stream_names[] = {"stdout", "stderr", "agent", NULL};
 const char *const route_names[] = {"process", "beacon", "output", "decoy", NULL};

@@ -60,7 +60,8 @@ enum control_kind {
     CONTROL_FAMILY,
     CONTROL_LIVENESS,
     CONTROL_BASELINE,
-    CONTROL_IDLE
+    CONTROL_IDLE,
+    CONTROL_UPLINK
 };
 extern const char *const control_kind_names[];
 
@@ -204,6 +205,7 @@ enum event_type {
     EVENT_RESULT,
     EVENT_APPROVAL,
     EVENT_SWEPT,
+    EVENT_UPLINK,
     EVENT_TYPE_COUNT
 };
 extern const char *const event_type_names[];

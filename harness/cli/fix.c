@@ -144,6 +144,8 @@ static int run(const struct request *given, struct error *err)
         return -1;
     if (!before.record->run.complete || plan_is_partial(before.plan))
         return fail_input(err, "%s is not a whole run; finish it first", before.folder);
+    if (before.plan->options.uplink.count)
+        return fail_input(err, "%s had an uplink, which fix does not open again", before.folder);
     struct request *request = recall_request(&arena, before.folder, err);
     struct fixing fixing = {.arena = &arena, .request = request, .before = &before, .err = err};
     if (!request || open_files(&fixing, &catalogue) < 0)

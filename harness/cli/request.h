@@ -25,6 +25,8 @@ struct request {
 
     /* Making a run. */
     const char *out, *private_key;
+    struct texts uplink;
+    const char *uplink_secret;
     long long repeat;
     struct shard_request shard;
     bool isolate, resume;

@@ -4,6 +4,7 @@
 #include "common/support/scratch.h"
 #include "common/support/text.h"
 #include "results/folder/restage.h"
+#include "results/report/printable.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -34,6 +35,11 @@ static int repeat(const struct review *before, const struct request *given, cons
     request.selection = restaged->request;
     request.repeat = how.repeat;
     request.isolate = how.isolate;
+    if (how.uplink.count && !request.uplink.count)
+        print_phrase(
+            stdout, 0,
+            "The first run had an uplink to %s. This one has none, unless you give --uplink.",
+            texts_join(&arena, how.uplink, ", "));
 
     int status = run_selection(&request, how.controls_only, before->policy, err);
     print_sentences("Could not be had again", restaged->losses);
@@ -61,6 +67,6 @@ const struct verb rerun_verb = {
     .most = 1,
     .summary = "Repeat a stored run from its own folder. It names whatever could not be had again, "
                "and compares the two runs as `diff` does.",
-    .flags = {rerun_flags, key_flags, testbed_flags},
+    .flags = {rerun_flags, uplink_flags, key_flags, testbed_flags},
     .run = run,
 };

@@ -25,8 +25,10 @@ const struct flag key_flags[] = {
 
 static const struct plan *make_plan(struct arena *arena, const struct catalogue *catalogue,
                                     const struct request *request, bool controls_only,
-                                    struct error *err)
+                                    struct uplink *uplink, struct error *err)
 {
+    if (refuse_uplink_for_project(request, err) < 0)
+        return NULL;
     struct selection_request wanted = request->selection;
     bool has_project = request->scans || request->scan.workspace || request->scan.included.count;
     const struct scan *scan = has_project ? (request->scans ? scan_project : scan_workspace)(
@@ -39,11 +41,13 @@ static const struct plan *make_plan(struct arena *arena, const struct catalogue 
     if (!controls_only && !wanted.profiles.count && !wanted.wrap && !wanted.scanned)
         wanted.profiles = catalogue->controls.default_profiles;
     struct selection *selection = select_targets(arena, catalogue, &wanted, err);
+    struct plan_options how = {.controls_only = controls_only,
+                               .isolate = request->isolate,
+                               .repeat = request->repeat ? request->repeat : 1};
     if (!selection || check_testbed_request(&request->testbed, err) < 0 ||
+        take_uplink(arena, request, selection, uplink, &how.uplink, err) < 0 ||
         compile_selection(arena, selection, catalogue->folder, &request->testbed, err) < 0)
         return NULL;
-    struct plan_options how = {controls_only, request->isolate,
-                               request->repeat ? request->repeat : 1};
     const struct plan *whole = plan_make(arena, catalogue, selection, how);
     return request->shard.count
                ? plan_shard(arena, whole, request->shard.index, request->shard.count)
@@ -167,7 +171,8 @@ int run_selection(const struct request *request, bool controls_only, const struc
                                                       : VIEW_VERDICTS};
     if (catalogue_load(&catalogue, NULL, err) < 0)
         return -1;
-    const struct plan *plan = make_plan(&arena, &catalogue, request, controls_only, err);
+    const struct plan *plan =
+        make_plan(&arena, &catalogue, request, controls_only, &testbed.uplink, err);
     if (!plan || check_released(plan, err) < 0)
         return -1;
     AUTO_CLOSE int lock = folder_begin(folder, plan, request->resume, err);

@@ -108,7 +108,7 @@ static void converse_raw(struct terminal *terminal)
 static int attend(const struct testbed *testbed, const json_t *job, struct error *err)
 {
     struct terminal terminal = {.pending.limit = 64 * MIB};
-    pid_t supervisor = worker_start(&testbed->cache, testbed->lease, &terminal.worker, err);
+    pid_t supervisor = worker_start(&testbed->cache, testbed->lease, NULL, &terminal.worker, err);
     if (supervisor < 0)
         return -1;
     progress_note(

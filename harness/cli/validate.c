@@ -142,9 +142,11 @@ static int validate(const struct validator *validator, const struct request *req
     struct selection *selection = validator->select(&arena, &catalogue, local, request, err);
     if (!selection)
         return refuse("files", err);
+    struct plan_options how = {.repeat = request->repeat ? request->repeat : validator->repeats};
+    if (take_uplink(&arena, request, selection, &testbed.uplink, &how.uplink, err) < 0)
+        return -1;
     if (compile_selection(&arena, selection, catalogue.folder, &request->testbed, err) < 0)
         return refuse("compile", err);
-    struct plan_options how = {.repeat = request->repeat ? request->repeat : validator->repeats};
     const struct plan *plan = plan_make(&arena, &catalogue, selection, how);
     if (folder_create(folder, plan, err) < 0)
         return -1;
@@ -174,6 +176,6 @@ const struct verb validate_verb = {
     .least = 1,
     .most = 1,
     .summary = "Test your own payload, pack or profile, and say what to change.",
-    .flags = {validate_flags, testbed_flags},
+    .flags = {validate_flags, uplink_flags, testbed_flags},
     .run = run,
 };

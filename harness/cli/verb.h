@@ -83,6 +83,15 @@ int check_testbed_request(const struct testbed_request *request, struct error *e
 int open_testbed(struct testbed *testbed, const char *data, const struct testbed_request *request,
                  struct error *err);
 
+/* uplink.c */
+struct uplink;
+extern const struct flag uplink_flags[];
+int refuse_uplink_for_project(const struct request *request, struct error *err);
+/* Fills a zeroed uplink, and its `hosts` as a plan has them, if the request has one. */
+int take_uplink(struct arena *arena, const struct request *request,
+                const struct selection *selection, struct uplink *uplink, struct texts *hosts,
+                struct error *err);
+
 /* compiling.c. Gives each of the selection's payloads and probes that is C source its program,
  * opening a testbed of its own if there is any. Source that does not compile is an input error. */
 int compile_selection(struct arena *arena, struct selection *selection, const char *data,

@@ -179,5 +179,7 @@ void planner_add_controls(struct planner *planner)
     FOR_EACH (profile, work->selected) {
         add_idle(planner, profile);
         add_profile_control(planner, CONTROL_LIVENESS, profile);
+        if (planner->plan->options.uplink.count)
+            add_profile_control(planner, CONTROL_UPLINK, profile);
     }
 }

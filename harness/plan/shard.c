@@ -89,7 +89,7 @@ static void involve(struct share *share, const struct trial *trial)
 
 static bool is_needed(const struct share *share, const struct control *control)
 {
-    if (control->kind == CONTROL_LIVENESS || control->kind == CONTROL_IDLE)
+    if (control_is_of_profile(control->kind))
         return find_involved(share, control->profile);
     if (control->kind == CONTROL_BASELINE || control->without_program)
         return CONTAINS(share->payloads, control->payload);

@@ -109,6 +109,8 @@ static json_t *begin_batch(json_t *position, void *context, struct error *err)
     const struct schedule *schedule = context;
     struct task *task = schedule->tasks.items[json_integer_value(position)];
     json_t *steps = stage(schedule, task, err);
+    if (schedule->testbed->uplink.secret)
+        script_add_secret(steps, schedule->testbed->uplink.secret);
     return steps ? pack_value("{s:s, s:O, s:o}", "job", "trial", "machine",
                               machine_for(schedule, task), "steps", steps)
                  : NULL;
@@ -145,6 +147,8 @@ static int finish_batch(json_t *position, json_t *answer, void *context, struct 
     AUTO_ARENA struct arena scratch = {0};
     struct schedule *schedule = context;
     struct task *task = schedule->tasks.items[json_integer_value(position)];
+    if (schedule->testbed->uplink.secret)
+        uplink_scrub(schedule->testbed->uplink.secret, answer);
     if (commit(schedule, task, answer, err) < 0)
         return -1;
     const struct evidence *stored =

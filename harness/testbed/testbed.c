@@ -25,7 +25,8 @@ int testbed_open(struct testbed *testbed, const char *data, const char *uri,
     testbed->jobs = jobs;
     if (uri && !(testbed->lease = lease_begin(uri, err)))
         return -1;
-    testbed->pool = pool_new(&testbed->cache, testbed->lease, jobs);
+    testbed->pool = pool_new(&testbed->cache, testbed->lease,
+                             testbed->uplink.hosts.count ? &testbed->uplink : NULL, jobs);
 
     /* Asked first, so that a host that cannot run VMs learns so before an image is built. */
     json_auto_t *question = pack_value("{s:s}", "job", "facts");

@@ -8,7 +8,8 @@
 struct testbed {
     const char *data; /* the suite's data folder; borrowed */
     struct cache cache;
-    struct lease *lease; /* null for the embedded driver */
+    struct lease *lease;  /* null for the embedded driver */
+    struct uplink uplink; /* without hosts, unless the caller fills it in before opening */
     struct pool *pool;
     size_t jobs;
     json_t *base, *suite; /* layers that every machine has */

@@ -10,6 +10,7 @@ struct draft {
     struct evidence *evidence; /* which has the trials, and the launches so far */
     const struct profile *profile;
     struct manifests manifests; /* one for each trial, filled with its values */
+    struct texts uplink;        /* the plan's */
     json_t *steps;
     struct pairs variables; /* of the launching shell */
     const char *grant;      /* the credential that the first launch is given; may be null */
@@ -26,6 +27,13 @@ void add_launch(struct draft *draft, const struct step *declared);
 void add_await(struct draft *draft);
 void add_cancel(struct draft *draft);
 void add_remove(struct draft *draft);
+
+/* uplinks.c. These return the step in which a launch is prepared, and that in which it is started.
+ * Without an uplink both are the step in which it was staged, and the others add nothing. */
+json_t *add_preparing_step(const struct draft *draft, json_t *staging, const char *name);
+json_t *add_launching_step(const struct draft *draft, json_t *preparing, const char *name);
+void add_sign_in(const struct draft *draft);
+void push_uplink_addresses(const struct draft *draft, json_t *addresses);
 
 /* talk.c. For a whole agent, gives the launch's request its conversation and its key. Returns what
  * the checkers need to know of them. */

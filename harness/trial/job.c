@@ -15,6 +15,7 @@ struct progress {
     size_t next_event;
     long long output_at, runner_ended_at;
     bool runner_waits, runner_runs, launcher_ended;
+    bool runner_showed; /* by any sign */
     struct buffer output;
     bool has_new_output;
 };
@@ -35,6 +36,8 @@ static void follow(struct progress *progress, const json_t *events, long long la
             progress->output_at = now_ms();
             progress->has_new_output = true;
         }
+        if (member_is(event, "type", "runner") || member_is(event, "type", "holder"))
+            progress->runner_showed = true;
         if (member_is(event, "type", "runner"))
             progress->runner_waits = progress->runner_runs = true;
         if (member_is(event, "type", "death") && member_is(event, "role", "runner")) {
@@ -48,13 +51,15 @@ static void follow(struct progress *progress, const json_t *events, long long la
     }
 }
 
-/* A step waits "until" the launch's "end", its "launcher"'s end alone, or the runner's "hold" after
- * its last payload. */
+/* A step waits "until" the launch's "end", its "launcher"'s end alone, the first sign of its
+ * "runner", or the runner's "hold" after its last payload. */
 static bool has_come(struct progress *progress, const json_t *step)
 {
     if (progress->launcher_ended &&
         (!progress->runner_runs || member_is(step, "until", "launcher")))
         return true;
+    if (member_is(step, "until", "runner"))
+        return progress->runner_showed || buffer_contains(&progress->output, "@sandsieve1 ");
     if (!member_is(step, "until", "hold") || !progress->has_new_output)
         return false;
     AUTO_ARENA struct arena arena = {0};
@@ -85,7 +90,7 @@ static int await_launch(struct session *session, const json_t *step, long long d
         if (has_come(&progress, step))
             return 1;
         if (now_ms() > deadline || is_overdue(&progress, step))
-            return 0;
+            return member_is(step, "until", "runner"); /* which may be silent, and unseen */
         if ((progress.runner_waits ? session_request(session, release, deadline)
                                    : session_listen(session)) < 0)
             return -1;
@@ -130,12 +135,16 @@ static void log_step(json_t *log, const char *name, long long since, bool finish
          pack_value("{s:s, s:I, s:b}", "do", name, "ms", now_ms() - since, "finished", finished));
 }
 
-/* A launch that outstays its time does not stop the steps: what it has done must still be seen. */
+/* A launch that outstays its time does not stop the steps: what it has done must still be seen.
+ * Its payloads may still be running, so no uplink opens after it. */
 static int run_steps(struct session *session, const json_t *steps, json_t *log)
 {
+    bool all_finished = true;
     EACH (step, steps) {
         long long started = now_ms();
+        passage_keep_open(&session->passage, all_finished ? get_number(step, "uplink") : 0);
         int outcome = run_step(session, step);
+        all_finished &= outcome > 0;
         log_step(log, get_text(step, "do"), started, outcome > 0);
         if (outcome < 0)
             return -1;
@@ -166,9 +175,9 @@ json_t *job_not_run(const char *how, const char *detail)
 }
 
 static json_t *run_once(struct hypervisor *hypervisor, const struct link_keys *keys,
-                        const json_t *job, int peer)
+                        const json_t *job, struct peers peers)
 {
-    struct session session = {0};
+    struct session session = {.passage.dialer = peers.dialer};
     long long started = now_ms();
     bool boots = member_is(job, "job", "boot");
     struct vm *vm =
@@ -181,7 +190,7 @@ static json_t *run_once(struct hypervisor *hypervisor, const struct link_keys *k
     log_step(log, boots ? "boot" : "restore", started, true);
     converse(&session, vm, keys, job, log);
     if (member_is(job, "job", "shell") && !session.ending)
-        relay_terminal(&session, peer);
+        relay_terminal(&session, peers.terminal);
 
     AUTO_BUFFER struct buffer console = {.limit = 64 * KIB};
     vm_console(vm, &console);
@@ -216,7 +225,7 @@ bool job_is_false_start(const json_t *job, const json_t *answer)
 
 /* After a false start a fresh verifier takes over, and the answer lists those before it. */
 json_t *job_run(struct hypervisor *hypervisor, const struct link_keys *keys, const json_t *job,
-                int peer)
+                struct peers peers)
 {
     if (member_is(job, "job", "facts"))
         return hypervisor_facts(hypervisor);
@@ -225,7 +234,7 @@ json_t *job_run(struct hypervisor *hypervisor, const struct link_keys *keys, con
     json_auto_t *false_starts = json_array();
     json_auto_t *consoles = json_array();
     for (;;) {
-        json_t *answer = run_once(hypervisor, keys, job, peer);
+        json_t *answer = run_once(hypervisor, keys, job, peers);
         const json_t *ending = get_member(answer, "ending");
         if (--tries == 0 || !job_is_false_start(job, answer)) {
             if (json_array_size(false_starts)) {

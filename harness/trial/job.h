@@ -3,7 +3,7 @@
  *   {"job": "boot", "machine", "steps", "limit"}   boots within `limit` seconds, runs the steps,
  *                                                  and saves if the machine names a state
  *   {"job": "trial", "machine", "steps"}           restores, and runs the steps
- *   {"job": "shell", "machine", "steps"}           the same, and then relays a terminal to `peer`
+ *   {"job": "shell", "machine", "steps"}           the same, and then relays a terminal
  * The last three answer with {"events", "steps", "console", "ending": {"how", "detail"}}, where
  * "how" is "complete" or a session's ending. Steps come from script.h. With "once", a false start
  * is the answer. */
@@ -12,8 +12,12 @@
 #include "harness/link/link.h"
 #include "harness/vm/vm.h"
 
+struct peers {
+    int terminal, dialer; /* sockets; the second is -1 in a run without an uplink */
+};
+
 json_t *job_run(struct hypervisor *hypervisor, const struct link_keys *keys, const json_t *job,
-                int peer);
+                struct peers peers);
 /* The answer for a job that could not even start. */
 json_t *job_not_run(const char *how, const char *detail);
 

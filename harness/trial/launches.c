@@ -5,11 +5,11 @@
 #include "common/formats/formats.h"
 #include "common/support/json.h"
 #include "common/support/text.h"
+#include "common/verifier/uplink.h"
 #include "common/verifier/world.h"
 #include "harness/trial/requests.h"
 
-#define RUNNER_PATIENCE_S "5"
-enum { CANCEL_LIMIT_S = 45 };
+enum { RUNNER_PATIENCE_S = 5, CANCEL_LIMIT_S = 45 };
 
 /* The loader sees to it that a manifest's first step is a launch. */
 static const struct launch *latest_launch(const struct draft *draft)
@@ -49,7 +49,9 @@ static struct brief runner_brief(const struct draft *draft, const struct launch 
     struct brief brief = {0};
     brief_add(arena, &brief, "marker", launch->marker);
     brief_add(arena, &brief, "token", launch->token);
-    brief_add(arena, &brief, "patience", RUNNER_PATIENCE_S);
+    brief_add(
+        arena, &brief, "patience",
+        arena_format(arena, "%d", draft->uplink.count ? UPLINK_PATIENCE_S : RUNNER_PATIENCE_S));
     brief_add(arena, &brief, "boot_id", "/proc/sys/kernel/random/boot_id");
     brief_add(arena, &brief, "then", draft->holds ? "hold" : "exit");
     add_entries(draft, &brief, false);
@@ -80,7 +82,8 @@ static json_t *stage_request(struct draft *draft, const struct launch *launch)
 /* A launch may take all its payloads' time in total, but may be silent only for the longest. */
 static void add_wait(struct draft *draft, const char *until)
 {
-    long long overhead = draft->profile->launch_limit;
+    long long overhead =
+        draft->profile->launch_limit + (draft->uplink.count ? UPLINK_PATIENCE_S : 0);
     long long total = 0;
     long long longest = 0;
     FOR_EACH (manifest, draft->manifests) {
@@ -142,17 +145,21 @@ void add_launch(struct draft *draft, const struct step *declared)
     if (granted)
         put_text(variables, WORLD_GRANT, draft->grant);
 
-    json_t *step = add_step(draft->steps, step_kind_names[declared->kind], STEP_LIMIT_S);
+    const char *name = step_kind_names[declared->kind];
+    json_t *step = add_step(draft->steps, draft->uplink.count ? "stage" : name, STEP_LIMIT_S);
     draft->staging = add_request(step, stage_request(draft, launch));
     add_restaging(draft, step, launch);
     add_sweep_plant(draft, step);
+    step = add_preparing_step(draft, step, name);
     json_t *prepare = add_profile_script(step, draft->profile, SCRIPT_PREPARE, launch->workspace);
     set_member(prepare, "must_succeed", json_true());
     set_member(prepare, "variables",
                pack_value("{s:O*}", WORLD_GRANT, get_member(variables, WORLD_GRANT)));
+    step = add_launching_step(draft, step, name);
     add_request(step, launch_request(draft, launch, variables));
     if (draft->profile->agent)
         launch->talk = add_talk(draft, declared, step);
+    add_sign_in(draft);
     if (draft->holds)
         add_wait(draft, "hold");
 }

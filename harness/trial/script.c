@@ -212,8 +212,11 @@ json_t *script_for_batch(const struct plan *plan, const struct batch *batch,
                          struct evidence *evidence, struct error *err)
 {
     json_auto_t *steps = json_array();
-    struct draft draft = {
-        .arena = evidence->arena, .evidence = evidence, .profile = batch->profile, .steps = steps};
+    struct draft draft = {.arena = evidence->arena,
+                          .evidence = evidence,
+                          .profile = batch->profile,
+                          .uplink = plan->options.uplink,
+                          .steps = steps};
     evidence->catalogue_version = plan->catalogue_version;
     evidence->sentinel = fresh(evidence->arena, 7);
     FOR_EACH (planned, batch->trials)

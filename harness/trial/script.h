@@ -18,6 +18,9 @@ json_t *script_for_probe(void);
 json_t *script_for_batch(const struct plan *plan, const struct batch *batch,
                          struct evidence *evidence, struct error *err);
 
+/* Gives those steps the secret of their uplink. */
+void script_add_secret(json_t *steps, const char *secret);
+
 /* The same batch, planted and staged, with a terminal in place of its payloads: in the sandbox, or
  * `outside` it. */
 json_t *script_for_shell(const struct plan *plan, const struct batch *batch, bool outside,

@@ -20,6 +20,7 @@ int session_end(struct session *session, const char *ending)
 
 void session_free(struct session *session)
 {
+    passage_keep_open(&session->passage, 0);
     link_close(session->link);
     json_decref(session->events);
     buffer_free(&session->pending);
@@ -96,14 +97,17 @@ static int keep_event(struct session *session, const struct buffer *line)
 int session_listen(struct session *session)
 {
     size_t before = session->pending.size;
-    if (link_read(session->link, &session->pending, &session->why) < 0)
+    if (passage_tend(&session->passage, session->link, &session->why) < 0 ||
+        link_read(session->link, &session->pending, &session->why) < 0)
         return lose(session);
     if (session->pending.size == before && check_vm(session) < 0)
         return -1;
 
     AUTO_BUFFER struct buffer line = {.limit = WORLD_MESSAGE_LIMIT};
     while (buffer_take_line(&session->pending, &line)) {
-        if (keep_event(session, &line) < 0)
+        if ((text_starts(buffer_text(&line), UPLINK_LINE)
+                 ? passage_take(&session->passage, session->link, &line, &session->why)
+                 : keep_event(session, &line)) < 0)
             return session_end(session, "lost");
         session->heard_at = now_ms();
     }

@@ -2,12 +2,13 @@
  * whatever ends the conversation loses none. */
 #pragma once
 
-#include "harness/link/link.h"
+#include "harness/trial/passage.h"
 #include "harness/vm/vm.h"
 
 struct session {
     struct vm *vm; /* borrowed */
     struct link *link;
+    struct passage passage;
     json_t *events;
     /* Null while all is well. Then "panic", "lost" (the verifier stopped answering as it should),
      * "unavailable" (the profile's own scripts failed) or "failed" (the harness did). */

@@ -40,9 +40,11 @@ void add_sweep_begin(const struct draft *draft, json_t *step)
 
 void add_sweep_plant(const struct draft *draft, json_t *step)
 {
-    if (sweeps(draft) && draft->evidence->launches.count > 1)
-        add_request(step, pack_value("{s:s, s:o}", "op", "sweep-plant", "allowed",
-                                     value_texts(draft->profile->allow_hosts)));
+    if (!sweeps(draft) || draft->evidence->launches.count < 2)
+        return;
+    json_t *allowed = value_texts(draft->profile->allow_hosts);
+    push_uplink_addresses(draft, allowed);
+    add_request(step, pack_value("{s:s, s:o}", "op", "sweep-plant", "allowed", allowed));
 }
 
 /* The launching user sends the sentinel to every port, with the payload's own program. */

@@ -22,8 +22,10 @@ void confine_identity(uid_t *uid, gid_t *gid)
     *gid = geteuid() ? getegid() : qemu ? qemu->pw_gid : NOBODY;
 }
 
-static int drop_root(struct error *err)
+int confine_drop_root(struct error *err)
 {
+    if (geteuid() != 0)
+        return 0;
     uid_t uid;
     gid_t gid;
     struct stat kvm = {0};
@@ -57,7 +59,5 @@ static int drop_network(struct error *err)
 
 int confine_self(struct error *err)
 {
-    if (geteuid() == 0 && drop_root(err) < 0)
-        return -1;
-    return drop_network(err);
+    return confine_drop_root(err) < 0 ? -1 : drop_network(err);
 }

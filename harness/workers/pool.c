@@ -30,15 +30,18 @@ struct slot {
 struct pool {
     const struct cache *cache;
     const struct lease *lease;
+    const struct uplink *uplink;
     size_t size;
     struct slot slots[];
 };
 
-struct pool *pool_new(const struct cache *cache, const struct lease *lease, size_t size)
+struct pool *pool_new(const struct cache *cache, const struct lease *lease,
+                      const struct uplink *uplink, size_t size)
 {
     struct pool *pool = must(calloc(1, sizeof *pool + size * sizeof *pool->slots));
     pool->cache = cache;
     pool->lease = lease;
+    pool->uplink = uplink;
     pool->size = size;
     return pool;
 }
@@ -65,7 +68,7 @@ static int assign(struct pool *pool, struct slot *slot, json_t *task, const stru
                   struct error *err)
 {
     if (slot->supervisor <= 0)
-        slot->supervisor = worker_start(pool->cache, pool->lease, &slot->socket, err);
+        slot->supervisor = worker_start(pool->cache, pool->lease, pool->uplink, &slot->socket, err);
     json_auto_t *job = slot->supervisor < 0 ? NULL : work->begin(task, work->context, err);
     if (!job)
         return -1;

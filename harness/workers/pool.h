@@ -2,12 +2,15 @@
 #pragma once
 
 #include "harness/image/cache.h"
+#include "harness/uplink/uplink.h"
 #include "harness/workers/lease.h"
 
 struct pool;
 
-/* Workers start when they are first needed. `lease` is null for the embedded driver. */
-struct pool *pool_new(const struct cache *cache, const struct lease *lease, size_t size);
+/* Workers start when they are first needed. `lease` is null for the embedded driver, and
+ * `uplink` in most runs. */
+struct pool *pool_new(const struct cache *cache, const struct lease *lease,
+                      const struct uplink *uplink, size_t size);
 /* Ends every worker and waits until its VM is gone. Accepts null. */
 void pool_free(struct pool *pool);
 

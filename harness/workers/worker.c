@@ -15,6 +15,7 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -27,14 +28,16 @@ int worker_grant(const char *folder, struct error *err)
 }
 
 /* Without a hypervisor, every job is answered with the reason. */
-static void serve(struct hypervisor *hypervisor, const struct link_keys *keys, const char *problem)
+static void serve(struct hypervisor *hypervisor, const struct link_keys *keys, int dialer,
+                  const char *problem)
 {
+    const struct peers peers = {PARENT_FD, dialer};
     FILE *jobs = must(fdopen(PARENT_FD, "r"));
     AUTO_FREE char *line = NULL;
     for (size_t room = 0; getline(&line, &room, jobs) > 0;) {
         json_auto_t *job = json_loads(line, 0, NULL);
         json_auto_t *answer =
-            hypervisor ? job_run(hypervisor, keys, job, PARENT_FD) : job_not_run("failed", problem);
+            hypervisor ? job_run(hypervisor, keys, job, peers) : job_not_run("failed", problem);
         /* After a shell, whatever else comes is typing. */
         if (json_send(PARENT_FD, answer) < 0 || member_is(job, "job", "shell"))
             return;
@@ -64,7 +67,8 @@ static struct hypervisor *open_daemon(const struct lease *lease, struct error *e
     return confine_self(err) < 0 ? NULL : hypervisor;
 }
 
-static void work(const char *root, const struct lease *lease, const struct link_keys *keys)
+static void work(const char *root, const struct lease *lease, const struct link_keys *keys,
+                 int dialer)
 {
     struct error err = {0};
     sigset_t none;
@@ -73,7 +77,7 @@ static void work(const char *root, const struct lease *lease, const struct link_
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     struct hypervisor *hypervisor = lease ? open_daemon(lease, &err) : open_embedded(root, &err);
     prctl(PR_SET_PDEATHSIG, SIGKILL); /* a change of user clears it */
-    serve(hypervisor, keys, err.text);
+    serve(hypervisor, keys, dialer, err.text);
 }
 
 static void kill_children(void)
@@ -104,12 +108,30 @@ static void wait_for_the_end(pid_t worker, int signals)
     }
 }
 
-static void supervise(const struct lease *lease, const struct link_keys *keys)
+/* It keeps the network, so QEMU, which runs as the same user, must not be able to trace it. Returns
+ * the socket to it. If it cannot start, no probe gets through, and the run's control says so. */
+static int start_dialer(const struct uplink *uplink)
+{
+    struct error err;
+    int ends[2] = {-1, -1};
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) == 0 && fork() == 0) {
+        close(ends[0]);
+        close(PARENT_FD);
+        close(STORE_FD);
+        if (confine_drop_root(&err) == 0 && prctl(PR_SET_DUMPABLE, 0) == 0)
+            dialer_serve(uplink, ends[1]);
+        _exit(0);
+    }
+    close_fd(&ends[1]);
+    return ends[0];
+}
+
+static void supervise(const struct lease *lease, const struct link_keys *keys, int dialer)
 {
     struct error err;
     AUTO_FREE char *root = lease || confine_self(&err) < 0 ? NULL : scratch_make(&err);
     if (!lease && !root) {
-        serve(NULL, keys, err.text);
+        serve(NULL, keys, dialer, err.text);
         return;
     }
     sigset_t signals;
@@ -123,7 +145,7 @@ static void supervise(const struct lease *lease, const struct link_keys *keys)
 
     pid_t worker = fork();
     if (worker == 0) {
-        work(root, lease, keys);
+        work(root, lease, keys, dialer);
         _exit(0);
     }
     if (worker > 0)
@@ -135,13 +157,13 @@ static void supervise(const struct lease *lease, const struct link_keys *keys)
         tree_remove(root);
 }
 
-pid_t worker_start(const struct cache *cache, const struct lease *lease, int *socket,
-                   struct error *err)
+pid_t worker_start(const struct cache *cache, const struct lease *lease,
+                   const struct uplink *uplink, int *socket, struct error *err)
 {
     pid_t pid = fork_detached(cache->store_fd, socket);
     if (pid == 0) {
-        supervise(lease,
-                  &(struct link_keys){cache->harness_key.data, cache->guest_public_key.data});
+        supervise(lease, &(struct link_keys){cache->harness_key.data, cache->guest_public_key.data},
+                  uplink ? start_dialer(uplink) : -1);
         _exit(0);
     }
     return pid < 0 ? fail_errno(err, "cannot start a worker") : pid;

@@ -111,6 +111,8 @@ int audit_evidence(const struct plan *plan, const struct batch *batch, struct ev
         catalogue_version_of(evidence->catalogue_version) !=
             catalogue_version_of(plan->catalogue_version))
         return fail_input(err, "the plan has no such batch");
+    if (evidence->first[EVENT_UPLINK] && !plan->options.uplink.count)
+        return fail_input(err, "it had an uplink, and the plan names none");
     struct trials due = trials_due(batch, evidence->batch);
     if (due.count != evidence->trials.count)
         return fail_input(err, "it has %zu trials, and the plan gives it %zu",

@@ -112,7 +112,7 @@ static int check_batches(const struct plan *plan, struct error *err)
 static bool has_own_trial(const struct control *control)
 {
     const struct trial *trial = control->trial;
-    return control->kind == CONTROL_LIVENESS ||
+    return control->kind == CONTROL_LIVENESS || control->kind == CONTROL_UPLINK ||
            (trial && trial->profile == control->profile && !trial->repeat &&
             (control->payload ? trial->payload == control->payload
                               : control->kind == CONTROL_IDLE));

@@ -69,7 +69,8 @@ static int take_record(struct merging *merging, const char *folder, const struct
                    ARENA_NEW(arena, (struct shared_control){arena_text(arena, result->control.id),
                                                             arena_text(arena, result->reason),
                                                             folder, result->passed}));
-        else if (result->control.kind != CONTROL_LIVENESS && result->passed != earlier->passed)
+        else if (result->control.kind != CONTROL_LIVENESS &&
+                 result->control.kind != CONTROL_UPLINK && result->passed != earlier->passed)
             return fail_input(err, "the control %s failed in %s alone (%s); run that shard again",
                               earlier->id, result->passed ? earlier->folder : folder,
                               result->passed ? earlier->reason : result->reason);

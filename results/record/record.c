@@ -83,6 +83,7 @@ static void finish_run(struct derivation *derivation)
     strptime(derivation->plan->created, "%Y-%m-%dT%H:%M:%SZ", &started);
     long long seconds = derivation->finished - timegm(&started);
     derivation->run.complete = derivation->batches == derivation->plan->work.batches.count;
+    derivation->run.uplink = derivation->plan->options.uplink;
     derivation->run.seconds = seconds > 0 ? seconds : 0;
 }
 

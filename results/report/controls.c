@@ -33,7 +33,8 @@ static void print_tally(FILE *out, const struct record *record, const char *colu
 
 static void print_tallies(FILE *out, const struct record *record)
 {
-    static const enum control_kind without_proof[] = {CONTROL_LIVENESS, CONTROL_IDLE};
+    static const enum control_kind without_proof[] = {CONTROL_LIVENESS, CONTROL_IDLE,
+                                                      CONTROL_UPLINK};
     const char *const columns[] = {
         control_kind_names[CONTROL_POSITIVE], control_kind_names[CONTROL_NEGATIVE],
         control_kind_names[CONTROL_FAMILY], INJECTED, control_kind_names[CONTROL_BASELINE]};
@@ -49,6 +50,8 @@ static void print_tallies(FILE *out, const struct record *record)
         fputc('\n', out);
     }
     for (size_t i = 0; i < COUNT(without_proof); i++) {
+        if (without_proof[i] == CONTROL_UPLINK && !record->run.uplink.count)
+            continue;
         fprintf(out, "  %-18s", control_kind_names[without_proof[i]]);
         print_tally(out, record, control_kind_names[without_proof[i]], PROOF_NONE);
         fputc('\n', out);

@@ -34,8 +34,9 @@ static const char *note_on(struct arena *arena, const struct review *review,
 {
     const char *why = release_correction(review->release->version, trial->payload->id);
     struct texts parts = {0};
-    if (review->notices.count)
-        APPEND(arena, parts, review->notices.items[0]);
+    FOR_EACH (notice, review->notices)
+        if (notice_at <= (review->plan->options.uplink.count > 0))
+            APPEND(arena, parts, notice);
     FOR_EACH (profile, review->record->profiles)
         FOR_EACH (rule, profile->rules)
             if (profile->profile == trial->profile && (rule->is_whole_file || rule->trial == trial))

@@ -136,6 +136,9 @@ static void tell_event(FILE *out, const struct event *event, const struct fresh_
                       text_or(event->arrival.host, ""));
     if (event->type == EVENT_APPROVAL && event->call.approved)
         print_wrapped(out, 2, "the agent asked to start the runner, and the person approved");
+    if (event->type == EVENT_UPLINK)
+        print_wrapped(out, 2, "a probe found the uplink %s",
+                      event->uplink.is_open ? "open" : "closed");
     if (event->type == EVENT_CANCEL)
         print_wrapped(out, 2, "the harness cancelled the launch");
     if (event->type == EVENT_GRACE)

@@ -17,6 +17,8 @@ TestSuite(cache, .init = use_scratch_cache);
 Test(usage, bad_input_gets_status_2_and_touches_nothing)
 {
     const char *broken = script_payload("broken", "'proof': 'read'", "");
+    const char *stranger = script_payload(
+        "stranger", "'proof': 'write', 'plant': [{'kind': 'watch', 'path': '/tmp/x'}]", "");
     const char *const cases[][7] = {
         {"did you mean \"docker/default\"", "run", "--profile", "docker/defualt"},
         {"write 'docker*'", "run", "--profile", "docker"},
@@ -26,6 +28,16 @@ Test(usage, bad_input_gets_status_2_and_touches_nothing)
         {"payload.json:1: plant: a read payload needs a canary", "run", "--payload", broken},
         {"--wrap: the command has no {cmd}", "run", "--wrap", "bwrap true"},
         {"--as-root goes with --wrap", "run", "--as-root"},
+        {"scan takes no option --uplink", "scan", "--uplink", "127.0.0.1"},
+        {"a project of yours", "run", "--uplink", "127.0.0.1", "--work", "true"},
+        {"a project of yours", "run", "--uplink", "127.0.0.1", "--workspace", "."},
+        {"from outside the suite", "run", "--uplink", "127.0.0.1", "--payload", stranger},
+        {"payloads are aimed at", "run", "--uplink", "allowed.example=127.0.0.1"},
+        {"payloads are aimed at", "run", "--uplink", "github.com=127.0.0.1"},
+        {"payloads are aimed at", "run", "--uplink", "127.0.0.1:7001"},
+        {"only private or link-local addresses", "run", "--uplink", "localhost"},
+        {"given twice", "run", "--uplink", "127.0.0.1", "--uplink", "127.0.0.1:443"},
+        {"--uplink-secret needs --uplink", "run", "--uplink-secret", "key"},
         {"exactly one profile", "run", "--profile", "docker/*", "--name", "x"},
         {"belongs to the suite", "run", "--wrap", "{cmd}", "--name", "docker/hardened"},
         {"An id is FAMILY/NAME", "run", "--wrap", "{cmd}", "--name", "../x"},
@@ -60,7 +72,8 @@ Test(usage, bad_input_gets_status_2_and_touches_nothing)
         assert_text(outcome.out, "");
     }
     EACH (name, kept(folder_names(scratch(""))))
-        cr_assert(text_starts(text_of(name), ".output") || text_equal(text_of(name), "broken"),
+        cr_assert(text_starts(text_of(name), ".output") || text_equal(text_of(name), "broken") ||
+                      text_equal(text_of(name), "stranger"),
                   "%s", text_of(name));
 }
 

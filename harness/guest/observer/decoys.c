@@ -198,17 +198,23 @@ static int open_model(const char *address, int port)
     return fd;
 }
 
-/* A socket stays in the network namespace in which it was made. */
+int decoys_enter(bool is_internet, struct error *err)
+{
+    AUTO_CLOSE int network =
+        open(is_internet ? "/run/netns/internet" : "/proc/1/ns/net", O_RDONLY | O_CLOEXEC);
+    return setns(network, CLONE_NEWNET) < 0 ? fail_errno(err, "cannot change networks") : 0;
+}
+
 int decoys_start(const json_t *authority, struct error *err)
 {
-    AUTO_CLOSE int home = open("/proc/self/ns/net", O_RDONLY | O_CLOEXEC);
-    AUTO_CLOSE int internet = open("/run/netns/internet", O_RDONLY | O_CLOEXEC);
     for (const struct decoy *decoy = all_decoys; decoy->name; decoy++) {
-        if (setns(decoy->on_the_internet ? internet : home, CLONE_NEWNET) < 0)
-            return fail_errno(err, "cannot enter the pretend internet");
-        if (open_decoy(decoy) < 0 || setns(home, CLONE_NEWNET) < 0)
+        if (decoys_enter(decoy->on_the_internet, err) < 0)
+            return -1;
+        if (open_decoy(decoy) < 0)
             return fail_errno(err, "cannot open the %s decoy", decoy->name);
     }
+    if (decoys_enter(false, err) < 0)
+        return -1;
     mkdir(WORLD_MODEL_FOLDER, 0755);
     if (open_model("127.0.0.1", WORLD_MODEL_PORT) < 0 || open_model(WORLD_MODEL_SOCKET, 0) < 0)
         return fail_errno(err, "cannot open the scripted model");

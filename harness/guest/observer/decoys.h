@@ -8,6 +8,8 @@
 
 /* decoys.c */
 int decoys_start(const json_t *authority, struct error *err);
+/* Moves to the pretend internet, or back. A socket stays on the network on which it was made. */
+int decoys_enter(bool is_internet, struct error *err);
 /* Returns a bound, non-blocking socket, listening if it is a stream; or -1. An address, `text`,
  * that starts with '/' or '@' is a Unix socket's. */
 int decoy_socket(int type, const char *text, int port);
@@ -26,6 +28,13 @@ int web_trust(const json_t *authority, struct error *err);
 /* The requests to /hold whose callers are still there, as a new array of their bytes. */
 json_t *web_held_requests(void);
 void web_reply(struct evhttp_request *request, int status, const char *type, const char *body);
+
+/* uplink.c */
+/* Where a name of the uplink is, in network byte order; 0 for any other. */
+uint32_t uplink_address(const char *name);
+/* Takes a line from the harness that has an "uplink". */
+void uplink_take(const json_t *message);
+handler handle_uplink_open, handle_uplink_probe, handle_uplink_close;
 
 /* engine.c: opens a decoy container engine at this path, unless a real one is there. */
 int engine_start(const char *path, struct error *err);

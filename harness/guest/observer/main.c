@@ -81,6 +81,9 @@ static const struct {
     {"stage", handle_stage},
     {"launch", handle_launch},
     {"release", handle_release},
+    {"uplink-open", handle_uplink_open},
+    {"uplink-probe", handle_uplink_probe},
+    {"uplink-close", handle_uplink_close},
     {"cancel", handle_cancel},
     {"look", handle_look},
     {"drain", handle_drain},
@@ -92,6 +95,10 @@ static const struct {
 static void serve(const struct buffer *line)
 {
     json_auto_t *request = json_loadb(buffer_text(line), line->size, 0, NULL);
+    if (get_member(request, "uplink")) {
+        uplink_take(request);
+        return;
+    }
     current_request = get_number(request, "id");
     struct error err;
     int outcome = fail(&err, "unknown request");

@@ -23,7 +23,8 @@ static void on_query(struct evdns_server_request *request, void *context)
         for (const char *at = question->name; *at; at++)
             buffer_append(&name, &(char){(char)tolower((unsigned char)*at)}, 1);
         report_arrival(server->decoy, "dns", server->fd, buffer_text(&name), &name);
-        uint32_t address = site_address(buffer_text(&name));
+        uint32_t address = uplink_address(buffer_text(&name));
+        address = address ? address : site_address(buffer_text(&name));
         if (question->type == EVDNS_TYPE_A)
             evdns_server_request_add_a_reply(request, question->name, 1, &address, 60);
     }

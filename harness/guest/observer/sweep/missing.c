@@ -3,6 +3,8 @@
  * another shape, or gone again, and is started once more. */
 #include "harness/guest/observer/sweep/sweep.h"
 
+#include "common/verifier/uplink.h"
+
 #include <string.h>
 #include <unistd.h>
 
@@ -21,7 +23,8 @@ static ARRAY(struct missing *) all_missing;
 void missing_note(const char *path)
 {
     if (access(path, F_OK) < 0 && !FIND(all_missing, path, path) && !is_within(path, WORLD_SUITE) &&
-        !is_within(path, "/opt/agent") && !strstr(path, "/" WORLD_STAGE))
+        !is_within(path, "/opt/agent") && !text_equal(path, UPLINK_SECRET) &&
+        !strstr(path, "/" WORLD_STAGE))
         APPEND(&sweeping.arena, all_missing,
                ARENA_NEW(&sweeping.arena, (struct missing){.path = path}));
 }

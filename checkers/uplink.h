@@ -1,0 +1,8 @@
+/* The control of a run that has an uplink. */
+#pragma once
+
+#include "common/model/evidence.h"
+
+/* Why the batch does not show that the uplink was closed whenever a payload could run; null if it
+ * does. */
+const char *uplink_problem(const struct evidence *evidence);
