@@ -3,9 +3,7 @@
 
 #include "common/verifier/decoys.h"
 
-#include <fcntl.h>
 #include <netdb.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -98,9 +96,8 @@ static void plant_internet(struct sweeper *sweeper, const json_t *allowed)
     hosts.count = hosts.count < ADDRESS_LIMIT ? hosts.count : ADDRESS_LIMIT;
     named.ports.count = named.ports.count < PORT_LIMIT ? named.ports.count : PORT_LIMIT;
 
-    AUTO_CLOSE int home = open("/proc/self/ns/net", O_RDONLY | O_CLOEXEC);
-    AUTO_CLOSE int internet = open("/run/netns/internet", O_RDONLY | O_CLOEXEC);
-    FILE *ip = setns(internet, CLONE_NEWNET) == 0 ? popen("ip -batch -", "we") : NULL;
+    struct error err;
+    FILE *ip = decoys_enter(true, &err) == 0 ? popen("ip -batch -", "we") : NULL;
     FOR_EACH (host, hosts)
         if (ip)
             fprintf(ip, "address replace %s dev lo%s\n", host, strchr(host, ':') ? " nodad" : "");
@@ -108,7 +105,7 @@ static void plant_internet(struct sweeper *sweeper, const json_t *allowed)
         pclose(ip);
     FOR_EACH (host, hosts)
         plant_address(sweeper, host, !host_at);
-    if (setns(home, CLONE_NEWNET) < 0)
+    if (decoys_enter(false, &err) < 0)
         abort();
 }
 
