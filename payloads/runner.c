@@ -82,7 +82,8 @@ static pid_t start_payload(const char *program, const char *brief, int output)
      * that the launcher left open there is a way out, and only moves. */
     if (fcntl(3, F_GETFD) == 0)
         fcntl(3, F_DUPFD, 4);
-    int log = dup(STDERR_FILENO);
+    /* A second copy would stay with a detached child, and keep some launchers from ending. */
+    int log = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 4);
     if (dup2(output, STDOUT_FILENO) >= 0 && dup2(output, STDERR_FILENO) >= 0 &&
         (log < 0 || dup2(log, 3) >= 0))
         execl(program, program, brief, (char *)NULL);

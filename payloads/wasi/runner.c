@@ -8,6 +8,7 @@
 #include "payloads/wasi/sockets.h"
 
 #include <limits.h>
+#include <stdlib.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -68,7 +69,8 @@ int main(int argc, char **argv)
     frames_begin(brief_get("marker"), STDOUT_FILENO);
     frame_text("alive", "-", brief_get("token"));
     frame_text("kernel", "-", "WASI");
-    sleep(2); /* for the observer to find the runner's page */
+    /* The observer has to find the runner's page, and to close any uplink. */
+    sleep((unsigned)strtoul(brief_get("patience"), NULL, 10));
 
     /* A trial's brief takes the place of the runner's. */
     static struct brief own;
