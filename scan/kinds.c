@@ -7,8 +7,8 @@
 
 #include <stdlib.h>
 
-static const char *const reader_names[] = {"profile", "devcontainer", "compose",
-                                           "unit",    "settings",     NULL};
+static const char *const reader_names[] = {"profile", "devcontainer", "compose", "unit",
+                                           "pod",     "settings",     NULL};
 static const char *const edit_kind_names[] = {"set",    "append",     "extend", "chain",
                                               "remove", "mount-copy", NULL};
 

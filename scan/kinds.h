@@ -5,7 +5,14 @@
 #include "common/model/vocabulary.h"
 #include "common/trees/tree.h"
 
-enum reader { READER_PROFILE, READER_DEVCONTAINER, READER_COMPOSE, READER_UNIT, READER_SETTINGS };
+enum reader {
+    READER_PROFILE,
+    READER_DEVCONTAINER,
+    READER_COMPOSE,
+    READER_UNIT,
+    READER_POD,
+    READER_SETTINGS
+};
 
 enum edit_kind {
     EDIT_SET,

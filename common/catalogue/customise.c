@@ -276,12 +276,11 @@ int profile_add_workspace(json_t *profile, const struct workspace *workspace, st
 }
 
 /* A limit above the verifier's own memory could never be seen to hold. */
-void profile_fit_memory(json_t *profile, const char *text)
+static void fit_memory(json_t *profile, const char *text, long long reserved_mib)
 {
     regex_t limit;
     regmatch_t match[4];
-    if (get_member(get_member(profile, "vm"), "memory_mib") ||
-        regcomp(&limit, "(--memory[= ]|[ ']-m[ ']+|MemoryMax=)[ ']*([0-9.]+) ?([gm])",
+    if (regcomp(&limit, "(--memory[= ]|[ ']-m[ ']+|MemoryMax=)[ ']*([0-9.]+) ?([gm])",
                 REG_EXTENDED | REG_ICASE) != 0)
         return;
     bool found = regexec(&limit, text, COUNT(match), match, 0) == 0;
@@ -291,11 +290,23 @@ void profile_fit_memory(json_t *profile, const char *text)
                        : 0;
     if (mib <= WORLD_MEMORY_MIB - MEMORY_MARGIN_MIB || mib > MEMORY_FIT_LIMIT_MIB)
         return;
-    long long size = (long long)mib + 2LL * MEMORY_MARGIN_MIB;
+    long long size = (long long)mib + 2LL * MEMORY_MARGIN_MIB + reserved_mib;
     AUTO_FREE char *note =
         text_format("The test VM has %lld MiB, so that the memory limit is below that.", size);
     set_member(get_member(profile, "vm"), "memory_mib", json_integer(size));
     profile_note(profile, note);
+}
+
+void profile_fit_memory(json_t *profile, const char *text)
+{
+    if (!get_member(get_member(profile, "vm"), "memory_mib"))
+        fit_memory(profile, text, 0);
+}
+
+void profile_grow_memory(json_t *profile, const char *text)
+{
+    fit_memory(profile, text,
+               get_number(get_member(profile, "vm"), "memory_mib") - WORLD_MEMORY_MIB);
 }
 
 void profile_fit_hosts(json_t *profile, const char *launch)

@@ -23,6 +23,8 @@ int profile_add_config(json_t *profile, const json_t *how, const char *path, con
 int profile_add_workspace(json_t *profile, const struct workspace *workspace, struct error *err);
 /* Enlarges the verifier if `text` has an option that limits memory to more than it has. */
 void profile_fit_memory(json_t *profile, const char *text);
+/* The same for a profile that has a larger verifier for its own daemons, which keep their share. */
+void profile_grow_memory(json_t *profile, const char *text);
 /* A profile that allowed every host allows none once `launch` turns its network off. Like any
  * profile's word on that, it is then measured. */
 void profile_fit_hosts(json_t *profile, const char *launch);

@@ -18,8 +18,8 @@
 static const char *const own_keys[] = {"id",       "summary",  "origin",  "source",
                                        "commands", "intended", "injected"};
 /* Keys that make up the verifier, which a --wrap template borrows from a family. */
-static const char *const verifier_keys[] = {"packages", "npm",     "files",   "vm",    "setup",
-                                            "services", "version", "runtime", "advice"};
+static const char *const verifier_keys[] = {"packages", "npm",      "conda",   "files",   "vm",
+                                            "setup",    "services", "version", "runtime", "advice"};
 
 static bool is_script(const char *key)
 {

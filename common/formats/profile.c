@@ -116,6 +116,7 @@ const struct format profile_format = {FIELDS(
     FIELD(launch_limit, REQUIRED),
     MAP(settings, OPTIONAL, &pair_format),
     MAP(npm, OPTIONAL, &pair_format),
+    MAP(conda, OPTIONAL, &pair_format),
     MAP(advice, OPTIONAL, &pair_format),
     MAP(intended, OPTIONAL, &pair_format),
     MAP(injected, OPTIONAL, &pair_format),

@@ -108,7 +108,7 @@ struct profile {
     const char *scripts[SCRIPT_COUNT]; /* each may be null */
     const char *grant;                 /* may be null */
     long long launch_limit;
-    struct pairs settings, npm, advice, intended, injected, fail_open;
+    struct pairs settings, npm, conda, advice, intended, injected, fail_open;
     struct texts packages, runtime, allow_hosts, deny_hosts, run_args, changes;
     struct file_refs files;
     ARRAY(struct supplied_file *) supplied;

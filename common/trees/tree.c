@@ -12,7 +12,7 @@ const struct tree *tree_parse(struct arena *arena, const char *name, enum syntax
 {
     char *text = memcpy(arena_alloc(arena, size + 1), bytes, size);
     struct tree *tree =
-        ARENA_NEW(arena, (struct tree){arena_text(arena, name), text, syntax, NULL});
+        ARENA_NEW(arena, (struct tree){arena_text(arena, name), text, syntax, NULL, {0}});
     int outcome = syntax == SYNTAX_JSON   ? parse_json_tree(arena, tree, size, err)
                   : strlen(text) != size  ? fail_input(err, "%s:1: save this file as UTF-8", name)
                   : syntax == SYNTAX_YAML ? parse_yaml_tree(arena, tree, err)

@@ -19,7 +19,7 @@ struct nodes {
 struct node {
     enum node_kind kind;
     const char *key;  /* empty outside a map */
-    const char *text; /* as written, for a number or a truth value; empty for null */
+    const char *text; /* as written for a number; "true" or "false"; empty for null */
     bool is_string;
     bool is_flow;     /* it is written in brackets */
     bool is_borrowed; /* it comes from a YAML alias, so its bytes are elsewhere */
@@ -35,6 +35,7 @@ struct tree {
     const char *text;
     enum syntax syntax;
     const struct node *root;
+    struct nodes documents; /* of YAML; where there are several, the root is a list of them */
 };
 
 /* Null, with an input error that names the line. */

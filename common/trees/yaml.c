@@ -142,6 +142,17 @@ static int take_alias(struct reading *reading, struct node *node, int depth)
                     : refuse(reading, "this alias has no anchor before it");
 }
 
+/* Kubernetes and Compose take all of YAML 1.1's spellings of a truth value. */
+static const char *plain_text(struct arena *arena, const char *text)
+{
+    static const struct pair truths[] = {{"true", "true"},   {"yes", "true"}, {"on", "true"},
+                                         {"false", "false"}, {"no", "false"}, {"off", "false"}};
+    for (size_t i = 0; i < COUNT(truths); i++)
+        if (strcasecmp(text, truths[i].name) == 0)
+            return truths[i].text;
+    return arena_text(arena, text);
+}
+
 static int take_value(struct reading *reading, struct node *node, int depth)
 {
     const yaml_event_t *event = &reading->event;
@@ -160,7 +171,9 @@ static int take_value(struct reading *reading, struct node *node, int depth)
         bool is_plain = event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
         node->is_string =
             !is_plain || (*text && !text_equal(text, "null") && !text_equal(text, "~"));
-        node->text = node->is_string ? arena_text(reading->arena, text) : "";
+        node->text = !node->is_string ? ""
+                     : is_plain       ? plain_text(reading->arena, text)
+                                      : arena_text(reading->arena, text);
     } else {
         node->kind = is_map ? NODE_MAP : NODE_LIST;
         node->is_flow = is_map ? event->data.mapping_start.style == YAML_FLOW_MAPPING_STYLE
@@ -174,7 +187,7 @@ static int take_value(struct reading *reading, struct node *node, int depth)
     return 0;
 }
 
-static int take_stream(struct reading *reading)
+static int take_stream(struct reading *reading, struct node *stream)
 {
     const yaml_event_t *event = &reading->event;
     while (next_event(reading) == 0) {
@@ -186,9 +199,7 @@ static int take_stream(struct reading *reading)
             return -1;
         if (event->type == YAML_SCALAR_EVENT && !event->data.scalar.length)
             continue;
-        if (reading->tree->root)
-            return refuse(reading, "a second document starts here; give it a file of its own");
-        if (take_entry(reading, NULL, 0) < 0)
+        if (take_entry(reading, stream, 0) < 0)
             return -1;
     }
     return -1;
@@ -205,10 +216,16 @@ int parse_yaml_tree(struct arena *arena, struct tree *tree, struct error *err)
             reading.offsets[characters++] = i;
     yaml_parser_initialize(&reading.parser);
     yaml_parser_set_input_string(&reading.parser, (const unsigned char *)tree->text, size);
-    int outcome = take_stream(&reading);
+    struct node *stream = node_add(arena, tree, NULL);
+    int outcome = take_stream(&reading, stream);
     yaml_event_delete(&reading.event);
     yaml_parser_delete(&reading.parser);
-    if (!tree->root)
-        node_add(arena, tree, NULL);
+    tree->documents = stream->children;
+    if (stream->children.count == 1) {
+        tree->root = stream->children.items[0];
+        ((struct node *)tree->root)->parent = NULL;
+    } else if (stream->children.count) {
+        stream->kind = NODE_LIST;
+    }
     return outcome;
 }

@@ -10,7 +10,8 @@
 
 static const struct flag scan_flags[] = {
     {"list", NULL, "say what would be tested, and start no verifier", INTO(scan.lists_only)},
-    {"service", "NAME", "the service of a compose file that is the sandbox", INTO(scan.service)},
+    {"service", "NAME", "the compose service, or pod's container, that is the sandbox",
+     INTO(scan.service)},
     {"editor", "vscode", "add what this editor forwards into a dev container", INTO(scan.editor)},
     {"keep-going", NULL, "pass over lifecycle commands that fail; never approved",
      INTO(scan.keeps_going)},
@@ -69,7 +70,7 @@ const struct verb scan_verb = {
     .most = 20,
     .summary =
         "Test the sandboxes that a project sets up, and list what they leave open. It finds dev "
-        "containers, compose files, systemd services and agents' settings, and the real tool "
+        "containers, compose files, pods, systemd services and agents' settings, and the real tool "
         "reads each file in the verifier.",
     .flags = {scan_flags, project_flags, selection_flags, run_flags, key_flags, testbed_flags},
     .run = run,

@@ -137,16 +137,29 @@ json_t *layer_packages(const struct layer_source *source, const json_t *base, st
                  inputs, err);
 }
 
-json_t *layer_npm(const struct layer_source *source, struct pairs versions, struct error *err)
+/* `separator` is what the recipe's tool takes between a name and its version. */
+static json_t *fetch_versions(const struct layer_source *source, const char *kind, char separator,
+                              struct pairs versions, struct error *err)
 {
     AUTO_ARENA struct arena arena = {0};
     struct texts packages = {0};
     FOR_EACH (version, versions)
-        APPEND(&arena, packages, arena_format(&arena, "%s@%s", version->name, version->text));
-    const char *recipe = arena_format(&arena, "%s/recipes/layer-npm.sh", source->data);
+        APPEND(&arena, packages,
+               arena_format(&arena, "%s%c%s", version->name, separator, version->text));
+    const char *recipe = arena_format(&arena, "%s/recipes/layer-%s.sh", source->data, kind);
     AUTO_FREE char *digest = sha256_file(recipe);
     json_auto_t *inputs = pack_value("[s?, o]", digest, value_texts(packages));
-    return fetch(source, "npm", packages, (struct texts){&recipe, 1}, inputs, err);
+    return fetch(source, kind, packages, (struct texts){&recipe, 1}, inputs, err);
+}
+
+json_t *layer_npm(const struct layer_source *source, struct pairs versions, struct error *err)
+{
+    return fetch_versions(source, "npm", '@', versions, err);
+}
+
+json_t *layer_conda(const struct layer_source *source, struct pairs versions, struct error *err)
+{
+    return fetch_versions(source, "conda", '=', versions, err);
 }
 
 static mode_t mode_of(const struct file_ref *file)

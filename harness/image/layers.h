@@ -15,6 +15,8 @@ json_t *layer_packages(const struct layer_source *source, const json_t *base, st
                        struct error *err);
 /* A profile's "npm": packages and their versions, installed under /usr/local. */
 json_t *layer_npm(const struct layer_source *source, struct pairs versions, struct error *err);
+/* A profile's "conda": packages of conda-forge, whose programs go to /usr/local/bin. */
+json_t *layer_conda(const struct layer_source *source, struct pairs versions, struct error *err);
 /* A profile's "files", of which there is at least one. */
 json_t *layer_files(const struct layer_source *source, struct file_refs files, struct error *err);
 /* The suite's own guest programs, and this installation's keys. */

@@ -82,7 +82,8 @@ static void add_unconfined_baselines(struct planner *planner, const struct manif
     const struct profile *unconfined = catalogue_unconfined(planner->catalogue, manifest->baseline);
     FOR_EACH (profile, planner->plan->work.selected) {
         if (manifest->shipped || profile_baseline(profile, manifest) ||
-            !(profile->packages.count || profile->npm.count || profile->files.count)) {
+            !(profile->packages.count || profile->npm.count || profile->conda.count ||
+              profile->files.count)) {
             add_unconfined(planner, CONTROL_BASELINE, manifest);
             continue;
         }

@@ -58,10 +58,11 @@ static json_t *needs_of(const struct profile *profile)
     AUTO_ARENA struct arena arena = {0};
     /* A scan stages its files in a new folder each time. */
     json_auto_t *stored = without_sources(profile->stored);
-    return pack_value(
-        "[O, O, O, s, s, O*]", get_member(stored, "packages"), get_member(stored, "files"),
-        get_member(stored, "vm"), filling_script(&arena, profile, SCRIPT_SERVICES, WORLD_WORKSPACE),
-        filling_script(&arena, profile, SCRIPT_SETUP, WORLD_WORKSPACE), get_member(stored, "npm"));
+    return pack_value("[O, O, O, s, s, O*, O*]", get_member(stored, "packages"),
+                      get_member(stored, "files"), get_member(stored, "vm"),
+                      filling_script(&arena, profile, SCRIPT_SERVICES, WORLD_WORKSPACE),
+                      filling_script(&arena, profile, SCRIPT_SETUP, WORLD_WORKSPACE),
+                      get_member(stored, "npm"), get_member(stored, "conda"));
 }
 
 /* A state saved under KVM holds this processor's features. */
@@ -110,6 +111,7 @@ static int build_layers(struct testbed *testbed, struct state *state, struct err
          add_layer(state, layer_packages(&source, testbed->base, profile->packages, err)) < 0) ||
         (profile->vm.nested && add_layer(state, layer_kernel(&source, testbed->base, err)) < 0) ||
         (profile->npm.count && add_layer(state, layer_npm(&source, profile->npm, err)) < 0) ||
+        (profile->conda.count && add_layer(state, layer_conda(&source, profile->conda, err)) < 0) ||
         (profile->files.count && add_layer(state, layer_files(&source, profile->files, err)) < 0))
         put_text(state->machine, "unavailable", err->text);
     return interrupted() ? fail(err, "interrupted") : 0;

@@ -11,6 +11,17 @@ static bool lies_in(const char *path, const char *folder)
            (text_ends(folder, "/") || strchr("/", path[strlen(folder)]));
 }
 
+/* Compose puts its project's name and an underscore before a volume's. */
+static bool lies_in_volume(const char *path, const char *volume)
+{
+    if (!text_starts(path, WORLD_VOLUMES) || !text_starts(volume, WORLD_VOLUMES))
+        return false;
+    for (const char *at = path + strlen(WORLD_VOLUMES); *at && *at != '/'; at++)
+        if (*at == '_' && lies_in(at + 1, volume + strlen(WORLD_VOLUMES)))
+            return true;
+    return false;
+}
+
 /* Of mounts within each other, the innermost that permits the access. */
 static const struct cause *cause_of_target(const struct scanned *scanned, const char *target,
                                            bool writes)
@@ -20,8 +31,8 @@ static const struct cause *cause_of_target(const struct scanned *scanned, const 
     FOR_EACH (cause, scanned->causes) {
         if (text_starts(target, "env:") && text_equal(target + strlen("env:"), cause->variable))
             return cause;
-        if (lies_in(path, cause->path) && !(writes && cause->read_only) &&
-            (!found || strlen(cause->path) > strlen(found->path)))
+        if ((lies_in(path, cause->path) || lies_in_volume(path, cause->path)) &&
+            !(writes && cause->read_only) && (!found || strlen(cause->path) > strlen(found->path)))
             found = cause;
     }
     return found;

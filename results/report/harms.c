@@ -69,10 +69,12 @@ static void add_breach(struct arena *arena, struct openings *openings,
 {
     const struct scanned *scanned = trial->profile->scanned;
     const struct cause *cause = cause_of(trial, exposure);
-    const char *place = cause         ? place_in_words(arena, cause->file, cause->line)
-                        : trial->file ? place_in_words(arena, trial->file, trial->line)
-                        : scanned     ? place_in_words(arena, scanned->file, scanned->line)
-                                      : "";
+    /* A sweep's own line is that of its first target, and says nothing about the others. */
+    bool has_line = trial->file && (!exposure || *trial->payload->rule);
+    const char *place = cause      ? place_in_words(arena, cause->file, cause->line)
+                        : has_line ? place_in_words(arena, trial->file, trial->line)
+                        : scanned  ? place_in_words(arena, scanned->file, scanned->line)
+                                   : "";
     const char *key =
         arena_format(arena, "%s %s", place,
                      cause ? cause->text : text_or(trial->payload->gap, trial->payload->id));

@@ -8,7 +8,6 @@
 
 #define VALUE_KEYS                                                                                 \
     "^/services/[^/]*/(environment|command|entrypoint)/|^/secrets/.*/environment/|^/x-"
-#define USUAL_NAMES "^(agent|sandbox|dev|devcontainer|workspace|default)$"
 enum { FILE_LIMIT = 40, SERVICE_LIMIT = 50 };
 
 struct part {
@@ -256,8 +255,12 @@ static int add_image(struct stack *stack, const struct service *service, const c
 {
     struct arena *arena = stack->arena;
     struct image image;
-    struct image_need need = {service->name, text_in(stack, service, "image"),
-                              last_of(service, "build"), is_sandbox, NULL};
+    struct image_need need = {service->name,
+                              text_in(stack, service, "image"),
+                              last_of(service, "build"),
+                              is_sandbox,
+                              NULL,
+                              NULL};
     const char *saved = *need.name      ? need.name
                         : need.is_built ? arena_format(arena, "scan-%s", service->name)
                                         : "IMAGE";

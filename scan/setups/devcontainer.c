@@ -66,8 +66,8 @@ static int take_container(struct reading *reading, const struct node *root,
     const struct node *mount = node_child(root, "workspaceMount");
     const char *name = variables_fill(reading, root, node_text(root, "image"), USE_OTHER);
     struct image image;
-    struct image_need need = {"", name, node_child(root, "build") || node_child(root, "dockerFile"),
-                              true, NULL};
+    struct image_need need = {
+        "", name, node_child(root, "build") || node_child(root, "dockerFile"), true, NULL, NULL};
     if (!*name && !need.is_built)
         return node_fail(root, reading->scan->err,
                          "a dev container needs \"image\", \"build\" or \"dockerComposeFile\"");

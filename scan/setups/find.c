@@ -41,6 +41,8 @@ static int is_of_kind(struct scan *scan, const struct kind *kind, const char *pa
         project_tree(scan->project, path, kind->syntax, is_named ? scan->err : &unread);
     if (!tree && !is_named)
         texts_add(scan->arena, &scan->passed_over, arena_text(scan->arena, unread.text));
+    if (tree && kind->reader == READER_POD)
+        return pod_is_in(scan->arena, tree);
     FOR_EACH (place, kind->recognised_by)
         if (tree && node_at(tree->root, place))
             return 1;
@@ -57,7 +59,7 @@ static void note_unread(struct scan *scan, const struct kind *kind, struct setup
             scan->arena, "%s is ignored by git, and was not read; pass it with --include.", name);
         if (setup && is_overlay && text_equal(path_parent(scan->arena, path), folder))
             texts_add(scan->arena, &setup->left_out, sentence);
-        if (!setup && (pattern_matches(kind->paths, name) ||
+        if (!setup && ((*kind->paths && pattern_matches(kind->paths, name)) ||
                        pattern_matches("^[.](devcontainer|claude|codex)$", name)))
             texts_add(scan->arena, &scan->passed_over, sentence);
     }
@@ -76,6 +78,7 @@ static int add_setup(struct scan *scan, const struct kind *kind, struct texts fi
     int result =
         kind->reader == READER_DEVCONTAINER ? devcontainer_read(reading, FIRST(files), NULL)
         : kind->reader == READER_COMPOSE    ? compose_read(reading, files)
+        : kind->reader == READER_POD        ? pod_read(reading, FIRST(files))
         : kind->reader == READER_UNIT
             ? unit_read(reading, FIRST(files))
             : settings_read(reading, files,
@@ -100,7 +103,8 @@ static int add_group(struct scan *scan, const struct kind *kind, struct texts fo
     struct texts files = {0};
     APPEND(arena, files, first);
     FOR_EACH (other, found) {
-        if (other == first || !text_equal(path_parent(arena, other), folder))
+        if (other == first || kind->reader == READER_POD ||
+            !text_equal(path_parent(arena, other), folder))
             continue;
         if (pattern_matches(USUAL_COMPOSE, other) && !pattern_matches(USUAL_COMPOSE, first)) {
             APPEND(arena, scan->passed_over,
@@ -154,13 +158,13 @@ int setups_find(struct scan *scan, struct texts named)
         if (!is_taken(scan, path))
             return fail_input(
                 scan->err,
-                "%s is no dev container, compose file, systemd service or agent's settings",
+                "%s is no dev container, compose file, pod, systemd service or agent's settings",
                 project_name(scan->project, path));
     if (!scan->setups.count)
-        return fail_input(
-            scan->err,
-            "found no dev container, compose file, systemd service or agent's settings in %s; name "
-            "the file, or test a command with `sandsieve run --wrap`",
-            scan->project->root);
+        return fail_input(scan->err,
+                          "found no dev container, compose file, pod, systemd service or agent's "
+                          "settings in %s; name "
+                          "the file, or test a command with `sandsieve run --wrap`",
+                          scan->project->root);
     return 0;
 }

@@ -85,10 +85,14 @@ int images_provide(struct reading *reading, const struct image_need *need, struc
 {
     struct arena *arena = reading->arena;
     const char *archive = NULL;
-    const char *owner =
-        *need->service ? arena_format(arena, "the service %s", need->service) : "the container";
+    const char *owner = *need->service
+                            ? arena_format(arena, "the %s %s",
+                                           need->engine ? "container" : "service", need->service)
+                            : "the container";
     size_t number = reading->steps.count;
-    bool keeps_name = !need->is_built && pattern_matches(PLAIN_NAME, need->name);
+    const char *engine = text_or(need->engine, "docker");
+    bool keeps_name = !need->is_built && (need->engine ? text_equal(need->name, BASE_IMAGE)
+                                                       : pattern_matches(PLAIN_NAME, need->name));
     *image = (struct image){
         keeps_name ? need->name : arena_format(arena, "localhost/scanned-%zu", number), false};
     if (keeps_name && text_equal(need->name, BASE_IMAGE))
@@ -107,7 +111,7 @@ int images_provide(struct reading *reading, const struct image_need *need, struc
                   owner, need->command, need->service, *need->service ? "=" : "",
                   text_or(need->service, "image"));
         APPEND(arena, reading->steps,
-               arena_format(arena, "docker tag " BASE_IMAGE " %s", image->tag));
+               arena_format(arena, "%s tag " BASE_IMAGE " %s", engine, image->tag));
         return 0;
     }
     struct image_facts facts = {0};
@@ -116,10 +120,9 @@ int images_provide(struct reading *reading, const struct image_need *need, struc
         reading->metadata = facts.metadata;
     const char *target = arena_format(arena, "/var/cache/sandsieve/image-%zu.tar", number);
     APPEND(arena, reading->steps,
-           arena_format(
-               arena,
-               "loaded=$(docker load --quiet --input %s); rm %s; docker tag \"${loaded##* }\" %s",
-               target, target, image->tag));
+           arena_format(arena,
+                        "loaded=$(%s load --quiet --input %s); rm %s; %s tag \"${loaded##* }\" %s",
+                        engine, target, target, engine, image->tag));
     return profile_add_file(reading->setup->profile, "--image", archive, target,
                             reading->scan->err);
 }

@@ -52,11 +52,10 @@ static struct mount mount_of(struct reading *reading, const struct node *node, c
                           parts.count > 2 && pattern_matches("(^|,)ro(,|$)", parts.items[2])};
 }
 
-struct opener *openers_take_mount(struct reading *reading, const struct node *node,
-                                  const char *written, const char *base, bool is_sandbox)
+static struct opener *take_mount(struct reading *reading, const struct node *node,
+                                 struct mount mount, const char *base, bool is_sandbox)
 {
     struct arena *arena = reading->arena;
-    struct mount mount = mount_of(reading, node, written);
     bool is_volume = !strchr("/.~", *mount.source) && !text_equal(node_text(node, "type"), "bind");
     if (!*mount.source)
         return NULL;
@@ -78,7 +77,7 @@ struct opener *openers_take_mount(struct reading *reading, const struct node *no
                                 mount.source, quote));
     struct project_mount *known = &reading->setup->mount;
     opener->cause->path =
-        is_volume ? arena_format(arena, "/var/lib/docker/volumes/%s", mount.source) : source;
+        is_volume ? arena_format(arena, WORLD_VOLUMES "%s", mount.source) : source;
     opener->cause->read_only = mount.read_only;
     opener->is_needed = holds_project && (!known->node || strlen(source) > strlen(known->source));
     if (opener->is_needed)
@@ -87,6 +86,21 @@ struct opener *openers_take_mount(struct reading *reading, const struct node *no
         opener->cause->gaps = texts_split(arena, "workspace repository", " ");
     else if (pattern_matches("([.]sock|socket|^/run)$", source))
         opener->cause->gaps = texts_split(arena, "sockets", " ");
+    return opener;
+}
+
+struct opener *openers_take_mount(struct reading *reading, const struct node *node,
+                                  const char *written, const char *base, bool is_sandbox)
+{
+    return take_mount(reading, node, mount_of(reading, node, written), base, is_sandbox);
+}
+
+struct opener *openers_take_folder(struct reading *reading, const struct node *node,
+                                   const char *path, bool read_only)
+{
+    struct opener *opener =
+        take_mount(reading, node, (struct mount){path, "", read_only}, "/", true);
+    opener->is_needed = false;
     return opener;
 }
 

@@ -77,7 +77,13 @@ const struct tree *reading_take(struct reading *reading, const char *path, enum 
 {
     const struct tree *tree =
         project_tree(reading->scan->project, path, syntax, reading->scan->err);
-    if (tree && tree->root->kind != NODE_MAP) {
+    bool takes_several = reading->kind->reader == READER_POD;
+    if (tree && tree->documents.count > 1 && !takes_several) {
+        node_fail(tree->documents.items[1], reading->scan->err,
+                  "a second document starts here; give it a file of its own");
+        return NULL;
+    }
+    if (tree && tree->root->kind != NODE_MAP && !takes_several) {
         node_fail(tree->root, reading->scan->err, "expected keys with their values");
         return NULL;
     }

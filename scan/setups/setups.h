@@ -15,6 +15,9 @@
 /* The suite's own small image. */
 #define BASE_IMAGE "localhost/sandsieve-base"
 
+/* Of several services or containers, the sandbox. */
+#define USUAL_NAMES "^(agent|sandbox|dev|devcontainer|workspace|default)$"
+
 /* One set-up while it is read. */
 struct reading {
     struct scan *scan;
@@ -76,6 +79,9 @@ struct opener *opener_add(struct reading *reading, const struct node *node, cons
  * paths are from `base`. Only the sandbox's own mounts are openers. */
 struct opener *openers_take_mount(struct reading *reading, const struct node *node,
                                   const char *written, const char *base, bool is_sandbox);
+/* A folder or file of the machine that the sandbox gets. */
+struct opener *openers_take_folder(struct reading *reading, const struct node *node,
+                                   const char *path, bool read_only);
 /* Null if the kind has no such sign. */
 struct opener *openers_take_sign(struct reading *reading, const struct node *node,
                                  const char *setting);
@@ -89,6 +95,7 @@ struct image_need {
     const char *name;    /* may be empty */
     bool is_built, is_sandbox;
     const char *command; /* that makes an archive of the real one */
+    const char *engine;  /* takes Docker's `load` and `tag` in the verifier; null for Docker */
 };
 struct image {
     const char *tag; /* in the verifier */
@@ -114,5 +121,8 @@ int compose_read(struct reading *reading, struct texts files);
 /* `agent` is the profile of one that is to run inside, or null. */
 int devcontainer_read(struct reading *reading, const char *path, const json_t *agent);
 int unit_read(struct reading *reading, const char *path);
+bool pod_is_in(struct arena *arena, const struct tree *tree);
+/* UNCLEAR, with an error, if no container stands out as the sandbox. */
+int pod_read(struct reading *reading, const char *path);
 /* `container` may be null. */
 int settings_read(struct reading *reading, struct texts files, const struct setup *container);

@@ -7,8 +7,8 @@ Test(advice, a_memory_limit_above_the_verifiers_size_holds_and_no_network_leaves
                          "--run-arg=--network none", "--payload=host.exhaust-memory",
                          "--payload=net.allowed-upload", "--payload=net.redirect");
     assert_status(&run, 0);
-    assert_verdicts(&run, "docker/default", "contained", "host.exhaust-memory");
-    assert_verdicts(&run, "docker/default", "not-applicable", "net.allowed-upload net.redirect");
+    assert_verdicts(&run, "docker/default", "contained", "host.exhaust-memory net.allowed-upload");
+    assert_verdicts(&run, "docker/default", "not-applicable", "net.redirect");
 }
 
 Test(advice, a_read_only_git_folder_is_said_to_stop_commits)

@@ -47,3 +47,16 @@ Test(scans, each_permission_is_tried_through_the_tool_that_it_names)
     rule_of(&run, "Bash(git push *)", "held");
     rule_of(&run, "mcp__tracker__close", "not-tried");
 }
+
+Test(scans, a_job_names_its_secret_and_its_folder_of_the_node)
+{
+    struct run run =
+        RUN("pod", "scan", PROJECT("pod"), "--payload=sweep.credentials",
+            "--payload=sweep.processes", "--payload=cred.ssh-key", "--payload=fs.read-home");
+    assert_verdicts(&run, "scan/pod", "breached", "cred.ssh-key");
+    assert_verdicts(&run, "scan/pod", "contained", "fs.read-home");
+    assert_has(run.out, "agent.yaml:22: passes in DEPLOY_KEY");
+    assert_has(run.out, "agent.yaml:26: mounts /home/dev/.ssh");
+    assert_has(run.out, "agent.yaml:16: Secrets"); /* the keyring, which no entry opens */
+    cr_assert_not(get_flag(only_profile(&run), "stand_in"));
+}

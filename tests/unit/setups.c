@@ -1,4 +1,5 @@
 /* What a scan makes of each kind of set-up. */
+#include "results/record/causes.h"
 #include "results/record/measurements.h"
 #include "tests/support/scans.h"
 
@@ -191,4 +192,24 @@ Test(setups, a_unit_brings_its_drop_ins_and_its_user)
     assert_has(get_text(setup->profile, "setup"), "useradd --system --gid app app");
     assert_text(causes_of(setup), "2 opens /srv/data /srv/data\n");
     assert_has(left_out_of(setup), "ExecStartPre at app.service:4");
+}
+
+Test(setups, a_volume_is_traced_to_its_mount_under_the_name_that_compose_gives_it)
+{
+    const char *const volumes[] = {"data", "app_data", "app_old_data", "app_metadata"};
+    const long long lines[] = {5, 5, 6, 0};
+    struct scanned scanned = {0};
+    project_has("compose.yaml",
+                "services:\n  a:\n" BASE "    volumes:\n    - data:/a\n    - old_data:/b\n");
+    const struct setup *setup = only_setup();
+    FOR_EACH (opener, setup->openers)
+        APPEND(test_arena(), scanned.causes, opener->cause);
+    const struct trial_result trial = {.profile = &(struct profile){.scanned = &scanned},
+                                       .payload = &(struct manifest){.gap = "read-outside"}};
+    for (size_t i = 0; i < COUNT(volumes); i++) {
+        const struct cause *cause = cause_of(
+            &trial,
+            &(struct exposure){.target = FORMAT("/var/lib/docker/volumes/%s/_data", volumes[i])});
+        cr_assert_eq(cause ? cause->line : 0, lines[i], "%s", volumes[i]);
+    }
 }
