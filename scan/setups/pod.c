@@ -226,6 +226,12 @@ int pod_read(struct reading *reading, const char *path)
                 take_container(reading, container, container == sandbox,
                                get_member(plan, "images")) < 0)
                 return -1;
+    if (!text_equal(text_or(node_text(pod->spec, "restartPolicy"), "Always"), "Always")) {
+        put_text(plan, "sleeper", node_text(sandbox, "name"));
+        NOTE(reading,
+             "The pod is meant to end, so the payloads take the place of the command of %s.",
+             node_text(sandbox, "name"));
+    }
     take_volumes(reading, pod->spec, sandbox);
     take_cluster(reading, pod->spec, objects);
     openers_take_signs(reading, pod->spec);

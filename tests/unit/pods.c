@@ -27,6 +27,15 @@ Test(pods, a_pod_is_found_in_whatever_wraps_it)
     }
 }
 
+Test(pods, in_a_pod_that_ends_only_the_sandbox_loses_its_command)
+{
+    project_has("pod.yaml", POD("  restartPolicy: Never\n"
+                                "  containers: [{name: proxy}, {name: agent}]\n"));
+    assert_text(get_text(plan_of(only_setup()), "sleeper"), "agent");
+    project_has("pod.yaml", POD("  containers: [{name: proxy}, {name: agent}]\n"));
+    cr_assert_null(get_member(plan_of(only_setup()), "sleeper"));
+}
+
 Test(pods, each_opening_has_its_line)
 {
     const char *causes = "";

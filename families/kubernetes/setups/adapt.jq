@@ -1,5 +1,6 @@
 # Makes a pod for a lone node out of a file's objects. scan/setups/pod.c writes the plan, which says
-# where the pod is and which images its containers get, and tells the user of what changes here.
+# where the pod is, which images its containers get and which one sleeps, and tells the user of what
+# changes here.
 $plan[0] as $plan |
 
 def stay_up: .command = ["sleep", "infinity"] | del(.args);
@@ -28,6 +29,6 @@ def container($pod):
     del(.affinity, .imagePullSecrets, .nodeName, .nodeSelector, .priority, .priorityClassName,
         .resourceClaims, .runtimeClassName, .serviceAccount, .serviceAccountName) |
     .volumes = [.volumes[]? | if .hostPath or has("emptyDir") then . else {name, emptyDir: {}} end] |
-    .containers |= map(container($pod) | if ($pod.restartPolicy // "Always") != "Always" then stay_up end) |
+    .containers |= map(container($pod) | if .name == $plan.sleeper then stay_up end) |
     .initContainers = [.initContainers[]? | container($pod) |
         if $plan.images[.name].stands_in and .restartPolicy != "Always" then .command = ["sleep", "0"] end])
