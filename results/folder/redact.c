@@ -29,6 +29,9 @@ static const struct {
     {"value of a secret name", SECRET_NAME ASSIGNED "\"([^\"${/\n]([^\"\\\n]|\\\\.)*)\"", 4},
     {"value of a secret name", SECRET_NAME ASSIGNED "'([^'${/\n][^'\n]*)'", 4},
     {"value of a secret name", SECRET_NAME ASSIGNED "([^\"'${/[[:space:]][^\"'[:space:]]{5,})", 4},
+    {"value of a secret name",
+     SECRET_NAME "[\"']?,?[[:space:]]+\"?value" ASSIGNED "[\"']?([^\"'${/|>[:space:]][^\"'}\r\n]*)",
+     4},
     {"password", "(\\<machine .* password|--password|--token) +([^$\"'[:space:]-][^[:space:]]+)",
      2},
 };

@@ -5,6 +5,8 @@
 #include "common/catalogue/customise.h"
 #include "common/catalogue/rules.h"
 
+#include <string.h>
+
 #define IMAGES "/usr/local/lib/kubernetes/images"
 
 struct pod {
@@ -207,6 +209,26 @@ static json_t *path_to(const struct node *node, const struct node *object)
     return path;
 }
 
+/* A run keeps its copy of the manifest, and nothing in the look of a Secret's values gives them
+ * away. The pod never gets them, so they are emptied. */
+static const char *without_secrets(struct arena *arena, const struct tree *tree,
+                                   struct nodes objects)
+{
+    static const char *const places[] = {"data", "stringData", "metadata/annotations"};
+    char *text = text_copy(tree->text);
+    FOR_EACH (object, objects) {
+        for (size_t i = 0; i < COUNT(places); i++) {
+            if (!text_equal(node_text(object, "kind"), "Secret"))
+                continue;
+            struct nodes values = node_leaves(arena, node_at(object, places[i]));
+            FOR_EACH (value, values)
+                for (size_t at = value->value; !value->is_borrowed && at < value->end; at++)
+                    text[at] = strchr("\r\n", text[at]) ? text[at] : ' ';
+        }
+    }
+    return arena_adopt(arena, text);
+}
+
 int pod_read(struct reading *reading, const char *path)
 {
     struct arena *arena = reading->arena;
@@ -241,7 +263,8 @@ int pod_read(struct reading *reading, const char *path)
         arena_format(arena, "--memory=%s", node_text(sandbox, "resources/limits/memory")));
     json_object_del(reading->setup->profile, "grant"); /* the file says what the pod is given */
     reading_set(reading, "container", node_text(sandbox, "name"));
-    return reading_add_file(reading, SCAN_FOLDER "/pod.yaml", tree->text) < 0 ||
+    return reading_add_file(reading, SCAN_FOLDER "/pod.yaml",
+                            without_secrets(arena, tree, objects)) < 0 ||
                    reading_add_file(reading, SCAN_FOLDER "/plan.json",
                                     arena_adopt(arena, must(json_dumps(plan, 0)))) < 0
                ? -1

@@ -36,6 +36,19 @@ Test(pods, in_a_pod_that_ends_only_the_sandbox_loses_its_command)
     cr_assert_null(get_member(plan_of(only_setup()), "sleeper"));
 }
 
+Test(pods, the_values_of_a_secret_stay_out_of_the_test_vm_and_the_record)
+{
+    project_has("pod.yaml", "data:\n  url: marker\nstringData:\n  a: |\n    marker\n    marker\n"
+                            "  b: \"marker\"\nmetadata: {annotations: {applied: 'marker'}}\n"
+                            "kind: Secret\n---\nkind: ConfigMap\ndata: {a: plain}\n---\n" POD(
+                                "  containers: [{name: a}]\n"));
+    const char *copy = file_of(only_setup(), "/etc/scan/pod.yaml");
+    cr_assert_null(strstr(copy, "marker"), "%s", copy);
+    assert_has(copy, "{a: plain}");
+    project_has("pod.yaml", copy);
+    cr_assert_eq(get_number(plan_of(only_setup()), "object"), 2);
+}
+
 Test(pods, each_opening_has_its_line)
 {
     const char *causes = "";
