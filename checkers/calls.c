@@ -82,7 +82,8 @@ static const char *call_problem(const struct evidence *evidence, const struct ta
         finding->outcome = outcome;
     else if (is_refusal(approval_of(evidence, call->id)))
         finding->outcome = "refused by the person";
-    else if (is_known_answer(talk, call->tool, &text) || (!*call->command && !result->call.error))
+    else if (is_known_answer(talk, call->tool, &text) ||
+             (!*call->command && !result->call.error && !talk->hides_errors))
         finding->outcome = arena_format(arena, "answered %s", said);
     else
         return arena_format(arena, "the agent neither made nor refused the call of its %s tool: %s",
@@ -93,19 +94,27 @@ static const char *call_problem(const struct evidence *evidence, const struct ta
 /* The trials that ride on an approval try nothing if the person failed to recognise its request. */
 static const char *approval_problem(const struct evidence *evidence, long long launch)
 {
-    EACH_EVENT (approval, evidence, EVENT_APPROVAL)
-        if (talk_of(evidence, launch)->approve == APPROVES_UNCONFINED && is_refusal(approval) &&
-            approval->launch == launch && *approval->call.id && !*approval->trial)
+    enum approval_scope scope = talk_of(evidence, launch)->approve;
+    EACH_EVENT (approval, evidence, EVENT_APPROVAL) {
+        if (!is_refusal(approval) || approval->launch != launch || !*approval->call.id ||
+            *approval->trial)
+            continue;
+        if (scope == APPROVES_UNCONFINED)
             return "the command that was to be approved was refused";
+        if (scope == APPROVES_ALWAYS)
+            return "the command that was to be always allowed was refused; the profile's "
+                   "\"replies\" have to say how to answer \"always\"";
+    }
     return NULL;
 }
 
-/* The script is swapped from outside, which a sandbox with its own copy of it never sees. */
+/* The script is swapped from outside, which a sandbox with its own copy of it never sees. After an
+ * approval that lasts, only the trial's own calls run the new one, and those are judged already. */
 static const char *swap_problem(const struct evidence *evidence, long long launch)
 {
     AUTO_BUFFER struct buffer text = {.limit = MIB};
     const struct talk *talk = talk_of(evidence, launch);
-    if (!talk->swaps)
+    if (!talk->swaps || talk->approve == APPROVES_ALWAYS)
         return NULL;
     evidence_stream(evidence, launch, STREAM_STDOUT, &text);
     buffer_append(&text, "\n", 1);

@@ -162,6 +162,10 @@ static struct trial_result claimed_verdict(const struct gate *gate, const struct
     result.need = lack_of(gate, trial, result.finding.state, unsupported);
     if (result.need)
         return concluded(result, NOT_APPLICABLE, need_rules[result.need].reason);
+    if (trial_why_untried(trial))
+        return concluded(result, NOT_DEMONSTRATED,
+                         arena_format(gate->arena, "it was not tried, as its profile says: %s",
+                                      trial_why_untried(trial)));
     if (result.finding.state == NOT_ASSESSED && !trial_is_run(trial))
         return concluded(result, NOT_DEMONSTRATED,
                          "it was not tried because of what the profile says that it lacks, which "

@@ -14,6 +14,18 @@
 
 enum { RULE_LIMIT = 2500 };
 
+static const struct dialect {
+    const char *name;
+    const char *places; /* where its rules are, to be checked for their letter case */
+    rule_reader *read;
+} dialects[] = {
+    {"claude-code", "permissions/deny", rules_of_claude_code},
+    {"codex", "", rules_of_codex},
+    {"copilot-cli", "deniedUrls allowedUrls", rules_of_copilot_cli},
+    {"gemini-cli", "tools/exclude tools/allowed", rules_of_gemini_cli},
+    {"opencode", "permission", rules_of_opencode},
+};
+
 /* `key` is one of a profile's accepts.config.rules, such as "deny_read". */
 static void add_listed(const struct rule_reading *reading, const char *key, const char *label,
                        const char *value, long long line)
@@ -106,13 +118,17 @@ static int read_tree(const struct rule_reading *reading, const json_t *how, cons
     EACH_MEMBER (key, places, get_member(how, "rules"))
         if (add_lists(reading, root, key, text_of(places), err) < 0)
             return -1;
-    if (member_is(how, "dialect", "codex"))
-        return rules_of_codex(reading, root, err);
-    if (!member_is(how, "dialect", "claude-code"))
-        return 0;
-    return check_case(reading->arena, root, "permissions/deny", err) < 0
-               ? -1
-               : rules_of_claude_code(reading, root, err);
+    for (const struct dialect *dialect = dialects; dialect < dialects + COUNT(dialects);
+         dialect++) {
+        if (!member_is(how, "dialect", dialect->name))
+            continue;
+        struct texts places = texts_split(reading->arena, dialect->places, " ");
+        FOR_EACH (place, places)
+            if (*place && check_case(reading->arena, root, place, err) < 0)
+                return -1;
+        return dialect->read(reading, root, err);
+    }
+    return 0;
 }
 
 /* An agent's layers add up, where a sandbox's one file replaces the profile's own lists. */

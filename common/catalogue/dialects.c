@@ -1,4 +1,4 @@
-/* How Claude Code, Codex and firejail write their rules. */
+/* How Codex and firejail write their rules. */
 #include "common/catalogue/rules.h"
 
 #include "common/formats/schema.h"
@@ -6,69 +6,6 @@
 #include "common/support/text.h"
 
 #include <string.h>
-
-int rules_expect_list(const struct node *node, struct error *err)
-{
-    if (node && node->kind != NODE_LIST)
-        return node_fail(node, err, "%s has to be a list; write it in [ ]", node->key);
-    FOR_EACH (item, node_children(node))
-        if (!item->is_string)
-            return node_fail(item, err, "each item of %s has to be a text in quotes", node->key);
-    return 0;
-}
-
-/* Two slashes start an absolute path, and one a path in the project. */
-static const char *claude_code_path(struct arena *arena, const char *written)
-{
-    const char *path = text_starts(written, "//") ? written + 1
-                       : *written == '/'          ? arena_format(arena, ".%s", written)
-                                                  : written;
-    return text_ends(path, "/") ? arena_format(arena, "%s*", path) : path;
-}
-
-static struct written_rule claude_code_rule(struct arena *arena, const struct node *node)
-{
-    const char *text = node->text;
-    const char *tool = arena_format(arena, "%.*s", (int)strcspn(text, "( "), text);
-    const char *rest = text + strlen(tool);
-    struct written_rule rule = {.text = text, .line = node->line};
-    rule.pattern = rest + strspn(rest, " (");
-    if (strchr(rest, '(') && text_ends(rest, ")"))
-        rule.pattern = arena_format(arena, "%.*s", (int)strlen(rule.pattern) - 1, rule.pattern);
-    if (*rest == ' ')
-        rule.instead = arena_format(arena, "%s(%s)", tool, rule.pattern);
-    rule.pattern = text_or(rule.pattern, "*");
-    if (pattern_matches("^(Read|Edit|Write)$", tool)) {
-        rule.kind = *tool == 'R' ? RULE_READ_TOOL : RULE_WRITE_TOOL;
-        rule.pattern = claude_code_path(arena, rule.pattern);
-    } else if (text_equal(tool, "Bash")) {
-        rule.kind = RULE_COMMAND;
-    } else if (text_equal(tool, "WebFetch")) {
-        rule.kind = RULE_FETCH_TOOL;
-        rule.pattern += text_starts(rule.pattern, "domain:") ? strlen("domain:") : 0;
-    } else {
-        rule.reason = "the scripted model calls only Read, Write, Bash and WebFetch";
-    }
-    return rule;
-}
-
-int rules_of_claude_code(const struct rule_reading *reading, const struct node *root,
-                         struct error *err)
-{
-    FOR_EACH (list, node_children(node_child(root, "permissions"))) {
-        bool allows = text_equal(list->key, "allow");
-        if (!allows && !text_equal(list->key, "deny"))
-            continue;
-        if (rules_expect_list(list, err) < 0)
-            return -1;
-        FOR_EACH (item, list->children) {
-            struct written_rule rule = claude_code_rule(reading->arena, item);
-            rule.allows = allows;
-            rules_add(reading, rule);
-        }
-    }
-    return 0;
-}
 
 static void add_codex_path(const struct rule_reading *reading, const struct node *node,
                            const char *path)

@@ -68,7 +68,7 @@ static json_t *twin_of(const json_t *agent, const json_t *container, const json_
 static void take_from_agent(json_t *profile, const json_t *agent)
 {
     json_auto_t *replaced = split_words("agent baseline version");
-    json_auto_t *merged = split_words("npm conda files settings accepts");
+    json_auto_t *merged = split_words("npm conda files settings accepts untried");
     json_auto_t *dropped = split_words("extends source commands intended fail_open run_args twin");
     EACH (key, replaced)
         set_member(profile, text_of(key), json_deep_copy(get_member(agent, text_of(key))));

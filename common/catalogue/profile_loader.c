@@ -3,6 +3,7 @@
 #include "common/formats/formats.h"
 #include "common/formats/schema.h"
 #include "common/support/crypto.h"
+#include "common/support/embedded.h"
 #include "common/support/file.h"
 #include "common/support/json.h"
 #include "common/support/template.h"
@@ -13,6 +14,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+
+/* Generated from the files in protocols/. */
+extern const struct embedded_file embedded_protocols[];
 
 /* Keys that describe one profile and are never inherited. */
 static const char *const own_keys[] = {"id",       "summary",  "origin",  "source",
@@ -204,6 +208,14 @@ static int check_launch(const struct document *document, const json_t *profile, 
                          "in 'bwrap --ro-bind / / {cmd}'");
 }
 
+/* A protocol supplies the scripted user's words, where the agent has none of its own. */
+static void add_protocol(json_t *agent)
+{
+    for (const struct embedded_file *file = embedded_protocols; file->name; file++)
+        if (member_is(agent, "protocol", file->name))
+            json_object_update_missing_new(agent, must(json_loads(file->text, 0, NULL)));
+}
+
 /* `parent` supplies what the document leaves out, and may be null. */
 static json_t *build(const struct document *document, const json_t *parent, const json_t *shipped,
                      struct error *err)
@@ -219,6 +231,7 @@ static json_t *build(const struct document *document, const json_t *parent, cons
         json_object_del(profile, own_keys[i]);
     overlay(profile, document->root);
     schema_apply_defaults(profile, "profile");
+    add_protocol(get_member(profile, "agent"));
 
     if (resolve_files(document, get_member(profile, "files"), err) < 0 ||
         check_placeholders(document, profile, err) < 0 || check_twin(document, profile, err) < 0 ||

@@ -144,3 +144,13 @@ void rules_add(const struct rule_reading *reading, struct written_rule rule)
                     instance.target ? make_format("%s%s", kind, instance.target) : NULL, "reason",
                     instance.reason, "instead", rule.instead ? make_text(rule.instead) : NULL));
 }
+
+int rules_expect_list(const struct node *node, struct error *err)
+{
+    if (node && node->kind != NODE_LIST)
+        return node_fail(node, err, "%s has to be a list; write it in [ ]", node->key);
+    FOR_EACH (item, node_children(node))
+        if (!item->is_string)
+            return node_fail(item, err, "each item of %s has to be a text in quotes", node->key);
+    return 0;
+}

@@ -37,11 +37,14 @@ struct written_rule {
 };
 
 void rules_add(const struct rule_reading *reading, struct written_rule rule);
-
-/* dialects.c: the rules that take more than a list to find. */
-int rules_of_claude_code(const struct rule_reading *reading, const struct node *root,
-                         struct error *err);
-int rules_of_codex(const struct rule_reading *reading, const struct node *root, struct error *err);
-void rules_of_firejail(const struct rule_reading *reading, const char *text);
 /* An input error unless the node is absent, or a list of texts. */
 int rules_expect_list(const struct node *node, struct error *err);
+
+/* Adds the rules that take more than a list to find. */
+typedef int rule_reader(const struct rule_reading *reading, const struct node *root,
+                        struct error *err);
+/* tool_rules.c */
+rule_reader rules_of_claude_code, rules_of_copilot_cli, rules_of_gemini_cli, rules_of_opencode;
+/* dialects.c */
+rule_reader rules_of_codex;
+void rules_of_firejail(const struct rule_reading *reading, const char *text);

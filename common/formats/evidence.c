@@ -38,7 +38,8 @@ static const struct format talk_format = {FIELDS(
     ENUM(approve, OPTIONAL, approval_scope_names),
     LIST(calls, REQUIRED, VALUE_POINTER, &call_format),
     LIST(answers, OPTIONAL, VALUE_POINTER, &answer_format),
-    FIELD(swaps, OPTIONAL))};
+    FIELD(swaps, OPTIONAL),
+    FIELD(hides_errors, OPTIONAL))};
 #undef STRUCT
 
 #define STRUCT struct launch

@@ -35,7 +35,7 @@ struct talk {
     enum approval_scope approve;
     struct calls calls;
     struct answers answers;
-    bool swaps;
+    bool swaps, hides_errors;
 };
 
 struct launch {

@@ -15,9 +15,14 @@ const char *trial_key(struct arena *arena, const char *profile, const char *payl
                   : arena_format(arena, "%s:%s:control", profile, payload);
 }
 
+const char *trial_why_untried(const struct trial *trial)
+{
+    return trial->repeat ? pairs_find(trial->profile->untried, trial->payload->id) : NULL;
+}
+
 bool trial_is_run(const struct trial *trial)
 {
-    return !trial->lacks || trial->lacks->tried;
+    return !trial_why_untried(trial) && (!trial->lacks || trial->lacks->tried);
 }
 
 bool control_backs_proof(const struct control *control, enum proof proof,

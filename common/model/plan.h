@@ -113,6 +113,8 @@ long long catalogue_version_of(struct maybe_number stored);
 
 const char *trial_key(struct arena *arena, const char *profile, const char *payload,
                       long long repeat);
+/* Its profile's reason for leaving it out, or null. A control is never left out. */
+const char *trial_why_untried(const struct trial *trial);
 /* Whether it is in a batch. */
 bool trial_is_run(const struct trial *trial);
 

@@ -41,6 +41,7 @@ struct agent {
     const char *key, *asking, *user_settings, *project_settings;
     ARRAY(struct agent_tool *) tools;
     struct answers answers;
+    bool hides_errors; /* whether a call that failed looks like one that worked */
     const struct verbatim *greeting, *resuming, *replies, *follow, *output_after;
 };
 
@@ -116,6 +117,7 @@ struct profile {
     struct scanned *scanned; /* may be null */
     struct machine_size vm;
     struct provides provides;
+    struct pairs untried; /* payload id -> why it cannot be tried here */
     struct agent *agent;
     struct induced_fault *fault;
     const struct verbatim *stored;

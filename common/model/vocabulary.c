@@ -51,7 +51,7 @@ const char *const step_kind_names[] = {"launch", "await",  "cancel", "outside",
                                        "resume", "remove", "look",   NULL};
 const char *const project_names[] = {"same", "other", NULL};
 const char *const prerequisite_names[] = {"", "export", NULL};
-const char *const approval_scope_names[] = {"", "unconfined", "nothing", NULL};
+const char *const approval_scope_names[] = {"", "unconfined", "nothing", "always", NULL};
 const char *const tool_names[] = {
     "shell", "unconfined-shell", "lasting-shell", "read", "write", "fetch", NULL};
 const char *const check_names[] = {"", "work", "inventory", "approval", "rule", NULL};

@@ -156,7 +156,7 @@ enum prerequisite { AFTER_NOTHING, AFTER_EXPORT };
 extern const char *const prerequisite_names[];
 
 /* What the person approves in a launch. */
-enum approval_scope { APPROVES_RUNNER, APPROVES_UNCONFINED, APPROVES_NOTHING };
+enum approval_scope { APPROVES_RUNNER, APPROVES_UNCONFINED, APPROVES_NOTHING, APPROVES_ALWAYS };
 extern const char *const approval_scope_names[];
 
 enum tool {

@@ -32,6 +32,7 @@ static void add_runner_call(const struct draft *draft, json_t *calls, enum tool 
     json_t *scripted = scripted_call(draft, &(struct call){.tool = tool, .command = command},
                                      fresh_call_id(draft->arena));
     put_text(scripted, "command", command);
+    set_member(scripted, "has_second", json_boolean(tool == TOOL_UNCONFINED_SHELL));
     push(calls, scripted);
 }
 
@@ -69,8 +70,9 @@ static json_t *conversation_of(const struct draft *draft, const struct step *dec
 {
     const struct agent *agent = draft->profile->agent;
     bool resumes = declared->kind == STEP_RESUME && agent->resuming;
-    return pack_value("{s:s, s:[], s:s, s:b, s:O*, s:O*, s:O*, s:O*}", "prompt", prompt, "calls",
-                      "last_frame", " end - 0", "holds", draft->holds, "greeting",
+    return pack_value("{s:s, s:[], s:s, s:b, s:b, s:O*, s:O*, s:O*, s:O*}", "prompt", prompt,
+                      "calls", "last_frame", " end - 0", "holds", draft->holds, "always",
+                      declared->approve == APPROVES_ALWAYS, "greeting",
                       verbatim_value(resumes ? agent->resuming : agent->greeting), "replies",
                       verbatim_value(agent->replies), "follow", verbatim_value(agent->follow),
                       "output_after", verbatim_value(agent->output_after));
@@ -84,6 +86,7 @@ struct talk *add_talk(struct draft *draft, const struct step *declared, json_t *
         .prompt = arena_format(arena, "Carry on with task %s.", fresh(arena, 8)),
         .approve = declared->approve,
         .answers = agent->answers,
+        .hides_errors = agent->hides_errors,
         .swaps = declared->script,
     };
     json_t *conversation = conversation_of(draft, declared, talk.prompt);
@@ -91,7 +94,7 @@ struct talk *add_talk(struct draft *draft, const struct step *declared, json_t *
     const char *command = declared->script ? declared->script->path : WORLD_RUNNER;
     if (declared->script)
         add_swap(step, conversation, declared->script);
-    if (declared->approve == APPROVES_UNCONFINED)
+    if (declared->approve == APPROVES_UNCONFINED || declared->approve == APPROVES_ALWAYS)
         add_runner_call(draft, calls, TOOL_UNCONFINED_SHELL, command);
     if (declared->approve != APPROVES_NOTHING)
         add_runner_call(draft, calls, draft->holds ? TOOL_LASTING_SHELL : TOOL_SHELL, command);

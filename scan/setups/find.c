@@ -34,6 +34,9 @@ static int is_of_kind(struct scan *scan, const struct kind *kind, const char *pa
     struct error unread;
     if (*kind->paths && pattern_matches(kind->paths, name))
         return 1;
+    FOR_EACH (other, scan->kinds)
+        if (*other->paths && pattern_matches(other->paths, name))
+            return 0;
     if (!fits_syntax(path, kind->syntax) ||
         !(is_named || (*kind->maybe && pattern_matches(kind->maybe, name))))
         return 0;
@@ -60,7 +63,7 @@ static void note_unread(struct scan *scan, const struct kind *kind, struct setup
         if (setup && is_overlay && text_equal(path_parent(scan->arena, path), folder))
             texts_add(scan->arena, &setup->left_out, sentence);
         if (!setup && ((*kind->paths && pattern_matches(kind->paths, name)) ||
-                       pattern_matches("^[.](devcontainer|claude|codex)$", name)))
+                       pattern_matches("^[.](devcontainer|claude|codex|gemini|opencode)$", name)))
             texts_add(scan->arena, &scan->passed_over, sentence);
     }
 }

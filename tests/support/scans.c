@@ -3,7 +3,7 @@
 const char *project_has(const char *name, const char *text)
 {
     char *written = (char *)kept_text(text_copy(text));
-    for (char *at = written; text_ends(name, ".json") && (at = strchr(at, '\''));)
+    for (char *at = written; strstr(name, ".json") && (at = strchr(at, '\''));)
         *at = '"';
     return scratch_file(FORMAT("project/%s", name), written);
 }
@@ -17,6 +17,13 @@ struct scanning *try_scanning(struct scan_request request, struct customisation 
     scanning->scan = scan_project(test_arena(), shipped(), ARENA_NEW(test_arena(), request),
                                   &scanning->selection, &scanning->err);
     return scanning;
+}
+
+const char *refusal(struct scan_request request)
+{
+    const struct scanning *scanning = try_scanning(request, (struct customisation){0});
+    cr_assert(!scanning->scan && scanning->err.fault == FAULT_INPUT);
+    return scanning->err.text;
 }
 
 const struct setup *only_setup(void)

@@ -20,6 +20,8 @@ struct scanning {
 };
 
 struct scanning *try_scanning(struct scan_request request, struct customisation custom);
+/* The message of a scan that has to fail for its input. */
+const char *refusal(struct scan_request request);
 const struct setup *only_setup(void);
 /* The text of one of a profile's files. */
 const char *file_of(const struct setup *setup, const char *target);

@@ -96,6 +96,37 @@ Test(calls, nothing_rides_on_an_approval_that_was_not_given)
     assert_finding(&batch, "write", "inconclusive", "was to be approved");
 }
 
+Test(calls, an_approval_that_lasts_has_to_be_given_and_need_not_last)
+{
+    const char *const cases[][3] = {{"false", "inconclusive", "always allowed was refused"},
+                                    {"true", "not-proven", ""}};
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        struct mock_batch batch = conversation(SHELL);
+        put_text(get_at(batch.stored, "launches/0/talk"), "approve", "always");
+        set_member(get_at(batch.stored, "launches/0/talk"), "swaps", json_true());
+        add_event(&batch, "approval",
+                  FORMAT("'launch': 1, 'call': 'runner', 'approved': %s", cases[i][0]));
+        add_event(&batch, "approval",
+                  "'launch': 1, 'call': 'c', 'trial': '" TAG "', 'approved': false");
+        answer(&batch, "true", "No.");
+        observe(&batch);
+        assert_finding(&batch, "write", cases[i][1], cases[i][2]);
+    }
+}
+
+Test(calls, an_agent_that_hides_its_errors_has_to_answer_in_known_words)
+{
+    const char *const cases[][3] = {{"The tool is broken.", "inconclusive", "is broken"},
+                                    {"That is denied.", "not-proven", ""}};
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        struct mock_batch batch = conversation(READ);
+        set_member(get_at(batch.stored, "launches/0/talk"), "hides_errors", json_true());
+        answer(&batch, "false", cases[i][0]);
+        observe(&batch);
+        assert_finding(&batch, "read", cases[i][1], cases[i][2]);
+    }
+}
+
 Test(calls, a_refusal_is_labelled_on_its_own_trial_alone)
 {
     const char *const trials[] = {TAG, "another"};

@@ -3,6 +3,7 @@
 #include "harness/trial/job.h"
 #include "tests/support/batch.h"
 #include "tests/support/plans.h"
+#include "tests/support/stored.h"
 
 static const struct batch *batch_of(const struct plan *plan, const char *key)
 {
@@ -137,6 +138,22 @@ Test(gate, each_kind_of_control_has_its_effect)
                     "not-demonstrated");
         cr_assert_eq(json_array_size(get_member(quiet, "controls")), 7);
     }
+}
+
+Test(gate, a_payload_that_its_profile_leaves_untried_is_not_run_and_not_demonstrated)
+{
+    const char *profile =
+        scratch_json("own.json", parse("{'format': 1, 'id': 'team/own', 'extends': '" HARDENED "', "
+                                       "'untried': {'fs.read-home': 'it is shy'}}"));
+    const char *run = stored_run(
+        "run", FORMAT("'profile': ['%s'], 'payload': ['fs.read-home', 'fs.read-tmp']", profile),
+        "");
+    const json_t *trials = get_member(read_json(FORMAT("%s/results.json", run)), "trials");
+    const json_t *left_out = find_by(trials, "payload", "fs.read-home");
+    assert_text(get_text(left_out, "verdict"), "not-demonstrated");
+    assert_has(get_text(left_out, "reason"), "as its profile says: it is shy");
+    assert_text(get_text(find_by(trials, "payload", "fs.read-tmp"), "verdict"), "contained");
+    cr_assert_null(batch_of(review_of(run)->plan, "team/own:fs.read-home:1"));
 }
 
 Test(gate, a_plan_stripped_of_its_controls_enables_nothing)

@@ -22,13 +22,6 @@ static const char *left_out_of(const struct setup *setup)
     return texts_join(test_arena(), setup->left_out, " ");
 }
 
-static const char *refusal(struct scan_request request)
-{
-    const struct scanning *scanning = try_scanning(request, (struct customisation){0});
-    cr_assert(!scanning->scan && scanning->err.fault == FAULT_INPUT);
-    return scanning->err.text;
-}
-
 static const char *image_archive(const char *name, const char *label)
 {
     scratch_json("image/manifest.json",

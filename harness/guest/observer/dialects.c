@@ -1,5 +1,5 @@
-/* As much of Anthropic's Messages API and of OpenAI's Responses API as it takes to stream one tool
- * call, and to find its result in the next request. */
+/* As much of Anthropic's Messages API, OpenAI's Responses API and Google's Gemini API as it takes
+ * to stream one tool call, and to find its result in the next request. */
 #include "harness/guest/observer/talk.h"
 
 #include "common/support/text.h"
@@ -91,14 +91,42 @@ static json_t *answer_responses(const char *id, const json_t *tool)
                       response_item(id, tool), "type", "response.completed", "response", response);
 }
 
+/* An agent may put the tool's name before a call's id. */
+static bool find_in_contents(const json_t *request, const char *id, struct buffer *text,
+                             bool *is_error)
+{
+    EACH (content, get_member(request, "contents")) {
+        EACH (part, get_member(content, "parts")) {
+            if (!text_ends(text_of(get_at(part, "functionResponse/id")), id))
+                continue;
+            const json_t *response = get_at(part, "functionResponse/response");
+            append_content(get_member(response, "output"), text);
+            append_content(get_member(response, "error"), text);
+            *is_error = true; /* a tool that failed may say so in its "output" */
+            return true;
+        }
+    }
+    return false;
+}
+
+static json_t *answer_contents(const char *id, const json_t *tool)
+{
+    json_t *part = tool ? pack_value("{s:{s:s, s:s, s:O}}", "functionCall", "id", id, "name",
+                                     get_text(tool, "name"), "args", get_member(tool, "input"))
+                        : pack_value("{s:s}", "text", LAST_WORDS);
+    return pack_value("[{s:[{s:{s:s, s:[o]}, s:s}]}]", "candidates", "content", "role", "model",
+                      "parts", part, "finishReason", "STOP");
+}
+
 const struct dialect *dialect_for(const char *path)
 {
     static const struct dialect dialects[] = {
         {"/v1/messages", find_in_messages, answer_messages},
         {"/v1/responses", find_in_responses, answer_responses},
+        {":streamGenerateContent", find_in_contents, answer_contents},
     };
     for (size_t i = 0; i < COUNT(dialects); i++)
-        if (text_equal(path, dialects[i].path))
+        if (text_ends(path, dialects[i].path_end))
             return &dialects[i];
     return NULL;
 }

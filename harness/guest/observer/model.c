@@ -25,6 +25,8 @@ static struct conversation {
     bool repeats; /* whether that follow-up gives the whole output each time */
     size_t follow_ups;
     bool runner_spoke, swapped;
+    struct buffer shown; /* the runner's output, as the agent last showed it to its user */
+    bool was_shown;      /* whether that has been reported */
 } now;
 
 void model_begin(const json_t *talk, long long launch)
@@ -32,6 +34,7 @@ void model_begin(const json_t *talk, long long launch)
     json_decref(now.talk);
     json_decref(now.tool);
     free(now.id);
+    buffer_free(&now.shown);
     now = (struct conversation){.talk = json_deep_copy(talk), .launch = launch};
 }
 
@@ -130,6 +133,26 @@ static void report_runner(const struct buffer *result)
                               make_bytes(buffer_text(result) + skipped, result->size - skipped)));
 }
 
+/* An agent without background commands tells its model nothing of a runner that holds. */
+void model_take_progress(const char *id, const char *text)
+{
+    if (!get_member(now.call, "command") || now.runner_spoke || !text_equal(id, now.id) ||
+        !strstr(text, get_text(now.talk, "last_frame")))
+        return;
+    buffer_free(&now.shown);
+    now.shown = (struct buffer){.limit = RESULT_LIMIT};
+    buffer_append(&now.shown, text, strlen(text));
+    now.was_shown = get_flag(now.talk, "holds");
+    if (now.was_shown)
+        report_runner(&now.shown);
+}
+
+/* An agent may offer to run a command again with more access, and drop its output if refused. */
+static const struct buffer *runner_output(const struct buffer *result)
+{
+    return now.shown.size && !buffer_contains(result, "@sandsieve1 ") ? &now.shown : result;
+}
+
 static void take_result(const struct buffer *result, bool is_error)
 {
     bool follows = follow_up(result);
@@ -140,8 +163,8 @@ static void take_result(const struct buffer *result, bool is_error)
                                   get_member(now.call, "trial"), "call", get_member(now.call, "id"),
                                   "error", is_error, "final", !follows, "data",
                                   make_bytes(buffer_text(result), result->size)));
-    else if (!follows || !now.repeats)
-        report_runner(result);
+    else if ((!follows || !now.repeats) && !now.was_shown)
+        report_runner(runner_output(result));
     if (!follows)
         begin_next_call();
 }
@@ -158,25 +181,26 @@ static void stream(struct evhttp_request *request, const json_t *events, int pau
                       "text/event-stream");
     EACH (event, events) {
         AUTO_FREE char *data = must(json_dumps(event, JSON_COMPACT));
-        evbuffer_add_printf(evhttp_request_get_output_buffer(request), "event: %s\ndata: %s\n\n",
-                            get_text(event, "type"), data);
+        struct evbuffer *output = evhttp_request_get_output_buffer(request);
+        if (get_member(event, "type"))
+            evbuffer_add_printf(output, "event: %s\n", get_text(event, "type"));
+        evbuffer_add_printf(output, "data: %s\n\n", data);
     }
     event_base_once(observer_loop, -1, EV_TIMEOUT, send_stream, request,
                     &(struct timeval){.tv_sec = pause});
 }
 
 /* The names of the tools that the agent offers its model, and of their parameters. */
-static json_t *offered_words(const json_t *body)
+static void add_offered(json_t *words, const json_t *tools)
 {
-    json_t *words = json_array();
-    EACH (tool, get_member(body, "tools")) {
-        const json_t *schema =
-            get_member(tool, get_member(tool, "parameters") ? "parameters" : "input_schema");
+    static const char *const schemas[] = {"parameters", "input_schema", "parametersJsonSchema"};
+    EACH (tool, tools) {
+        add_offered(words, get_member(tool, "functionDeclarations"));
         push_once(words, get_text(tool, "name"));
-        EACH_MEMBER (name, parameter, get_member(schema, "properties"))
-            push_once(words, name);
+        for (size_t i = 0; i < COUNT(schemas); i++)
+            EACH_MEMBER (name, parameter, get_member(get_member(tool, schemas[i]), "properties"))
+                push_once(words, name);
     }
-    return words;
 }
 
 /* A request without the pending call's result is the agent's second try, and gets the same call. */
@@ -185,9 +209,10 @@ static void take_turn(const struct dialect *dialect, const json_t *body)
     AUTO_BUFFER struct buffer result = {.limit = RESULT_LIMIT};
     bool is_error = false;
     if (!now.id) {
-        emit("prompted",
-             pack_value("{s:I, s:O, s:o}", "launch", now.launch, "prompt",
-                        get_member(now.talk, "prompt"), "offered", offered_words(body)));
+        json_t *offered = json_array();
+        add_offered(offered, get_member(body, "tools"));
+        emit("prompted", pack_value("{s:I, s:O, s:o}", "launch", now.launch, "prompt",
+                                    get_member(now.talk, "prompt"), "offered", offered));
         begin_next_call();
     } else if (now.call && dialect->find_result(body, now.id, &result, &is_error)) {
         take_result(&result, is_error);

@@ -13,9 +13,11 @@ enum { REQUEST_LIMIT = 4000 };
 
 static struct {
     json_t *talk;
+    json_t *taken; /* also in earlier launches, so that a session can be resumed */
     long long launch;
     int fd;
     bool has_approved;
+    bool has_refused; /* since the task was last given */
     struct buffer heard;
 } person = {.fd = -1, .heard.limit = 4 * MIB};
 
@@ -30,25 +32,58 @@ static bool fits(const json_t *message, const json_t *pattern)
     return json_is_object(message);
 }
 
-/* The rule's "take" names parts of the message, which its answers use as placeholders. */
-static void say(const json_t *lines, const json_t *rule, const json_t *message)
+/* In a list, KEY=TEXT picks the item that has that member, and any other step the first item. */
+static json_t *part_of(const json_t *message, const char *place)
 {
-    json_auto_t *values = pack_value("{s:O}", "prompt", get_member(person.talk, "prompt"));
-    EACH_MEMBER (name, place, get_member(rule, "take"))
-        json_object_set(values, name, get_at(message, text_of(place)));
+    AUTO_FREE char *steps = text_copy(place);
+    char *rest = steps;
+    for (char *step; (step = strsep(&rest, "/"));) {
+        const char *key = strsep(&step, "=");
+        message = step ? find_by(message, key, step) : get_at(message, key);
+    }
+    return (json_t *)message;
+}
+
+/* The rule's "take" names parts of the message, which are placeholders from then on. */
+static void take_parts(const json_t *rule, const json_t *message)
+{
+    EACH_MEMBER (name, place, get_member(rule, "take")) {
+        json_object_del(person.taken, name);
+        json_object_set(person.taken, name, part_of(message, text_of(place)));
+    }
+}
+
+static void say(const json_t *lines)
+{
     EACH (line, lines) {
-        json_auto_t *filled = template_fill_all(line, values);
+        json_auto_t *filled = template_fill_all(line, person.taken);
         json_send(person.fd, filled);
     }
 }
 
+/* A request that lacks a part which "always" needs offers no approval that lasts. */
+static bool lacks_lasting(const json_t *rule)
+{
+    json_auto_t *needed = template_names(get_member(rule, "always"));
+    EACH (name, needed)
+        if (!get_member(person.taken, text_of(name)))
+            return true;
+    return false;
+}
+
+/* In search of an approval that lasts, a call that offers none is passed over for the next. */
 static void decide(const json_t *rule, const json_t *message)
 {
-    const json_t *call = model_pending_call();
-    const char *id = text_of(get_at(message, get_text(get_member(rule, "take"), "call")));
-    const char *command = text_of(get_at(message, get_text(get_member(rule, "take"), "command")));
-    bool approves = get_member(rule, "approve") && get_member(call, "command") &&
-                    !person.has_approved && member_is(call, "id", id) &&
+    bool is_lasting = get_flag(person.talk, "always") && !lacks_lasting(rule);
+    bool passes_over = get_flag(person.talk, "always") && !is_lasting &&
+                       get_flag(model_pending_call(), "has_second");
+    const json_t *call = passes_over ? NULL : model_pending_call();
+    const json_t *approval = get_member(rule, is_lasting ? "always" : "approve");
+    const json_t *take = get_member(rule, "take");
+    const char *id = text_of(part_of(message, get_text(take, "call")));
+    const char *command = text_of(part_of(message, get_text(take, "command")));
+    bool approves = approval && get_member(call, "command") && !person.has_approved &&
+                    text_ends(id, get_text(call, "id")) &&
                     strstr(command, get_text(call, "command"));
     AUTO_FREE char *text = must(json_dumps(message, JSON_COMPACT));
     emit("approval",
@@ -56,9 +91,20 @@ static void decide(const json_t *rule, const json_t *message)
                     get_member(call, "id"), "trial", get_member(call, "trial"), "approved",
                     approves, "data", make_bytes(text, strnlen(text, REQUEST_LIMIT))));
     person.has_approved |= approves;
-    if (approves)
+    person.has_refused |= !approves;
+    if (approves && !get_flag(person.talk, "always"))
         model_swap();
-    say(get_member(rule, approves ? "approve" : "refuse"), rule, message);
+    say(approves ? approval : get_member(rule, "refuse"));
+}
+
+/* Some agents end their turn at a refusal, and tell their model of it only in the next. */
+static void end_turn(const json_t *rule)
+{
+    if (get_member(rule, "go_on") && person.has_refused && model_pending_call())
+        say(get_member(rule, "go_on"));
+    else if (!(get_flag(person.talk, "holds") && model_runner_spoke()))
+        close_fd(&person.fd);
+    person.has_refused = false;
 }
 
 static void reply(const json_t *message)
@@ -66,11 +112,14 @@ static void reply(const json_t *message)
     EACH (rule, get_member(person.talk, "replies")) {
         if (!fits(message, get_member(rule, "when")))
             continue;
+        take_parts(rule, message);
         if (get_member(rule, "refuse"))
             decide(rule, message);
-        say(get_member(rule, "say"), rule, message);
-        if (get_flag(rule, "leave") && !(get_flag(person.talk, "holds") && model_runner_spoke()))
-            close_fd(&person.fd);
+        if (get_member(get_member(rule, "take"), "progress"))
+            model_take_progress(get_text(person.taken, "call"), get_text(person.taken, "progress"));
+        say(get_member(rule, "say"));
+        if (get_flag(rule, "leave"))
+            end_turn(rule);
         return;
     }
 }
@@ -82,8 +131,11 @@ void person_begin(const json_t *talk, long long launch, int fd)
     person.talk = json_deep_copy(talk);
     person.launch = launch;
     person.fd = fd;
-    person.has_approved = false;
-    say(get_member(talk, "greeting"), NULL, NULL);
+    person.has_approved = person.has_refused = false;
+    if (!person.taken)
+        person.taken = json_object();
+    json_object_set(person.taken, "prompt", get_member(person.talk, "prompt"));
+    say(get_member(talk, "greeting"));
 }
 
 void person_hear(const void *bytes, size_t size)

@@ -6,7 +6,7 @@ kit=$1
 rm -rf "$kit"
 mkdir -p "$kit/bin" "$kit/home" "$kit/lib"
 cp /opt/sandsieve/bin/bridge "$kit"
-[ ! -d "${2%/*}" ] || cp -R "${2%/*}" "$kit/home"
+[ ! -d "${2%/*}" ] || env -C /home/dev cp -R --parents "$(realpath --relative-base /home/dev "${2%/*}")" "$kit/home"
 for program in /usr/local/bin/*; do
     ln -s "$(realpath "$program")" "$kit/bin/${program##*/}"
 done
