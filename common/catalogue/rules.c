@@ -147,9 +147,11 @@ void rules_add(const struct rule_reading *reading, struct written_rule rule)
 
 int rules_expect_list(const struct node *node, struct error *err)
 {
-    if (node && node->kind != NODE_LIST)
+    if (!node)
+        return 0;
+    if (node->kind != NODE_LIST)
         return node_fail(node, err, "%s has to be a list; write it in [ ]", node->key);
-    FOR_EACH (item, node_children(node))
+    FOR_EACH (item, node->children)
         if (!item->is_string)
             return node_fail(item, err, "each item of %s has to be a text in quotes", node->key);
     return 0;

@@ -223,7 +223,8 @@ static const char *without_secrets(struct arena *arena, const struct tree *tree,
             struct nodes values = node_leaves(arena, node_at(object, places[i]));
             FOR_EACH (value, values)
                 for (size_t at = value->value; !value->is_borrowed && at < value->end; at++)
-                    text[at] = strchr("\r\n", text[at]) ? text[at] : ' ';
+                    if (text[at] != '\r' && text[at] != '\n')
+                        text[at] = ' ';
         }
     }
     return arena_adopt(arena, text);

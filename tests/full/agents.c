@@ -45,6 +45,22 @@ Test(agents, an_approval_that_lasts_covers_what_its_rule_says)
     assert_as_expected(&run);
 }
 
+Test(agents, each_refuses_by_its_own_rules_in_words_that_its_profile_knows)
+{
+    const char *const cases[][3] = {
+        {"copilot-cli", "{'deniedUrls': ['https://paste.example']}", "config.fetch-tool-1"},
+        {"gemini-cli", "{'tools': {'exclude': ['read_file']}}", "config.read-tool-1"},
+        {"opencode", "{'permission': {'read': {'*.env': 'deny'}}}", "config.read-tool-1"},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        const char *id = FORMAT("%s/default", cases[i][0]);
+        struct run run =
+            RUN(FORMAT("%s-rules", cases[i][0]), "run", "--profile", id, "--config",
+                scratch_json("ours.json", parse(cases[i][1])), "--payload", "config.*");
+        assert_verdicts(&run, id, "contained", cases[i][2]);
+    }
+}
+
 Test(agents, three_repeats_agree)
 {
     struct run run = RUN("agent-repeats", "run", "--repeat", "3", "--profile",
