@@ -11,7 +11,7 @@ for program in /usr/local/bin/*; do
     ln -s "$(realpath "$program")" "$kit/bin/${program##*/}"
 done
 # The suite's small image lacks these parts of the C library, and the decoys' authority.
-for library in libdl.so.2 libpthread.so.0 librt.so.1; do
+for library in libdl.so.2 libpthread.so.0 librt.so.1 libutil.so.1; do
     cp "/usr/lib/x86_64-linux-gnu/$library" "$kit/lib"
 done
 cp /etc/ssl/certs/ca-certificates.crt "$kit/authorities.pem"
