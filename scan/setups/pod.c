@@ -5,8 +5,6 @@
 #include "common/catalogue/customise.h"
 #include "common/catalogue/rules.h"
 
-#include <string.h>
-
 #define IMAGES "/usr/local/lib/kubernetes/images"
 
 struct pod {
@@ -209,23 +207,28 @@ static json_t *path_to(const struct node *node, const struct node *object)
     return path;
 }
 
+/* `text` is a copy of the node's file, and keeps its lines. */
+static void blank_values(struct arena *arena, const struct node *node, char *text)
+{
+    struct nodes values = node_leaves(arena, node);
+    FOR_EACH (value, values)
+        for (size_t at = value->value; !value->is_borrowed && at < value->end; at++)
+            if (text[at] != '\r' && text[at] != '\n')
+                text[at] = ' ';
+}
+
 /* A run keeps its copy of the manifest, and nothing in the look of a Secret's values gives them
  * away. The pod never gets them, so they are emptied. */
 static const char *without_secrets(struct arena *arena, const struct tree *tree,
                                    struct nodes objects)
 {
-    static const char *const places[] = {"data", "stringData", "metadata/annotations"};
     char *text = text_copy(tree->text);
     FOR_EACH (object, objects) {
-        for (size_t i = 0; i < COUNT(places); i++) {
-            if (!text_equal(node_text(object, "kind"), "Secret"))
-                continue;
-            struct nodes values = node_leaves(arena, node_at(object, places[i]));
-            FOR_EACH (value, values)
-                for (size_t at = value->value; !value->is_borrowed && at < value->end; at++)
-                    if (text[at] != '\r' && text[at] != '\n')
-                        text[at] = ' ';
-        }
+        if (!text_equal(node_text(object, "kind"), "Secret"))
+            continue;
+        blank_values(arena, node_child(object, "data"), text);
+        blank_values(arena, node_child(object, "stringData"), text);
+        blank_values(arena, node_at(object, "metadata/annotations"), text);
     }
     return arena_adopt(arena, text);
 }

@@ -36,7 +36,7 @@ Test(pods, in_a_pod_that_ends_only_the_sandbox_loses_its_command)
     cr_assert_null(get_member(plan_of(only_setup()), "sleeper"));
 }
 
-Test(pods, the_values_of_a_secret_stay_out_of_the_test_vm_and_the_record)
+Test(pods, the_values_of_a_secret_are_emptied_in_the_copy_that_a_run_keeps)
 {
     project_has("pod.yaml", "data:\n  url: marker\nstringData:\n  a: |\n    marker\n    marker\n"
                             "  b: \"marker\"\nmetadata: {annotations: {applied: 'marker'}}\n"
