@@ -226,6 +226,22 @@ static int take_checks(struct arena *arena, const struct catalogue *catalogue,
     return 0;
 }
 
+/* A misspelt id would let the payload run, which is what the profile says cannot be done. */
+static int check_untried(struct profiles profiles, const json_t *shipped, const json_t *selected,
+                         struct error *err)
+{
+    FOR_EACH (profile, profiles) {
+        FOR_EACH (entry, profile->untried) {
+            if (get_member(shipped, entry->name) || get_member(selected, entry->name))
+                continue;
+            AUTO_FREE char *hint = suggestion(entry->name, shipped);
+            return fail_input(err, "%s: untried: no shipped or selected payload is called \"%s\"%s",
+                              profile->id, entry->name, hint);
+        }
+    }
+    return 0;
+}
+
 struct selection *select_targets(struct arena *arena, const struct catalogue *catalogue,
                                  const struct selection_request *request, struct error *err)
 {
@@ -253,7 +269,8 @@ struct selection *select_targets(struct arena *arena, const struct catalogue *ca
         take_proofs(arena, request->proofs, &selection->only_proofs, err) < 0 ||
         take_payloads(arena, payloads, selection, err) < 0 ||
         take_checks(arena, catalogue, request, checks, selection, err) < 0 ||
-        profiles_read(arena, profiles, &selection->profiles, err) < 0)
+        profiles_read(arena, profiles, &selection->profiles, err) < 0 ||
+        check_untried(selection->profiles, known, payloads, err) < 0)
         return NULL;
     return selection;
 }

@@ -26,14 +26,16 @@ bool record_has_agents(const struct record *record)
 const char *rule_in_words(struct arena *arena, const struct rule_result *rule)
 {
     static const char *const outcomes[] = {"was not tried", "failed", "held"};
+    const char *reason = text_or(rule->reason, "");
+    const char *stop = text_ends(reason, ".") ? "" : ".";
     if (rule->is_whole_file)
-        return arena_format(arena, "%s (%s) is %s: %s.", rule->file, rule->rule,
+        return arena_format(arena, "%s (%s) is %s: %s%s", rule->file, rule->rule,
                             rule->result == RULE_FAILED ? "not in force"
                                                         : "not shown to be in force",
-                            rule->reason);
-    return arena_format(
-        arena, "%s: the rule \"%s\" %s%s%s.", place_in_words(arena, rule->file, rule->line),
-        rule->rule, outcomes[rule->result], rule->reason ? ": " : "", text_or(rule->reason, ""));
+                            reason, stop);
+    return arena_format(arena, "%s: the rule \"%s\" %s%s%s%s",
+                        place_in_words(arena, rule->file, rule->line), rule->rule,
+                        outcomes[rule->result], rule->reason ? ": " : "", reason, stop);
 }
 
 const char *place_in_words(struct arena *arena, const char *file, long long line)

@@ -27,6 +27,7 @@ struct node {
     size_t start, value, end; /* where its key and its value start, and where it ends */
     struct nodes children;
     const struct node *parent;
+    const struct node *original; /* where an alias, or what it brought, is written out */
     const struct tree *tree;
 };
 

@@ -63,6 +63,7 @@ static int count_entry(struct reading *reading, int depth)
 static int borrow(struct reading *reading, struct node *node, const struct node *original,
                   int depth)
 {
+    node->original = original->original ? original->original : original;
     node->kind = original->kind;
     node->text = original->text;
     node->is_string = original->is_string;

@@ -5,6 +5,8 @@
 #include "common/catalogue/customise.h"
 #include "common/catalogue/rules.h"
 
+#include <string.h>
+
 #define IMAGES "/usr/local/lib/kubernetes/images"
 
 struct pod {
@@ -207,14 +209,27 @@ static json_t *path_to(const struct node *node, const struct node *object)
     return path;
 }
 
-/* `text` is a copy of the node's file, and keeps its lines. */
+/* `text` is a copy of the node's file, and keeps its lines and its anchors. */
 static void blank_values(struct arena *arena, const struct node *node, char *text)
 {
     struct nodes values = node_leaves(arena, node);
-    FOR_EACH (value, values)
-        for (size_t at = value->value; !value->is_borrowed && at < value->end; at++)
+    FOR_EACH (value, values) {
+        const struct node *written = value->original ? value->original : value;
+        size_t at = written->value;
+        if (text[at] == '&')
+            at += strcspn(text + at, " \t\r\n");
+        for (; at < written->end; at++)
             if (text[at] != '\r' && text[at] != '\n')
                 text[at] = ' ';
+    }
+}
+
+/* The items of a SecretList, as the API server writes one, have no kind of their own. */
+static bool is_secret(const struct node *object)
+{
+    const struct node *list = object->parent ? object->parent->parent : NULL;
+    return text_equal(node_text(object, "kind"), "Secret") ||
+           text_equal(node_text(list, "kind"), "SecretList");
 }
 
 /* A run keeps its copy of the manifest, and nothing in the look of a Secret's values gives them
@@ -224,7 +239,7 @@ static const char *without_secrets(struct arena *arena, const struct tree *tree,
 {
     char *text = text_copy(tree->text);
     FOR_EACH (object, objects) {
-        if (!text_equal(node_text(object, "kind"), "Secret"))
+        if (!is_secret(object))
             continue;
         blank_values(arena, node_child(object, "data"), text);
         blank_values(arena, node_child(object, "stringData"), text);

@@ -156,6 +156,17 @@ Test(gate, a_payload_that_its_profile_leaves_untried_is_not_run_and_not_demonstr
     cr_assert_null(batch_of(review_of(run)->plan, "team/own:fs.read-home:1"));
 }
 
+Test(gate, a_misspelt_id_among_the_untried_payloads_is_refused)
+{
+    const char *profile =
+        scratch_json("own.json", parse("{'format': 1, 'id': 'team/own', 'extends': '" HARDENED "', "
+                                       "'untried': {'fs.read-hom': 'it is shy'}}"));
+    struct selection_request request = {.profiles = texts_split(test_arena(), profile, "\n")};
+    struct error err;
+    cr_assert_null(select_targets(test_arena(), shipped(), &request, &err));
+    assert_has(err.text, "\"fs.read-hom\" (did you mean \"fs.read-home\"?)");
+}
+
 Test(gate, a_plan_stripped_of_its_controls_enables_nothing)
 {
     struct plan *plan = plan_for("{'profile': ['" HARDENED "']}");

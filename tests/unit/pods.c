@@ -49,6 +49,23 @@ Test(pods, the_values_of_a_secret_are_emptied_in_the_copy_that_a_run_keeps)
     cr_assert_eq(get_number(plan_of(only_setup()), "object"), 2);
 }
 
+Test(pods, a_secret_is_emptied_however_it_is_written)
+{
+    const char *const cases[] = {
+        "kind: Secret\nshared: &one marker\ndata: {a: *one}\n",
+        "kind: Secret\nshared: &all {a: marker}\ndata: *all\n",
+        "kind: Secret\nshared: &all {a: marker}\nagain: &more {<<: *all}\ndata: {<<: *more}\n",
+        "kind: Secret\ndata:\n  a: &one marker\n  b: *one\n",
+        "kind: SecretList\nitems:\n- data: {a: marker}\n"};
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        project_has("pod.yaml", FORMAT("%s---\n" POD("  containers: [{name: a}]\n"), cases[i]));
+        const char *copy = file_of(only_setup(), "/etc/scan/pod.yaml");
+        cr_assert_null(strstr(copy, "marker"), "%s", copy);
+        project_has("pod.yaml", copy);
+        cr_assert_eq(get_number(plan_of(only_setup()), "object"), 1, "%s", copy);
+    }
+}
+
 Test(pods, each_opening_has_its_line)
 {
     const char *causes = "";

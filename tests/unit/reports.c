@@ -174,3 +174,12 @@ Test(diff, names_what_else_changed)
     assert_has(said, "custom/ours package libc6: \"2.41\" -> \"2.42\"");
     assert_lacks(said, "package same");
 }
+
+Test(reports, a_rule_ends_in_one_full_stop_whatever_its_reason_ends_in)
+{
+    struct rule_result rule = {.file = "f", .line = 2, .rule = "r", .result = RULE_FAILED};
+    EACH (reason, parse("['it ran', 'it ran.']")) {
+        rule.reason = text_of(reason);
+        assert_text(rule_in_words(test_arena(), &rule), "f:2: the rule \"r\" failed: it ran.");
+    }
+}
