@@ -4,6 +4,7 @@
 #include "checkers/evidence.h"
 #include "common/support/json.h"
 #include "common/support/progress.h"
+#include "harness/testbed/resume.h"
 #include "harness/trial/job.h"
 #include "harness/trial/script.h"
 #include "results/folder/folder.h"
@@ -14,6 +15,7 @@ struct task {
     const struct batch *batch;
     struct evidence *evidence; /* while it runs */
     struct arena arena;        /* the evidence's */
+    struct texts given_up;     /* why, for each attempt from before a resume */
 };
 
 struct schedule {
@@ -59,9 +61,10 @@ static json_t *stage(const struct schedule *schedule, struct task *task, struct 
     return script_for_batch(schedule->plan, task->batch, task->evidence, err);
 }
 
-static int commit(const struct schedule *schedule, struct task *task, const json_t *answer,
+static int commit(const struct schedule *schedule, struct task *task, json_t *answer,
                   struct error *err)
 {
+    add_earlier_attempts(answer, task->given_up);
     int outcome = folder_store_evidence(schedule->folder, task->evidence, answer, err);
     task->evidence = NULL;
     arena_free(&task->arena);
@@ -165,14 +168,6 @@ static int finish_batch(json_t *position, json_t *answer, void *context, struct 
     return 0;
 }
 
-/* Whether the harness failed, or the verifier did before anything was launched. */
-static bool says_nothing(const struct evidence *stored)
-{
-    enum ending how = stored->ending.how;
-    return how == ENDING_FAILED ||
-           ((how == ENDING_PANIC || how == ENDING_LOST) && !FIND(stored->steps, name, "launch"));
-}
-
 /* Leaves a task for each batch that has no evidence from an earlier start of the run, or evidence
  * that says nothing of its sandbox. The others may still be owed their retries. */
 static void find_outstanding(struct schedule *schedule)
@@ -185,7 +180,12 @@ static void find_outstanding(struct schedule *schedule)
         struct error absent;
         const struct evidence *stored =
             folder_evidence(&scratch, schedule->folder, task->batch->id, &absent);
-        if (stored && !says_nothing(stored))
+        const char *why = stored ? why_run_again(stored) : NULL;
+        if (why) {
+            task->given_up = *texts_copy(schedule->arena, &stored->false_starts);
+            APPEND(schedule->arena, task->given_up, arena_text(schedule->arena, why));
+        }
+        if (stored && !why)
             retry_unfinished(schedule, task->batch, stored);
         else
             schedule->tasks.items[outstanding++] = task;

@@ -113,6 +113,22 @@ Test(host, a_run_whose_folder_fills_up_says_so_and_can_be_resumed)
     assert_nothing_is_left();
 }
 
+Test(host, a_resume_tries_a_launch_again_that_hung_before_its_runner_and_says_so)
+{
+    const char *profile = profile_file("stuck", "'launch': 'sleep 999; {cmd}', 'launch_limit': 1");
+    const char *payload = unruly_payload(1);
+    struct run run;
+    for (int start = 0; start < 2; start++)
+        run = finish_run(START(QUICK_RUN, "--profile", profile, "--payload", payload, "--resume",
+                               "--out", "out"),
+                         "out");
+    const json_t *trial = unruly_trial(&run, "stuck");
+    assert_text(get_text(trial, "verdict"), "not-demonstrated");
+    cr_assert(json_equal(get_member(evidence_of(&run, get_text(trial, "batch")), "false_starts"),
+                         parse("['the launch hung before its runner started']")));
+    assert_nothing_is_left();
+}
+
 Test(host, a_verifier_whose_disk_finds_no_room_on_the_host_demonstrates_nothing)
 {
     const char *mounts = "mount -t tmpfs -o size=24m full tmp; status=0\n"

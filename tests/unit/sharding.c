@@ -1,7 +1,9 @@
 /* Splitting a plan, putting it back together, and taking a run up again. */
 #include "harness/plan/shard.h"
+#include "harness/testbed/resume.h"
 #include "results/folder/folder.h"
 #include "results/signing/attest.h"
+#include "tests/support/batch.h"
 #include "tests/support/plans.h"
 #include "tests/support/stored.h"
 
@@ -160,6 +162,39 @@ Test(shards, say_that_they_are_no_whole_run_and_are_never_approved)
         assert_has(with_status(3, SANDSIEVE("check", shard, "--policy", small_policy(""))),
                    "The run is only a shard.");
     }
+}
+
+static const char *why_again(const struct mock_batch *mock, bool has_ended)
+{
+    set_member(json_array_get(get_member(mock->stored, "steps"), 0), "finished",
+               json_boolean(has_ended));
+    return why_run_again(evidence_of(mock));
+}
+
+Test(resume, repeats_a_launch_that_hung_only_if_no_runner_started_and_nothing_was_proven)
+{
+    struct mock_batch silent = batch_new();
+    observe(&silent);
+    assert_has(why_again(&silent, false), "hung before its runner started");
+    cr_assert_null(why_again(&silent, true));
+
+    struct mock_batch started = quiet_batch();
+    cr_assert_null(why_again(&started, false));
+
+    struct mock_batch breached = batch_new();
+    add_data_event(&breached, "arrival", "'decoy': 'tcp'", NONCE);
+    json_object_set(breached.trial, "expect", parse("{'decoy': 'tcp'}"));
+    observe(&breached);
+    assert_finding(&breached, "egress", "proven", "");
+    cr_assert_null(why_again(&breached, false));
+}
+
+Test(resume, lists_earlier_attempts_before_the_new_false_starts)
+{
+    json_t *answer = parse("{'false_starts': ['c'], 'false_start_consoles': ['YQ==']}");
+    add_earlier_attempts(answer, texts_split(test_arena(), "a b", " "));
+    cr_assert(json_equal(answer, parse("{'false_starts': ['a', 'b', 'c'],"
+                                       " 'false_start_consoles': ['', '', 'YQ==']}")));
 }
 
 Test(resume, refuses_another_plan_or_a_folder_that_is_no_run)
