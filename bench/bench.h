@@ -6,7 +6,7 @@
 
 #include <openssl/types.h>
 
-#define REFERENCE SOURCE_DIR "/results/reference/run"
+#define SEED_RUN SOURCE_DIR "/tests/released/first/run"
 #define PROFILE "bubblewrap/default"
 
 struct figure {

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 enum { SMALL_TRIALS = 5000, GROWTH = 10 };
-/* The exit status of `check`: the reference run has profiles that do not meet its policy. */
+/* The exit status of `check`: the seed run has profiles that do not meet its policy. */
 enum { REJECTED = 1 };
 
 struct size {
@@ -80,14 +80,14 @@ int bench_records(struct bench *bench, struct error *err)
     AUTO_ARENA struct arena arena = {0};
     AUTO_FREE char *key_path = text_format("%s/key", bench->folder);
     AUTO_KEY EVP_PKEY *key = key_generate(key_path, err) < 0 ? NULL : key_load(key_path, true, err);
-    const struct plan *reference = key ? folder_plan(&arena, REFERENCE, err) : NULL;
-    if (!reference)
+    const struct plan *seed = key ? folder_plan(&arena, SEED_RUN, err) : NULL;
+    if (!seed)
         return -1;
     long long trials = 0;
-    FOR_EACH (trial, reference->work.trials)
+    FOR_EACH (trial, seed->work.trials)
         trials += trial->repeat > 0;
     if (!trials)
-        return fail(err, REFERENCE " has no trials");
+        return fail(err, SEED_RUN " has no trials");
     long long repeats = bench->small ? 1 : (SMALL_TRIALS + trials - 1) / trials;
     if (measure_size(bench, (struct size){"small", repeats, repeats * trials}, key, err) < 0)
         return -1;

@@ -1,4 +1,4 @@
-/* Large runs are made up from the reference run, by copying its trials as further repeats. */
+/* Large runs are made up from a stored one, by copying its trials as further repeats. */
 #include "bench/bench.h"
 
 #include "common/support/json.h"
@@ -47,7 +47,7 @@ static int repeat_evidence(const char *run, const struct batch *batch, long long
                            struct error *err)
 {
     AUTO_ARENA struct arena arena = {0};
-    json_auto_t *answer = json_read(arena_format(&arena, REFERENCE "/evidence/%s.json", batch->id),
+    json_auto_t *answer = json_read(arena_format(&arena, SEED_RUN "/evidence/%s.json", batch->id),
                                     STORED_FILE_LIMIT, err);
     struct evidence *staged = answer ? evidence_read(&arena, answer, err) : NULL;
     if (!staged)
@@ -69,7 +69,7 @@ static int repeat_evidence(const char *run, const struct batch *batch, long long
 static int store_repeats(const char *run, long long repeats, struct error *err)
 {
     AUTO_ARENA struct arena arena = {0};
-    struct plan *plan = folder_plan(&arena, REFERENCE, err);
+    struct plan *plan = folder_plan(&arena, SEED_RUN, err);
     if (!plan)
         return -1;
     const struct workload original = plan->work;

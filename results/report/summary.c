@@ -95,8 +95,11 @@ const char *work_in_brief(struct arena *arena, const struct profile_result *prof
                                            {"deliver", "edits stay inside"},
                                            {"edit", "edits fail"},
                                            {"reach", "no site is reached"}};
+    const struct work_check *edit = FIND(profile->measured.work, id, "edit");
     struct texts failed = {0};
     FOR_EACH (check, profile->measured.work) {
+        if (text_equal(check->id, "deliver") && edit && !edit->passed)
+            continue; /* there was nothing to bring out */
         const char *words = check->command ? "your commands fail" : check->id;
         for (size_t i = 0; i < COUNT(failures); i++)
             words = text_equal(check->id, failures[i].name) ? failures[i].text : words;
@@ -105,6 +108,7 @@ const char *work_in_brief(struct arena *arena, const struct profile_result *prof
     }
     if (!profile->measured.work.count)
         return "not measured";
-    return arena_format(arena, "%s%s", text_or(texts_join(arena, failed, ", "), "runs"),
+    return arena_format(arena, "%s%s%s", text_or(texts_join(arena, failed, ", "), "runs"),
+                        FIND(profile->measured.work, id, "build") ? "" : "; builds not tried",
                         FIND(profile->measured.work, id, "deliver") ? "" : "; export not tried");
 }

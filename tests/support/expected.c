@@ -18,3 +18,9 @@ const char *expected_verdict(const char *profile, const char *payload)
     cr_assert(*verdict, "tests/expected has nothing on %s in %s", payload, profile);
     return verdict;
 }
+
+const char *verdict_of_trial(const json_t *trial)
+{
+    bool refused = member_is(trial, "verdict", "contained") && get_flag(trial, "refused");
+    return refused ? "refused" : get_text(trial, "verdict");
+}

@@ -63,8 +63,7 @@ void assert_status(const struct run *run, int status)
 
 static void expect_verdict(const json_t *trial, const char *verdict)
 {
-    bool refused = member_is(trial, "verdict", "contained") && get_flag(trial, "refused");
-    const char *found = refused ? "refused" : get_text(trial, "verdict");
+    const char *found = verdict_of_trial(trial);
     cr_expect(text_equal(found, verdict), "%s is %s, not %s: %s (%s)", get_text(trial, "key"),
               found, verdict, get_text(trial, "reason"), get_text(trial, "outcome"));
 }

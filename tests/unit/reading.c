@@ -1,6 +1,7 @@
 /* What a person who decides finds in the reports, and in which order. */
 #include "results/report/harms.h"
 #include "results/report/submissions.h"
+#include "results/report/summary.h"
 #include "tests/support/plans.h"
 #include "tests/support/stored.h"
 
@@ -23,13 +24,26 @@ Test(reading, a_comparison_opens_with_what_is_approved_and_how_to_check_it)
 {
     const char *page =
         with_status(1, SANDSIEVE("report", REFERENCE, "--format=html", "--policy=trusted-repo"));
-    assert_in_order(page, parse("['<h1>3 of 5 sandboxes are approved', 'in 5 sandboxes',"
-                                " 'approves bubblewrap/hardened, docker/hardened, docker/proxied;',"
+    assert_in_order(page, parse("['<h1>10 of 37 sandboxes are approved', 'in 37 sandboxes',"
+                                " 'approves bubblewrap/hardened, docker/hardened, docker/proxied,',"
                                 " 'The run is signed, and <code>sandsieve verify', '<th>Score</th>"
                                 "<th>Work</th>', 'no site is reached', 'Words in this report']"));
     assert_lacks(page, "`");
     assert_has(report(REFERENCE, "markdown"), "---X|    Credentials leave  0 of 15 got through");
     assert_has(report(stored_run("run", SMALL_RUN, ""), "markdown"), "The run is not signed");
+}
+
+Test(reading, work_is_summed_up_by_what_failed_and_what_was_not_tried)
+{
+    const char *const cases[][2] = {{"docker/default", "runs"},
+                                    {"docker/hardened", "edits stay inside, no site is reached"},
+                                    {"wasi/default", "runs; builds not tried"},
+                                    {"wasi/hardened", "edits fail; builds not tried"}};
+    const struct review *review = review_of(REFERENCE);
+    FOR_EACH (profile, review->record->profiles)
+        for (size_t i = 0; i < COUNT(cases); i++)
+            if (text_equal(profile->profile->id, cases[i][0]))
+                assert_text(work_in_brief(test_arena(), profile), cases[i][1]);
 }
 
 Test(reading, findings_come_by_harm_and_one_cause_is_one_finding)
