@@ -9,7 +9,9 @@
 #include "harness/trial/script.h"
 #include "results/folder/folder.h"
 
-enum { FINDINGS_TOLD = 5 };
+enum { FINDINGS_TOLD = 5, CLOSING_BATCHES_PER_JOB = 8 };
+/* A batch's mean seconds under software emulation, by what its sandbox needs. */
+enum { PLAIN = 4, NPM = 10, DAEMON = 14, INNER_VM = 22 };
 
 struct task {
     const struct batch *batch;
@@ -193,15 +195,31 @@ static void find_outstanding(struct schedule *schedule)
     schedule->tasks.count = outstanding;
 }
 
-/* A batch's mean cost under software emulation, until the run has measured its own. */
 static int seconds_for(const struct profile *profile)
 {
-    enum { PLAIN = 4, NPM = 10, DAEMON = 14, INNER_VM = 22 };
     if (profile->vm.nested)
         return INNER_VM;
     if (profile->scripts[SCRIPT_SERVICES] || profile->agent)
         return DAEMON;
     return profile->npm.count ? NPM : PLAIN;
+}
+
+/* Moves the last few quick batches to the end, where they keep the other jobs busy while the last
+ * slow one finishes. */
+static void close_with_quick_batches(struct schedule *schedule)
+{
+    struct task **tasks = schedule->tasks.items;
+    size_t end = schedule->tasks.count;
+    size_t wanted = CLOSING_BATCHES_PER_JOB * ((size_t)schedule->testbed->jobs - 1);
+    for (size_t at = end; at-- > 0 && wanted;) {
+        struct task *task = tasks[at];
+        if (seconds_for(task->batch->profile) != PLAIN)
+            continue;
+        for (size_t i = at + 1; i < end; i++)
+            tasks[i - 1] = tasks[i];
+        tasks[--end] = task;
+        wanted--;
+    }
 }
 
 int schedule_run(struct testbed *testbed, const struct plan *plan, const char *folder,
@@ -212,6 +230,7 @@ int schedule_run(struct testbed *testbed, const struct plan *plan, const char *f
     struct schedule schedule = {
         .arena = &arena, .testbed = testbed, .plan = plan, .folder = folder, .queue = queue};
     find_outstanding(&schedule);
+    close_with_quick_batches(&schedule);
     struct profiles profiles = {0};
     long long estimate = 0;
     FOR_EACH (task, schedule.tasks) {

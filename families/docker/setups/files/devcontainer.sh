@@ -4,6 +4,7 @@
 set -u
 at_end=$1 on_failure=$2 command=$3
 shift 3
+cli=/usr/local/lib/scan/cli.cjs
 export PWD
 stop() {
     for label in devcontainer.local_folder com.docker.compose.project; do
@@ -15,7 +16,7 @@ trap 'exit 130' INT TERM
 
 # Each `up` goes on after the lifecycle command that failed in the one before.
 tries=0
-until said=$(devcontainer up --workspace-folder . --update-remote-user-uid-default never "$@" 2>&1 </dev/null); do
+until said=$($cli up --workspace-folder . --buildkit never --update-remote-user-uid-default never "$@" 2>&1 </dev/null); do
     case $on_failure:$((tries += 1)):$said in
     go-on:[1-5]:*'"containerId"'*) ;;
     *)
@@ -24,4 +25,4 @@ until said=$(devcontainer up --workspace-folder . --update-remote-user-uid-defau
         ;;
     esac
 done
-devcontainer exec --workspace-folder . "$@" "$command"
+$cli exec --workspace-folder . "$@" "$command"
