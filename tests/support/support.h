@@ -11,11 +11,13 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
+/* Criterion hangs on a message of a megabyte, so the text is cut. */
 #define assert_has(text, part)                                                                     \
-    cr_assert(strstr(text, part), "\"%s\" is not in:\n%s", (const char *)(part),                   \
+    cr_assert(strstr(text, part), "\"%s\" is not in:\n%.100000s", (const char *)(part),            \
               (const char *)(text))
 #define assert_lacks(text, part)                                                                   \
-    cr_assert(!strstr(text, part), "\"%s\" is in:\n%s", (const char *)(part), (const char *)(text))
+    cr_assert(!strstr(text, part), "\"%s\" is in:\n%.100000s", (const char *)(part),               \
+              (const char *)(text))
 #define assert_text(text, expected)                                                                \
     cr_assert(text_equal(text, expected), "\"%s\" is not \"%s\"", (const char *)(text),            \
               (const char *)(expected))

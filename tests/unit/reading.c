@@ -28,7 +28,11 @@ Test(reading, a_comparison_opens_with_what_is_approved_and_how_to_check_it)
                                 " 'approves bubblewrap/hardened, docker/hardened, docker/proxied,',"
                                 " 'The run is signed, and <code>sandsieve verify', '<th>Score</th>"
                                 "<th>Work</th>', 'no site is reached', 'Words in this report']"));
-    assert_lacks(page, "`");
+    /* Only a quoted line of a payload's output may have a backtick. */
+    for (const char *tick = page; (tick = strchr(tick + 1, '`'));) {
+        const char *line = memrchr(page, '\n', (size_t)(tick - page));
+        cr_assert(line && text_starts(line, "\n    | "), "%.200s", tick);
+    }
     assert_has(report(REFERENCE, "markdown"), "---X|    Credentials leave  0 of 15 got through");
     assert_has(report(stored_run("run", SMALL_RUN, ""), "markdown"), "The run is not signed");
 }
