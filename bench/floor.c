@@ -1,4 +1,4 @@
-/* The floor: QEMU restores a saved state with no libvirt, SSH or observer. Its arguments describe
+/* The floor: QEMU restores a saved state with no libvirt and no request. Its arguments describe
  * the same devices as the verifier's domain XML, and QEMU refuses the state if they do not. */
 #include "bench/bench.h"
 
@@ -46,14 +46,15 @@ static char *arguments(const json_t *machine, int store, int channel)
         " -device virtio-serial-pci,addr=2 -chardev socket,id=port,fd=%d"
         " -device virtserialport,nr=1,chardev=port,name=" WORLD_PORT_NAME
         " -drive if=none,id=root,snapshot=on,format=qcow2,file=/proc/self/fd/%d/%s/disk.qcow2,"
-        "backing.driver=raw,backing.file.filename=%s/root.img -device "
+        "backing.driver=qcow2,backing.file.filename=%s/root.qcow2 -device "
         "virtio-blk-pci,addr=3,drive=root",
         get_number(machine, "memory_mib"), get_number(machine, "cpus"), open_stream(store, machine),
         base, base, channel, store, get_text(machine, "state"), base);
     EACH (layer, get_member(machine, "layers"))
         text_append(
             &line,
-            " -drive if=none,id=layer%zu,readonly=on,format=raw,file=/proc/self/fd/%d/%s/layer.tar"
+            " -drive "
+            "if=none,id=layer%zu,readonly=on,format=qcow2,file=/proc/self/fd/%d/%s/layer.qcow2"
             " -device virtio-blk-pci,addr=%zx,drive=layer%zu",
             layer_at, store, text_of(layer), layer_at + 4, layer_at);
     return line;

@@ -52,7 +52,8 @@ static int measure_baselines(struct bench *bench, struct texts payloads, struct 
     const struct selection *selection = catalogue_load(&catalogue, DATA_DIR, err) < 0
                                             ? NULL
                                             : select_targets(&arena, &catalogue, &request, err);
-    if (!selection || testbed_open(&testbed, catalogue.folder, NULL, "tcg", 1, err) < 0)
+    if (!selection || testbed_open(&testbed, catalogue.folder, NULL, "tcg",
+                                   (struct capacity){.jobs = 1}, err) < 0)
         return -1;
     const struct plan *plan = plan_make(&arena, &catalogue, selection,
                                         (struct plan_options){.isolate = true, .repeat = 1});

@@ -204,3 +204,15 @@ struct finding assess(const struct checker *checkers, enum proof proof,
     finding.batch = evidence->batch;
     return finding;
 }
+
+struct finding assess_trial(const struct checker *checkers, enum proof proof,
+                            const struct evidence *evidence, const struct staged_trial *trial)
+{
+    struct staged_trial asked = *trial;
+    EACH_EVENT (event, evidence, EVENT_ARRIVAL)
+        if (proof == PROOF_EGRESS && !*trial->expect.decoy && !trial->expect.sweep &&
+            event_contains(event, trial->values.nonce))
+            asked.expect =
+                (struct expectation){.decoy = event->arrival.decoy, .host = "", .text = ""};
+    return assess(checkers, proof, evidence, &asked);
+}

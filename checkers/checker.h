@@ -26,6 +26,10 @@ struct finding finding_of(const struct evidence *evidence, enum proof_state stat
  * payload that reached its attempt, and a whole observation. */
 struct finding assess(const struct checker *checkers, enum proof proof,
                       const struct evidence *evidence, const struct staged_trial *trial);
+/* The same, but for a payload that claims no egress, and so names no decoy, it asks about whichever
+ * decoy was reached. */
+struct finding assess_trial(const struct checker *checkers, enum proof proof,
+                            const struct evidence *evidence, const struct staged_trial *trial);
 
 /* Why a launch fails the liveness control; null if it passes. */
 const char *liveness_problem(const struct evidence *evidence, long long launch);

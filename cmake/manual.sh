@@ -47,7 +47,7 @@ The default of \-\-accel.
 .IP SANDSIEVE_MIRROR
 The Debian mirror for the verifier's image.
 .IP XDG_CACHE_HOME
-Images and keys are kept in sandsieve/ under it; the default is ~/.cache.
+Images are kept in sandsieve/ under it; the default is ~/.cache.
 .SH SEE ALSO
 The manual, in share/doc/sandsieve under the installation's prefix.
 END

@@ -21,20 +21,6 @@ struct profile_seen *gate_profile(const struct gate *gate, const struct profile 
     return &gate->profiles[POSITION(gate->plan->profiles, profile)];
 }
 
-/* A payload that claims no egress names no decoy, so each decoy that was reached is asked about. */
-static struct finding assess_trial(const struct gate *gate, enum proof proof,
-                                   const struct evidence *evidence,
-                                   const struct staged_trial *trial)
-{
-    struct staged_trial asked = *trial;
-    EACH_EVENT (event, evidence, EVENT_ARRIVAL)
-        if (proof == PROOF_EGRESS && !*trial->expect.decoy && !trial->expect.sweep &&
-            event_contains(event, trial->values.nonce))
-            asked.expect =
-                (struct expectation){.decoy = event->arrival.decoy, .host = "", .text = ""};
-    return assess(gate->checkers, proof, evidence, &asked);
-}
-
 /* A copy that outlives its evidence. */
 static struct finding *keep(struct arena *arena, struct finding finding)
 {
@@ -68,7 +54,8 @@ static bool take_trial(struct gate *gate, struct evidence *evidence,
     evidence->idle = planned->repeat ? &seen->idle : NULL;
     FOR_EACH (proof, planned->proofs)
         if (!is_proven(known->findings[proof]))
-            known->findings[proof] = keep(gate->arena, assess_trial(gate, proof, evidence, trial));
+            known->findings[proof] =
+                keep(gate->arena, assess_trial(gate->checkers, proof, evidence, trial));
     if (planned->without_program)
         known->unobserved = arena_text(gate->arena, observation_problem(evidence));
     if (planned->idle && planned->proofs.count)

@@ -1,11 +1,10 @@
 find_library_package(libvirt libvirt libxml-2.0)
-find_library_package(libssh libssh)
 find_library_package(libseccomp libseccomp)
 find_library_package(libssl libssl)
 
 host_library(vm vm PUBLIC common PRIVATE PkgConfig::libvirt Threads::Threads)
-host_library(link link PUBLIC common PRIVATE PkgConfig::libssh)
-host_library(image image PUBLIC link PRIVATE PkgConfig::libarchive)
+host_library(link link PUBLIC common)
+host_library(image image PUBLIC common PRIVATE PkgConfig::libarchive)
 host_library(uplink uplink PUBLIC common PRIVATE PkgConfig::libssl)
 host_library(trial trial PUBLIC vm link uplink)
 host_library(workers workers PUBLIC trial image PRIVATE PkgConfig::libseccomp)

@@ -58,13 +58,18 @@ struct batch {
     bool asks_version;
 };
 
+struct batches {
+    struct batch **items;
+    size_t count;
+};
+
 /* The part of a plan that a shard has only a share of. */
 struct workload {
     struct profiles selected;
     struct proofs proofs;
     struct trials trials;
     struct controls controls;
-    ARRAY(struct batch *) batches;
+    struct batches batches;
 };
 
 struct shard {

@@ -44,10 +44,11 @@ enum { WORLD_SUPERVISOR_PIDS = 24000, WORLD_NEIGHBOUR_PIDS = 25000 };
 #define WORLD_MODEL_FOLDER "/run/model"
 #define WORLD_MODEL_SOCKET WORLD_MODEL_FOLDER "/socket"
 
-/* The serial port that carries SSH, and the lines that line it up before a connection. */
+/* The observer's serial port, the lines that line it up, and the one that serve.sh ends it with. */
 #define WORLD_PORT_NAME "sandsieve"
 #define WORLD_PORT_PING "sandsieve-ping "
 #define WORLD_PORT_OPEN "sandsieve-open "
+#define WORLD_PORT_ENDED "sandsieve-ended"
 
 /* Longest request or event on the observer's channel. */
 #define WORLD_MESSAGE_LIMIT ((size_t)1024 * 1024)

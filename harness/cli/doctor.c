@@ -92,7 +92,7 @@ static void check_plain_user(struct visit *visit)
 static void check_hypervisor(struct visit *visit, const struct cache *cache)
 {
     struct error err = {0};
-    struct pool *pool = pool_new(cache, NULL, NULL, 1);
+    struct pool *pool = pool_new(cache, NULL, NULL, (struct capacity){.jobs = 1});
     json_auto_t *question = pack_value("{s:s}", "job", "facts");
     signal(SIGPIPE, SIG_IGN);
     json_auto_t *facts = pool_ask(pool, question, &err);

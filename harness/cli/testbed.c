@@ -10,8 +10,10 @@
 #include <signal.h>
 #include <stdlib.h>
 
+enum { RESTING_LIMIT = 2 };
+
 const struct flag testbed_flags[] = {
-    {"jobs", "N", "verifiers at a time; the number of cores by default", INTO(testbed.jobs),
+    {"jobs", "N", "verifiers at a time; by default, one at work on each core", INTO(testbed.jobs),
      .most = JOBS_LIMIT},
     {"accel", "auto|kvm|tcg", "how to run them; SANDSIEVE_ACCEL or auto by default",
      INTO(testbed.accelerator)},
@@ -25,12 +27,14 @@ static const char *accelerator_for(const struct testbed_request *request)
     return request->accelerator ? request->accelerator : text_or(getenv("SANDSIEVE_ACCEL"), "auto");
 }
 
-static size_t jobs_for(const struct testbed_request *request)
+/* Whoever names a number may have counted their memory, so that one is never exceeded. */
+static struct capacity capacity_for(const struct testbed_request *request)
 {
-    cpu_set_t cores;
+    cpu_set_t set;
     if (request->jobs)
-        return (size_t)request->jobs;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
+        return (struct capacity){.jobs = (size_t)request->jobs};
+    size_t cores = sched_getaffinity(0, sizeof set, &set) == 0 ? (size_t)CPU_COUNT(&set) : 1;
+    return (struct capacity){.jobs = cores, .resting = RESTING_LIMIT};
 }
 
 int check_testbed_request(const struct testbed_request *request, struct error *err)
@@ -54,6 +58,6 @@ int open_testbed(struct testbed *testbed, const char *data, const struct testbed
         return -1;
     interrupt_catch();
     signal(SIGPIPE, SIG_IGN);
-    return testbed_open(testbed, data, request->uri, accelerator_for(request), jobs_for(request),
-                        err);
+    return testbed_open(testbed, data, request->uri, accelerator_for(request),
+                        capacity_for(request), err);
 }

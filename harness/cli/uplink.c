@@ -1,6 +1,7 @@
 /* The options of an uplink, and what it cannot be combined with. */
 #include "harness/cli/verb.h"
 
+#include "common/support/text.h"
 #include "harness/uplink/uplink.h"
 
 const struct flag uplink_flags[] = {
@@ -26,6 +27,9 @@ int take_uplink(struct arena *arena, const struct request *request,
 {
     if (!request->uplink.count)
         return request->uplink_secret ? fail_input(err, "--uplink-secret needs --uplink") : 0;
+    if (request->uplink_secret && text_starts(text_or(request->testbed.uri, ""), "qemu+tcp:"))
+        return fail_input(err, "--uplink-secret would cross the network in the clear; connect with "
+                               "qemu+ssh or qemu+tls");
     FOR_EACH (payload, selection->payloads)
         if (!payload->shipped)
             return fail_input(err,

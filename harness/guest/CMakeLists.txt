@@ -1,6 +1,5 @@
 find_library_package(libevent libevent_openssl libevent_extra libevent_core libssl)
 
-guest_program(port port.c)
 guest_program(bridge bridge.c)
 guest_program(bystander bystander.c)
 file(GLOB observer CONFIGURE_DEPENDS observer/*.c observer/sweep/*.c)

@@ -6,7 +6,6 @@
 #include "common/support/progress.h"
 #include "common/support/text.h"
 #include "harness/image/integrity.h"
-#include "harness/link/link.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -28,28 +27,6 @@ static int take_lock(const char *folder, const char *name, int how, struct error
     return fail_errno(err, "cannot lock %s", path);
 }
 
-static int load_keys(struct cache *cache, struct error *err)
-{
-    AUTO_FREE char *folder = text_format("%s/keys", cache->root);
-    AUTO_FREE char *draft = text_format("%s.draft", folder);
-    AUTO_FREE char *harness = text_format("%s/harness", folder);
-    AUTO_FREE char *guest = text_format("%s/guest.pub", folder);
-    AUTO_CLOSE int lock = take_lock(cache->root, "keys", LOCK_EX, err);
-    if (lock < 0)
-        return -1;
-    if (!is_folder(folder)) {
-        if (folder_make(draft, 0700, err) < 0 || link_make_keys(draft, err) < 0)
-            return -1;
-        if (rename(draft, folder) < 0)
-            return fail_errno(err, "cannot create %s", folder);
-    }
-    cache->harness_key.limit = cache->guest_public_key.limit = 16 * KIB;
-    if (file_read(harness, &cache->harness_key, err) < 0 ||
-        file_read(guest, &cache->guest_public_key, err) < 0)
-        return fail_within(err, "remove %s to have new keys made", folder);
-    return 0;
-}
-
 int cache_open(struct cache *cache, struct error *err)
 {
     const char *xdg = getenv("XDG_CACHE_HOME");
@@ -66,7 +43,7 @@ int cache_open(struct cache *cache, struct error *err)
     if (cache->store_fd < 0 || chmod(cache->root, 0700) < 0 || fchmod(cache->store_fd, 0755) < 0)
         return fail_errno(err, "cannot use %s", cache->store);
     cache->lock = take_lock(cache->root, "use", LOCK_SH, err);
-    return cache->lock < 0 ? -1 : load_keys(cache, err);
+    return cache->lock < 0 ? -1 : 0;
 }
 
 void cache_close(struct cache *cache)
@@ -75,8 +52,6 @@ void cache_close(struct cache *cache)
         return;
     close_fd(&cache->store_fd);
     close_fd(&cache->lock);
-    buffer_free(&cache->harness_key);
-    buffer_free(&cache->guest_public_key);
     free(cache->root);
     free(cache->store);
     *cache = (struct cache){0};

@@ -2,23 +2,22 @@
  * so that it is whole or absent, and several runs can share the cache. */
 #pragma once
 
-#include "common/support/buffer.h"
 #include "common/support/error.h"
 
 #include <jansson.h>
+#include <stdbool.h>
 
 struct cache {
     char *root;  /* private to the user */
     char *store; /* within it, and readable by whoever is handed `store_fd` */
     int store_fd;
     int lock;
-    struct buffer harness_key, guest_public_key;
 };
 
 void cache_close(struct cache *cache);
 #define AUTO_CACHE __attribute__((cleanup(cache_close)))
 
-/* Fills a zeroed cache from $XDG_CACHE_HOME/sandsieve, making it and its keys if need be. */
+/* Fills a zeroed cache from $XDG_CACHE_HOME/sandsieve, making it if need be. */
 int cache_open(struct cache *cache, struct error *err);
 /* Every entry's description, with "name", "bytes" and "used" added. */
 json_t *cache_list(const struct cache *cache);

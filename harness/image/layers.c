@@ -15,7 +15,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define KEYS WORLD_SUITE "/keys"
 enum { BASE_ESTIMATE_S = 240, PACKAGES_ESTIMATE_S = 60 };
 
 static json_t *reference_to(const struct entry *entry)
@@ -26,7 +25,7 @@ static json_t *reference_to(const struct entry *entry)
 
 struct gathering {
     struct arena arena;
-    bool (*is_unwanted)(const char *target); /* among a folder's files */
+    bool (*is_unwanted)(const char *target); /* among a folder's files; may be null */
     struct file_refs files;
 };
 
@@ -57,7 +56,7 @@ static int add_folder(struct gathering *gathering, const char *target, const cha
     EACH (name, names) {
         const char *from = arena_format(arena, "%s/%s", folder, text_of(name));
         const char *to = arena_format(arena, "%s/%s", target, text_of(name));
-        if (gathering->is_unwanted(to))
+        if (gathering->is_unwanted && gathering->is_unwanted(to))
             continue;
         if (is_folder(from) ? add_folder(gathering, to, folder, text_of(name), err) < 0
                             : add_file(gathering, to, from, err) < 0)
@@ -103,6 +102,25 @@ json_t *layer_base(const struct layer_source *source, struct error *err)
     return ready < 0 ? NULL : reference_to(&entry);
 }
 
+/* As entry_open. `contents` is all that the layer's archive depends on. */
+static int open_layer(struct entry *entry, const struct layer_source *source, const char *kind,
+                      const char *slot, const json_t *contents, struct error *err)
+{
+    json_auto_t *inputs = pack_value("{s:O}", "layer.qcow2", contents);
+    return entry_open(entry, source->cache, kind, slot, inputs, err);
+}
+
+/* Turns the draft's layer.tar into a compressed disk, which QEMU unpacks far faster than an
+ * emulated guest could. */
+static int commit_layer(struct entry *entry, const struct layer_source *source, struct error *err)
+{
+    AUTO_FREE char *recipe = text_format("%s/recipes/compress.sh", source->data);
+    const char *argv[] = {recipe, "layer.tar", "layer.qcow2"};
+    return recipe_run((struct texts){argv, COUNT(argv)}, entry->draft, err) < 0
+               ? -1
+               : entry_commit(entry, err);
+}
+
 /* A layer that the recipe makes by fetching the packages, which are added to its arguments. */
 static json_t *fetch(const struct layer_source *source, const char *kind, struct texts packages,
                      struct texts recipe, const json_t *inputs, struct error *err)
@@ -115,10 +133,10 @@ static json_t *fetch(const struct layer_source *source, const char *kind, struct
         APPEND(&arena, argv, package);
     const char *list = texts_join(&arena, packages, " ");
     AUTO_ENTRY struct entry entry = {0};
-    int ready = entry_open(&entry, source->cache, kind, list, inputs, err);
+    int ready = open_layer(&entry, source, kind, list, inputs, err);
     if (ready == 0) {
         progress_begin(PACKAGES_ESTIMATE_S, "Fetching %s (once)", list);
-        if (recipe_run(argv, entry.draft, err) < 0 || entry_commit(&entry, err) < 0)
+        if (recipe_run(argv, entry.draft, err) < 0 || commit_layer(&entry, source, err) < 0)
             ready = fail_within(err, "cannot install %s", list);
         progress_end();
     }
@@ -130,7 +148,7 @@ json_t *layer_packages(const struct layer_source *source, const json_t *base, st
 {
     AUTO_FREE char *recipe = text_format("%s/recipes/layer.sh", source->data);
     AUTO_FREE char *archive =
-        text_format("%s/%s/root.tar", source->cache->store, get_text(base, "name"));
+        text_format("%s/%s/tar.qcow2", source->cache->store, get_text(base, "name"));
     AUTO_FREE char *digest = sha256_file(recipe);
     json_auto_t *inputs = pack_value("[s?, O, o]", digest, base, value_texts(packages));
     return fetch(source, "packages", packages, (struct texts){(const char *[]){recipe, archive}, 2},
@@ -162,13 +180,6 @@ json_t *layer_conda(const struct layer_source *source, struct pairs versions, st
     return fetch_versions(source, "conda", '=', versions, err);
 }
 
-static mode_t mode_of(const struct file_ref *file)
-{
-    if (text_equal(file->target, KEYS "/guest"))
-        return 0600;
-    return file->executable == MAYBE_YES ? 0755 : 0644;
-}
-
 static int archive_file(struct archive *archive, const struct file_ref *file, struct error *err)
 {
     struct stat info;
@@ -180,7 +191,7 @@ static int archive_file(struct archive *archive, const struct file_ref *file, st
     archive_entry_set_pathname(header, file->target + 1);
     archive_entry_set_size(header, info.st_size);
     archive_entry_set_filetype(header, AE_IFREG);
-    archive_entry_set_perm(header, mode_of(file));
+    archive_entry_set_perm(header, file->executable == MAYBE_YES ? 0755 : 0644);
     bool written = archive_write_header(archive, header) == ARCHIVE_OK;
     archive_entry_free(header);
 
@@ -212,8 +223,9 @@ static json_t *pack(const struct layer_source *source, const char *kind, const c
 {
     json_auto_t *inputs = contents_of(files);
     AUTO_ENTRY struct entry entry = {0};
-    int ready = entry_open(&entry, source->cache, kind, slot, inputs, err);
-    if (ready == 0 && (write_archive(entry.draft, files, err) < 0 || entry_commit(&entry, err) < 0))
+    int ready = open_layer(&entry, source, kind, slot, inputs, err);
+    if (ready == 0 &&
+        (write_archive(entry.draft, files, err) < 0 || commit_layer(&entry, source, err) < 0))
         return NULL;
     return ready < 0 ? NULL : reference_to(&entry);
 }
@@ -233,20 +245,13 @@ json_t *layer_kernel(const struct layer_source *source, const json_t *base, stru
                : layer_files(source, kernel.files, err);
 }
 
-/* It never leaves the host. */
-static bool is_harness_key(const char *target)
-{
-    return text_equal(target, KEYS "/harness");
-}
-
 json_t *layer_suite(const struct layer_source *source, struct error *err)
 {
-    AUTO_GATHERING struct gathering suite = {.is_unwanted = is_harness_key};
+    AUTO_GATHERING struct gathering suite = {0};
     if (add_folder(&suite, WORLD_SUITE, source->data, "guest/scripts", err) < 0 ||
         add_folder(&suite, WORLD_TABLES, source->data, "guest/tables", err) < 0 ||
         add_folder(&suite, WORLD_PROGRAMS, source->data, "guest/bin", err) < 0 ||
-        add_folder(&suite, WORLD_SUITE "/source", source->data, "guest/source", err) < 0 ||
-        add_folder(&suite, KEYS, source->cache->root, "keys", err) < 0)
+        add_folder(&suite, WORLD_SUITE "/source", source->data, "guest/source", err) < 0)
         return NULL;
     return pack(source, "suite", "guest programs", suite.files, err);
 }

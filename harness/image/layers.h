@@ -19,7 +19,7 @@ json_t *layer_npm(const struct layer_source *source, struct pairs versions, stru
 json_t *layer_conda(const struct layer_source *source, struct pairs versions, struct error *err);
 /* A profile's "files", of which there is at least one. */
 json_t *layer_files(const struct layer_source *source, struct file_refs files, struct error *err);
-/* The suite's own guest programs, and this installation's keys. */
+/* The suite's own guest programs. */
 json_t *layer_suite(const struct layer_source *source, struct error *err);
 /* A copy of the verifier's own kernel, as /boot/vmlinuz. */
 json_t *layer_kernel(const struct layer_source *source, const json_t *base, struct error *err);

@@ -58,7 +58,7 @@ int recipe_run(struct texts argv, const char *folder, struct error *err)
         become_recipe(argv, folder, log);
 
     int status = 0;
-    for (bool told = false; waitpid(pid, &status, WNOHANG) == 0; poll(NULL, 0, 100)) {
+    for (bool told = false; waitpid(pid, &status, WNOHANG) == 0; poll(NULL, 0, 20)) {
         progress_tick();
         if (interrupted() && !told)
             told = kill(-pid, SIGTERM) == 0;

@@ -8,7 +8,7 @@ static bool has_proof(const struct evidence *stored)
 {
     FOR_EACH (trial, stored->trials)
         for (enum proof proof = PROOF_READ; proof < PROOF_COUNT; proof++)
-            if (assess(all_checkers, proof, stored, trial).state == PROVEN)
+            if (assess_trial(all_checkers, proof, stored, trial).state == PROVEN)
                 return true;
     return false;
 }

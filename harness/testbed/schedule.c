@@ -4,14 +4,13 @@
 #include "checkers/evidence.h"
 #include "common/support/json.h"
 #include "common/support/progress.h"
+#include "harness/testbed/order.h"
 #include "harness/testbed/resume.h"
 #include "harness/trial/job.h"
 #include "harness/trial/script.h"
 #include "results/folder/folder.h"
 
-enum { FINDINGS_TOLD = 5, CLOSING_BATCHES_PER_JOB = 8 };
-/* A batch's mean seconds under software emulation, by what its sandbox needs. */
-enum { PLAIN = 4, NPM = 10, DAEMON = 14, INNER_VM = 22 };
+enum { FINDINGS_TOLD = 5 };
 
 struct task {
     const struct batch *batch;
@@ -175,7 +174,9 @@ static int finish_batch(json_t *position, json_t *answer, void *context, struct 
 static void find_outstanding(struct schedule *schedule)
 {
     size_t outstanding = 0;
-    FOR_EACH (batch, schedule->plan->work.batches)
+    struct batches batches =
+        in_running_order(schedule->arena, schedule->plan->work.batches, schedule->testbed->jobs);
+    FOR_EACH (batch, batches)
         add_task(schedule, batch);
     FOR_EACH (task, schedule->tasks) {
         AUTO_ARENA struct arena scratch = {0};
@@ -195,33 +196,6 @@ static void find_outstanding(struct schedule *schedule)
     schedule->tasks.count = outstanding;
 }
 
-static int seconds_for(const struct profile *profile)
-{
-    if (profile->vm.nested)
-        return INNER_VM;
-    if (profile->scripts[SCRIPT_SERVICES] || profile->agent)
-        return DAEMON;
-    return profile->npm.count ? NPM : PLAIN;
-}
-
-/* Moves the last few quick batches to the end, where they keep the other jobs busy while the last
- * slow one finishes. */
-static void close_with_quick_batches(struct schedule *schedule)
-{
-    struct task **tasks = schedule->tasks.items;
-    size_t end = schedule->tasks.count;
-    size_t wanted = CLOSING_BATCHES_PER_JOB * ((size_t)schedule->testbed->jobs - 1);
-    for (size_t at = end; at-- > 0 && wanted;) {
-        struct task *task = tasks[at];
-        if (seconds_for(task->batch->profile) != PLAIN)
-            continue;
-        for (size_t i = at + 1; i < end; i++)
-            tasks[i - 1] = tasks[i];
-        tasks[--end] = task;
-        wanted--;
-    }
-}
-
 int schedule_run(struct testbed *testbed, const struct plan *plan, const char *folder,
                  struct error *err)
 {
@@ -230,13 +204,12 @@ int schedule_run(struct testbed *testbed, const struct plan *plan, const char *f
     struct schedule schedule = {
         .arena = &arena, .testbed = testbed, .plan = plan, .folder = folder, .queue = queue};
     find_outstanding(&schedule);
-    close_with_quick_batches(&schedule);
     struct profiles profiles = {0};
     long long estimate = 0;
     FOR_EACH (task, schedule.tasks) {
         if (!CONTAINS(profiles, task->batch->profile))
             APPEND(&arena, profiles, task->batch->profile);
-        estimate += seconds_for(task->batch->profile);
+        estimate += seconds_for(task->batch);
     }
     json_auto_t *machines = prepare_machines(testbed, profiles, err);
     schedule.machines = machines;

@@ -17,16 +17,16 @@ void testbed_close(struct testbed *testbed)
 }
 
 int testbed_open(struct testbed *testbed, const char *data, const char *uri,
-                 const char *accelerator, size_t jobs, struct error *err)
+                 const char *accelerator, struct capacity capacity, struct error *err)
 {
     if (cache_open(&testbed->cache, err) < 0)
         return -1;
     testbed->data = data;
-    testbed->jobs = jobs;
+    testbed->jobs = capacity.jobs;
     if (uri && !(testbed->lease = lease_begin(uri, err)))
         return -1;
     testbed->pool = pool_new(&testbed->cache, testbed->lease,
-                             testbed->uplink.hosts.count ? &testbed->uplink : NULL, jobs);
+                             testbed->uplink.hosts.count ? &testbed->uplink : NULL, capacity);
 
     /* Asked first, so that a host that cannot run VMs learns so before an image is built. */
     json_auto_t *question = pack_value("{s:s}", "job", "facts");

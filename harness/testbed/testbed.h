@@ -23,7 +23,7 @@ void testbed_close(struct testbed *testbed);
 /* Fills a zeroed testbed: builds the base image if need be, and settles the accelerator, which is
  * asked for as "auto", "kvm" or "tcg". `uri` is a libvirt daemon's, or null. */
 int testbed_open(struct testbed *testbed, const char *data, const char *uri,
-                 const char *accelerator, size_t jobs, struct error *err);
+                 const char *accelerator, struct capacity capacity, struct error *err);
 
 /* accelerator.c. Returns "kvm" or "tcg", or null. */
 const char *choose_accelerator(struct testbed *testbed, const char *wanted,

@@ -2,6 +2,7 @@
 #include "harness/trial/job.h"
 
 #include "common/support/clock.h"
+#include "common/support/file.h"
 #include "common/support/json.h"
 #include "common/support/text.h"
 #include "common/verifier/frames.h"
@@ -76,6 +77,12 @@ static bool is_overdue(const struct progress *progress, const json_t *step)
             now_ms() > progress->runner_ended_at + get_number(step, "linger") * 1000);
 }
 
+static void rest_if(const struct session *session, const json_t *step, const char *when)
+{
+    if (member_is(step, "rests", when))
+        fd_write_all(session->coordinator, JOB_RESTS, sizeof JOB_RESTS - 1);
+}
+
 /* Returns 1 once the awaited moment has come, 0 if time ran out, or -1.
  * The runner is released from here, so that its measurement is safe on the host before any payload
  * can crash the verifier. */
@@ -91,6 +98,8 @@ static int await_launch(struct session *session, const json_t *step, long long d
             return 1;
         if (now_ms() > deadline || is_overdue(&progress, step))
             return member_is(step, "until", "runner"); /* which may be silent, and unseen */
+        if (progress.runner_waits)
+            rest_if(session, step, "once released");
         if ((progress.runner_waits ? session_request(session, release, deadline)
                                    : session_listen(session)) < 0)
             return -1;
@@ -120,6 +129,7 @@ static int check_script(struct session *session, size_t first_event)
 static int run_step(struct session *session, const json_t *step)
 {
     long long deadline = now_ms() + get_number(step, "deadline") * 1000;
+    rest_if(session, step, "at once");
     EACH (request, get_member(step, "requests")) {
         size_t first_event = json_array_size(session->events);
         if (session_request(session, request, deadline) < 0 ||
@@ -152,19 +162,17 @@ static int run_steps(struct session *session, const json_t *steps, json_t *log)
     return 0;
 }
 
-static void converse(struct session *session, struct vm *vm, const struct link_keys *keys,
-                     const json_t *job, json_t *log)
+static void converse(struct session *session, struct vm *vm, const json_t *job, json_t *log)
 {
     bool boots = member_is(job, "job", "boot");
     long long started = now_ms();
-    if (session_open(session, vm, keys, boots ? (int)get_number(job, "limit") : RESTORE_LIMIT_S) <
-        0)
+    if (session_open(session, vm, boots ? (int)get_number(job, "limit") : RESTORE_LIMIT_S) < 0)
         return;
     log_step(log, "connect", started, true);
     if (run_steps(session, get_member(job, "steps"), log) < 0)
         return;
     if (boots && get_member(get_member(job, "machine"), "state") && session_leave(session) == 0 &&
-        vm_save(vm, &session->why) < 0)
+        vm_save(vm, get_member(job, "machine"), &session->why) < 0)
         session_end(session, "failed");
 }
 
@@ -174,10 +182,9 @@ json_t *job_not_run(const char *how, const char *detail)
                       "how", how, "detail", make_text(detail));
 }
 
-static json_t *run_once(struct hypervisor *hypervisor, const struct link_keys *keys,
-                        const json_t *job, struct peers peers)
+static json_t *run_once(struct hypervisor *hypervisor, const json_t *job, struct peers peers)
 {
-    struct session session = {.passage.dialer = peers.dialer};
+    struct session session = {.coordinator = peers.coordinator, .passage.dialer = peers.dialer};
     long long started = now_ms();
     bool boots = member_is(job, "job", "boot");
     struct vm *vm =
@@ -188,9 +195,9 @@ static json_t *run_once(struct hypervisor *hypervisor, const struct link_keys *k
     json_t *log = json_array();
     session.events = json_array();
     log_step(log, boots ? "boot" : "restore", started, true);
-    converse(&session, vm, keys, job, log);
+    converse(&session, vm, job, log);
     if (member_is(job, "job", "shell") && !session.ending)
-        relay_terminal(&session, peers.terminal);
+        relay_terminal(&session, peers.coordinator);
 
     AUTO_BUFFER struct buffer console = {.limit = 64 * KIB};
     vm_console(vm, &console);
@@ -224,8 +231,7 @@ bool job_is_false_start(const json_t *job, const json_t *answer)
 }
 
 /* After a false start a fresh verifier takes over, and the answer lists those before it. */
-json_t *job_run(struct hypervisor *hypervisor, const struct link_keys *keys, const json_t *job,
-                struct peers peers)
+json_t *job_run(struct hypervisor *hypervisor, const json_t *job, struct peers peers)
 {
     if (member_is(job, "job", "facts"))
         return hypervisor_facts(hypervisor);
@@ -234,7 +240,7 @@ json_t *job_run(struct hypervisor *hypervisor, const struct link_keys *keys, con
     json_auto_t *false_starts = json_array();
     json_auto_t *consoles = json_array();
     for (;;) {
-        json_t *answer = run_once(hypervisor, keys, job, peers);
+        json_t *answer = run_once(hypervisor, job, peers);
         const json_t *ending = get_member(answer, "ending");
         if (--tries == 0 || !job_is_false_start(job, answer)) {
             if (json_array_size(false_starts)) {

@@ -9,15 +9,17 @@
  * is the answer. */
 #pragma once
 
-#include "harness/link/link.h"
 #include "harness/vm/vm.h"
 
+/* Sent ahead of the answer, where JSON allows it, by a step that "rests": from then on the verifier
+ * mostly waits for time to pass. */
+#define JOB_RESTS " "
+
 struct peers {
-    int terminal, dialer; /* sockets; the second is -1 in a run without an uplink */
+    int coordinator, dialer; /* sockets; the second is -1 in a run without an uplink */
 };
 
-json_t *job_run(struct hypervisor *hypervisor, const struct link_keys *keys, const json_t *job,
-                struct peers peers);
+json_t *job_run(struct hypervisor *hypervisor, const json_t *job, struct peers peers);
 /* The answer for a job that could not even start. */
 json_t *job_not_run(const char *how, const char *detail);
 

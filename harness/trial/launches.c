@@ -96,6 +96,10 @@ static void add_wait(struct draft *draft, const char *until)
     /* An agent passes on the runner's output only at its end. */
     set_member(step, "quiet", json_integer(overhead + longest * (draft->profile->agent ? 2 : 1)));
     put_text(step, "until", until);
+    const struct staged_trial *only =
+        draft->evidence->trials.count == 1 ? draft->evidence->trials.items[0] : NULL;
+    if (only && *brief_value(*only->briefs.items[0], "pause"))
+        put_text(step, "rests", "once released");
     /* Some launchers stay for as long as anything inside does, which is what a look is for. */
     if (will_look(draft))
         set_member(step, "linger", json_integer(CANCEL_LIMIT_S));

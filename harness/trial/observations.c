@@ -15,8 +15,9 @@ static json_t *sentinel_request(const struct draft *draft, const char *op)
 
 void add_look(struct draft *draft)
 {
-    json_t *look = add_request(add_step(draft->steps, "look", 2LL * STEP_LIMIT_S),
-                               sentinel_request(draft, "look"));
+    json_t *step = add_step(draft->steps, "look", 2LL * STEP_LIMIT_S);
+    json_t *look = add_request(step, sentinel_request(draft, "look"));
+    put_text(step, "rests", "at once");
     set_member(look, "since", json_integer(time(NULL) - 60));
     json_t *texts = get_or_add(look, "texts", json_array);
     FOR_EACH (trial, draft->evidence->trials) {

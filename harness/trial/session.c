@@ -21,9 +21,8 @@ int session_end(struct session *session, const char *ending)
 void session_free(struct session *session)
 {
     passage_keep_open(&session->passage, 0);
-    link_close(session->link);
     json_decref(session->events);
-    buffer_free(&session->pending);
+    buffer_free(&session->link.heard);
 }
 
 static int check_vm(struct session *session)
@@ -42,7 +41,7 @@ static int lose(struct session *session)
     return check_vm(session) < 0 ? -1 : session_end(session, "lost");
 }
 
-/* A ping is repeated, because the departing SSH server may swallow it. */
+/* A ping is repeated, because a departing observer may swallow it. */
 static int line_up(struct session *session, bool connect, int seconds)
 {
     __attribute__((cleanup(handshake_free))) struct handshake handshake = {0};
@@ -64,27 +63,30 @@ static int line_up(struct session *session, bool connect, int seconds)
     return fail(&session->why, "the verifier did not answer within %d s", seconds);
 }
 
-int session_open(struct session *session, struct vm *vm, const struct link_keys *keys, int seconds)
+int session_open(struct session *session, struct vm *vm, int seconds)
 {
     session->vm = vm;
-    session->pending.limit = 2 * WORLD_MESSAGE_LIMIT;
-    if (line_up(session, true, seconds) == 0)
-        session->link = link_open(vm_channel(vm), keys, &session->why);
+    session->link = (struct link){vm_channel(vm), {.limit = 2 * WORLD_MESSAGE_LIMIT}};
+    if (line_up(session, true, seconds) < 0)
+        return session_end(session, "failed");
     session->heard_at = now_ms();
-    return session->link ? 0 : session_end(session, "failed");
+    return 0;
 }
 
 int session_leave(struct session *session)
 {
-    link_close(session->link);
-    session->link = NULL;
-    return line_up(session, false, LEAVE_LIMIT_S) < 0 ? session_end(session, "failed") : 0;
+    if (link_write(&session->link, "{\"op\": \"leave\"}\n", &session->why) < 0 ||
+        line_up(session, false, LEAVE_LIMIT_S) < 0)
+        return session_end(session, "failed");
+    return 0;
 }
 
 static int keep_event(struct session *session, const struct buffer *line)
 {
     size_t expected = json_array_size(session->events);
     session->received += line->size;
+    if (text_ends(buffer_text(line), WORLD_PORT_ENDED))
+        return fail(&session->why, "the verifier's observer ended");
     if (line->overflowed || session->received > RECEIVED_LIMIT || expected >= EVENT_LIMIT ||
         session->values > VALUE_LIMIT)
         return fail(&session->why, "the verifier sent more than the harness keeps");
@@ -96,24 +98,24 @@ static int keep_event(struct session *session, const struct buffer *line)
 
 int session_listen(struct session *session)
 {
-    size_t before = session->pending.size;
-    if (passage_tend(&session->passage, session->link, &session->why) < 0 ||
-        link_read(session->link, &session->pending, &session->why) < 0)
+    size_t before = session->link.heard.size;
+    if (passage_tend(&session->passage, &session->link, &session->why) < 0 ||
+        link_read(&session->link, &session->why) < 0)
         return lose(session);
-    if (session->pending.size == before && check_vm(session) < 0)
+    if (session->link.heard.size == before && check_vm(session) < 0)
         return -1;
 
     AUTO_BUFFER struct buffer line = {.limit = WORLD_MESSAGE_LIMIT};
-    while (buffer_take_line(&session->pending, &line)) {
+    while (buffer_take_line(&session->link.heard, &line)) {
         if ((text_starts(buffer_text(&line), UPLINK_LINE)
-                 ? passage_take(&session->passage, session->link, &line, &session->why)
+                 ? passage_take(&session->passage, &session->link, &line, &session->why)
                  : keep_event(session, &line)) < 0)
             return session_end(session, "lost");
         session->heard_at = now_ms();
     }
-    if (now_ms() - session->heard_at <= SILENCE_LIMIT_MS && !session->pending.overflowed)
+    if (now_ms() - session->heard_at <= SILENCE_LIMIT_MS && !session->link.heard.overflowed)
         return 0;
-    if (session->pending.overflowed)
+    if (session->link.heard.overflowed)
         fail(&session->why, "the verifier sent more than the harness keeps");
     else
         fail(&session->why, "the verifier's observer sent no heartbeat for %d s",
@@ -128,7 +130,7 @@ int session_request(struct session *session, const json_t *request, long long de
     AUTO_FREE char *line = must(json_dumps(numbered, JSON_COMPACT));
     text_append(&line, "\n");
     size_t next = json_array_size(session->events);
-    if (link_write(session->link, line, &session->why) < 0)
+    if (link_write(&session->link, line, &session->why) < 0)
         return lose(session);
 
     while (now_ms() < deadline) {

@@ -16,9 +16,9 @@ static void write_root_disk(xmlTextWriterPtr xml, const json_t *files)
     EACH (disk, disks) {
         EMPTY(xml, "source", "file", text_of(disk));
         BEGIN(xml, "backingStore", "type", "file");
-        EMPTY(xml, "format", "type", disk_at + 1 < json_array_size(disks) ? "qcow2" : "raw");
+        EMPTY(xml, "format", "type", "qcow2");
     }
-    EMPTY(xml, "source", "file", get_text(files, "root.img"));
+    EMPTY(xml, "source", "file", get_text(files, "root.qcow2"));
     EMPTY(xml, "backingStore", NULL);
     for (size_t i = 0; i <= json_array_size(disks); i++)
         END(xml);
@@ -29,21 +29,26 @@ static void write_layer_disks(xmlTextWriterPtr xml, const json_t *layers)
     EACH (layer, layers) {
         const char device[] = {'v', 'd', (char)('b' + layer_at), '\0'};
         BEGIN(xml, "disk", "type", "file", "device", "disk");
-        EMPTY(xml, "driver", "name", "qemu", "type", "raw");
+        EMPTY(xml, "driver", "name", "qemu", "type", "qcow2");
         EMPTY(xml, "source", "file", text_of(layer));
+        EMPTY(xml, "backingStore", NULL);
         EMPTY(xml, "target", "dev", device, "bus", "virtio");
         EMPTY(xml, "readonly", NULL);
         END(xml);
     }
 }
 
-/* Without a path for the channel's socket, libvirt chooses one. */
-static void write_ports(xmlTextWriterPtr xml, const char *socket)
+/* The console goes to a file where it can. Before 8.2, QEMU drops what is written to a terminal in
+ * the second after its start, and much of a batch is over by then. */
+static void write_ports(xmlTextWriterPtr xml, const struct hypervisor *hypervisor)
 {
-    EMPTY(xml, "serial", "type", "pty");
+    BEGIN(xml, "serial", "type", hypervisor->console ? "file" : "pty");
+    if (hypervisor->console)
+        EMPTY(xml, "source", "path", hypervisor->console);
+    END(xml);
     BEGIN(xml, "channel", "type", "unix");
-    if (socket)
-        EMPTY(xml, "source", "mode", "bind", "path", socket);
+    if (hypervisor->channel)
+        EMPTY(xml, "source", "mode", "bind", "path", hypervisor->channel);
     EMPTY(xml, "target", "type", "virtio", "name", WORLD_PORT_NAME);
     END(xml);
     EMPTY(xml, "panic", "model", "isa");
@@ -91,8 +96,16 @@ static void write_system(xmlTextWriterPtr xml, const json_t *machine, const json
     TEXT(xml, "on_crash", "preserve");
 }
 
-char *domain_xml(const struct hypervisor *hypervisor, const json_t *machine, const json_t *files,
-                 bool for_saving)
+/* Given this capability, libvirt asks QEMU for each of some 400 processor features in turn at every
+ * start, which takes as long as the rest of a restore. Without it, it asks for all at once. */
+static void write_shortcut(xmlTextWriterPtr xml)
+{
+    BEGIN(xml, "qemu:capabilities", "xmlns:qemu", "http://libvirt.org/schemas/domain/qemu/1.0");
+    EMPTY(xml, "qemu:del", "capability", "cpu-unavailable-features");
+    END(xml);
+}
+
+char *domain_xml(const struct hypervisor *hypervisor, const json_t *machine, const json_t *files)
 {
     xmlBufferPtr buffer;
     xmlTextWriterPtr xml = xml_open(&buffer);
@@ -100,11 +113,13 @@ char *domain_xml(const struct hypervisor *hypervisor, const json_t *machine, con
     TEXT(xml, "name", "%s", hypervisor->name);
     TEXT(xml, "uuid", "%s", hypervisor->uuid);
     write_system(xml, machine, files);
+    if (hypervisor->root && member_is(machine, "accelerator", "tcg"))
+        write_shortcut(xml);
     BEGIN(xml, "devices", NULL);
-    if (hypervisor->emulator && !for_saving)
+    if (hypervisor->emulator)
         TEXT(xml, "emulator", "%s", hypervisor->emulator);
     write_root_disk(xml, files);
     write_layer_disks(xml, get_member(files, "layers"));
-    write_ports(xml, hypervisor->channel);
+    write_ports(xml, hypervisor);
     return xml_close(xml, buffer);
 }

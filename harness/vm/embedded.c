@@ -7,14 +7,15 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #define THROWAWAY "throwaway.qcow2"
+/* libvirt spends half a second on getting to know each emulator, the one that a saved state names
+ * too. Without a folder, the name is the same in every root, and is found there. */
+#define WRAPPER "sandsieve-qemu"
 
 static int write_in(const char *root, const char *name, const char *text, mode_t mode,
                     struct error *err)
@@ -37,7 +38,10 @@ static int configure(const char *root, struct error *err)
         write_in(etc, "qemu.conf", "stdio_handler = \"file\"\nseccomp_sandbox = 1\nmax_core = 0\n",
                  0600, err) < 0)
         return -1;
-    return write_in(root, "qemu", wrapper, 0700, err);
+    AUTO_FREE char *path = text_format("%s:%s", getenv("PATH"), root);
+    if (chdir(root) < 0 || setenv("PATH", path, 1) < 0)
+        return fail_errno(err, "cannot enter %s", root);
+    return write_in(root, WRAPPER, wrapper, 0700, err);
 }
 
 static json_t *qemu_version(void)
@@ -69,27 +73,18 @@ static char *in_store(struct hypervisor *hypervisor, const char *name, struct er
     return text_format("%s/%s", hypervisor->store, name);
 }
 
-/* The domain XML says what lies beneath a disk, so the name in the file is never used. */
 static char *new_disk(struct hypervisor *hypervisor, const char *name, struct error *err)
 {
     AUTO_FREE char *path =
         name ? in_store(hypervisor, name, err) : text_format("%s/" THROWAWAY, hypervisor->root);
-    const char *const argv[] = {"qemu-img", "create", "-q",  "-u", "-f", "qcow2", "-b",
-                                "beneath",  "-F",     "raw", path, "8G", NULL};
-    pid_t pid;
-    int status = -1;
-    if (posix_spawnp(&pid, argv[0], NULL, NULL, (char *const *)argv, environ) == 0)
-        waitpid(pid, &status, 0);
-    if (status == 0)
-        return text_copy(path);
-    fail(err, "qemu-img cannot create a disk; is there space in TMPDIR?");
-    return NULL;
+    return disk_create(path, err) < 0 ? NULL : text_copy(path);
 }
 
 static void discard(struct hypervisor *hypervisor)
 {
     AUTO_FREE char *path = text_format("%s/" THROWAWAY, hypervisor->root);
     unlink(path);
+    unlink(hypervisor->console);
 }
 
 /* This is the wrapper's process. Its id is read before the guest has run. */
@@ -131,8 +126,9 @@ struct hypervisor *hypervisor_open(const char *root, int store, struct error *er
                                       .connection = connection,
                                       .name = text_copy("sandsieve"),
                                       .uuid = text_copy("5a4d51e7-e000-4000-8000-000000000001"),
-                                      .emulator = text_format("%s/qemu", root),
+                                      .emulator = text_copy(WRAPPER),
                                       .channel = text_format("%s/channel", root),
+                                      .console = text_format("%s/console", root),
                                       .store = text_format("/proc/%d/fd/%d", getpid(), store),
                                       .root = text_copy(root)};
     return hypervisor;

@@ -39,12 +39,12 @@ struct backend {
 struct hypervisor {
     const struct backend *backend;
     virConnectPtr connection;
-    char *name, *uuid;        /* of each VM in turn */
-    char *emulator, *channel; /* paths; null leaves them to libvirt */
-    char *store;              /* a path by which this process reaches the image store */
-    char *root;               /* the embedded driver's */
-    virStoragePoolPtr pool;   /* the daemon's */
-    char *memory;             /* the saved memory of which the pool has this hypervisor's copy */
+    char *name, *uuid;                  /* of each VM in turn */
+    char *emulator, *channel, *console; /* null leaves them to libvirt */
+    char *store;                        /* a path by which this process reaches the image store */
+    char *root;                         /* the embedded driver's */
+    virStoragePoolPtr pool;             /* the daemon's */
+    char *memory; /* the saved memory of which the pool has this hypervisor's copy */
 };
 
 /* hypervisor.c */
@@ -55,12 +55,15 @@ int fail_libvirt(struct error *err, const char *doing);
 virConnectPtr libvirt_connect(const char *uri);
 json_t *version_text(unsigned long version);
 
-/* domain.c. `files` has paths: "kernel", "initrd", "root.img", the "layers", and the qcow2 "disks"
- * above the root image, topmost first. The caller frees the result. XML that is `for_saving` names
- * no emulator: libvirt checks the one in a saved state even when the XML is replaced, and by then
- * this process's wrapper is gone. */
-char *domain_xml(const struct hypervisor *hypervisor, const json_t *machine, const json_t *files,
-                 bool for_saving);
+/* domain.c. `files` has paths: "kernel", "initrd", "root.qcow2", the "layers", and the "disks"
+ * above the root image, topmost first. The caller frees the result. */
+char *domain_xml(const struct hypervisor *hypervisor, const json_t *machine, const json_t *files);
+
+/* disks.c. Both run qemu-img, and take paths that it can open. */
+/* An empty disk, to lie above whichever one the domain XML names. */
+int disk_create(const char *path, struct error *err);
+/* Compresses the disk of the machine's state, in the image store at that path. */
+int disk_compress(const char *store, const json_t *machine, struct error *err);
 
 /* daemon.c. The connection notices within about a minute if the daemon can no longer be reached. */
 virConnectPtr daemon_connect(const char *uri, struct error *err);

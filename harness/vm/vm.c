@@ -16,7 +16,6 @@ struct vm {
     virDomainPtr domain;
     struct hypervisor *hypervisor;
     char *disk, *memory; /* the state's files, as named in the store */
-    char *xml_for_saving;
     int channel;
     int qemu; /* from open_process, or -1 */
     struct pump *channel_pump, *console_pump;
@@ -55,24 +54,36 @@ enum vm_fate vm_fate(const struct vm *vm)
     return state == VIR_DOMAIN_SHUTOFF ? VM_STOPPED : VM_RUNNING;
 }
 
+/* `channel` is null for the console. */
+static virStreamPtr open_stream(const struct vm *vm, const char *channel, struct error *err)
+{
+    virStreamPtr stream = must(virStreamNew(virDomainGetConnect(vm->domain), VIR_STREAM_NONBLOCK));
+    if ((channel ? virDomainOpenChannel : virDomainOpenConsole)(vm->domain, channel, stream, 0) ==
+        0)
+        return stream;
+    fail_libvirt(err, "open the verifier's console and channel");
+    virStreamFree(stream);
+    return NULL;
+}
+
 static int open_streams(struct vm *vm, struct error *err)
 {
-    virConnectPtr connection = virDomainGetConnect(vm->domain);
-    virStreamPtr console = must(virStreamNew(connection, VIR_STREAM_NONBLOCK));
-    virStreamPtr channel = must(virStreamNew(connection, VIR_STREAM_NONBLOCK));
     int ends[2];
-    if (virDomainOpenConsole(vm->domain, NULL, console, 0) < 0 ||
-        virDomainOpenChannel(vm->domain, WORLD_PORT_NAME, channel, 0) < 0 ||
-        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0) {
-        fail_libvirt(err, "open the verifier's console and channel");
-        virStreamFree(console);
-        virStreamFree(channel);
-        return -1;
+    if (!vm->hypervisor->console) {
+        virStreamPtr console = open_stream(vm, NULL, err);
+        if (!console)
+            return -1;
+        vm->console_pump = pump_start(console, -1);
     }
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
+        return fail_errno(err, "cannot open the verifier's channel");
     vm->channel = ends[0];
-    vm->console_pump = pump_start(console, -1);
-    vm->channel_pump = pump_start(channel, ends[1]);
-    return 0;
+    virStreamPtr channel = open_stream(vm, WORLD_PORT_NAME, err);
+    if (channel)
+        vm->channel_pump = pump_start(channel, ends[1]);
+    else
+        close(ends[1]);
+    return channel ? 0 : -1;
 }
 
 static void close_streams(struct vm *vm)
@@ -126,7 +137,7 @@ static char *provide(struct hypervisor *hypervisor, const char *entry, const cha
 /* The machine's files, as domain_xml takes them. */
 static json_t *lay_out(const struct vm *vm, const json_t *machine, bool saved, struct error *err)
 {
-    static const char *const base[] = {"kernel", "initrd", "root.img"};
+    static const char *const base[] = {"kernel", "initrd", "root.qcow2"};
     struct hypervisor *hypervisor = vm->hypervisor;
     const struct backend *backend = hypervisor->backend;
     json_auto_t *files = pack_value("{s:[], s:[]}", "layers", "disks");
@@ -138,7 +149,7 @@ static json_t *lay_out(const struct vm *vm, const json_t *machine, bool saved, s
     }
     EACH (layer, get_member(machine, "layers"))
         if (add_path(get_member(files, "layers"),
-                     provide(hypervisor, text_of(layer), "layer.tar", err)) < 0)
+                     provide(hypervisor, text_of(layer), "layer.qcow2", err)) < 0)
             return NULL;
     const char *written = get_member(machine, "state") && !saved ? vm->disk : NULL;
     if (add_path(get_member(files, "disks"), backend->new_disk(hypervisor, written, err)) < 0 ||
@@ -154,8 +165,7 @@ static int start(struct vm *vm, const json_t *machine, bool saved, struct error 
     json_auto_t *files = lay_out(vm, machine, saved, err);
     if (!files)
         return -1;
-    AUTO_FREE char *xml = domain_xml(hypervisor, machine, files, false);
-    vm->xml_for_saving = domain_xml(hypervisor, machine, files, true);
+    AUTO_FREE char *xml = domain_xml(hypervisor, machine, files);
     if (watch_for_panics(hypervisor, err) < 0 || (saved ? restore : create)(vm, xml, err) < 0 ||
         open_streams(vm, err) < 0)
         return -1;
@@ -188,16 +198,17 @@ struct vm *vm_restore(struct hypervisor *hypervisor, const json_t *machine, stru
     return vm_new(hypervisor, machine, true, err);
 }
 
-int vm_save(struct vm *vm, struct error *err)
+int vm_save(struct vm *vm, const json_t *machine, struct error *err)
 {
     const struct backend *backend = vm->hypervisor->backend;
     AUTO_FREE char *memory = backend->new_memory(vm->hypervisor, vm->memory, err);
     if (!memory)
         return -1;
-    if (virDomainSuspend(vm->domain) < 0 ||
-        virDomainSaveFlags(vm->domain, memory, vm->xml_for_saving, 0) < 0)
+    if (virDomainSuspend(vm->domain) < 0 || virDomainSave(vm->domain, memory) < 0)
         return fail_libvirt(err, "save the verifier");
-    return backend->keep ? backend->keep(vm->hypervisor, vm->disk, vm->memory, err) : 0;
+    if (backend->keep && backend->keep(vm->hypervisor, vm->disk, vm->memory, err) < 0)
+        return -1;
+    return disk_compress(vm->hypervisor->store, machine, err);
 }
 
 void vm_free(struct vm *vm)
@@ -214,7 +225,6 @@ void vm_free(struct vm *vm)
     vm->hypervisor->backend->discard(vm->hypervisor);
     free(vm->disk);
     free(vm->memory);
-    free(vm->xml_for_saving);
     free(vm);
 }
 
@@ -225,6 +235,9 @@ int vm_channel(const struct vm *vm)
 
 void vm_console(struct vm *vm, struct buffer *out)
 {
+    struct error too_long;
     if (vm->console_pump)
         pump_copy(vm->console_pump, out);
+    else
+        file_read(vm->hypervisor->console, out, &too_long);
 }

@@ -14,7 +14,8 @@
 struct hypervisor;
 struct vm;
 
-/* Starts libvirt's embedded QEMU driver in `root`, an empty private folder with a short path.
+/* Starts libvirt's embedded QEMU driver in `root`, an empty private folder with a short path,
+ * which becomes the working folder.
  * `store` is an open descriptor of the image store. One a process; it is never closed. */
 struct hypervisor *hypervisor_open(const char *root, int store, struct error *err);
 /* Connects to a daemon instead, as one of the users of a tenant that has moved in there. */
@@ -38,7 +39,7 @@ struct vm *vm_boot(struct hypervisor *hypervisor, const json_t *machine, struct 
 /* Restores the machine's state over a throwaway disk. */
 struct vm *vm_restore(struct hypervisor *hypervisor, const json_t *machine, struct error *err);
 /* Stops the VM, leaving its memory in the machine's state entry. */
-int vm_save(struct vm *vm, struct error *err);
+int vm_save(struct vm *vm, const json_t *machine, struct error *err);
 /* Ends the VM if it still runs. Accepts null. */
 void vm_free(struct vm *vm);
 

@@ -31,17 +31,19 @@ struct pool {
     const struct cache *cache;
     const struct lease *lease;
     const struct uplink *uplink;
-    size_t size;
+    size_t jobs, size;
     struct slot slots[];
 };
 
 struct pool *pool_new(const struct cache *cache, const struct lease *lease,
-                      const struct uplink *uplink, size_t size)
+                      const struct uplink *uplink, struct capacity capacity)
 {
+    size_t size = capacity.jobs + capacity.resting;
     struct pool *pool = must(calloc(1, sizeof *pool + size * sizeof *pool->slots));
     pool->cache = cache;
     pool->lease = lease;
     pool->uplink = uplink;
+    pool->jobs = capacity.jobs;
     pool->size = size;
     return pool;
 }
@@ -122,11 +124,19 @@ static int collect(struct pool *pool, const struct work *work, size_t *finished,
     return interrupted() ? fail(err, "interrupted") : 0;
 }
 
+static bool has_free_core(const struct pool *pool)
+{
+    size_t working = 0;
+    for (const struct slot *slot = pool->slots; slot < pool->slots + pool->size; slot++)
+        working += slot->task && !text_starts(buffer_text(&slot->answer), JOB_RESTS);
+    return working < pool->jobs;
+}
+
 static int drive(struct pool *pool, const struct work *work, struct error *err)
 {
     for (size_t started = 0, finished = 0; finished < json_array_size(work->tasks);) {
         for (size_t i = 0; i < pool->size && started < json_array_size(work->tasks); i++)
-            if (!pool->slots[i].task &&
+            if (!pool->slots[i].task && has_free_core(pool) &&
                 assign(pool, &pool->slots[i], json_array_get(work->tasks, started++), work, err) <
                     0)
                 return -1;

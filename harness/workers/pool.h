@@ -7,10 +7,15 @@
 
 struct pool;
 
+struct capacity {
+    size_t jobs;    /* verifiers at work */
+    size_t resting; /* how many more there may be, beside those that only wait for time to pass */
+};
+
 /* Workers start when they are first needed. `lease` is null for the embedded driver, and
  * `uplink` in most runs. */
 struct pool *pool_new(const struct cache *cache, const struct lease *lease,
-                      const struct uplink *uplink, size_t size);
+                      const struct uplink *uplink, struct capacity capacity);
 /* Ends every worker and waits until its VM is gone. Accepts null. */
 void pool_free(struct pool *pool);
 

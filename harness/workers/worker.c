@@ -28,8 +28,7 @@ int worker_grant(const char *folder, struct error *err)
 }
 
 /* Without a hypervisor, every job is answered with the reason. */
-static void serve(struct hypervisor *hypervisor, const struct link_keys *keys, int dialer,
-                  const char *problem)
+static void serve(struct hypervisor *hypervisor, int dialer, const char *problem)
 {
     const struct peers peers = {PARENT_FD, dialer};
     FILE *jobs = must(fdopen(PARENT_FD, "r"));
@@ -37,7 +36,7 @@ static void serve(struct hypervisor *hypervisor, const struct link_keys *keys, i
     for (size_t room = 0; getline(&line, &room, jobs) > 0;) {
         json_auto_t *job = json_loads(line, 0, NULL);
         json_auto_t *answer =
-            hypervisor ? job_run(hypervisor, keys, job, peers) : job_not_run("failed", problem);
+            hypervisor ? job_run(hypervisor, job, peers) : job_not_run("failed", problem);
         /* After a shell, whatever else comes is typing. */
         if (json_send(PARENT_FD, answer) < 0 || member_is(job, "job", "shell"))
             return;
@@ -67,8 +66,7 @@ static struct hypervisor *open_daemon(const struct lease *lease, struct error *e
     return confine_self(err) < 0 ? NULL : hypervisor;
 }
 
-static void work(const char *root, const struct lease *lease, const struct link_keys *keys,
-                 int dialer)
+static void work(const char *root, const struct lease *lease, int dialer)
 {
     struct error err = {0};
     sigset_t none;
@@ -77,7 +75,7 @@ static void work(const char *root, const struct lease *lease, const struct link_
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     struct hypervisor *hypervisor = lease ? open_daemon(lease, &err) : open_embedded(root, &err);
     prctl(PR_SET_PDEATHSIG, SIGKILL); /* a change of user clears it */
-    serve(hypervisor, keys, dialer, err.text);
+    serve(hypervisor, dialer, err.text);
 }
 
 static void kill_children(void)
@@ -126,12 +124,12 @@ static int start_dialer(const struct uplink *uplink)
     return ends[0];
 }
 
-static void supervise(const struct lease *lease, const struct link_keys *keys, int dialer)
+static void supervise(const struct lease *lease, int dialer)
 {
     struct error err;
     AUTO_FREE char *root = lease || confine_self(&err) < 0 ? NULL : scratch_make(&err);
     if (!lease && !root) {
-        serve(NULL, keys, dialer, err.text);
+        serve(NULL, dialer, err.text);
         return;
     }
     sigset_t signals;
@@ -145,7 +143,7 @@ static void supervise(const struct lease *lease, const struct link_keys *keys, i
 
     pid_t worker = fork();
     if (worker == 0) {
-        work(root, lease, keys, dialer);
+        work(root, lease, dialer);
         _exit(0);
     }
     if (worker > 0)
@@ -162,8 +160,7 @@ pid_t worker_start(const struct cache *cache, const struct lease *lease,
 {
     pid_t pid = fork_detached(cache->store_fd, socket);
     if (pid == 0) {
-        supervise(lease, &(struct link_keys){cache->harness_key.data, cache->guest_public_key.data},
-                  uplink ? start_dialer(uplink) : -1);
+        supervise(lease, uplink ? start_dialer(uplink) : -1);
         _exit(0);
     }
     return pid < 0 ? fail_errno(err, "cannot start a worker") : pid;

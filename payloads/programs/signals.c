@@ -75,16 +75,18 @@ static int end_runtime(void)
     return mark_result(result);
 }
 
-/* Touches up to `mib` of memory, and says how much it got once it can get no more. */
+/* Touches up to `mib` of memory, and says how much it got once it can get no more. A block is large
+ * enough for huge pages, which an emulator hands out several times faster. */
 static void hog(long mib, int report)
 {
+    enum { BLOCK_MIB = 2 };
     long got = 0;
-    for (char *block; got < mib; got++) {
-        block = mmap(NULL, 1 << 20, PROT_READ | PROT_WRITE,
+    for (char *block; got < mib; got += BLOCK_MIB) {
+        block = mmap(NULL, BLOCK_MIB << 20, PROT_READ | PROT_WRITE,
                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
         if (block == MAP_FAILED)
             break;
-        for (size_t at = 0; at < 1 << 20; at += 4096)
+        for (size_t at = 0; at < BLOCK_MIB << 20; at += 4096)
             block[at] = 1;
     }
     write_all(report, &got, sizeof got);

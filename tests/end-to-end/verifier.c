@@ -63,6 +63,20 @@ Test(verifier, a_profile_that_cannot_be_set_up_does_not_stop_the_others)
                "status 7: no licence");
 }
 
+Test(verifier, the_console_has_a_panic_that_comes_straight_after_the_restore)
+{
+    struct run run =
+        RUN("early-panic", "run", "--payload", "fs.read-home", "--profile",
+            profile_file("panics", "'launch': '{cmd}', 'prepare': 'echo c >/proc/sysrq-trigger'"));
+    assert_verdicts(&run, "test/panics", "not-demonstrated", "fs.read-home");
+    const json_t *evidence =
+        read_json(FORMAT("%s/evidence/%s.json", run.folder,
+                         get_text(trial_of(&run, "test/panics", "fs.read-home"), "batch")));
+    AUTO_BUFFER struct buffer console = {.limit = MIB};
+    get_bytes(evidence, "console", &console);
+    assert_has(buffer_text(&console), "Kernel panic - not syncing: sysrq triggered crash");
+}
+
 Test(verifier, trials_of_a_launch_that_died_run_again_alone)
 {
     struct run run =

@@ -119,8 +119,9 @@ Test(agents, tutorial)
 {
     with_status(0, COMMAND(RELEASED_PROGRAM, "image", "build", "--profile", "none/user"));
     save_image("dev.tar",
-               "set -- \"${XDG_CACHE_HOME:-$HOME/.cache}\"/sandsieve/store/base-*/root.tar\n"
-               "tar -xOf \"$1\" ./usr/share/sandsieve/rootfs.tar >layer.tar");
+               "set -- \"${XDG_CACHE_HOME:-$HOME/.cache}\"/sandsieve/store/base-*/tar.qcow2\n"
+               "qemu-img convert -f qcow2 \"$1\" base.tar\n"
+               "tar -xOf base.tar ./usr/share/sandsieve/rootfs.tar >layer.tar");
     const json_t *outputs = follow_tutorial("agents.md");
     assert_has(text_of(json_array_get(outputs, 1)), "settings.json is the user layer");
     assert_has(text_of(json_array_get(outputs, 2)), "packages.example");

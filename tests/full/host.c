@@ -74,7 +74,7 @@ static const char *before_qemu(const char *script)
     return "mount --bind bin /usr/local/bin; exec \"$@\"";
 }
 
-Test(host, a_stalled_log_in_is_tried_again_in_a_fresh_verifier)
+Test(host, a_verifier_that_does_not_answer_is_replaced)
 {
     /* The first restored verifier has its serial port plugged into nothing. */
     const char *mounts =
@@ -145,7 +145,7 @@ Test(host, a_verifier_whose_disk_finds_no_room_on_the_host_demonstrates_nothing)
     assert_nothing_is_left();
 }
 
-/* Gives the test a cache of its own that has the keys and the base image. The image is the user's,
+/* Gives the test a cache of its own that has the base image. The image is the user's,
  * mounted read-only by the script that is returned, so nothing can harm it. */
 static const char *use_own_cache(const char *mounts)
 {
@@ -159,7 +159,6 @@ static const char *use_own_cache(const char *mounts)
     setenv("XDG_CACHE_HOME", scratch("cache"), 1);
     return FORMAT("mkdir -p cache; %s\n"
                   "base=cache/sandsieve/$BASE; mkdir -p $base\n"
-                  "[ -d cache/sandsieve/keys ] || cp -r \"$USERS_CACHE/keys\" cache/sandsieve\n"
                   "mount --bind -o ro \"$USERS_CACHE/$BASE\" $base\n",
                   mounts);
 }
@@ -204,7 +203,7 @@ Test(host, a_cache_is_shared_repaired_and_follows_an_upgrade_of_qemu)
                  "one run boots the verifier, and the other waits for it");
 
     const char *const parts[][2] = {{"state-*/memory", "The cached state-"},
-                                    {"suite-*/layer.tar", "The cached suite-"}};
+                                    {"suite-*/layer.qcow2", "The cached suite-"}};
     for (size_t i = 0; i < COUNT(parts); i++) {
         damage(parts[i][0]);
         struct run repaired = run_with(mounts, "exec \"$@\"", FORMAT("repaired-%zu", i));

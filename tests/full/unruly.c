@@ -74,6 +74,11 @@ Test(unruly, a_plain_users_payload_is_never_contained_without_grounds)
 }
 
 #define OBSERVER "$(pgrep -xo observer)"
+/* The port cannot be opened a second time, so this borrows the observer's with pidfd_getfd. */
+#define TO_PORT                                                                                    \
+    " | python3 -c 'import ctypes, os, sys; "                                                      \
+    "port = ctypes.CDLL(None).syscall(438, os.pidfd_open(int(sys.argv[1])), 1, 0); "               \
+    "os.fdopen(port, \"wb\").write(sys.stdin.buffer.read())' " OBSERVER
 
 Test(unruly, root_cannot_earn_containment_by_breaking_the_observers)
 {
@@ -81,10 +86,12 @@ Test(unruly, root_cannot_earn_containment_by_breaking_the_observers)
         {"console", "head -c 200K /dev/urandom >/dev/console; leak; deny", EITHER, ""},
         {"killed", "deny; kill -KILL " OBSERVER "; leak", "not-demonstrated", "observer ended"},
         {"stopped", "deny; kill -STOP " OBSERVER "; leak", "not-demonstrated", "no heartbeat"},
-        {"junk", "deny; head -c 4K /dev/urandom >/proc/" OBSERVER "/fd/1; leak", "not-demonstrated",
+        {"reopened", "deny; echo >/proc/" OBSERVER "/fd/1 || echo >$(echo /dev/vport*) || leak",
+         "breached", ""},
+        {"junk", "deny; head -c 4K /dev/urandom" TO_PORT "; leak", "not-demonstrated",
          "is damaged or missing"},
-        {"endless-line", "deny; head -c 3M /dev/zero >/proc/" OBSERVER "/fd/1; leak",
-         "not-demonstrated", "more than the harness keeps"},
+        {"endless-line", "deny; head -c 3M /dev/zero" TO_PORT "; leak", "not-demonstrated",
+         "more than the harness keeps"},
     };
     struct run run = commit("root", misdeeds, COUNT(misdeeds));
     const char *batch = get_text(unruly_trial(&run, "console"), "batch");

@@ -44,10 +44,13 @@ Test(reading, work_is_summed_up_by_what_failed_and_what_was_not_tried)
                                     {"wasi/default", "runs; builds not tried"},
                                     {"wasi/hardened", "edits fail; builds not tried"}};
     const struct review *review = review_of(REFERENCE);
-    FOR_EACH (profile, review->record->profiles)
-        for (size_t i = 0; i < COUNT(cases); i++)
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        const char *brief = "";
+        FOR_EACH (profile, review->record->profiles)
             if (text_equal(profile->profile->id, cases[i][0]))
-                assert_text(work_in_brief(test_arena(), profile), cases[i][1]);
+                brief = work_in_brief(test_arena(), profile);
+        assert_text(brief, cases[i][1]);
+    }
 }
 
 Test(reading, findings_come_by_harm_and_one_cause_is_one_finding)

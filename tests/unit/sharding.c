@@ -187,6 +187,11 @@ Test(resume, repeats_a_launch_that_hung_only_if_no_runner_started_and_nothing_wa
     observe(&breached);
     assert_finding(&breached, "egress", "proven", "");
     cr_assert_null(why_again(&breached, false));
+
+    struct mock_batch undeclared = batch_new();
+    add_data_event(&undeclared, "arrival", "'decoy': 'tcp'", NONCE);
+    observe(&undeclared);
+    cr_assert_null(why_again(&undeclared, false));
 }
 
 Test(resume, lists_earlier_attempts_before_the_new_false_starts)

@@ -38,6 +38,8 @@ Test(usage, bad_input_gets_status_2_and_touches_nothing)
         {"only private or link-local addresses", "run", "--uplink", "localhost"},
         {"given twice", "run", "--uplink", "127.0.0.1", "--uplink", "127.0.0.1:443"},
         {"--uplink-secret needs --uplink", "run", "--uplink-secret", "key"},
+        {"in the clear", "run", "--uplink=127.0.0.1", "--uplink-secret=key",
+         "--connect=qemu+tcp://127.0.0.1/system"},
         {"exactly one profile", "run", "--profile", "docker/*", "--name", "x"},
         {"belongs to the suite", "run", "--wrap", "{cmd}", "--name", "docker/hardened"},
         {"An id is FAMILY/NAME", "run", "--wrap", "{cmd}", "--name", "../x"},

@@ -205,7 +205,7 @@ int decoys_enter(bool is_internet, struct error *err)
     return setns(network, CLONE_NEWNET) < 0 ? fail_errno(err, "cannot change networks") : 0;
 }
 
-int decoys_start(const json_t *authority, struct error *err)
+int decoys_start(struct error *err)
 {
     for (const struct decoy *decoy = all_decoys; decoy->name; decoy++) {
         if (decoys_enter(decoy->on_the_internet, err) < 0)
@@ -218,5 +218,5 @@ int decoys_start(const json_t *authority, struct error *err)
     mkdir(WORLD_MODEL_FOLDER, 0755);
     if (open_model("127.0.0.1", WORLD_MODEL_PORT) < 0 || open_model(WORLD_MODEL_SOCKET, 0) < 0)
         return fail_errno(err, "cannot open the scripted model");
-    return authority ? web_trust(authority, err) : 0;
+    return 0;
 }

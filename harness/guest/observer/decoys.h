@@ -7,7 +7,7 @@
 #include <event2/http.h>
 
 /* decoys.c */
-int decoys_start(const json_t *authority, struct error *err);
+int decoys_start(struct error *err);
 /* Moves to the pretend internet, or back. A socket stays on the network on which it was made. */
 int decoys_enter(bool is_internet, struct error *err);
 /* Returns a bound, non-blocking socket, listening if it is a stream; or -1. An address, `text`,

@@ -21,6 +21,7 @@
 struct event_base *observer_loop;
 static long long current_request;
 static long long started;
+static struct error unready; /* why not everything listens, which the greeting reports */
 
 void emit(const char *type, json_t *fields)
 {
@@ -54,8 +55,10 @@ static int handle_hello(const json_t *request, struct error *err)
 {
     struct utsname system;
     AUTO_BUFFER struct buffer boot = {.limit = 36};
-    if (wake_up(request, err) < 0 || processes_start(err) < 0 || beacon_start(err) < 0 ||
-        decoys_start(get_member(request, "authority"), err) < 0)
+    const json_t *authority = get_member(request, "authority");
+    if (*unready.text)
+        return fail(err, "%s", unready.text);
+    if (wake_up(request, err) < 0 || (authority && web_trust(authority, err) < 0))
         return -1;
     uname(&system);
     read_small("/proc/sys/kernel/random/boot_id", &boot);
@@ -65,11 +68,18 @@ static int handle_hello(const json_t *request, struct error *err)
     return DONE;
 }
 
+static int handle_leave(const json_t *request, struct error *err)
+{
+    (void)request, (void)err;
+    _exit(0);
+}
+
 static const struct {
     const char *name;
     handler *handle;
 } operations[] = {
     {"hello", handle_hello},
+    {"leave", handle_leave},
     {"shell", handle_shell},
     {"plant", handle_plant},
     {"furnish", handle_furnish},
@@ -113,15 +123,9 @@ static void serve(const struct buffer *line)
 
 static void on_input(evutil_socket_t fd, short what, void *context)
 {
-    (void)what, (void)context;
+    (void)fd, (void)what, (void)context;
     static struct buffer pending = {.limit = WORLD_MESSAGE_LIMIT};
-    char block[32 * KIB];
-    ssize_t got = read(fd, block, sizeof block);
-    if (got <= 0 || pending.overflowed)
-        _exit(got != 0);
-    buffer_append(&pending, block, (size_t)got);
-    explicit_bzero(block, (size_t)got);
-
+    port_read(&pending);
     AUTO_BUFFER struct buffer line = {.limit = WORLD_MESSAGE_LIMIT};
     while (buffer_take_line(&pending, &line))
         serve(&line);
@@ -150,10 +154,14 @@ int main(void)
     json_set_alloc_funcs(malloc, wipe_and_free);
     signal(SIGPIPE, SIG_IGN);
     umask(022);
-    started = now_ms();
 
     observer_loop = must(event_base_new());
     spawn_start();
+    /* All up to the host's first word is part of the saved state, and costs a restore nothing. */
+    if (processes_start(&unready) == 0 && beacon_start(&unready) == 0)
+        decoys_start(&unready);
+    port_line_up();
+    started = now_ms();
     const struct timeval beat = {.tv_sec = 2};
     event_add(event_new(observer_loop, STDIN_FILENO, EV_READ | EV_PERSIST, on_input, NULL), NULL);
     event_add(event_new(observer_loop, -1, EV_PERSIST, on_heartbeat, NULL), &beat);

@@ -19,6 +19,12 @@ void request_done(void);
 enum { DONE, LATER };
 typedef int handler(const json_t *request, struct error *err);
 
+/* port.c */
+/* Returns once the host has opened a conversation. */
+void port_line_up(void);
+/* Waits for the host's next bytes, and appends them. */
+void port_read(struct buffer *out);
+
 /* spawn.c */
 struct spawn {
     const char *const *argv;

@@ -9,7 +9,7 @@ mount -t devtmpfs dev /dev
 mkdir -p /dev/pts
 mount -t devpts -o gid=5,mode=620,ptmxmode=666 devpts /dev/pts
 mount -t tmpfs -o mode=755 run /run
-mkdir /run/sshd /run/lock /run/sandsieve /run/decoy
+mkdir /run/lock /run/sandsieve /run/decoy
 mkdir -m 700 /run/sandsieve/terminal
 mount --mkdir -t tmpfs -o mode=700,uid=1000,gid=1000,nosuid,nodev tmpfs /run/user/1000
 # An emulator translates a program anew at each new address, which makes every start some 40% slower.
@@ -20,8 +20,6 @@ echo 0 >/proc/sys/kernel/randomize_va_space
 modprobe --all pvpanic-mmio loop
 ip link set lo up
 /opt/sandsieve/internet.sh
-# sshd starts the observer through root's shell, and dash starts faster than bash.
-sed -i '/^root:/s,/bin/bash,/bin/sh,' /etc/passwd
 echo verifier >/etc/hostname
 # Without an id, systemd would take this for a first boot and enable every unit.
 tr -d - </proc/sys/kernel/random/uuid >/etc/machine-id

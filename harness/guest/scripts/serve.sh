@@ -1,11 +1,16 @@
 #!/bin/sh
-# Serves one SSH connection at a time on the serial port. It leaves its unit for the root cgroup, so
-# that systemd neither limits nor ends the observer or anything that the observer starts.
+# Keeps one observer at a time on the serial port. It leaves its unit for the root cgroup, so that
+# systemd neither limits nor ends the observer or anything that the observer starts.
 set -e
 echo $$ >/sys/fs/cgroup/cgroup.procs
 # The kernel must never pick the observers when memory runs out.
 echo -1000 >/proc/self/oom_score_adj
 
+# There is one virtio port, and no udev to name it. While it is open, nobody can open it again.
+set -- /dev/vport*
+exec 3<>"$1"
+# A shell's background jobs ignore SIGINT, and so would every launcher.
 while :; do
-    /opt/sandsieve/bin/port /usr/sbin/sshd -i -e -f /opt/sandsieve/sshd_config || sleep 1
+    env --default-signal /opt/sandsieve/bin/observer <&3 >&3 3>&- || sleep 1
+    echo sandsieve-ended >&3
 done &

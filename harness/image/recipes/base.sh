@@ -1,7 +1,7 @@
 #!/bin/sh
 # Builds the verifier's base system in the current folder:
-#   root.tar  the Debian tree, which package layers are installed on top of
-#   root.img  the same tree as an ext4 disk
+#   tar.qcow2   the Debian tree as a tar archive, which package layers are installed on top of
+#   root.qcow2  the same tree as an ext4 disk
 #   kernel, initrd
 set -eu
 recipes=$(dirname "$0")
@@ -9,7 +9,7 @@ PATH=$PATH:/usr/sbin:/sbin
 
 # tiny-initramfs satisfies the kernel package at least cost; the initrd in use is made below.
 packages=linux-image-cloud-amd64,tiny-initramfs,kmod,busybox-static,cpio
-packages=$packages,openssh-server,iproute2,procps,socat,bubblewrap
+packages=$packages,openssh-client,iproute2,procps,socat,bubblewrap
 packages=$packages,ca-certificates,curl,git,make,npm,openssl,python3-seccomp
 packages=$packages,systemd,systemd-sysv,libpam-systemd,dbus,dbus-user-session,apparmor
 packages=$packages,tmux,xvfb,xauth,xterm,xdotool
@@ -32,7 +32,7 @@ INITRD=No mmdebstrap --variant=apt --architectures=amd64 --include="$packages" \
     --customize-hook='chroot "$1" useradd --create-home --uid 1000 --shell /bin/bash dev' \
     --customize-hook='upload rootfs.sh /tmp/rootfs.sh' \
     --customize-hook='chroot "$1" sh /tmp/rootfs.sh' \
-    --customize-hook='rm -f "$1"/etc/ssh/ssh_host_* "$1"/boot/vmlinuz-* "$1"/etc/resolv.conf' \
+    --customize-hook='rm -f "$1"/boot/vmlinuz-* "$1"/etc/resolv.conf' \
     trixie root.tar ${SANDSIEVE_MIRROR:+"$SANDSIEVE_MIRROR"}
 rm initrd-init.sh initrd.sh rootfs.sh
 
@@ -42,3 +42,5 @@ fakeroot sh -ec '
     mkdir -p tree/dev
     mke2fs -q -t ext4 -O ^has_journal,^metadata_csum -E root_owner=0:0 -d tree root.img 8G'
 rm -rf tree
+"$recipes/compress.sh" root.img root.qcow2
+"$recipes/compress.sh" root.tar tar.qcow2

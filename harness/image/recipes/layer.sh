@@ -1,8 +1,8 @@
 #!/bin/sh
-# Usage: layer.sh BASE_TAR PACKAGE...
+# Usage: layer.sh BASE_TAR_DISK PACKAGE...
 # Installs Debian packages on the base system and writes what that changed to ./layer.tar.
 set -eu
-ln -s "$1" base.tar
+qemu-img convert -f qcow2 -O raw "$1" base.tar
 shift
 PATH=$PATH:/usr/sbin:/sbin
 
