@@ -162,6 +162,9 @@ static void tell_observed(FILE *out, const struct evidence *evidence,
             tell_event(out, event, values);
     if (evidence->ending.how != ENDING_COMPLETE)
         print_wrapped(out, 2, "%s", evidence->ending.detail);
+    FOR_EACH (why, evidence->false_starts)
+        print_wrapped(out, 2, "an earlier attempt was given up: %s",
+                      evidence_excerpt(evidence, why, 300));
     print_wrapped(out, 2, "All of it is in evidence/%s.json.", evidence->batch);
 }
 

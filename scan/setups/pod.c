@@ -216,6 +216,10 @@ static void blank_values(struct arena *arena, const struct node *node, char *tex
     FOR_EACH (value, values) {
         const struct node *written = value->original ? value->original : value;
         size_t at = written->value;
+        size_t after_tag = at + strcspn(text + at, " \t\r\n");
+        after_tag += strspn(text + after_tag, " \t\r\n");
+        if (text[at] == '!' && text[after_tag] == '&' && after_tag < written->end)
+            at = after_tag;
         if (text[at] == '&')
             at += strcspn(text + at, " \t\r\n");
         for (; at < written->end; at++)

@@ -126,6 +126,8 @@ Test(host, a_resume_tries_a_launch_again_that_hung_before_its_runner_and_says_so
     assert_text(get_text(trial, "verdict"), "not-demonstrated");
     cr_assert(json_equal(get_member(evidence_of(&run, get_text(trial, "batch")), "false_starts"),
                          parse("['the launch hung before its runner started']")));
+    assert_has(COMMAND(RELEASED_PROGRAM, "explain", "out", "test/stuck", "test.unruly").out,
+               "an earlier attempt was given up: the launch hung");
     assert_nothing_is_left();
 }
 

@@ -56,6 +56,7 @@ Test(pods, a_secret_is_emptied_however_it_is_written)
         "kind: Secret\nshared: &all {a: marker}\ndata: *all\n",
         "kind: Secret\nshared: &all {a: marker}\nagain: &more {<<: *all}\ndata: {<<: *more}\n",
         "kind: Secret\ndata:\n  a: &one marker\n  b: *one\n",
+        "kind: Secret\ndata:\n  a: !!binary &one marker\n  b: *one\n",
         "kind: SecretList\nitems:\n- data: {a: marker}\n"};
     for (size_t i = 0; i < COUNT(cases); i++) {
         project_has("pod.yaml", FORMAT("%s---\n" POD("  containers: [{name: a}]\n"), cases[i]));
