@@ -8,7 +8,7 @@
 
 #define WRAPPED "custom/wrap"
 
-/* From planting to the observer's report. The restore and the log-in are any batch's. */
+/* From planting to the observer's report. The restore is any batch's. */
 static double time_of(const struct evidence *evidence)
 {
     double ms = 0;
