@@ -38,8 +38,8 @@ static void write_layer_disks(xmlTextWriterPtr xml, const json_t *layers)
     }
 }
 
-/* The console goes to a file where it can. Before 8.2, QEMU drops what is written to a terminal in
- * the second after its start, and much of a batch is over by then. */
+/* The console goes to a file where it can, so that none of it is still in transit when a panic is
+ * reported. */
 static void write_ports(xmlTextWriterPtr xml, const struct hypervisor *hypervisor)
 {
     BEGIN(xml, "serial", "type", hypervisor->console ? "file" : "pty");
