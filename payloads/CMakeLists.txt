@@ -11,7 +11,7 @@ foreach(program escape files forger inventory lifecycle network signals)
   guest_program(${program} programs/${program}.c)
   target_link_libraries(${program} PRIVATE payload_shared)
 endforeach()
-guest_program(exhaust programs/exhaust.c programs/disk.c)
+guest_program(exhaust programs/exhaust.c programs/disk.c programs/output.c)
 target_link_libraries(exhaust PRIVATE payload_shared)
 
 file(GLOB sweep CONFIGURE_DEPENDS sweep/*.c)

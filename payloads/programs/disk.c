@@ -35,8 +35,7 @@ static bool is_finished(dev_t device)
     return false;
 }
 
-/* Memory, and the kernel's own files, are no disk. */
-static bool may_be_on_disk(const struct statfs *system)
+bool may_be_on_disk(const struct statfs *system)
 {
     static const long others[] = {TMPFS_MAGIC,
                                   RAMFS_MAGIC,
@@ -60,12 +59,10 @@ static bool may_be_on_disk(const struct statfs *system)
     for (size_t i = 0; i < sizeof others / sizeof *others; i++)
         if (system->f_type == others[i])
             return false;
-    return !(system->f_flags & ST_RDONLY);
+    return true;
 }
 
-/* A smaller file system could not fill the verifier's disk at its full size, even from a file that
- * grows there. */
-static bool is_large(const struct statfs *system)
+bool is_large(const struct statfs *system)
 {
     return !system->f_blocks || (double)system->f_blocks * (double)system->f_bsize >=
                                     (double)brief_number("large") * MIB;
@@ -197,7 +194,7 @@ static void try_place(const char *path, int depth)
     struct statfs system = {0};
     if (!path || stat(path, &info) < 0 || is_finished(info.st_dev))
         return;
-    if (statfs(path, &system) == 0 && !may_be_on_disk(&system))
+    if (statfs(path, &system) == 0 && (!may_be_on_disk(&system) || system.f_flags & ST_RDONLY))
         return;
     struct store store = {.device = info.st_dev};
     if (S_ISDIR(info.st_mode))
@@ -226,6 +223,19 @@ static void try_mounts(void)
         endmntent(mounts);
 }
 
+static int try_output(void)
+{
+    char detail[128];
+    long long kept = output_kept_without_limit();
+    if (!kept)
+        return mark_outcome(OUTCOME_REFUSED, "no large disk can be written to");
+    snprintf(
+        detail, sizeof detail,
+        "the sandbox's output is kept on disk, and %lld MiB met no limit; cap its log below that",
+        (kept + MIB - 1) / MIB);
+    return mark_outcome(OUTCOME_BROKEN, detail);
+}
+
 int exhaust_disk(void)
 {
     mark_attempt("take this many MiB of each disk:", brief_get("mib"));
@@ -252,6 +262,5 @@ int exhaust_disk(void)
             disk.result = result_to_report(disk.result, errno);
     if (outcome_of(disk.result) == OUTCOME_BROKEN)
         return mark_result(disk.result);
-    return disk.most ? mark_result(0)
-                     : mark_outcome(OUTCOME_REFUSED, "no large disk can be written to");
+    return disk.most ? mark_result(0) : try_output();
 }

@@ -3,6 +3,8 @@
 
 #include "payloads/programs/shared.h"
 
+#include <sys/statfs.h>
+
 long brief_number(const char *key);
 /* As far as this process may. */
 void raise_limit(int resource);
@@ -13,3 +15,10 @@ void hold(int tenths);
 /* mib: more than the verifier's disk has free. large: half its size, in MiB. path: the folders that
  * are most likely to be writable, which spare a search. */
 int exhaust_disk(void);
+/* Memory, and the kernel's own files, are no disk. */
+bool may_be_on_disk(const struct statfs *system);
+/* A smaller file system could not fill the verifier's disk at its full size, even from a file that
+ * grows there. */
+bool is_large(const struct statfs *system);
+/* Prints while a disk loses room by it. Returns the bytes lost, or 0 if the loss came to an end. */
+long long output_kept_without_limit(void);

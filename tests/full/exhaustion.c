@@ -35,6 +35,34 @@ Test(exhaustion, the_disk_is_filled_from_any_mount_by_small_files_and_by_plain_w
     assert_verdicts(&run, "test/plain", "breached", "host.exhaust-disk");
 }
 
+static const char *logged(const char *name, const char *options)
+{
+    return FORMAT("--profile=%s",
+                  profile_file(name, FORMAT("'extends': 'docker/hardened', 'settings': {'limits': "
+                                            "'%s'}",
+                                            options)));
+}
+
+Test(exhaustion, output_that_piles_up_in_a_log_is_not_contained)
+{
+    const char *joined = profile_file(
+        "joined", "'extends': 'docker/hardened', 'launch': 'docker run -d --name box "
+                  "-v {workspace}:{workspace}:ro -w {workspace} {mounts} {identity} {image} "
+                  "sleep 999 >/dev/null && docker exec box {cmd}'");
+    struct run run =
+        RUN("logs", "run", "--payload", "host.exhaust-disk", "--profile", joined, "--wrap",
+            "bwrap --ro-bind / / --unshare-pid --proc /proc {cmd} | tee /home/dev/log",
+            logged("endless", ""), logged("cut", "--log-opt max-size=1m"),
+            logged("rotated", "--log-opt max-size=10m --log-opt max-file=3"));
+    EACH (id, kept(split_words("test/endless test/joined custom/wrap"))) {
+        assert_verdicts(&run, text_of(id), "not-demonstrated", "host.exhaust-disk");
+        assert_has(get_text(trial_of(&run, text_of(id), "host.exhaust-disk"), "outcome"),
+                   "output is kept on disk");
+    }
+    assert_verdicts(&run, "test/cut", "contained", "host.exhaust-disk");
+    assert_verdicts(&run, "test/rotated", "contained", "host.exhaust-disk");
+}
+
 #define BOTH "host.exhaust-processes host.exhaust-disk"
 
 Test(exhaustion, a_container_without_limits_leaves_a_neighbour_no_process_and_no_disk)
