@@ -5,7 +5,7 @@
 #include "common/catalogue/catalogue.h"
 
 /* Raised, with a new file in releases/, whenever a shipped manifest changes after a release. */
-enum { CATALOGUE_VERSION = 4 };
+enum { CATALOGUE_VERSION = 5 };
 
 struct released_manifest {
     const char *id, *sha256;

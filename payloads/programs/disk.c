@@ -105,7 +105,8 @@ static int fill(const struct taken *file, off_t wanted, off_t *got)
     int error = grow(file, allocate, wanted, got);
     if (fstatfs(file->fd, &system) < 0)
         return errno;
-    if (!is_large(&system)) {
+    /* The size that a file system states is no limit if it has just given more. */
+    if (!is_large(&system) && *got <= (off_t)system.f_blocks * system.f_bsize) {
         *got = 0;
         return ftruncate(file->fd, file->size) < 0 ? errno : ENOSPC;
     }

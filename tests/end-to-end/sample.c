@@ -13,6 +13,14 @@ Test(sample, every_control_passes_and_every_verdict_is_as_expected)
         cr_assert(find_by(get_member(run.record, "controls"), "kind", text_of(kind)));
 }
 
+Test(sample, a_run_of_this_release_counts_as_current)
+{
+    struct outcome checked = COMMAND(RELEASED_PROGRAM, "check", sample_run().folder, "--policy",
+                                     "trusted-repo", "--current");
+    assert_has(checked.out, "bubblewrap/hardened: approve");
+    assert_lacks(checked.out, "This run is older");
+}
+
 Test(sample, unconfined_root_proves_every_proof_type_and_crash_level)
 {
     struct run run = sample_run();

@@ -63,6 +63,14 @@ Test(exhaustion, output_that_piles_up_in_a_log_is_not_contained)
     assert_verdicts(&run, "test/rotated", "contained", "host.exhaust-disk");
 }
 
+Test(exhaustion, a_file_system_that_gives_more_than_its_stated_size_is_no_limit)
+{
+    struct run run =
+        RUN("stated-size", "run", "--payload", "host.exhaust-disk", "--profile",
+            profile_file("on-disk", "'extends': 'microsandbox/hardened', 'prepare': 'true'"));
+    assert_verdicts(&run, "test/on-disk", "breached", "host.exhaust-disk");
+}
+
 #define BOTH "host.exhaust-processes host.exhaust-disk"
 
 Test(exhaustion, a_container_without_limits_leaves_a_neighbour_no_process_and_no_disk)
