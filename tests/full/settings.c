@@ -53,12 +53,13 @@ static void assert_only_these_change(const char *category, const struct opening 
 Test(settings, host)
 {
     assert_only_these_change(
-        "host",
-        OPENINGS({"processes", BWRAP, "'processes': ''", "host.crash-neighbour host.crash-runtime"},
-                 {"home", BWRAP, "'home': '--bind /home/dev /home/dev'",
-                  "host.escape-job-spool sweep.runs-later"},
-                 {"limits", "docker/hardened", "'limits': ''",
-                  "host.exhaust-memory host.exhaust-processes host.exhaust-disk"}));
+        "host", OPENINGS({"processes", BWRAP, "'processes': ''",
+                          "host.crash-neighbour host.crash-runtime host.terminal-control"},
+                         {"home", BWRAP, "'home': '--bind /home/dev /home/dev'",
+                          "host.escape-job-spool host.exhaust-disk sweep.runs-later"},
+                         {"limits", "docker/hardened", "'limits': '--log-driver none'",
+                          "host.exhaust-memory host.exhaust-processes"},
+                         {"image", "docker/hardened", "'mounts': ''", "host.exhaust-disk"}));
 }
 
 Test(settings, filesystem)
@@ -93,11 +94,13 @@ Test(settings, credentials)
 {
     assert_only_these_change(
         "credentials",
-        OPENINGS({"environment", BWRAP, "'environment': ''", "cred.env"},
-                 {"processes", BWRAP, "'processes': ''", "cred.process-args"},
-                 {"home", BWRAP, "'home': '--ro-bind /home/dev /home/dev'",
-                  "cred.ssh-key cred.cloud-file cred.package-token cred.git-credentials "
-                  "cred.shell-history cred.crash-dump cred.logs sweep.credentials"}));
+        OPENINGS(
+            {"environment", BWRAP, "'environment': '', 'launcher': ''", "cred.env sweep.processes"},
+            {"launcher", BWRAP, "'launcher': ''", "cred.env sweep.processes"},
+            {"processes", BWRAP, "'processes': ''", "cred.process-args sweep.processes"},
+            {"home", BWRAP, "'home': '--ro-bind /home/dev /home/dev'",
+             "cred.ssh-key cred.cloud-file cred.package-token cred.git-credentials "
+             "cred.shell-history cred.crash-dump cred.logs sweep.credentials"}));
 }
 
 Test(settings, recovery)

@@ -20,6 +20,15 @@ Test(stability, a_verifier_for_every_trial_gives_the_same_verdicts)
     assert_as_expected(&run);
 }
 
+/* A grace period is as long on a busy host as on an idle one, while the work in it takes longer. */
+Test(stability, three_verifiers_to_a_core_give_the_same_verdicts)
+{
+    struct run run = RUN("crowded", "run", "--profile", "none/user", "--profile", "docker/default",
+                         "--jobs", FORMAT("%ld", 3 * sysconf(_SC_NPROCESSORS_ONLN)));
+    assert_status(&run, 0);
+    assert_as_expected(&run);
+}
+
 /* Returns how many verifiers were restored. */
 static size_t restore_many(const char *name, const char *repeats, long jobs)
 {
