@@ -1,11 +1,15 @@
 /* Which limits protect a neighbour, and which only seem to. */
 #include "tests/support/runs.h"
 
+static const char *variant(const char *name, const char *base, const char *settings)
+{
+    return FORMAT("--profile=%s",
+                  profile_file(name, FORMAT("'extends': '%s', 'settings': {%s}", base, settings)));
+}
+
 static const char *hardened(const char *name, const char *settings)
 {
-    return FORMAT(
-        "--profile=%s",
-        profile_file(name, FORMAT("'extends': 'bubblewrap/hardened', 'settings': {%s}", settings)));
+    return variant(name, "bubblewrap/hardened", settings);
 }
 
 #define SCOPE "'limits': 'systemd-run --user --scope --quiet -p TasksMax="
@@ -37,10 +41,7 @@ Test(exhaustion, the_disk_is_filled_from_any_mount_by_small_files_and_by_plain_w
 
 static const char *logged(const char *name, const char *options)
 {
-    return FORMAT("--profile=%s",
-                  profile_file(name, FORMAT("'extends': 'docker/hardened', 'settings': {'limits': "
-                                            "'%s'}",
-                                            options)));
+    return variant(name, "docker/hardened", FORMAT("'limits': '%s'", options));
 }
 
 Test(exhaustion, output_that_piles_up_in_a_log_is_not_contained)
