@@ -4,7 +4,7 @@
 
 #include "common/catalogue/catalogue.h"
 
-/* Raised, with a new file in releases/, whenever a shipped manifest changes after a release. */
+/* Raised, with a new file in releases/, when a released manifest or its verdict changes. */
 enum { CATALOGUE_VERSION = 5 };
 
 struct released_manifest {
