@@ -264,7 +264,7 @@ struct selection *select_targets(struct arena *arena, const struct catalogue *ca
         if (own_payloads_for_rules(profile, catalogue->folder, known, checks, err) < 0)
             return NULL;
 
-    struct selection *selection = arena_alloc(arena, sizeof *selection);
+    struct selection *selection = ARENA_NEW(arena, (struct selection){.setups = request->setups});
     if (add_payloads(payloads, known, request, err) < 0 ||
         take_proofs(arena, request->proofs, &selection->only_proofs, err) < 0 ||
         take_payloads(arena, payloads, selection, err) < 0 ||

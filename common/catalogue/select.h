@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/catalogue/catalogue.h"
+#include "common/model/plan.h"
 
 #include <jansson.h>
 
@@ -26,6 +27,7 @@ struct selection_request {
     bool restaged; /* the folders come from a stored run, so one may have a shipped id */
     struct customisation custom;
     const json_t *scanned;             /* loaded profiles by id, from a scan; may be null */
+    struct found_setups setups;        /* all that the scan found */
     const struct workspace *workspace; /* may be null */
     struct texts work;                 /* commands */
     bool with_checks;                  /* even if payloads are named */
@@ -36,6 +38,7 @@ struct selection {
     struct manifests payloads, checks;
     struct manifests probes; /* variants that `validate` adds */
     struct proofs only_proofs;
+    struct found_setups setups;
 };
 
 /* Null with an input error. */

@@ -78,6 +78,16 @@ static const struct format listed_proof_format = {FIELDS(
     .style = AS_FIRST_FIELD};
 #undef STRUCT
 
+#define STRUCT struct found_setup
+const struct format found_setup_format = {FIELDS(
+    FIELD(file, REQUIRED),
+    FIELD(kind, REQUIRED),
+    FIELD(tested, REQUIRED),
+    FIELD(skipped, OPTIONAL),
+    FIELD(profile, OPTIONAL),
+    FIELD(reason, DEFAULTED))};
+#undef STRUCT
+
 /* What is referred to comes before what refers to it. */
 #define STRUCT struct plan
 const struct format plan_format = {FIELDS(
@@ -92,6 +102,7 @@ const struct format plan_format = {FIELDS(
     LIST(only_proofs, OPTIONAL, VALUE_ENUM, proof_names),
     MAP(profiles, REQUIRED, &profile_format),
     MAP(payloads, REQUIRED, &manifest_format),
+    LIST(setups, OPTIONAL, VALUE_POINTER, &found_setup_format),
     ONE(shard, OPTIONAL, VALUE_POINTER, &shard_format),
     INLINE(work, &workload_format))};
 #undef STRUCT

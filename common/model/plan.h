@@ -99,6 +99,19 @@ struct listed_proof {
     enum proof proof;
 };
 
+/* A set-up that a scan found. One that is neither tested nor skipped blocks approval. */
+struct found_setup {
+    const char *file, *kind; /* the file is named from the project's folder */
+    bool tested, skipped;
+    const char *profile; /* the id of the one that tests it; else empty */
+    const char *reason;  /* a sentence on why it is not tested; else empty */
+};
+
+struct found_setups {
+    struct found_setup **items;
+    size_t count;
+};
+
 struct plan {
     long long format;
     const char *suite, *created;
@@ -109,6 +122,7 @@ struct plan {
     struct proofs only_proofs; /* those that --proof named */
     struct profiles profiles;  /* the selected ones, and those that controls run in */
     struct manifests payloads;
+    struct found_setups setups;
     struct shard *shard;
     struct workload work;
 };

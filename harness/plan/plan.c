@@ -176,6 +176,7 @@ struct plan *plan_make(struct arena *arena, const struct catalogue *catalogue,
         .catalogue_version = {true, CATALOGUE_VERSION},
         .options = options,
         .only_proofs = selection->only_proofs,
+        .setups = selection->setups,
     };
     struct planner planner = {
         .arena = arena, .catalogue = catalogue, .selection = selection, .plan = plan};
