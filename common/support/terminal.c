@@ -42,6 +42,32 @@ void print_heading(FILE *stream, const char *text)
     fputc('\n', stream);
 }
 
+/* Where the code ends that starts with the backtick at `at`. As in a shell, a backtick that is
+ * quoted or escaped belongs to the command. One that starts a word does not end it either, so a
+ * stray backtick earlier in the text leaves the next command whole. */
+static const char *end_of_code(const char *at)
+{
+    bool is_quoted = false;
+    while (*++at) {
+        if (*at == '\'')
+            is_quoted = !is_quoted;
+        else if (!is_quoted && *at == '\\' && at[1])
+            at++;
+        else if (!is_quoted && *at == '`' && at[-1] != ' ')
+            return at + 1;
+    }
+    return at;
+}
+
+/* Up to the next space that is not in backticks. */
+static int word_length(const char *word)
+{
+    const char *at = word;
+    while (*at && *at != ' ')
+        at = *at == '`' ? end_of_code(at) : at + 1;
+    return (int)(at - word);
+}
+
 void print_wrapped(FILE *stream, int indent, const char *format, ...)
 {
     va_list args;
@@ -52,15 +78,16 @@ void print_wrapped(FILE *stream, int indent, const char *format, ...)
     AUTO_FREE char *printable = text_printable(text, strlen(text));
     int width = terminal_width(stream) > 110 ? 110 : terminal_width(stream);
     int column = fprintf(stream, "%*s", indent, "");
-    char *rest = printable;
-    for (const char *word; (word = strsep(&rest, " "));) {
+    for (const char *word = printable; word;) {
+        int length = word_length(word);
         /* A word that a CI system takes for a command must not come to start a line. */
         bool can_break = word != printable && *word != ':' && *word != '#';
-        if (can_break && column + 1 + (int)strlen(word) >= width)
+        if (can_break && column + 1 + length >= width)
             column = fprintf(stream, "\n%*s", indent ? indent + 2 : 0, "") - 1;
         else if (word != printable)
             column += fprintf(stream, " ");
-        column += fprintf(stream, "%s", word);
+        column += fprintf(stream, "%.*s", length, word);
+        word = word[length] ? word + length + 1 : NULL;
     }
     fputc('\n', stream);
 }

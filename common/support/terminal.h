@@ -16,5 +16,6 @@ int terminal_width(FILE *stream);
 void print_cell(FILE *stream, enum style style, int width, const char *text);
 /* Prints a bold line after an empty one. */
 void print_heading(FILE *stream, const char *text);
-/* Prints a paragraph in its printable form, indented and wrapped to the stream's width. */
+/* Prints a paragraph in its printable form, indented and wrapped to the stream's width. What is in
+ * backticks stays on one line, so that a command can be pasted. */
 void print_wrapped(FILE *stream, int indent, const char *format, ...) PRINTF_LIKE(3);

@@ -1,5 +1,6 @@
 #include "common/support/crypto.h"
 #include "common/support/template.h"
+#include "common/support/terminal.h"
 #include "common/verifier/frames.h"
 #include "tests/support/support.h"
 
@@ -28,6 +29,27 @@ Test(text, a_shell_word_comes_back_whole)
             COMMAND("sh", "-c", FORMAT("printf %%s %s", kept_text(text_shell_word(text_of(text)))))
                 .out,
             text_of(text));
+}
+
+Test(text, a_command_in_backticks_is_never_wrapped)
+{
+    const char *const commands[] = {
+        "`docker build -t ./hello.sh --file 'my  project/Dockerfile' .`",
+        "`sandsieve scan 'it'\\''s a` b `c d' --skip x`"};
+    const char *const openings[] = {"Run", "A stray ` here, and", "It's `this` or"};
+    for (size_t i = 0; i < COUNT(commands) * COUNT(openings); i++) {
+        const char *command = commands[i % COUNT(commands)];
+        for (int indent = 0; indent < 100; indent++) {
+            AUTO_FREE char *text = NULL;
+            size_t size = 0;
+            FILE *memory = must(open_memstream(&text, &size));
+            print_wrapped(memory, indent, "%s %s, %0100d end", openings[i / COUNT(commands)],
+                          command, 0);
+            fclose(memory);
+            assert_has(text, command);
+            assert_has(text, ",\n");
+        }
+    }
 }
 
 Test(buffer, never_grows_past_its_limit)
