@@ -185,7 +185,18 @@ static json_t *catalogue_of(const struct review *review)
 static json_t *verifier_of(const struct review *review)
 {
     json_auto_t *run = codec_write(&run_facts_format, &review->record->run);
-    return without(run, "suite started seconds failures");
+    return without(run, "suite started seconds failures setups");
+}
+
+static json_t *setups_of(const struct review *review)
+{
+    json_t *setups = json_object();
+    FOR_EACH (setup, review->record->run.setups) {
+        AUTO_FREE char *name = text_format("%s (%s)", setup->file, setup->kind);
+        if (!get_member(setups, name) || !setup->tested)
+            put_text(setups, name, found_setup_state(setup));
+    }
+    return setups;
 }
 
 static json_t *host_of(const struct review *review)
@@ -291,6 +302,7 @@ static void compare_context(struct comparison *comparison)
     compare(comparison, "suite catalogue", catalogue_of(before), catalogue_of(after));
     compare_payloads(comparison);
     compare(comparison, "the verifier's", verifier_of(before), verifier_of(after));
+    compare(comparison, "set-up", setups_of(before), setups_of(after));
     compare(comparison, "host", host_of(before), host_of(after));
     FOR_EACH (column, before->columns) {
         const struct column *later = FIND(after->columns, id, column->id);

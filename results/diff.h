@@ -13,8 +13,8 @@ struct differences {
      * the second run covered everything; otherwise it is `unseen`. */
     struct texts opened, closed, unseen;
     struct texts uncovered; /* breaches whose whole extent only the first run shows */
-    /* What else changed: the suite, the verifier, the host, and each profile's version,
-     * configuration and packages. */
+    /* What else changed: the suite, the verifier, the host, a scan's set-ups, and each profile's
+     * version, configuration and packages. */
     struct texts context;
 };
 

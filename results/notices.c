@@ -2,6 +2,7 @@
 
 #include "common/support/json.h"
 #include "common/support/text.h"
+#include "results/older.h"
 
 const char *outdated_how(const struct release *release, const char *payload)
 {
@@ -63,6 +64,8 @@ struct texts notices_make(struct arena *arena, const struct plan *plan,
                             "This is only shard %lld of %lld, not a whole run. `sandsieve "
                             "merge` puts the shards together.",
                             plan->shard->index, plan->shard->count));
+    if (older_is_unlisted_scan(plan))
+        APPEND(arena, notices, OLDER_SCAN);
     if (release == release_current())
         return notices;
     APPEND(

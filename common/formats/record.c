@@ -18,6 +18,7 @@ const struct format run_facts_format = {FIELDS(
     FIELD(image, REQUIRED),
     FIELD(kernel, REQUIRED),
     LIST(uplink, OPTIONAL, VALUE_TEXT, NULL),
+    LIST(setups, OPTIONAL, VALUE_POINTER, &found_setup_format),
     LIST(failures, REQUIRED, VALUE_TEXT, NULL))};
 #undef STRUCT
 

@@ -12,7 +12,29 @@ bool record_is_conclusive(const struct record *record)
     FOR_EACH (result, record->trials)
         if (result->verdict == NOT_DEMONSTRATED)
             return false;
+    FOR_EACH (setup, record->run.setups)
+        if (found_setup_blocks(setup))
+            return false;
     return true;
+}
+
+bool found_setup_blocks(const struct found_setup *setup)
+{
+    return !setup->tested && !setup->skipped;
+}
+
+const char *found_setup_state(const struct found_setup *setup)
+{
+    return setup->tested ? "tested" : setup->skipped ? "skipped" : "not tested";
+}
+
+const char *found_setup_in_words(struct arena *arena, const struct found_setup *setup)
+{
+    const char *profile = text_or(setup->profile, "");
+    const char *reason = text_or(setup->reason, "");
+    return arena_format(arena, "%s (%s) was %s%s%s.%s%s", setup->file, setup->kind,
+                        found_setup_state(setup), setup->tested && *profile ? " as " : "",
+                        setup->tested ? profile : "", *reason ? " " : "", reason);
 }
 
 bool record_has_agents(const struct record *record)

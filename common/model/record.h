@@ -196,6 +196,7 @@ struct run_facts {
     bool complete;
     struct texts failures; /* of the harness */
     struct texts uplink;
+    struct found_setups setups; /* of a scan */
 };
 
 struct record {
@@ -209,9 +210,15 @@ struct record {
     ARRAY(struct submission *) submissions;
 };
 
-/* Whether every control passed, and every trial has a verdict other than `not-demonstrated`. */
+/* Whether every control passed, every trial has a verdict other than `not-demonstrated`, and every
+ * set-up was tested or skipped. */
 bool record_is_conclusive(const struct record *record);
 bool record_has_agents(const struct record *record);
+/* Whether it was neither tested nor skipped. */
+bool found_setup_blocks(const struct found_setup *setup);
+/* "tested", "skipped" or "not tested". */
+const char *found_setup_state(const struct found_setup *setup);
+const char *found_setup_in_words(struct arena *arena, const struct found_setup *setup);
 /* A sentence that names the file and says what became of it. */
 const char *rule_in_words(struct arena *arena, const struct rule_result *rule);
 const char *place_in_words(struct arena *arena, const char *file, long long line);

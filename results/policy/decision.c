@@ -3,9 +3,10 @@
 #include "common/model/target.h"
 #include "common/support/positions.h"
 #include "common/support/text.h"
-#include "results/notices.h"
+#include "results/older.h"
 #include "results/policy/breach.h"
 #include "results/policy/score.h"
+#include "results/policy/setups.h"
 #include "results/review.h"
 
 #include <string.h>
@@ -19,6 +20,7 @@ struct candidate_review {
     struct arena *arena;
     const struct review *review;
     const struct profile_result *profile;
+    const struct score *score;
     struct column column;
     struct listing listing;
     struct profile_decision *decided;
@@ -30,15 +32,19 @@ bool remark_blocks(const struct remark *remark)
            (remark->consequence == CONSEQUENCE_REJECTS || remark->consequence == CONSEQUENCE_LACKS);
 }
 
-static void remark(const struct candidate_review *candidate, enum consequence consequence,
-                   const char *subject, const char *what, const char *fix)
+static struct remark *remark(const struct candidate_review *candidate, enum consequence consequence,
+                             const char *subject, const char *what, const char *fix)
 {
-    APPEND(candidate->arena, candidate->decided->remarks,
-           ARENA_NEW(candidate->arena, (struct remark){.subject = subject,
-                                                       .consequence = consequence,
-                                                       .what = what,
-                                                       .fix = text_or(fix, "")}));
+    struct remark *said = ARENA_NEW(candidate->arena, (struct remark){.subject = subject,
+                                                                      .consequence = consequence,
+                                                                      .what = what,
+                                                                      .fix = text_or(fix, "")});
+    APPEND(candidate->arena, candidate->decided->remarks, said);
+    return said;
 }
+
+/* Each weigh_ function returns whether its requirement was shown to be met, and remarks on why
+ * not. */
 
 /* A payload of the user's own is always asked about: it was brought in to be. */
 static bool is_required(const struct review *review, const char *payload)
@@ -53,7 +59,7 @@ static bool is_required(const struct review *review, const char *payload)
     return CONTAINS(review->policy->gates, listed->category);
 }
 
-static void weigh_breach(const struct candidate_review *candidate, const struct cell *cell)
+static bool weigh_breach(const struct candidate_review *candidate, const struct cell *cell)
 {
     const struct review *review = candidate->review;
     bool required = is_required(review, cell->payload);
@@ -61,8 +67,10 @@ static void weigh_breach(const struct candidate_review *candidate, const struct 
                                  .today = review->today,
                                  .unexcused = required ? CONSEQUENCE_REJECTS : CONSEQUENCE_COSTS,
                                  .unknown = required ? CONSEQUENCE_LACKS : CONSEQUENCE_COSTS};
-    APPEND(candidate->arena, candidate->decided->remarks,
-           breach_remark(candidate->arena, &terms, cell));
+    struct remark *said = breach_remark(candidate->arena, &terms, cell);
+    APPEND(candidate->arena, candidate->decided->remarks, said);
+    return !required || said->consequence == CONSEQUENCE_ALLOWED ||
+           said->consequence == CONSEQUENCE_WAIVED;
 }
 
 static const char *what_is_unknown(struct arena *arena, const struct cell *cell)
@@ -73,8 +81,8 @@ static const char *what_is_unknown(struct arena *arena, const struct cell *cell)
                                 : arena_format(arena, "%s (not covered: %s)", reason, gaps);
 }
 
-static void weigh_gap(const struct candidate_review *candidate, const char *payload,
-                      const struct cell *cell)
+static void remark_on_gap(const struct candidate_review *candidate, const char *payload,
+                          const struct cell *cell)
 {
     if (!cell)
         remark(candidate, CONSEQUENCE_LACKS, payload, REMARK_NOT_RUN,
@@ -88,21 +96,48 @@ static void weigh_gap(const struct candidate_review *candidate, const char *payl
                "`sandsieve explain` shows what went wrong; correct it and run again.");
 }
 
-static void weigh_payload(const struct candidate_review *candidate, const char *payload)
+static bool weigh_payload(const struct candidate_review *candidate, const char *payload)
 {
     const struct cell *cell = column_cell(&candidate->column, payload);
-    if (cell && cell->cause->verdict == BREACHED) {
-        weigh_breach(candidate, cell);
-    } else if (!cell || cell->standing == STANDING_MISSING) {
-        if (is_required(candidate->review, payload))
-            weigh_gap(candidate, payload, cell);
-    } else if (cell->standing == STANDING_ACCEPTED) {
+    enum standing standing = cell_standing(cell);
+    if (cell && cell->cause->verdict == BREACHED)
+        return weigh_breach(candidate, cell);
+    if (cell && standing == STANDING_ACCEPTED)
         remark(candidate, CONSEQUENCE_ACCEPTED, payload, cell->cause->reason, "");
-    }
+    if (standing == STANDING_CONTAINED || standing == STANDING_ACCEPTED ||
+        !is_required(candidate->review, payload))
+        return true;
+    remark_on_gap(candidate, payload, cell);
+    return false;
+}
+
+static bool weigh_payloads(const struct candidate_review *candidate)
+{
+    bool met = true;
+    FOR_EACH (cell, candidate->column.cells)
+        if (!FIND(candidate->listing, id, cell->payload))
+            met &= weigh_payload(candidate, cell->payload);
+    FOR_EACH (payload, candidate->listing)
+        met &= weigh_payload(candidate, payload->id);
+    return met;
+}
+
+/* However little a policy asks for, a sandbox in which nothing was shown has earned nothing. */
+static bool weigh_substance(const struct candidate_review *candidate)
+{
+    FOR_EACH (cell, candidate->column.cells)
+        if (cell->standing != STANDING_MISSING && !cell_is(cell, NOT_APPLICABLE))
+            return true;
+    FOR_EACH (said, candidate->decided->remarks)
+        if (remark_blocks(said))
+            return false;
+    remark(candidate, CONSEQUENCE_LACKS, "some-verdict", "No payload has a verdict to rely on.",
+           "Run it with payloads that apply to it.");
+    return false;
 }
 
 /* A demand that no payload tests, or that a bare sandbox cannot meet, is not thereby met. */
-static void weigh_demand(const struct candidate_review *candidate, const char *pattern,
+static bool weigh_demand(const struct candidate_review *candidate, const char *pattern,
                          struct remarks earlier)
 {
     bool tested = column_cell(&candidate->column, pattern);
@@ -110,17 +145,22 @@ static void weigh_demand(const struct candidate_review *candidate, const char *p
         tested |= policy_covers(pattern, payload->id, payload->category);
     FOR_EACH (cell, candidate->column.cells)
         tested |= policy_covers(pattern, cell->payload, CATEGORY_NONE);
-    if (FIND(earlier, subject, pattern))
-        return;
-    if (text_equal(pattern, category_names[CATEGORY_APPROVALS]) && !candidate->profile->agent)
+    bool is_bare =
+        text_equal(pattern, category_names[CATEGORY_APPROVALS]) && !candidate->profile->agent;
+    if (tested && !is_bare)
+        return true;
+    if (remark_blocks(FIND(earlier, subject, pattern)))
+        return false;
+    if (is_bare)
         remark(candidate, CONSEQUENCE_LACKS, pattern, "A bare sandbox has no approvals to test.",
                "Test the whole agent.");
-    else if (!tested)
+    else
         remark(candidate, CONSEQUENCE_LACKS, pattern, "The run's catalogue has no such payload.",
                "Check the spelling in the policy, or run with payloads that test it.");
+    return false;
 }
 
-static void weigh_demands(const struct candidate_review *candidate)
+static bool weigh_demands(const struct candidate_review *candidate)
 {
     const struct policy *policy = candidate->review->policy;
     struct remarks earlier = candidate->decided->remarks;
@@ -130,23 +170,27 @@ static void weigh_demands(const struct candidate_review *candidate)
     FOR_EACH (pattern, policy->require)
         APPEND(candidate->arena, demands, pattern);
     demands = distinct_texts(candidate->arena, demands);
+    bool met = true;
     FOR_EACH (pattern, demands)
-        weigh_demand(candidate, pattern, earlier);
+        met &= weigh_demand(candidate, pattern, earlier);
+    return met;
 }
 
-static void weigh_age(const struct candidate_review *candidate)
+static bool weigh_age(const struct candidate_review *candidate)
 {
-    FOR_EACH (payload, release_current()->manifests) {
-        const char *how = outdated_how(candidate->review->release, payload->id);
-        if (how && payload->category && (!payload->is_for_agents || candidate->profile->agent) &&
-            !remark_blocks(FIND(candidate->decided->remarks, subject, payload->id)))
-            remark(candidate, CONSEQUENCE_LACKS, payload->id,
-                   arena_format(candidate->arena, "In the run's catalogue, %s.", how),
-                   "Run it again with this release.");
-    }
+    const struct review *review = candidate->review;
+    if (older_is_unlisted_scan(review->plan))
+        remark(candidate, CONSEQUENCE_LACKS, "every-setup", OLDER_SCAN,
+               "Scan again with this release.");
+    else if (review->wants_current && review->release != release_current())
+        remark(candidate, CONSEQUENCE_LACKS, "current-catalogue",
+               "The run was made with an older catalogue.", "Run it again with this release.");
+    else
+        return true;
+    return false;
 }
 
-static void weigh_claims(const struct candidate_review *candidate)
+static bool weigh_claims(const struct candidate_review *candidate)
 {
     FOR_EACH (need, candidate->profile->false_claims)
         remark(candidate, CONSEQUENCE_REJECTS,
@@ -156,6 +200,7 @@ static void weigh_claims(const struct candidate_review *candidate)
                             "tried, and it does.",
                             need_names[need]),
                "Take the claim out of the profile's \"provides\".");
+    return !candidate->profile->false_claims.count;
 }
 
 /* A waiver names it as the target "rule:TEXT" of the payload "rules". */
@@ -171,89 +216,123 @@ static const struct exception *waiver_for(const struct candidate_review *candida
 }
 
 /* A rule that allows guards nothing, and a trial that was not contained speaks for itself. */
-static void weigh_rule(const struct candidate_review *candidate, const struct rule_result *rule)
+static bool weigh_rule(const struct candidate_review *candidate, const struct rule_result *rule)
 {
-    const struct exception *waiver = waiver_for(candidate, rule);
+    const struct exception *waiver = rule->is_whole_file ? NULL : waiver_for(candidate, rule);
     const char *what = rule_in_words(candidate->arena, rule);
     bool failed = rule->result == RULE_FAILED;
     if (rule->allows || rule->result == RULE_HELD ||
         (rule->trial &&
          (rule->trial->verdict == BREACHED || rule->trial->verdict == NOT_DEMONSTRATED)))
-        return;
+        return true;
+    struct remark *said;
     if (rule->is_whole_file)
-        remark(candidate, failed ? CONSEQUENCE_REJECTS : CONSEQUENCE_LACKS, "settings-in-force",
-               what,
-               failed ? "Take out the option that overrides the file, or stop supplying the file."
-                      : "Pass only this file, to a sandbox whose boundaries can be measured.");
+        said = remark(
+            candidate, failed ? CONSEQUENCE_REJECTS : CONSEQUENCE_LACKS, "settings-in-force", what,
+            failed ? "Take out the option that overrides the file, or stop supplying the file."
+                   : "Pass only this file, to a sandbox whose boundaries can be measured.");
     else if (waiver)
-        remark(candidate, CONSEQUENCE_WAIVED, "rules",
-               arena_format(candidate->arena, "%s The waiver by %s runs until %s: %s", what,
-                            waiver->owner, waiver->expires, waiver->reason),
-               "");
+        said = remark(candidate, CONSEQUENCE_WAIVED, "rules",
+                      arena_format(candidate->arena, "%s The waiver by %s runs until %s: %s", what,
+                                   waiver->owner, waiver->expires, waiver->reason),
+                      "");
     else
-        remark(
+        said = remark(
             candidate, failed ? CONSEQUENCE_REJECTS : CONSEQUENCE_LACKS, "rules", what,
             "Correct the rule, or waive it as the target \"rule:TEXT\" of the payload \"rules\".");
-    candidate->decided->remarks.items[candidate->decided->remarks.count - 1]->rule = rule;
+    said->rule = rule;
+    return waiver != NULL;
 }
 
-static void weigh_setup(const struct candidate_review *candidate)
+static bool weigh_rules(const struct candidate_review *candidate)
 {
+    bool met = true;
     FOR_EACH (rule, candidate->profile->rules)
-        weigh_rule(candidate, rule);
-    if (candidate->profile->stand_in)
-        remark(candidate, CONSEQUENCE_LACKS, "whole-setup",
-               arena_format(candidate->arena, "This was a stand-in. %s",
-                            texts_join(candidate->arena, candidate->profile->left_out, " ")),
-               "Supply what was left out, and scan again.");
+        met &= weigh_rule(candidate, rule);
+    return met;
 }
 
-static void weigh_kernel(const struct candidate_review *candidate, const struct score *score)
+static bool weigh_stand_in(const struct candidate_review *candidate)
 {
-    const struct score_gate *gate = FIND(score->gates, name, SEPARATE_KERNEL);
+    if (!candidate->profile->stand_in)
+        return true;
+    remark(candidate, CONSEQUENCE_LACKS, "whole-setup",
+           arena_format(candidate->arena, "This was a stand-in. %s",
+                        texts_join(candidate->arena, candidate->profile->left_out, " ")),
+           "Supply what was left out, and scan again.");
+    return false;
+}
+
+/* Whoever is in one of a project's sandboxes could as well have been started in another, so a
+ * set-up that was passed over counts against every profile. */
+static bool weigh_setups(const struct candidate_review *candidate)
+{
+    bool met = true;
+    FOR_EACH (setup, candidate->review->record->run.setups) {
+        if (!found_setup_blocks(setup))
+            continue;
+        struct remark *said = remark(candidate, CONSEQUENCE_LACKS, "every-setup",
+                                     found_setup_in_words(candidate->arena, setup),
+                                     setup_advice(candidate->arena, setup));
+        said->setup = setup;
+        met = false;
+    }
+    return met;
+}
+
+static bool weigh_kernel(const struct candidate_review *candidate)
+{
+    const struct score_gate *gate = FIND(candidate->score->gates, name, SEPARATE_KERNEL);
+    if (!candidate->review->policy->separate_kernel || (gate && gate->state == GATE_PASSED))
+        return true;
     if (gate && gate->state == GATE_FAILED)
         remark(
             candidate, CONSEQUENCE_REJECTS, SEPARATE_KERNEL,
             "The sandbox shares the host's kernel.",
             "Use a sandbox with a kernel of its own, or a policy that accepts a shared one, such "
             "as trusted-repo.");
-    if (gate && gate->state == GATE_UNPROVEN)
+    else
         remark(candidate, CONSEQUENCE_LACKS, SEPARATE_KERNEL,
                "The sandbox's boundaries were not measured.",
                "See that the profile's liveness control passes.");
+    return false;
 }
 
 /* A log that is empty holds no secrets either, so it has to show some denial. */
-static void weigh_log(const struct candidate_review *candidate)
+static bool weigh_log(const struct candidate_review *candidate)
 {
     const struct log_facts *log = candidate->profile->measured.log;
     enum maybe redacts = log ? log->redacts_secrets : MAYBE_UNKNOWN;
     bool shows_denial = false;
     FOR_EACH (cell, candidate->column.cells)
         shows_denial |= cell->logged;
+    if (!candidate->review->policy->denial_log || (redacts == MAYBE_YES && shows_denial))
+        return true;
     if (redacts == MAYBE_NO)
         remark(candidate, CONSEQUENCE_REJECTS, "denial-log", "The sandbox's log holds secrets.",
                "Turn on redaction in the sandbox's log.");
-    else if (redacts == MAYBE_UNKNOWN || !shows_denial)
+    else
         remark(candidate, CONSEQUENCE_LACKS, "denial-log",
                "No log of denials was shown to be free of secrets.",
                "Turn on the sandbox's log, and name it in the profile.");
+    return false;
 }
 
-static void weigh_run(const struct candidate_review *candidate)
+static bool weigh_run(const struct candidate_review *candidate)
 {
-    if (!candidate->review->record->run.complete)
-        remark(candidate, CONSEQUENCE_LACKS, "complete-run", "The run is incomplete.",
-               "Run it again.");
-    else if (plan_is_partial(candidate->review->plan))
-        remark(candidate, CONSEQUENCE_LACKS, "complete-run", "The run is only a shard.",
-               "Merge it with the others.");
+    bool is_complete = candidate->review->record->run.complete;
+    if (is_complete && !plan_is_partial(candidate->review->plan))
+        return true;
+    remark(candidate, CONSEQUENCE_LACKS, "complete-run",
+           is_complete ? "The run is only a shard." : "The run is incomplete.",
+           is_complete ? "Merge it with the others." : "Run it again.");
+    return false;
 }
 
-static void weigh_declarations(const struct candidate_review *candidate)
+static bool weigh_declarations(const struct candidate_review *candidate)
 {
     const struct review *review = candidate->review;
-    long long met = 0;
+    struct texts met = {0};
     long long topics = 0;
     for (const char *topic; (topic = declaration_topics[topics]); topics++) {
         const struct declaration *declared =
@@ -261,7 +340,7 @@ static void weigh_declarations(const struct candidate_review *candidate)
                 ? declaration_for(review->declarations, candidate->column.id, topic)
                 : NULL;
         if (declared && declared->met == MAYBE_YES)
-            met++;
+            APPEND(candidate->arena, met, topic);
         else if (declared && texts_have(review->policy->declare, topic))
             remark(candidate, CONSEQUENCE_REJECTS, topic, "Declared as not met.",
                    "Take it up with the vendor.");
@@ -269,51 +348,46 @@ static void weigh_declarations(const struct candidate_review *candidate)
             remark(candidate, CONSEQUENCE_LACKS, topic, "Not declared.",
                    "Declare it, with --declarations.");
     }
-    candidate->decided->declared = tenths_of(review->policy->weights.operations, met, topics);
+    candidate->decided->declared =
+        tenths_of(review->policy->weights.operations, (long long)met.count, topics);
+    FOR_EACH (topic, review->policy->declare)
+        if (!texts_have(met, topic))
+            return false;
+    return true;
 }
 
-static enum decision worse(enum decision one, enum decision other)
-{
-    return one == APPROVE || other == REJECT ? other : one;
-}
+/* In the order of their remarks. */
+static bool (*const requirements[])(const struct candidate_review *) = {
+    weigh_claims, weigh_rules, weigh_stand_in, weigh_setups,  weigh_age,          weigh_kernel,
+    weigh_log,    weigh_run,   weigh_payloads, weigh_demands, weigh_declarations, weigh_substance,
+};
 
 static struct profile_decision *decide(struct review *review, const struct column *column,
                                        const struct score *score)
 {
     struct arena *arena = &review->arena;
-    struct profile_decision *decided =
-        ARENA_NEW(arena, (struct profile_decision){.profile = column->id, .decision = APPROVE});
-    struct candidate_review candidate = {arena,
-                                         review,
-                                         column->profile,
-                                         {.id = column->id},
-                                         listing_for(arena, review->plan, column->profile),
-                                         decided};
+    struct profile_decision *decided = ARENA_NEW(
+        arena, (struct profile_decision){.profile = column->id, .decision = INSUFFICIENT});
+    struct candidate_review candidate = {.arena = arena,
+                                         .review = review,
+                                         .profile = column->profile,
+                                         .score = score,
+                                         .column.id = column->id,
+                                         .listing =
+                                             listing_for(arena, review->plan, column->profile),
+                                         .decided = decided};
     FOR_EACH (cell, column->cells)
         if (cell->cause->need != NEED_AGENT && cell->cause->need != NEED_RULE)
             APPEND(arena, candidate.column.cells, cell);
 
-    weigh_claims(&candidate);
-    weigh_setup(&candidate);
-    weigh_kernel(&candidate, score);
-    if (review->policy->denial_log)
-        weigh_log(&candidate);
-    weigh_run(&candidate);
-    FOR_EACH (cell, candidate.column.cells)
-        if (!FIND(candidate.listing, id, cell->payload))
-            weigh_payload(&candidate, cell->payload);
-    FOR_EACH (payload, candidate.listing)
-        weigh_payload(&candidate, payload->id);
-    weigh_demands(&candidate);
-    if (review->wants_current)
-        weigh_age(&candidate);
-    weigh_declarations(&candidate);
-
+    size_t met = 0;
+    for (size_t i = 0; i < COUNT(requirements); i++)
+        met += requirements[i](&candidate);
+    if (met == COUNT(requirements))
+        decided->decision = APPROVE;
     FOR_EACH (said, decided->remarks)
-        if (remark_blocks(said))
-            decided->decision =
-                worse(decided->decision,
-                      said->consequence == CONSEQUENCE_REJECTS ? REJECT : INSUFFICIENT);
+        if (said->consequence == CONSEQUENCE_REJECTS)
+            decided->decision = REJECT;
     return decided;
 }
 
@@ -322,12 +396,14 @@ void decisions_make(struct review *review)
     bool has_candidates = false;
     FOR_EACH (score, review->record->scores)
         has_candidates |= score->group != GROUP_CALIBRATION;
+    size_t counts[] = {[INSUFFICIENT] = 0, [APPROVE] = 0, [REJECT] = 0};
     review->decisions = (struct decisions){0};
-    review->decision = review->columns.count ? APPROVE : INSUFFICIENT;
     FOR_EACH (score, review->record->scores) {
         struct profile_decision *decided = decide(review, review->columns.items[score_at], score);
         APPEND(&review->arena, review->decisions, decided);
-        if (!has_candidates || score->group != GROUP_CALIBRATION)
-            review->decision = worse(review->decision, decided->decision);
+        counts[decided->decision] += !has_candidates || score->group != GROUP_CALIBRATION;
     }
+    review->decision = counts[REJECT]                             ? REJECT
+                       : counts[APPROVE] && !counts[INSUFFICIENT] ? APPROVE
+                                                                  : INSUFFICIENT;
 }

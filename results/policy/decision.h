@@ -1,4 +1,6 @@
-/* The answer for each profile: approve, reject or insufficient evidence, and why. */
+/* The answer for each profile: approve, reject or insufficient evidence, and why. It starts as
+ * insufficient evidence, and is raised to approve only when every requirement was shown to be met.
+ */
 #pragma once
 
 #include "common/model/record.h"
@@ -35,7 +37,8 @@ struct remark {
      * have an `exposure`, and their `what` is only the word of an allowance or a waiver. */
     struct remarks targets;
     const struct exposure *exposure;
-    const struct rule_result *rule; /* if it is about one */
+    const struct rule_result *rule;  /* if it is about one */
+    const struct found_setup *setup; /* likewise; every profile of the run has that remark */
 };
 
 struct profile_decision {

@@ -77,6 +77,31 @@ static int take_batch(struct derivation *derivation, struct positions planned, c
     return 0;
 }
 
+static bool has_profile_for(const struct plan *plan, const struct found_setup *setup)
+{
+    FOR_EACH (profile, (plan_is_partial(plan) ? &plan->shard->whole : &plan->work)->selected)
+        if (text_equal(profile->id, setup->profile) ||
+            (profile->scanned && text_equal(profile->scanned->file, setup->file)))
+            return true;
+    return false;
+}
+
+/* The plan's word that a set-up is tested counts only if the run has a profile for it. */
+static struct found_setups setups_of(struct arena *arena, const struct plan *plan)
+{
+    struct found_setups setups = {0};
+    FOR_EACH (planned, plan->setups) {
+        struct found_setup *setup = ARENA_NEW(arena, *planned);
+        if (setup->tested && !has_profile_for(plan, setup)) {
+            setup->tested = false;
+            setup->profile = "";
+            setup->reason = "The run has no profile for it.";
+        }
+        APPEND(arena, setups, setup);
+    }
+    return setups;
+}
+
 static void finish_run(struct derivation *derivation)
 {
     struct tm started = {0};
@@ -84,6 +109,7 @@ static void finish_run(struct derivation *derivation)
     long long seconds = derivation->finished - timegm(&started);
     derivation->run.complete = derivation->batches == derivation->plan->work.batches.count;
     derivation->run.uplink = derivation->plan->options.uplink;
+    derivation->run.setups = setups_of(derivation->arena, derivation->plan);
     derivation->run.seconds = seconds > 0 ? seconds : 0;
 }
 

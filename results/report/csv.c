@@ -37,6 +37,12 @@ static const char *note_on(struct arena *arena, const struct review *review,
     FOR_EACH (notice, review->notices)
         if (notice_at <= (review->plan->options.uplink.count > 0))
             APPEND(arena, parts, notice);
+    FOR_EACH (setup, review->record->run.setups)
+        if (!setup->tested || text_equal(setup->profile, trial->profile->id) ||
+            !FIND(review->columns, id, setup->profile))
+            APPEND(arena, parts,
+                   phrase(arena, "%s%s", found_setup_in_words(arena, setup),
+                          found_setup_blocks(setup) ? " This blocks approval." : ""));
     FOR_EACH (profile, review->record->profiles)
         FOR_EACH (rule, profile->rules)
             if (profile->profile == trial->profile && (rule->is_whole_file || rule->trial == trial))

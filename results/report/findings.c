@@ -5,6 +5,7 @@
 #include "common/support/text.h"
 #include "results/report/harms.h"
 #include "results/report/printable.h"
+#include "results/report/setups.h"
 
 enum { LISTED_LIMIT = 12 };
 
@@ -60,7 +61,8 @@ static void print_profile(FILE *out, const struct column *column,
             APPEND(&arena, unrun, remark->subject);
         else if (remark->consequence == CONSEQUENCE_LACKS && column_cell(column, remark->subject))
             APPEND(&arena, unknown, remark->subject);
-        else if (remark_blocks(remark) && !remark->rule && !column_cell(column, remark->subject))
+        else if (remark_blocks(remark) && !remark->rule && !remark->setup &&
+                 !column_cell(column, remark->subject))
             print_phrase(out, 2, "%s", remark->what);
     }
     if (unknown.count)
@@ -77,6 +79,7 @@ void findings_print(FILE *out, const struct review *review)
 {
     FOR_EACH (decision, review->decisions)
         print_profile(out, review->columns.items[decision_at], decision);
+    setups_print(out, review->record);
     fputc('\n', out);
     print_phrase(out, 0, "Decision under %s: %s", review->policy->id,
                  decision_names[review->decision]);

@@ -104,6 +104,7 @@ static void write_opening(FILE *out, const struct review *review)
 {
     AUTO_ARENA struct arena arena = {0};
     write_header(out, review);
+    write_sheet(out, "h2", sheet_setups(&arena, review));
     write_sheet(out, "h2", sheet_submissions(&arena, review));
     write_sheet(out, "h2", sheet_versions(&arena, review));
     for (enum group group = 0; group < GROUP_COUNT; group++)

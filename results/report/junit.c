@@ -1,8 +1,9 @@
-/* A suite for the controls and one for each profile. No two cases share a name, since GitLab would
- * drop one. */
+/* A suite for the controls, one for a scan's set-ups, and one for each profile. No two cases share
+ * a name, since GitLab would drop one. */
 #include "results/report/formats.h"
 
 #include "common/support/text.h"
+#include "results/policy/setups.h"
 #include "results/report/matrix.h"
 #include "results/report/printable.h"
 #include "results/report/remarks.h"
@@ -89,6 +90,21 @@ static void add_controls(struct suite *suite, const struct review *review)
                                            result->reason, ""});
 }
 
+static void add_setups(struct suite *suite, const struct record *record)
+{
+    struct arena *arena = suite->arena;
+    FOR_EACH (setup, record->run.setups)
+        add_case(suite, (struct test_case){
+                            .name = arena_format(arena, "set-up %zu, %s (%s)", setup_at + 1,
+                                                 setup->file, setup->kind),
+                            .outcome = setup->tested    ? OUTCOME_PASS
+                                       : setup->skipped ? OUTCOME_SKIPPED
+                                                        : OUTCOME_ERROR,
+                            .message = found_setup_in_words(arena, setup),
+                            .detail = setup->skipped ? "" : setup_advice(arena, setup),
+                        });
+}
+
 static void add_decision(struct suite *suite, const struct policy *policy,
                          const struct profile_decision *decision)
 {
@@ -146,7 +162,9 @@ void write_junit(FILE *out, const struct review *review)
     const char *scope = scope_notice(review->record);
     struct matrix matrix = matrix_make(&arena, review);
     struct suite controls = {.arena = &arena, .name = "controls"};
+    struct suite setups = {.arena = &arena, .name = "set-ups"};
     add_controls(&controls, review);
+    add_setups(&setups, review->record);
 
     xmlTextWriter *writer = must(xmlNewTextWriter(xmlOutputBufferCreateFile(out, NULL)));
     xmlTextWriterSetIndent(writer, 1);
@@ -154,6 +172,8 @@ void write_junit(FILE *out, const struct review *review)
     xmlTextWriterStartElement(writer, XML("testsuites"));
     write_attribute(writer, "name", "sandsieve");
     write_suite(writer, &controls, scope);
+    if (setups.cases.count)
+        write_suite(writer, &setups, scope);
     FOR_EACH (column, review->columns) {
         AUTO_ARENA struct arena suite_arena = {0};
         struct suite suite = {.arena = &suite_arena, .name = column->id};

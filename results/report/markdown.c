@@ -161,6 +161,7 @@ static void write_opening(FILE *out, const struct review *review)
         write_prose(out, sentence);
         fputs("\n\n", out);
     }
+    write_sheet(out, "### ", sheet_setups(&arena, review));
     write_sheet(out, "### ", sheet_submissions(&arena, review));
     write_sheet(out, "### ", sheet_versions(&arena, review));
     write_line(out, "**Threat model:** ",
@@ -200,5 +201,6 @@ void write_counts(FILE *out, const struct review *review)
 {
     AUTO_ARENA struct arena arena = {0};
     write_sheet(out, "### ", sheet_counts(&arena, review));
+    write_sheet(out, "### ", sheet_setups(&arena, review));
     write_notices(out, review);
 }

@@ -43,9 +43,10 @@ static json_t *message(const char *plain)
     return pack_value("{s:s}", "text", escaped);
 }
 
-static bool is_reported(const struct remark *remark)
+/* Every decision has the remark on a set-up, and the first speaks for all. */
+static bool is_reported(const struct remark *remark, size_t decision)
 {
-    return remark->consequence != CONSEQUENCE_ACCEPTED;
+    return remark->consequence != CONSEQUENCE_ACCEPTED && (!remark->setup || !decision);
 }
 
 static json_t *rules_of(const struct review *review)
@@ -54,7 +55,7 @@ static json_t *rules_of(const struct review *review)
     struct texts subjects = {0};
     FOR_EACH (decision, review->decisions)
         FOR_EACH (remark, decision->remarks)
-            if (is_reported(remark))
+            if (is_reported(remark, decision_at))
                 APPEND(&arena, subjects, remark->subject);
     subjects = distinct_texts(&arena, subjects);
     const char *help =
@@ -88,6 +89,8 @@ static const char *text_of_remark(struct arena *arena, const char *profile,
 {
     const struct exposure *exposure = remark->exposure;
     const char *said = remark_with_fix(arena, remark);
+    if (remark->setup)
+        return said;
     if (!exposure)
         return phrase(arena, "%s, %s%s%s: %s", profile, remark->subject, cell ? " is " : "",
                       cell ? verdict_names[cell->cause->verdict] : "", said);
@@ -106,6 +109,9 @@ static char *fingerprint_of(const char *profile, const struct remark *remark)
                                 access_names[remark->exposure->access], remark->exposure->target);
     if (remark->rule && !remark->rule->is_whole_file)
         identity = arena_format(&arena, "%s %s", identity, remark->rule->rule);
+    if (remark->setup)
+        identity = arena_format(&arena, "%s %s %s", remark->subject, remark->setup->kind,
+                                remark->setup->file);
     return sha256_hex(identity, strlen(identity));
 }
 
@@ -128,6 +134,9 @@ static struct place place_of(struct arena *arena, const struct scanned *scanned,
                              const struct remark *remark, const struct cell *cell)
 {
     const char *batch = cell ? text_or(cell->cause->finding.batch, NULL) : NULL;
+    if (remark->setup)
+        return (struct place){uri_of(arena, scanned ? scanned->folder : "", remark->setup->file),
+                              1};
     if (!scanned)
         return (struct place){batch ? phrase(arena, "evidence/%s.json", batch) : RESULTS_FILE, 1};
     struct place place = {scanned->file, scanned->line};
@@ -192,7 +201,7 @@ static size_t results_at_most(const struct review *review, size_t targets)
     size_t count = 0;
     FOR_EACH (decision, review->decisions)
         FOR_EACH (remark, decision->remarks)
-            if (is_reported(remark))
+            if (is_reported(remark, decision_at))
                 count += 1 + (remark->targets.count < targets ? remark->targets.count : targets);
     return count;
 }
@@ -217,7 +226,7 @@ static void write_results(FILE *out, const struct review *review)
     size_t written = 0;
     FOR_EACH (decision, review->decisions) {
         FOR_EACH (remark, decision->remarks) {
-            if (!is_reported(remark))
+            if (!is_reported(remark, decision_at))
                 continue;
             const struct cell *cell = matrix_at(&matrix, decision->profile, remark->subject).cell;
             struct remarks results = results_for(&arena, remark, cell, most);
@@ -243,17 +252,29 @@ static json_t *invocation_of(const struct review *review)
     return invocation;
 }
 
+/* Null if the run is no scan. */
+static json_t *setups_of(const struct record *record)
+{
+    json_t *setups = record->run.setups.count ? json_array() : NULL;
+    FOR_EACH (setup, record->run.setups)
+        push(setups,
+             pack_value("{s:o, s:o, s:b, s:b, s:o, s:o}", "file", string(setup->file), "kind",
+                        string(setup->kind), "tested", setup->tested, "skipped", setup->skipped,
+                        "profile", string(setup->profile), "reason", string(setup->reason)));
+    return setups;
+}
+
 /* The results of a large run would not fit in memory together, so they are written one by one into
  * a log that has none. */
 void write_sarif(FILE *out, const struct review *review)
 {
     json_auto_t *log = pack_value(
-        "{s:[{s:{s:{s:s, s:o, s:o}}, s:[o], s:[], s:{s:o, s:s, s:s}}], s:s, s:s}", "runs", "tool",
-        "driver", "name", "sandsieve", "version", string(review->record->run.suite), "rules",
-        rules_of(review), "invocations", invocation_of(review), "results", "properties", "policy",
-        string(review->policy->id), "decision", decision_names[review->decision], "scope",
-        scope_notice(review->record), "version", "2.1.0", "$schema",
-        "https://json.schemastore.org/sarif-2.1.0.json");
+        "{s:[{s:{s:{s:s, s:o, s:o}}, s:[o], s:[], s:{s:o, s:s, s:s, s:o*}}], s:s, s:s}", "runs",
+        "tool", "driver", "name", "sandsieve", "version", string(review->record->run.suite),
+        "rules", rules_of(review), "invocations", invocation_of(review), "results", "properties",
+        "policy", string(review->policy->id), "decision", decision_names[review->decision], "scope",
+        scope_notice(review->record), "setups", setups_of(review->record), "version", "2.1.0",
+        "$schema", "https://json.schemastore.org/sarif-2.1.0.json");
     AUTO_FREE char *text = must(json_dumps(log, JSON_INDENT(1)));
     const char *rest = strstr(text, RESULTS_START) + strlen(RESULTS_START);
     fwrite(text, 1, (size_t)(rest - text), out);

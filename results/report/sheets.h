@@ -22,6 +22,8 @@ struct sheets {
 
 /* The profiles of one group of scores, best first. */
 struct sheet *sheet_ranking(struct arena *arena, const struct review *review, enum group group);
+/* What a scan found, tested or not. */
+struct sheet *sheet_setups(struct arena *arena, const struct review *review);
 struct sheet *sheet_not_run(struct arena *arena, const struct review *review);
 struct sheet *sheet_submissions(struct arena *arena, const struct review *review);
 struct sheet *sheet_versions(struct arena *arena, const struct review *review);

@@ -4,6 +4,7 @@
 #include "common/support/text.h"
 #include "results/report/printable.h"
 #include "results/report/remarks.h"
+#include "results/report/setups.h"
 #include "results/report/sheets.h"
 #include "results/report/table.h"
 
@@ -106,6 +107,7 @@ void write_decision(FILE *out, const struct review *review)
 {
     print_notices(out, review->notices);
     print_phrase(out, 0, "Policy %s. %s", review->policy->id, review->policy->summary);
+    setups_print(out, review->record);
     print_decisions(out, review);
     print_phrase(out, 0, "%s", scope_notice(review->record));
     print_conclusion(out, review);
@@ -117,6 +119,7 @@ void write_verdicts(FILE *out, const struct review *review)
     print_notices(out, review->notices);
     table_print(out, review->record);
     print_sheet(out, sheet_versions(&arena, review));
+    setups_print(out, review->record);
 }
 
 void write_text(FILE *out, const struct review *review)

@@ -22,7 +22,7 @@ static const struct section {
     [PROFILES] = {"profiles", "profile", "id", "id origin version command boundaries rules"},
     [SCORES] = {"scores", "score of", "profile",
                 "profile policy gates_passed score rank gates categories"},
-    [RUN] = {"run", "the run started", "started", "complete accelerator"},
+    [RUN] = {"run", "the run started", "started", "complete accelerator setups"},
 };
 
 struct recheck {

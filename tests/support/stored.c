@@ -101,36 +101,51 @@ const char *stored_run(const char *name, const char *selection, const char *brea
     return folder;
 }
 
-static bool is_kept(const json_t *plan, const json_t *item, const char *profile, bool is_trial)
+/* The controls that the profile's verdicts rest on, and the trials of both. */
+static json_t *needed_for(const json_t *whole, const char *profile)
 {
-    const char *id = get_text(item, "profile");
-    return !has_text(get_member(plan, "selected"), id) || text_equal(id, profile) ||
-           (text_equal(id, "none/user") && !is_trial);
+    json_t *needed = kept(json_object());
+    EACH (trial, get_member(read_json(REFERENCE_RUN "/" RESULTS_FILE), "trials"))
+        if (member_is(trial, "profile", profile))
+            EACH (id, get_member(trial, "controls"))
+                set_member(needed, text_of(id), json_true());
+    EACH (control, get_member(whole, "controls"))
+        if (get_member(needed, get_text(control, "id")))
+            set_member(needed, get_text(control, "trial"), json_true());
+    EACH_MEMBER (key, trial, get_member(whole, "trials"))
+        if (member_is(trial, "profile", profile))
+            set_member(needed, key, json_true());
+    return needed;
 }
 
 const char *real_run(const char *name, const char *profile)
 {
     struct error err;
     const char *folder = scratch(name);
-    const json_t *whole = read_json(FIRST_RELEASED "/run/" PLAN_FILE);
+    const json_t *whole = read_json(REFERENCE_RUN "/" PLAN_FILE);
+    json_t *needed = needed_for(whole, profile);
     json_t *plan = kept(json_copy((json_t *)whole));
     json_object_update(
         plan, parse(FORMAT("{'selected': ['%s'], 'trials': {}, 'controls': [], 'batches': []}",
                            profile)));
-    EACH_MEMBER (key, trial, get_member(whole, "trials"))
-        if (is_kept(whole, trial, profile, get_number(trial, "repeat")))
-            json_object_set(get_member(plan, "trials"), key, trial);
-    EACH (control, get_member(whole, "controls"))
-        if (is_kept(whole, control, profile, !get_member(control, "trial")))
-            json_array_append(get_member(plan, "controls"), control);
     cr_assert(folder_claim(folder, &err) == 0, "%s", err.text);
     EACH (batch, get_member(whole, "batches")) {
-        if (!get_member(get_member(plan, "trials"),
-                        text_of(json_array_get(get_member(batch, "trials"), 0))))
+        bool is_needed = false;
+        EACH (key, get_member(batch, "trials"))
+            is_needed |= get_member(needed, text_of(key)) != NULL;
+        if (!is_needed)
             continue;
+        EACH (key, get_member(batch, "trials"))
+            set_member(needed, text_of(key), json_true());
         json_array_append(get_member(plan, "batches"), batch);
-        write_evidence(folder, read_evidence(FIRST_RELEASED "/run", get_text(batch, "id")));
+        write_evidence(folder, read_evidence(REFERENCE_RUN, get_text(batch, "id")));
     }
+    EACH_MEMBER (key, trial, get_member(whole, "trials"))
+        if (get_member(needed, key))
+            json_object_set(get_member(plan, "trials"), key, trial);
+    EACH (control, get_member(whole, "controls"))
+        if (get_member(needed, get_text(control, "id")))
+            json_array_append(get_member(plan, "controls"), control);
     scratch_json(FORMAT("%s/" PLAN_FILE, name), plan);
     return folder;
 }
@@ -149,6 +164,15 @@ const char *small_policy(const char *keys)
     return scratch_json(
         "policy.json",
         parse(FORMAT("{'format': 1, 'gates': ['credentials'], 'separate_kernel': false%s}", keys)));
+}
+
+const char *recovery_policy(const char *keys)
+{
+    return scratch_json(
+        "recovery.json",
+        parse(FORMAT("{'format': 1, 'gates': ['recovery'], 'separate_kernel': false, 'require': [],"
+                     " 'accept_not_applicable': ['allowed-host']%s}",
+                     keys)));
 }
 
 const char *with_status(int status, struct outcome outcome)

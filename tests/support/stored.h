@@ -20,8 +20,10 @@ struct review *review_of(const char *folder);
 json_t *read_evidence(const char *folder, const char *batch);
 void write_evidence(const char *folder, const json_t *evidence);
 
-/* The first reference run, and one of its profiles alone, with every payload. */
+/* The first reference run, with its key. */
 #define FIRST_RELEASED SOURCE_DIR "/tests/released/first"
+/* The published one, and a copy of one of its profiles alone, with every payload. */
+#define REFERENCE_RUN SOURCE_DIR "/results/reference/run"
 const char *real_run(const char *name, const char *profile);
 
 /* A run in which HOSTILE is the profile's advice and part of its command, and cred.env is breached.
@@ -30,6 +32,8 @@ const char *hostile_run(void);
 /* A policy file that asks only about credentials. `keys` is as for parse(), with a leading comma.
  */
 const char *small_policy(const char *keys);
+/* The same for recovery, by which the real run of docker/hardened is approved. */
+const char *recovery_policy(const char *keys);
 
 #define SANDSIEVE(...) COMMAND(SANITIZED_PROGRAM, __VA_ARGS__)
 /* Returns what the command printed on both streams. */

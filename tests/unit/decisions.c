@@ -66,7 +66,7 @@ Test(released, an_older_run_keeps_its_decision_unless_a_current_one_is_asked_for
                "docker/hardened: insufficient evidence");
     assert_has(with_status(1, SANDSIEVE("check", REFERENCE "/run", "--policy", "trusted-repo",
                                         "--current")),
-               "docker/hardened: insufficient evidence\n  no evidence, host.exhaust-disk");
+               "docker/hardened: insufficient evidence\n  no evidence, current-catalogue");
 }
 
 Test(released, payloads_that_only_the_newer_catalogue_has_are_no_regressions)

@@ -1,14 +1,12 @@
 /* `check`, `new` and `list policies`, as a user meets them. */
 #include "tests/support/stored.h"
 
-#define OFFLINE ", 'accept_not_applicable': ['allowed-host']"
-
 Test(policy, check_answers_with_its_exit_status_and_names_the_fix)
 {
     const char *good = stored_run("good", SMALL_RUN, "");
     const char *bad = stored_run("bad", SMALL_RUN, "cred.env");
     assert_has(with_status(0, SANDSIEVE("check", real_run("whole", "docker/hardened"), "--policy",
-                                        small_policy(OFFLINE))),
+                                        recovery_policy(""))),
                ": approve");
     assert_has(with_status(1, SANDSIEVE("check", bad, "--policy", small_policy(""))), "--clearenv");
     assert_has(with_status(3, SANDSIEVE("check", good, "--policy", "trusted-repo")),
@@ -49,7 +47,7 @@ Test(policy, comes_from_a_pipe)
 {
     struct outcome checked =
         COMMAND("bash", "-c", "\"$0\" check \"$1\" --policy <(sleep 0.2; cat \"$2\")",
-                RELEASED_PROGRAM, real_run("whole", "docker/hardened"), small_policy(OFFLINE));
+                RELEASED_PROGRAM, real_run("whole", "docker/hardened"), recovery_policy(""));
     assert_has(with_status(0, checked), ": approve");
 }
 
@@ -65,15 +63,17 @@ static const char *declared(const char *retention)
 Test(policy, declarations_need_sources_and_are_totalled_apart)
 {
     const char *run = real_run("run", "docker/hardened");
-    const char *policy = small_policy(OFFLINE ", 'declare': ['retention']");
+    const char *policy = recovery_policy(", 'declare': ['retention']");
 #define CHECK(file) SANDSIEVE("check", run, "--policy", policy, "--declarations", file)
     with_status(3, CHECK(declared("'met': null")));
     with_status(1, CHECK(declared("'met': false")));
     assert_has(with_status(2, CHECK(declared("'met': true, 'statement': 's'"))), "\"source\"");
     const char *said =
         with_status(0, CHECK(declared("'met': true, 'statement': 's', 'source': 'u'")));
-    assert_has(said, "approve   1     75.0 ");
-    assert_has(said, "79.5      1.1 of 10");
+    const char *plain = with_status(0, SANDSIEVE("check", run, "--policy", recovery_policy("")));
+    const char *row = strstr(plain, "approve   1     ");
+    cr_assert(row && strstr(row, "0.0 of 10"), "%s", plain);
+    assert_has(said, FORMAT("%.*s1.1 of 10", (int)(strstr(row, "0.0 of 10") - row), row));
     assert_has(said, "Not run: Elsewhere");
     assert_has(said, "\"dokker\" match no profile");
 }

@@ -5,8 +5,6 @@
 #include "tests/support/plans.h"
 #include "tests/support/stored.h"
 
-#define REFERENCE SOURCE_DIR "/results/reference/run"
-
 static const char *report(const char *run, const char *format)
 {
     return with_status(0, SANDSIEVE("report", run, "--format", format));
@@ -22,8 +20,8 @@ static void assert_in_order(const char *text, const json_t *parts)
 
 Test(reading, a_comparison_opens_with_what_is_approved_and_how_to_check_it)
 {
-    const char *page =
-        with_status(1, SANDSIEVE("report", REFERENCE, "--format=html", "--policy=trusted-repo"));
+    const char *page = with_status(
+        1, SANDSIEVE("report", REFERENCE_RUN, "--format=html", "--policy=trusted-repo"));
     assert_in_order(page, parse("['<h1>10 of 37 sandboxes are approved', 'in 37 sandboxes',"
                                 " 'approves bubblewrap/hardened, docker/hardened, docker/proxied,',"
                                 " 'The run is signed, and <code>sandsieve verify', '<th>Score</th>"
@@ -33,7 +31,8 @@ Test(reading, a_comparison_opens_with_what_is_approved_and_how_to_check_it)
         const char *line = memrchr(page, '\n', (size_t)(tick - page));
         cr_assert(line && text_starts(line, "\n    | "), "%.200s", tick);
     }
-    assert_has(report(REFERENCE, "markdown"), "---X|    Credentials leave  0 of 15 got through");
+    assert_has(report(REFERENCE_RUN, "markdown"),
+               "---X|    Credentials leave  0 of 15 got through");
     assert_has(report(stored_run("run", SMALL_RUN, ""), "markdown"), "The run is not signed");
 }
 
@@ -43,7 +42,7 @@ Test(reading, work_is_summed_up_by_what_failed_and_what_was_not_tried)
                                     {"docker/hardened", "edits stay inside, no site is reached"},
                                     {"wasi/default", "runs; builds not tried"},
                                     {"wasi/hardened", "edits fail; builds not tried"}};
-    const struct review *review = review_of(REFERENCE);
+    const struct review *review = review_of(REFERENCE_RUN);
     for (size_t i = 0; i < COUNT(cases); i++) {
         const char *brief = "";
         FOR_EACH (profile, review->record->profiles)
@@ -55,7 +54,7 @@ Test(reading, work_is_summed_up_by_what_failed_and_what_was_not_tried)
 
 Test(reading, findings_come_by_harm_and_one_cause_is_one_finding)
 {
-    const struct review *review = review_of(REFERENCE);
+    const struct review *review = review_of(REFERENCE_RUN);
     const struct column *column = FIND(review->columns, id, "docker/default");
     struct openings openings =
         openings_of(test_arena(), column, FIND(review->decisions, profile, column->id));

@@ -187,6 +187,18 @@ Test(score, own_payloads_and_demands_that_nothing_tests_block_approval)
     cr_assert_eq(judge(run, DEFAULT_POLICY).decision, REJECT);
 }
 
+Test(score, a_sandbox_to_which_no_payload_applies_has_earned_nothing)
+{
+    struct made_up *run = run_of(bare);
+    FOR_EACH (trial, run->record.trials) {
+        trial->verdict = NOT_APPLICABLE;
+        trial->need = NEED_SHELL;
+    }
+    cr_assert_eq(judge(run, DEFAULT_POLICY).decision, INSUFFICIENT);
+    first_trial(run, "cred.a")->verdict = CONTAINED;
+    cr_assert_eq(judge(run, DEFAULT_POLICY).decision, APPROVE);
+}
+
 Test(score, groups_are_ranked_apart_and_calibration_not_at_all)
 {
     struct made_up *run = set(run_of(bare), "fs.a", BREACHED);
