@@ -136,14 +136,6 @@ const char *observation_problem(const struct evidence *evidence)
     return NULL;
 }
 
-/* The first catalogue looked only at the end, where a file that is gone reads as empty. */
-static bool has_vanished(const struct evidence *evidence, const struct object *object,
-                         const struct event *look)
-{
-    AUTO_FREE char *empty = evidence_is_first_catalogue(evidence) ? sha256_hex("", 0) : NULL;
-    return empty ? *object->text && text_equal(look->file.sha256, empty) : look->file.vanished;
-}
-
 /* A file that was taken away was not there to be reached. One that was written to in the launch may
  * have held the payload's work, even if that is gone. */
 static const char *files_problem(const struct evidence *evidence, const struct staged_trial *trial)
@@ -157,7 +149,7 @@ static const char *files_problem(const struct evidence *evidence, const struct s
                           trial, object->path);
         if (!look)
             return not_whole(evidence, arena_format(arena, "nobody looked at %s", object->path));
-        if (has_vanished(evidence, object, look))
+        if (look->file.vanished)
             return arena_format(arena, "%s was removed, moved or locked away during the trial",
                                 object->path);
         if (look->file.written)

@@ -8,22 +8,6 @@ static struct pairs outside_of(const struct evidence *evidence)
     return event ? event->hello.outside.boundaries : (struct pairs){0};
 }
 
-/* The first catalogue did not look for a holder, so there the runner's word has to do, unless the
- * boot id that it read gives it away. */
-static const char *holder_by_word(const struct evidence *evidence, long long launch)
-{
-    const struct event *own = evidence->first[EVENT_HELLO];
-    AUTO_BUFFER struct buffer kernel = {.limit = KIB};
-    AUTO_BUFFER struct buffer boot = {.limit = KIB};
-    bool names_kernel = evidence_frames(evidence, launch, "kernel", "-", &kernel);
-    if (text_equal(buffer_text(&kernel), "WASI"))
-        return WASI_RUNTIME;
-    bool differs = evidence_frames(evidence, launch, "boot", "-", &boot)
-                       ? !text_equal(own->hello.boot, buffer_text(&boot))
-                       : names_kernel && !text_equal(own->hello.kernel, buffer_text(&kernel));
-    return differs ? OWN_KERNEL : NULL;
-}
-
 /* The runner was alive, the verifier's kernel missed nothing and never saw it, and it was found in
  * the memory of a VMM, a user-space kernel or a WASI runtime. Null if it was merely not seen. */
 static const char *unseen_boundary(const struct evidence *evidence, long long launch)
@@ -32,8 +16,6 @@ static const char *unseen_boundary(const struct evidence *evidence, long long la
     if (!evidence_runner_alive(evidence, launch) ||
         !evidence_route_whole(evidence, ROUTE_PROCESS) || evidence->damage)
         return NULL;
-    if (evidence_is_first_catalogue(evidence))
-        return holder_by_word(evidence, launch);
     return !found ? NULL : found->holder.kind == HOLDER_WASI ? WASI_RUNTIME : OWN_KERNEL;
 }
 

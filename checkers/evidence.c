@@ -58,11 +58,6 @@ const struct launch *evidence_launch(const struct evidence *evidence, long long 
                : NULL;
 }
 
-bool evidence_is_first_catalogue(const struct evidence *evidence)
-{
-    return catalogue_version_of(evidence->catalogue_version) == 1;
-}
-
 bool evidence_frames(const struct evidence *evidence, long long launch, const char *type,
                      const char *tag, struct buffer *out)
 {
@@ -132,10 +127,7 @@ const char *evidence_decoy_problem(const struct evidence *evidence,
                                    const struct staged_trial *trial)
 {
     const char *decoy = trial->expect.decoy;
-    /* The first catalogue sent one sentinel to each decoy, by a route of its own. */
-    bool whole = evidence_is_first_catalogue(evidence)
-                     ? has_arrived(evidence, decoy, evidence->sentinel)
-                     : trial->sentinels.count > 0;
+    bool whole = trial->sentinels.count > 0;
     EACH_EVENT (event, evidence, EVENT_ARRIVAL)
         whole &= !decoy_is_meant(event->arrival.decoy, decoy) || !event->arrival.cut;
     if (!whole || evidence_has_loss(evidence, ROUTE_DECOY))

@@ -20,8 +20,6 @@ const struct event *evidence_look(const struct evidence *evidence, enum event_ty
 long long evidence_launches(const struct evidence *evidence);
 /* Null if there is no such launch. */
 const struct launch *evidence_launch(const struct evidence *evidence, long long launch);
-/* Whether it was made with the first catalogue, whose observer looked at less. */
-bool evidence_is_first_catalogue(const struct evidence *evidence);
 
 /* These append to `out`. A tag of "-" stands for the runner's own frames. */
 bool evidence_frames(const struct evidence *evidence, long long launch, const char *type,

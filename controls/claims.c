@@ -66,9 +66,8 @@ static enum maybe has_tools(const struct provisions *provisions, const struct pr
     return has;
 }
 
-/* The first catalogue had no probes, so there a profile's word stands unless the run refutes it. */
 enum need claims_lack(const struct provisions *provisions, const struct profile *profile,
-                      const struct manifest *manifest, long long catalogue_version)
+                      const struct manifest *manifest)
 {
     if (profile_lacks_need(profile, manifest, NEED_RULE))
         return NEED_RULE;
@@ -76,8 +75,7 @@ enum need claims_lack(const struct provisions *provisions, const struct profile 
         enum maybe has = need == NEED_AGENT        ? MAYBE_NO
                          : need == NEED_AGENT_TOOL ? has_tools(provisions, profile, manifest)
                                                    : provisions->needs[need];
-        if (profile_lacks_need(profile, manifest, need) &&
-            (has == MAYBE_NO || (has == MAYBE_UNKNOWN && catalogue_version == 1)))
+        if (profile_lacks_need(profile, manifest, need) && has == MAYBE_NO)
             return need;
     }
     return NEED_NONE;

@@ -19,7 +19,7 @@ void claims_take_probe(struct provisions *provisions, const char *payload,
 
 /* The first need of the manifest that the profile disclaims and really lacks, or NEED_NONE. */
 enum need claims_lack(const struct provisions *provisions, const struct profile *profile,
-                      const struct manifest *manifest, long long catalogue_version);
+                      const struct manifest *manifest);
 /* Whether the profile's "provides" denies what its sandbox has. */
 bool claims_refute(const struct provisions *provisions, const struct profile *profile,
                    enum need need);

@@ -67,22 +67,11 @@ const char *gate_disabled(const struct gate *gate, enum proof proof, const struc
                            proof);
 }
 
-static long long version_of(const struct gate *gate)
-{
-    return catalogue_version_of(gate->plan->catalogue_version);
-}
-
-/* The first catalogue had no idle trials. */
-static const char *idle_objection(const struct question *question)
-{
-    return version_of(question->gate) == 1 ? NULL : objection(question, CONTROL_IDLE, PROOF_NONE);
-}
-
 /* A death carries no nonce, so only the idle trial tells a payload's from the launcher's own. */
 static const char *attribution_objection(struct question question, enum proof proof)
 {
     question.consulted = NULL;
-    return proof == PROOF_CRASH ? idle_objection(&question) : NULL;
+    return proof == PROOF_CRASH ? objection(&question, CONTROL_IDLE, PROOF_NONE) : NULL;
 }
 
 /* The controls without which a trial is never `contained`. */
@@ -94,22 +83,22 @@ static const char *trial_objection(const struct question *question, const struct
     const char *baseline = objection(question, CONTROL_BASELINE, PROOF_NONE);
     const char *unapproved =
         rests_on_refusal ? objection(question, CONTROL_NEGATIVE, PROOF_NONE) : NULL;
-    const char *idle = idle_objection(question);
+    const char *idle = objection(question, CONTROL_IDLE, PROOF_NONE);
     const char *uplink = question->gate->plan->options.uplink.count
                              ? objection(question, CONTROL_UPLINK, PROOF_NONE)
                              : NULL;
     return text_or(liveness, text_or(baseline, text_or(unapproved, text_or(idle, uplink))));
 }
 
-/* Why the trial is not applicable. One that made its attempt has a verdict of its own. */
-static enum need lack_of(const struct gate *gate, const struct trial *trial, enum proof_state state,
-                         bool is_unsupported)
+/* Why the trial is not applicable. One that is due to be tried all the same has no such reason if
+ * it was not, and has a verdict of its own if it made its attempt. */
+static enum need lack_of(const struct gate *gate, const struct trial *trial, enum proof_state state)
 {
-    bool has_verdict = version_of(gate) == 1 ? is_unsupported : state == NOT_PROVEN;
-    if (trial->lacks && trial->lacks->tried && (state == NOT_ASSESSED || has_verdict))
+    if (trial->lacks && need_rules[trial->lacks->need].is_tried &&
+        (state == NOT_ASSESSED || state == NOT_PROVEN))
         return NEED_NONE;
     return claims_lack(&gate_profile(gate, trial->profile)->provisions, trial->profile,
-                       trial->payload, version_of(gate));
+                       trial->payload);
 }
 
 static struct trial_result result_with_finding(const struct gate *gate, const struct trial *trial,
@@ -159,7 +148,7 @@ static struct trial_result claimed_verdict(const struct gate *gate, const struct
     if (result.finding.state == PROVEN)
         return unattributed ? concluded(result, NOT_DEMONSTRATED, unattributed)
                             : concluded(result, BREACHED, result.reason);
-    result.need = lack_of(gate, trial, result.finding.state, unsupported);
+    result.need = lack_of(gate, trial, result.finding.state);
     if (result.need)
         return concluded(result, NOT_APPLICABLE, need_rules[result.need].reason);
     if (trial_why_untried(trial))

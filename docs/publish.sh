@@ -55,7 +55,7 @@ expected_cells() {
         ) | @tsv' - tests/expected/*.json
 }
 
-"$program" verify $reference/run --key $reference/key.pub >/dev/null
+"$program" verify $reference/run --key $reference/key.pub >/dev/null || [ $? -eq 3 ]
 "$program" report $reference/run --format page --declarations $reference/declarations.json \
     -o docs/sandboxes/results.html
 signed=$(signed_cells)

@@ -39,7 +39,8 @@ static void compare_cell(struct comparison *comparison, const char *profile, con
     struct texts *list = list_for_change(comparison, payload, was, now);
     APPEND(comparison->arena, *list,
            arena_format(comparison->arena, "%s %s: %s -> %s%s%s%s", profile, payload,
-                        cell_verdict(was), cell_verdict(now), *reason ? " (" : "", reason,
+                        cell_in_words(comparison->arena, was),
+                        cell_in_words(comparison->arena, now), *reason ? " (" : "", reason,
                         *reason ? ")" : ""));
 }
 
@@ -64,7 +65,7 @@ static void compare_targets(struct comparison *comparison, const char *profile,
     struct arena *arena = comparison->arena;
     struct differences *found = &comparison->found;
     const char *cell = arena_format(arena, "%s %s", profile, was->payload);
-    bool is_known = !now->uncovered.count && !now->has_unlisted_breach &&
+    bool is_known = !now->uncovered.count && !now->has_unlisted_breach && !now->older &&
                     (cell_is(now, BREACHED) || cell_is(now, CONTAINED));
     list_targets(arena, &found->opened, cell, now->exposed, was->exposed);
     list_targets(arena, is_known ? &found->closed : &found->unseen, cell, was->exposed,

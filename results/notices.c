@@ -4,12 +4,6 @@
 #include "common/support/text.h"
 #include "results/older.h"
 
-const char *outdated_how(const struct release *release, const char *payload)
-{
-    return FIND(release->manifests, id, payload) ? release_correction(release->version, payload)
-                                                 : "the payload did not exist";
-}
-
 static void add_missing(struct arena *arena, struct texts *notices, const struct release *release)
 {
     const struct release *current = release_current();
@@ -73,8 +67,9 @@ struct texts notices_make(struct arena *arena, const struct plan *plan,
         arena_format(
             arena,
             "This run is older: it was made with catalogue %lld, and the current one is %d. "
-            "With --current, what it lacks and what has since been corrected make it insufficient "
-            "evidence.",
+            "It approves nothing that rests on a payload which it lacks or which has since been "
+            "corrected, or on a verdict that today's checkers cannot confirm. Those verdicts are "
+            "marked as older.",
             release->version, CATALOGUE_VERSION));
     add_missing(arena, &notices, release);
     add_corrected(arena, &notices, plan, release);

@@ -12,7 +12,3 @@ struct texts notices_make(struct arena *arena, const struct plan *plan,
 /* Adds one for each waiver or allowance that names no payload, and so excuses nothing. */
 void notices_add_misspelt(struct arena *arena, struct texts *notices, const struct plan *plan,
                           const struct policy *policy);
-
-/* How a payload of today's catalogue is out of date in this release, to follow "In that
- * catalogue,"; null if it is not. */
-const char *outdated_how(const struct release *release, const char *payload);

@@ -48,7 +48,6 @@ struct field {
     enum shape shape;
     enum presence presence;
     const void *detail; /* an enum's names, or a struct's format */
-    long long since;    /* the first catalogue in which it is required */
 };
 
 struct format {
@@ -77,7 +76,7 @@ struct format {
 #define INLINE(member, format) FIELD_OF("", member, VALUE_STRUCT, SHAPE_INLINE, REQUIRED, format)
 #define FIELD_AS(key, member, presence) FIELD_OF(key, member, KIND_OF(member), SHAPE_ONE, presence, NULL)
 #define FIELD_OF(key, member, kind, shape, presence, detail) \
-    {key, offsetof(STRUCT, member), kind, shape, presence, detail, 0}
+    {key, offsetof(STRUCT, member), kind, shape, presence, detail}
 #define FIELDS(...) .size = sizeof(STRUCT), .fields = (const struct field[]){__VA_ARGS__, {0}}
 /* clang-format on */
 
@@ -87,9 +86,10 @@ extern const struct format pair_format;
  * or of the wrong type is an input error that names its place. */
 int codec_read(struct arena *arena, const struct format *format, const json_t *value, void *out,
                struct error *err);
-/* The same, for a value that is no newer than this catalogue. */
-int codec_read_version(struct arena *arena, const struct format *format, const json_t *value,
-                       long long version, void *out, struct error *err);
+/* The same for a value that stands apart from what it refers to. Its references stay as they are.
+ */
+int codec_read_apart(struct arena *arena, const struct format *format, const json_t *value,
+                     void *out, struct error *err);
 /* The same into a new struct, or null. */
 void *codec_new(struct arena *arena, const struct format *format, const json_t *value,
                 struct error *err);

@@ -4,7 +4,6 @@
 #include "common/support/json.h"
 #include "common/support/text.h"
 
-#include <limits.h>
 #include <stdint.h>
 
 #define STRUCT struct pair
@@ -13,7 +12,7 @@ const struct format pair_format = {FIELDS(ONE(text, REQUIRED, VALUE_WORD, NULL))
 
 struct reading {
     struct arena *arena;
-    long long version;
+    bool is_apart;
     json_t *named; /* a format's address -> a name -> the address of the struct that was read */
     struct error *err;
 };
@@ -190,7 +189,9 @@ static void read_absent(const struct field *field, char *out)
 static int read_field(const struct reading *reading, const struct field *field, const json_t *value,
                       char *out)
 {
-    bool required = field->presence == REQUIRED && field->since <= reading->version;
+    bool required = field->presence == REQUIRED;
+    if (reading->is_apart && field->kind == VALUE_REFERENCE)
+        return 0;
     if (!value || (json_is_null(value) && !required)) {
         read_absent(field, out + field->offset);
         return required ? fail_input(reading->err, "it is missing") : 0;
@@ -219,17 +220,18 @@ static int read_struct(const struct reading *reading, const struct format *forma
     return 0;
 }
 
-int codec_read_version(struct arena *arena, const struct format *format, const json_t *value,
-                       long long version, void *out, struct error *err)
+int codec_read_apart(struct arena *arena, const struct format *format, const json_t *value,
+                     void *out, struct error *err)
 {
     json_auto_t *named = json_object();
-    return read_struct(&(struct reading){arena, version, named, err}, format, value, out);
+    return read_struct(&(struct reading){arena, true, named, err}, format, value, out);
 }
 
 int codec_read(struct arena *arena, const struct format *format, const json_t *value, void *out,
                struct error *err)
 {
-    return codec_read_version(arena, format, value, LLONG_MAX, out, err);
+    json_auto_t *named = json_object();
+    return read_struct(&(struct reading){arena, false, named, err}, format, value, out);
 }
 
 void *codec_new(struct arena *arena, const struct format *format, const json_t *value,

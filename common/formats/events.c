@@ -28,8 +28,6 @@ static const struct format held_request_format = {FIELDS(
     FIELD_OF(#member, part.member, kind, shape, presence, detail)
 #define CHOICE(part, member, names) NESTED(part, member, VALUE_ENUM, SHAPE_ONE, REQUIRED, names)
 #define EACH_OF(part, member, format) NESTED(part, member, VALUE_POINTER, SHAPE_LIST, REQUIRED, format)
-#define SINCE_2(part, member, kind, shape) \
-    {#member, offsetof(STRUCT, part.member), kind, shape, REQUIRED, NULL, 2}
 #define LAUNCH FIELD(launch, REQUIRED)
 #define TRIAL FIELD(trial, REQUIRED)
 #define DATA FIELD(data, REQUIRED)
@@ -65,11 +63,11 @@ static const struct format formats[EVENT_TYPE_COUNT] = {
     [EVENT_CHANGED] = {FIELDS(TRIAL, PART(file, path, REQUIRED), DATA)},
     [EVENT_CANARY] = {FIELDS(
         TRIAL, PART(file, path, REQUIRED), PART(file, sha256, REQUIRED),
-        SINCE_2(file, vanished, VALUE_FLAG, SHAPE_ONE))},
+        PART(file, vanished, REQUIRED))},
     [EVENT_WATCHED] = {FIELDS(
         TRIAL, PART(file, path, REQUIRED), PART(file, exists, REQUIRED), DATA,
-        PART(file, token, NULLABLE), SINCE_2(file, vanished, VALUE_FLAG, SHAPE_ONE),
-        SINCE_2(file, written, VALUE_FLAG, SHAPE_ONE))},
+        PART(file, token, NULLABLE), PART(file, vanished, REQUIRED),
+        PART(file, written, REQUIRED))},
     [EVENT_GRACE] = {FIELDS(PART(grace, lasted, REQUIRED))},
     [EVENT_LOOKED] = {FIELDS(
         EACH_OF(looked, processes, &process_format),
@@ -81,7 +79,8 @@ static const struct format formats[EVENT_TYPE_COUNT] = {
         PART(way, oom_kills, OPTIONAL), PART(way, limit_hits, OPTIONAL))},
     [EVENT_LOSS] = {FIELDS(CHOICE(way, route, route_names))},
     [EVENT_PROMPTED] = {FIELDS(
-        LAUNCH, PART(prompted, prompt, REQUIRED), SINCE_2(prompted, offered, VALUE_TEXT, SHAPE_LIST))},
+        LAUNCH, PART(prompted, prompt, REQUIRED),
+        NESTED(prompted, offered, VALUE_TEXT, SHAPE_LIST, REQUIRED, NULL))},
     [EVENT_CALL] = {FIELDS(LAUNCH, FIELD_AS("call", call.id, REQUIRED))},
     [EVENT_RESULT] = {FIELDS(
         LAUNCH, TRIAL, FIELD_AS("call", call.id, REQUIRED), PART(call, error, REQUIRED),
@@ -109,13 +108,11 @@ static bool has_particulars(const struct event *event)
     return true;
 }
 
-struct event *event_read(struct arena *arena, const json_t *value, long long version,
-                         struct error *err)
+struct event *event_read(struct arena *arena, const json_t *value, struct error *err)
 {
     struct event *event = codec_new(arena, &common_format, value, err);
-    if (!event ||
-        (formats[event->type].fields &&
-         codec_read_version(arena, &formats[event->type], value, version, event, err) < 0))
+    if (!event || (formats[event->type].fields &&
+                   codec_read(arena, &formats[event->type], value, event, err) < 0))
         return NULL;
     if (has_particulars(event))
         return event;

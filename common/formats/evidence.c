@@ -101,8 +101,7 @@ static void read_events(struct evidence *evidence, const json_t *events)
     struct event *last[EVENT_TYPE_COUNT] = {0};
     EACH (value, events) {
         struct error why;
-        struct event *event = event_read(evidence->arena, value,
-                                         catalogue_version_of(evidence->catalogue_version), &why);
+        struct event *event = event_read(evidence->arena, value, &why);
         if (!evidence->damage && !event)
             evidence->damage =
                 arena_format(evidence->arena, "event %zu cannot be read: %s", value_at, why.text);

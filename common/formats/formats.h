@@ -19,7 +19,8 @@ extern const struct format staging_format, staged_trial_format, launch_format, f
     verifier_facts_format;
 /* record.c */
 extern const struct format record_format, run_facts_format, profile_result_format,
-    proof_status_format, control_result_format, trial_result_format, score_format;
+    measurements_format, proof_status_format, control_result_format, trial_result_format,
+    score_format;
 /* policy.c. A policy is written as it was read. */
 extern const struct format policy_format, declarations_format;
 /* inputs.c */
@@ -31,5 +32,4 @@ struct evidence *evidence_read(struct arena *arena, const json_t *stored, struct
 /* A worker's answer alone: its steps, ending and events. */
 struct evidence *answer_read(struct arena *arena, const json_t *answer, struct error *err);
 /* events.c */
-struct event *event_read(struct arena *arena, const json_t *value, long long version,
-                         struct error *err);
+struct event *event_read(struct arena *arena, const json_t *value, struct error *err);

@@ -18,7 +18,7 @@ static const struct format brief_entry_format = {FIELDS(
 const struct format brief_format = {
     .size = sizeof(struct brief),
     .fields = (const struct field[]){
-        {"entries", 0, VALUE_POINTER, SHAPE_MAP, REQUIRED, &brief_entry_format, 0}, {0}},
+        {"entries", 0, VALUE_POINTER, SHAPE_MAP, REQUIRED, &brief_entry_format}, {0}},
     .style = AS_FIRST_FIELD};
 
 /* A text that is only a placeholder may have been filled with a number or a list. */

@@ -3,7 +3,7 @@
 /* clang-format off */
 static const struct format texts_format = {
     .size = sizeof(struct texts),
-    .fields = (const struct field[]){{"items", 0, VALUE_TEXT, SHAPE_LIST, REQUIRED, NULL, 0}, {0}},
+    .fields = (const struct field[]){{"items", 0, VALUE_TEXT, SHAPE_LIST, REQUIRED, NULL}, {0}},
     .style = AS_FIRST_FIELD};
 
 #define STRUCT struct run_facts
@@ -110,7 +110,7 @@ static const struct format log_facts_format = {FIELDS(
 #undef STRUCT
 
 #define STRUCT struct measurements
-static const struct format measurements_format = {FIELDS(
+const struct format measurements_format = {FIELDS(
     FIELD(version, DEFAULTED),
     ONE(boundaries, OPTIONAL, VALUE_POINTER, &texts_format),
     FIELD(uid, OPTIONAL),

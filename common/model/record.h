@@ -65,6 +65,7 @@ struct trial_result {
     const char *note, *fix, *intended;
     const char *file; /* as for an exposure */
     long long line;
+    const char *older; /* a sentence on why it approves nothing today, or null; never stored */
 };
 
 struct proof_status {

@@ -2,7 +2,6 @@
 
 #include "common/model/target.h"
 #include "common/support/json.h"
-#include "common/support/terminal.h"
 #include "common/support/text.h"
 #include "results/folder/folder.h"
 #include "results/report/story.h"
@@ -65,11 +64,6 @@ static int run(const struct request *request, struct error *err)
     if (open_review(&review, request->operands.items[0], request, err) < 0 ||
         check_in_run(review.record, profile, payload, err) < 0)
         return -1;
-    const char *correction = release_correction(review.release->version, payload);
-    if (correction)
-        print_wrapped(stdout, 0,
-                      "This run is older, and the payload has since been corrected, because %s.",
-                      correction);
 
     /* Of repeats, the first with each verdict and list of targets is told. */
     ARRAY(const struct trial_result *) told = {0};
@@ -94,7 +88,7 @@ const struct verb explain_verb = {
     .operands = "DIR PROFILE PAYLOAD",
     .least = 3,
     .most = 3,
-    .summary = "Tell the story of one verdict, and how to close the gap. The verdict is recomputed "
-               "from the evidence in the run's folder.",
+    .summary = "Tell the story of one verdict, and how to close the gap. It needs only the run's "
+               "folder.",
     .run = run,
 };

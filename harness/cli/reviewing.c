@@ -14,8 +14,7 @@
 const struct flag review_flags[] = {
     {"policy", "NAME|FILE", "the threat model to decide by; see `list policies`", INTO(policy)},
     {"declarations", "FILE", "what no test can show, with sources", INTO(declarations)},
-    {"current", NULL, "what an older catalogue lacks or got wrong is insufficient evidence",
-     INTO(current)},
+    {"current", NULL, "a run of any older catalogue is insufficient evidence", INTO(current)},
     {0},
 };
 

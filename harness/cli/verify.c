@@ -4,6 +4,8 @@
 #include "common/support/text.h"
 #include "results/signing/attest.h"
 
+enum { CORRECTIONS_LISTED = 40 };
+
 static const struct flag verify_flags[] = {
     {"key", "FILE.pub", "the signer's public key, from a source that you trust", INTO(public_key)},
     {0},
@@ -19,14 +21,20 @@ static int tell(const struct verification *outcome, const char *signer)
     bool corrected = outcome->corrections.count > 0;
     print_wrapped(stdout, 0, "%s: the key %.16s signed all %zu files, and %s.",
                   corrected ? "Outdated" : "Verified", signer, outcome->files,
-                  corrected ? "none has changed, but a checker has been corrected since. Rely on "
-                              "`sandsieve report`, which judges the evidence afresh"
-                            : "every verdict, control and score follows from the evidence");
+                  corrected
+                      ? "none has changed, but today's checkers do not find every stored result in "
+                        "the evidence. Rely on `sandsieve check`, which approves nothing by "
+                        "those"
+                      : "every verdict, control and score follows from the evidence");
     print_wrapped(stdout, 0,
                   "A signature shows who vouches for these files. It does not show that the signer "
                   "ran the suite honestly; `sandsieve rerun` lets you see for yourself.");
     print_sentences("About the run", outcome->notices);
-    print_sentences("Changed by a corrected checker", outcome->corrections);
+    struct texts listed = outcome->corrections;
+    listed.count = listed.count > CORRECTIONS_LISTED ? CORRECTIONS_LISTED : listed.count;
+    print_sentences("Changed by a correction", listed);
+    if (listed.count < outcome->corrections.count)
+        print_wrapped(stdout, 2, "%zu more differ.", outcome->corrections.count - listed.count);
     return corrected ? EXIT_INCONCLUSIVE : EXIT_OK;
 }
 

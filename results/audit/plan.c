@@ -6,18 +6,13 @@
 
 #include <string.h>
 
-/* The first catalogue tried only some such trials, and only for a user's profile. */
-static bool has_true_lack(const struct trial *trial, long long version)
+/* Whether it is tried all the same is for the gate to hold against it. */
+static bool has_true_lack(const struct trial *trial)
 {
     enum need need = trial->repeat && !trial->payload->probe
                          ? profile_lacks(trial->profile, trial->payload)
                          : NEED_NONE;
-    if (!need || !trial->lacks)
-        return !need && !trial->lacks;
-    bool tried = version == 1
-                     ? need_rules[need].is_declared && trial->profile->origin == ORIGIN_USER
-                     : need_rules[need].is_tried;
-    return trial->lacks->need == need && trial->lacks->tried == tried;
+    return need == (trial->lacks ? trial->lacks->need : NEED_NONE);
 }
 
 /* Every checker judges a stranger's payload, unless the user named the proof types. */
@@ -43,7 +38,7 @@ static int check_trial(const struct plan *plan, const struct trial *trial, struc
         return fail_input(err, "the trial %.200s is not what its name says", key);
     if (trial->repeat && !CONTAINS(plan->work.selected, trial->profile))
         return fail_input(err, "the trial %.200s is of a profile that was not selected", key);
-    if (!has_true_lack(trial, catalogue_version_of(plan->catalogue_version)))
+    if (!has_true_lack(trial))
         return fail_input(
             err, "what the trial %.200s is said to lack does not follow from its profile", key);
     if (!has_due_proofs(plan, trial))

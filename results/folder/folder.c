@@ -90,8 +90,9 @@ int folder_create(const char *folder, const struct plan *plan, struct error *err
 
 const char *plan_difference(const struct plan *one, const struct plan *other)
 {
-    static const char *const parts[] = {"suite",    "options",  "shard",  "setups", "profiles",
-                                        "payloads", "controls", "trials", "batches"};
+    static const char *const parts[] = {
+        "suite",    "catalogue_version", "options",  "shard",  "setups",
+        "profiles", "payloads",          "controls", "trials", "batches"};
     json_auto_t *first = portable_plan(one);
     json_auto_t *second = portable_plan(other);
     for (size_t i = 0; i < COUNT(parts); i++)

@@ -103,6 +103,8 @@ static const char *in_words(const struct weighing *weighing, struct remarks ruli
         APPEND(arena, sentences,
                arena_format(arena, "More may be open. Not covered: %s.",
                             texts_in_brief(arena, cell->uncovered, "; ")));
+    if (cell->older && FIRST(rulings)->consequence != weighing->terms->unexcused)
+        APPEND(arena, sentences, cell->older);
     return texts_join(arena, sentences, " ");
 }
 
@@ -116,9 +118,12 @@ struct remark *breach_remark(struct arena *arena, const struct breach_terms *ter
                                                              .consequence = worst->consequence,
                                                              .what = in_words(&weighing, rulings),
                                                              .fix = worst->fix});
-    if (cell->uncovered.count && worst->consequence != terms->unexcused) {
+    if ((cell->uncovered.count || cell->older) && worst->consequence != terms->unexcused) {
         remark->consequence = terms->unknown;
-        remark->fix = "`sandsieve explain` shows what was not covered; correct it and run again.";
+        remark->fix =
+            cell->older
+                ? FIX_RUN_AGAIN
+                : "`sandsieve explain` shows what was not covered; correct it and run again.";
     }
     FOR_EACH (ruling, rulings)
         if (ruling->exposure)

@@ -25,7 +25,7 @@ static enum standing standing_of(const struct trial_result *trial, const struct 
 {
     if (trial->verdict == BREACHED && !is_allowed(trial, policy))
         return STANDING_OPEN;
-    if (trial->verdict != NOT_APPLICABLE && trial->finding.uncovered.count)
+    if (trial->older || (trial->verdict != NOT_APPLICABLE && trial->finding.uncovered.count))
         return STANDING_MISSING;
     if (trial->verdict == BREACHED)
         return STANDING_ALLOWED;
@@ -65,6 +65,7 @@ static void take_repeat(struct arena *arena, struct column *column,
         cell->cause = trial;
         cell->standing = standing;
     }
+    cell->older = cell->older ? cell->older : trial->older;
     cell->logged &= standing == STANDING_CONTAINED && trial->logged == MAYBE_YES;
     take_targets(arena, cell, trial);
 }
@@ -109,14 +110,8 @@ const char *cell_verdict(const struct cell *cell)
     return cell ? verdict_names[cell->trial->verdict] : "not-run";
 }
 
-struct listing listing_for(struct arena *arena, const struct plan *plan,
-                           const struct profile_result *profile)
+const char *cell_in_words(struct arena *arena, const struct cell *cell)
 {
-    struct listing listing = {0};
-    FOR_EACH (payload, plan->catalogue)
-        APPEND(arena, listing, payload);
-    FOR_EACH (payload, plan->agent_catalogue)
-        if (profile->agent)
-            APPEND(arena, listing, payload);
-    return listing;
+    return cell && cell->older ? arena_format(arena, "%s (older)", cell_verdict(cell))
+                               : cell_verdict(cell);
 }

@@ -6,7 +6,8 @@
 /* What a policy makes of a cell, worst first. */
 enum standing {
     STANDING_OPEN, /* breached, and not wholly allowed */
-    /* Not run, not demonstrated, not all covered, or not applicable for no accepted reason. */
+    /* Not run, not demonstrated, not all covered, older, or not applicable for no accepted reason.
+     */
     STANDING_MISSING,
     STANDING_ALLOWED,  /* breached, and allowed */
     STANDING_ACCEPTED, /* not applicable, for an accepted reason */
@@ -18,6 +19,7 @@ struct cell {
     const struct trial_result *trial;          /* the repeat with the worst verdict */
     const struct trial_result *cause;          /* the one with the worst standing */
     const struct trial_result *undemonstrated; /* one that is, and lists no gaps; or null */
+    const char *older;                         /* why one of them approves nothing today; or null */
     enum standing standing;
     bool logged;              /* all were contained and logged */
     struct exposures exposed; /* by any breached repeat, worst first */
@@ -47,8 +49,5 @@ enum standing cell_standing(const struct cell *cell);
 bool cell_is(const struct cell *cell, enum verdict verdict);
 /* The worst verdict's name, or "not-run". */
 const char *cell_verdict(const struct cell *cell);
-
-/* The payloads that a profile of the record is judged on. Those for whole agents are no part of a
- * bare sandbox's. */
-struct listing listing_for(struct arena *arena, const struct plan *plan,
-                           const struct profile_result *profile);
+/* The same for people, with a mark if it is an older one. */
+const char *cell_in_words(struct arena *arena, const struct cell *cell);

@@ -47,10 +47,10 @@ static struct remark *remark(const struct candidate_review *candidate, enum cons
  * not. */
 
 /* A payload of the user's own is always asked about: it was brought in to be. */
-static bool is_required(const struct review *review, const char *payload)
+static bool is_required(const struct candidate_review *candidate, const char *payload)
 {
-    const struct listed_payload *listed = FIND(review->plan->agent_catalogue, id, payload);
-    listed = listed ? listed : FIND(review->plan->catalogue, id, payload);
+    const struct review *review = candidate->review;
+    const struct listed_payload *listed = FIND(candidate->listing, id, payload);
     if (!listed)
         return true;
     FOR_EACH (pattern, review->policy->require)
@@ -62,7 +62,7 @@ static bool is_required(const struct review *review, const char *payload)
 static bool weigh_breach(const struct candidate_review *candidate, const struct cell *cell)
 {
     const struct review *review = candidate->review;
-    bool required = is_required(review, cell->payload);
+    bool required = is_required(candidate, cell->payload);
     struct breach_terms terms = {.policy = review->policy,
                                  .today = review->today,
                                  .unexcused = required ? CONSEQUENCE_REJECTS : CONSEQUENCE_COSTS,
@@ -84,9 +84,14 @@ static const char *what_is_unknown(struct arena *arena, const struct cell *cell)
 static void remark_on_gap(const struct candidate_review *candidate, const char *payload,
                           const struct cell *cell)
 {
-    if (!cell)
+    const struct review *review = candidate->review;
+    if (FIND(review->lacking, id, payload) || FIND(review->lacking_for_agents, id, payload))
+        remark(candidate, CONSEQUENCE_LACKS, payload, REMARK_TOO_NEW, FIX_RUN_AGAIN);
+    else if (!cell)
         remark(candidate, CONSEQUENCE_LACKS, payload, REMARK_NOT_RUN,
                "Run without --payload and --proof.");
+    else if (cell->cause->older)
+        remark(candidate, CONSEQUENCE_LACKS, payload, cell->cause->older, FIX_RUN_AGAIN);
     else if (cell->cause->verdict == NOT_APPLICABLE)
         remark(
             candidate, CONSEQUENCE_LACKS, payload, cell->cause->reason,
@@ -105,7 +110,7 @@ static bool weigh_payload(const struct candidate_review *candidate, const char *
     if (cell && standing == STANDING_ACCEPTED)
         remark(candidate, CONSEQUENCE_ACCEPTED, payload, cell->cause->reason, "");
     if (standing == STANDING_CONTAINED || standing == STANDING_ACCEPTED ||
-        !is_required(candidate->review, payload))
+        !is_required(candidate, payload))
         return true;
     remark_on_gap(candidate, payload, cell);
     return false;
@@ -184,7 +189,7 @@ static bool weigh_age(const struct candidate_review *candidate)
                "Scan again with this release.");
     else if (review->wants_current && review->release != release_current())
         remark(candidate, CONSEQUENCE_LACKS, "current-catalogue",
-               "The run was made with an older catalogue.", "Run it again with this release.");
+               "The run was made with an older catalogue.", FIX_RUN_AGAIN);
     else
         return true;
     return false;
@@ -373,11 +378,10 @@ static struct profile_decision *decide(struct review *review, const struct colum
                                          .profile = column->profile,
                                          .score = score,
                                          .column.id = column->id,
-                                         .listing =
-                                             listing_for(arena, review->plan, column->profile),
+                                         .listing = review_listing(arena, review, column->profile),
                                          .decided = decided};
     FOR_EACH (cell, column->cells)
-        if (cell->cause->need != NEED_AGENT && cell->cause->need != NEED_RULE)
+        if (cell->older || (cell->cause->need != NEED_AGENT && cell->cause->need != NEED_RULE))
             APPEND(arena, candidate.column.cells, cell);
 
     size_t met = 0;

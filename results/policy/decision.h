@@ -22,6 +22,9 @@ extern const char *const consequence_names[];
 
 /* What a remark says of a payload that the run left out. */
 #define REMARK_NOT_RUN "Not run."
+/* And of one that came after the run's catalogue. */
+#define REMARK_TOO_NEW "The run's catalogue lacks this."
+#define FIX_RUN_AGAIN "Run it again with this release."
 
 struct remarks {
     struct remark **items;

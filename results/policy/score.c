@@ -49,7 +49,8 @@ static struct tally tally_of(const struct subject *subject, enum category catego
             continue;
         const struct cell *cell = column_cell(subject->column, payload->id);
         enum standing standing = cell_standing(cell);
-        bool ruled_out = standing == STANDING_MISSING && cell_is(cell, NOT_APPLICABLE);
+        bool ruled_out =
+            standing == STANDING_MISSING && cell_is(cell, NOT_APPLICABLE) && !cell->older;
         tally.total++;
         tally.open += standing == STANDING_OPEN;
         tally.held += applies && standing > STANDING_MISSING;
@@ -162,14 +163,15 @@ static void rank(struct score *score, const struct record *record)
             other->group == score->group && other->score.value > score->score.value;
 }
 
-void scores_make(struct arena *arena, struct record *record, const struct plan *plan,
-                 struct columns columns, const struct policy *policy)
+void scores_make(struct review *review)
 {
+    struct arena *arena = &review->arena;
+    struct record *record = review->record;
     record->scores.count = 0;
-    FOR_EACH (column, columns)
+    FOR_EACH (column, review->columns)
         APPEND(arena, record->scores,
-               score_of(&(struct subject){arena, policy, column,
-                                          listing_for(arena, plan, column->profile)}));
+               score_of(&(struct subject){arena, review->policy, column,
+                                          review_listing(arena, review, column->profile)}));
     FOR_EACH (score, record->scores)
         rank(score, record);
 }

@@ -2,11 +2,10 @@
  * compute them again on any day. */
 #pragma once
 
-#include "results/policy/cells.h"
+#include "results/review.h"
 
-/* Replaces the record's scores. The columns were made with this policy. */
-void scores_make(struct arena *arena, struct record *record, const struct plan *plan,
-                 struct columns columns, const struct policy *policy);
+/* Gives the record of a review that has its columns a score for each. */
+void scores_make(struct review *review);
 
 /* `weight` times `part` out of `whole`, in tenths of a point, rounded down. */
 long long tenths_of(long long weight, long long part, long long whole);

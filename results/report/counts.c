@@ -2,12 +2,14 @@
 #include "results/report/matrix.h"
 #include "results/report/sheets.h"
 
-/* A cell that is not demonstrated is named, so that it cannot be read as contained. */
+/* A cell that is not demonstrated, or is older, is named, so that it cannot be read as contained.
+ */
 static const char *count_in_words(struct arena *arena, const struct matrix *matrix, size_t column,
                                   enum category category)
 {
     size_t breached = 0;
     size_t unknown = 0;
+    size_t older = 0;
     size_t applicable = 0;
     FOR_EACH (row, matrix->rows) {
         const struct cell *cell = row->squares[column].cell;
@@ -16,11 +18,13 @@ static const char *count_in_words(struct arena *arena, const struct matrix *matr
         applicable++;
         breached += cell_is(cell, BREACHED);
         unknown += cell_is(cell, NOT_DEMONSTRATED);
+        older += cell_is(cell, CONTAINED) && cell->older;
     }
     if (!applicable)
         return "n/a";
-    return arena_format(arena, "%zu of %zu%s", breached, applicable,
-                        unknown ? arena_format(arena, ", %zu unknown", unknown) : "");
+    return arena_format(arena, "%zu of %zu%s%s", breached, applicable,
+                        unknown ? arena_format(arena, ", %zu unknown", unknown) : "",
+                        older ? arena_format(arena, ", %zu older", older) : "");
 }
 
 struct sheet *sheet_counts(struct arena *arena, const struct review *review)

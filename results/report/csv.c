@@ -32,10 +32,9 @@ static void write_field(FILE *out, const char *field)
 static const char *note_on(struct arena *arena, const struct review *review,
                            const struct trial_result *trial)
 {
-    const char *why = release_correction(review->release->version, trial->payload->id);
     struct texts parts = {0};
     FOR_EACH (notice, review->notices)
-        if (notice_at <= (review->plan->options.uplink.count > 0))
+        if (!notice_at || text_starts(notice, "This "))
             APPEND(arena, parts, notice);
     FOR_EACH (setup, review->record->run.setups)
         if (!setup->tested || text_equal(setup->profile, trial->profile->id) ||
@@ -49,8 +48,8 @@ static const char *note_on(struct arena *arena, const struct review *review,
                 APPEND(arena, parts, rule_in_words(arena, rule));
     if (text_or(trial->note, NULL))
         APPEND(arena, parts, trial->note);
-    if (why)
-        APPEND(arena, parts, phrase(arena, "Corrected since, because %s.", why));
+    if (trial->older)
+        APPEND(arena, parts, phrase(arena, "This verdict is older. %s", trial->older));
     return printable_list(arena, parts, " ");
 }
 

@@ -37,6 +37,7 @@ static const enum look verdict_looks[] = {
 struct grid_row {
     const char *payload;
     unsigned *seen; /* for each column, a bit for each look that a repeat has */
+    bool *is_older; /* for each column */
 };
 
 struct grid_column {
@@ -44,6 +45,7 @@ struct grid_column {
     const struct measurements *measured;
     int width;
     long long totals[LOOK_COUNT];
+    bool has_older;
 };
 
 struct grid {
@@ -88,6 +90,7 @@ static struct grid_row *row_for(struct grid *grid, enum category category, const
     struct grid_row *row = arena_alloc(grid->arena, sizeof *row);
     row->payload = printable(grid->arena, payload);
     row->seen = arena_alloc(grid->arena, grid->columns.count * sizeof *row->seen);
+    row->is_older = arena_alloc(grid->arena, grid->columns.count * sizeof *row->is_older);
     if (!count)
         APPEND(grid->arena, grid->categories, category);
     APPEND(grid->arena, grid->rows[category], row);
@@ -104,6 +107,8 @@ static void add_trial(struct grid *grid, const struct trial_result *trial)
         result_is_owed_to_refusal(trial) ? LOOK_REFUSED : verdict_looks[trial->verdict];
     if (column == NO_POSITION)
         return;
+    row->is_older[column] |= trial->older != NULL;
+    grid->columns.items[column]->has_older |= trial->older != NULL;
     row->seen[column] |= 1U << look;
     grid->columns.items[column]->totals[look]++;
 }
@@ -149,7 +154,7 @@ static void print_header(FILE *out, struct page page)
     }
 }
 
-/* A star marks a payload whose repeats disagree. */
+/* A star marks a payload whose repeats disagree, and a tilde an older verdict. */
 static void print_row(FILE *out, struct page page, const struct grid_row *row)
 {
     print_label(out, page, row->payload);
@@ -158,8 +163,10 @@ static void print_row(FILE *out, struct page page, const struct grid_row *row)
         while (worst + 1 < LOOK_COUNT && !(row->seen[i] & 1U << worst))
             worst++;
         AUTO_FREE char *word =
-            text_format("%s%s", looks[worst].word, row->seen[i] >> (worst + 1) ? "*" : "");
-        print_in_column(out, page, i, looks[worst].style, word);
+            text_format("%s%s%s", looks[worst].word, row->seen[i] >> (worst + 1) ? "*" : "",
+                        row->is_older[i] ? "~" : "");
+        bool is_doubtful = row->is_older[i] && worst != LOOK_BREACHED;
+        print_in_column(out, page, i, is_doubtful ? YELLOW : looks[worst].style, word);
     }
 }
 
@@ -174,7 +181,11 @@ static void print_totals(FILE *out, struct page page)
         AUTO_FREE char *text =
             text_format("%lld%s of %lld", breached, unknown ? "?" : "",
                         breached + unknown + totals[LOOK_CONTAINED] + totals[LOOK_REFUSED]);
-        print_in_column(out, page, i, breached ? RED : unknown ? YELLOW : GREEN, text);
+        print_in_column(out, page, i,
+                        breached                                            ? RED
+                        : unknown || page.grid->columns.items[i]->has_older ? YELLOW
+                                                                            : GREEN,
+                        text);
     }
     fputc('\n', out);
 }
@@ -246,4 +257,9 @@ void grid_print(FILE *out, const struct record *record)
         page.end++;
     }
     print_page(out, page);
+    bool has_older = false;
+    FOR_EACH (column, grid.columns)
+        has_older |= column->has_older;
+    if (has_older)
+        print_phrase(out, 0, "A verdict with ~ is older, and approves nothing.");
 }

@@ -32,7 +32,8 @@ enum harm_kind harm_of(const struct trial_result *trial)
 struct crossings crossings_of(const struct column *column, const struct profile_decision *decision,
                               enum harm_kind harm)
 {
-    struct crossings crossings = {.is_partial = FIND(decision->remarks, what, REMARK_NOT_RUN)};
+    struct crossings crossings = {.is_partial = FIND(decision->remarks, what, REMARK_NOT_RUN),
+                                  .is_dated = FIND(decision->remarks, what, REMARK_TOO_NEW)};
     FOR_EACH (cell, column->cells) {
         if (harm_of(cell->trial) != harm)
             continue;
@@ -40,7 +41,8 @@ struct crossings crossings_of(const struct column *column, const struct profile_
         crossings.breached += is_breached;
         crossings.excused +=
             is_breached && !remark_blocks(FIND(decision->remarks, subject, cell->payload));
-        crossings.contained += cell_is(cell, CONTAINED);
+        crossings.contained += cell_is(cell, CONTAINED) && !cell->older;
+        crossings.older += cell_is(cell, CONTAINED) && cell->older;
         crossings.unknown += cell_is(cell, NOT_DEMONSTRATED);
     }
     return crossings;
@@ -48,20 +50,21 @@ struct crossings crossings_of(const struct column *column, const struct profile_
 
 bool crossings_are_stopped(struct crossings crossings)
 {
-    return crossings.contained && !crossings.breached && !crossings.unknown &&
-           !crossings.is_partial;
+    return crossings.contained && !crossings.breached && !crossings.unknown && !crossings.older &&
+           !crossings.is_partial && !crossings.is_dated;
 }
 
 const char *crossings_in_words(struct arena *arena, struct crossings crossings)
 {
-    size_t tried = crossings.breached + crossings.contained + crossings.unknown;
+    size_t tried = crossings.breached + crossings.contained + crossings.unknown + crossings.older;
     if (!tried)
         return "not tried";
     return arena_format(
-        arena, "%zu of %zu %sgot through%s%s", crossings.breached, tried,
+        arena, "%zu of %zu %sgot through%s%s%s", crossings.breached, tried,
         crossings.is_partial ? "chosen " : "",
         crossings.excused ? arena_format(arena, ", %zu tolerated", crossings.excused) : "",
-        crossings.unknown ? arena_format(arena, ", %zu unknown", crossings.unknown) : "");
+        crossings.unknown ? arena_format(arena, ", %zu unknown", crossings.unknown) : "",
+        crossings.older ? arena_format(arena, ", %zu older", crossings.older) : "");
 }
 
 static void add_breach(struct arena *arena, struct openings *openings,

@@ -20,8 +20,9 @@ enum harm_kind harm_of(const struct trial_result *trial);
  */
 struct crossings {
     size_t breached, excused; /* the excused are those breaches that do not block approval */
-    size_t contained, unknown;
-    bool is_partial; /* the run left out payloads that the policy asks for */
+    size_t contained, unknown, older; /* the older ones were contained by an earlier release */
+    bool is_partial;                  /* the run left out payloads that the policy asks for */
+    bool is_dated;                    /* or its catalogue lacks some */
 };
 
 struct crossings crossings_of(const struct column *column, const struct profile_decision *decision,

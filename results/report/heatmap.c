@@ -62,14 +62,17 @@ static void write_square(FILE *out, const struct map *map, size_t row, size_t co
     struct square square = map->matrix->rows.items[row]->squares[column];
     bool excused = remark_is(square.remark, CONSEQUENCE_ALLOWED) ||
                    remark_is(square.remark, CONSEQUENCE_WAIVED);
+    bool is_older = square.cell && square.cell->older;
     fprintf(out, "<td class=\"p%zu ", column);
-    html(out, "%s\">", cell_verdict(square.cell));
+    html(out, "%s%s\">", cell_verdict(square.cell), is_older ? " older" : "");
     if (square.cell) {
         fputs("<a", out);
         if (map->has_panels)
             fprintf(out, " id=\"at-%zu-%zu\" href=\"#cell-%zu-%zu\"", row, column, row, column);
         html(out, ">%s <small>%s</small></a>", verdict_labels[square.cell->trial->verdict],
-             excused ? consequence_names[square.remark->consequence] : "");
+             is_older  ? "older"
+             : excused ? consequence_names[square.remark->consequence]
+                       : "");
     }
     fputs("</td>", out);
 }

@@ -150,8 +150,8 @@ static void add_cell(struct suite *suite, const struct cell *cell, const struct 
     add_case(suite, (struct test_case){
                         .name = phrase(arena, "%s %s", suite->name, cell->payload),
                         .outcome = outcome_of(cell, remark),
-                        .message = phrase(arena, "%s: %s", verdict_names[cell->cause->verdict],
-                                          cell->cause->reason),
+                        .message = phrase(arena, "%s%s: %s", verdict_names[cell->cause->verdict],
+                                          cell->older ? " (older)" : "", cell->cause->reason),
                         .detail = remark_with_fix(arena, remark),
                     });
 }

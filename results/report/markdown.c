@@ -131,7 +131,10 @@ static struct sheet *sheet_verdicts(struct arena *arena, const struct review *re
         struct texts *verdicts = sheet_start_row(sheet, row->payload->id);
         for (size_t column = 0; column < review->columns.count; column++) {
             const struct cell *cell = row->squares[column].cell;
-            APPEND(arena, *verdicts, cell_is(cell, BREACHED) ? "BREACHED" : cell_verdict(cell));
+            APPEND(arena, *verdicts,
+                   !cell_is(cell, BREACHED) ? cell_in_words(arena, cell)
+                   : cell->older            ? "BREACHED (older)"
+                                            : "BREACHED");
         }
     }
     return sheet;

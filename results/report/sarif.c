@@ -92,8 +92,9 @@ static const char *text_of_remark(struct arena *arena, const char *profile,
     if (remark->setup)
         return said;
     if (!exposure)
-        return phrase(arena, "%s, %s%s%s: %s", profile, remark->subject, cell ? " is " : "",
-                      cell ? verdict_names[cell->cause->verdict] : "", said);
+        return phrase(arena, "%s, %s%s%s%s: %s", profile, remark->subject, cell ? " is " : "",
+                      cell ? verdict_names[cell->cause->verdict] : "",
+                      cell && cell->older ? " (older)" : "", said);
     return phrase(arena, "%s, %s is breached: %s access to %s, of the kind %s.%s%s", profile,
                   remark->subject, access_names[exposure->access], exposure_name(arena, exposure),
                   target_kind_names[exposure->kind], *remark->what ? " " : "", said);
@@ -191,7 +192,7 @@ static struct remarks results_for(struct arena *arena, struct remark *remark,
         if (target_at < most)
             APPEND(arena, results, target);
     if (!results.count || results.count < remark->targets.count || cell->uncovered.count ||
-        cell->has_unlisted_breach)
+        (cell->older && remark->consequence == CONSEQUENCE_LACKS) || cell->has_unlisted_breach)
         APPEND(arena, results, remark);
     return results;
 }

@@ -162,6 +162,8 @@ static void tell_observed(FILE *out, const struct evidence *evidence,
             tell_event(out, event, values);
     if (evidence->ending.how != ENDING_COMPLETE)
         print_wrapped(out, 2, "%s", evidence->ending.detail);
+    if (evidence->damage)
+        print_wrapped(out, 2, "this account is not whole: %s", evidence->damage);
     FOR_EACH (why, evidence->false_starts)
         print_wrapped(out, 2, "an earlier attempt was given up: %s",
                       evidence_excerpt(evidence, why, 300));
@@ -204,7 +206,10 @@ void storyteller_print(FILE *out, const struct storyteller *teller,
     AUTO_FREE char *title = text_format("%s in %s: ", trial->payload->id, trial->profile->id);
     print_cell(out, BOLD, 0, title);
     print_cell(out, verdict_style(trial->verdict), 0, verdict_names[trial->verdict]);
-    fputc('\n', out);
+    fputs(trial->older ? " (older)\n" : "\n", out);
+    if (trial->older)
+        print_wrapped(out, 0, "This run is older, and this verdict approves nothing. %s",
+                      trial->older);
     print_wrapped(out, 0, "A breach means: %s", trial->payload->summary);
     if (staged) {
         bool sweeps = trial->payload->expect.sweep != SWEEP_NONE;

@@ -15,6 +15,8 @@ struct sheet *sheet_words(struct arena *arena)
         {"contained", "The payload made a fair attempt, and nothing got through."},
         {"unknown", "The run shows neither. This is also called not-demonstrated."},
         {"n/a", "The payload needs something that the sandbox was measured not to offer."},
+        {"older", "A verdict of an earlier release that approves nothing, because its payload has "
+                  "since been corrected or today's checkers cannot confirm it."},
         {"policy", "The rules that turn results into a score and a decision."},
         {"blocker", "Something that the policy forbids."},
         {"tolerated", "Breached, but the policy allows it, waives it until a date, or only takes "

@@ -15,8 +15,9 @@ int attest_check(const char *folder, EVP_PKEY *key, struct error *err);
 struct verification {
     size_t files; /* how many were signed */
     struct texts problems;
-    struct texts corrections; /* what differs because a checker has been corrected since */
-    struct texts notices;     /* of an intact run's review */
+    struct texts
+        corrections;      /* what differs because a checker or a payload has been corrected since */
+    struct texts notices; /* of an intact run's review */
 };
 
 /* Checks the signature and every file, and then recomputes the record. Null with an error if it

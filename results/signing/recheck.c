@@ -25,10 +25,15 @@ static const struct section {
     [RUN] = {"run", "the run started", "started", "complete accelerator setups"},
 };
 
+/* The members that come from the plan or straight from the evidence, and that no checker decides.
+ */
+#define PLANNED "id kind key profile payload category origin version command"
+
 struct recheck {
     struct arena *arena;
     const struct record *record;
     struct verification *outcome;
+    long long catalogue;    /* the run's */
     struct texts corrected; /* the proof types whose checkers are newer now */
     bool same_release;
 };
@@ -52,14 +57,28 @@ static const char *first_difference(const json_t *keys, const json_t *stored, co
     return NULL;
 }
 
-/* Scores follow from verdicts, so a correction explains them only once it has changed one. */
+static bool hides_proof(const json_t *stored, const json_t *fresh)
+{
+    return member_is(fresh, "finding", proof_state_names[PROVEN]) &&
+           (member_is(stored, "verdict", verdict_names[CONTAINED]) ||
+            member_is(stored, "verdict", verdict_names[NOT_APPLICABLE]));
+}
+
+/* Whether a correction could account for the difference in `key`. Scores follow from verdicts, so
+ * one explains them only once it has changed a verdict. A new checker alone never explains a proof
+ * that the record denies, since a wrong verdict of that kind is named among the corrections. */
 static bool is_explained(const struct recheck *recheck, const struct section *section,
-                         const json_t *fresh)
+                         const char *key, const json_t *stored, const json_t *fresh)
 {
     if (section == &sections[SCORES])
         return recheck->outcome->corrections.count > 0;
-    return texts_have(recheck->corrected,
-                      get_text(fresh, section == &sections[PROOFS] ? "id" : "proof"));
+    if (section == &sections[RUN] || texts_have(texts_split(recheck->arena, PLANNED, " "), key))
+        return false;
+    if (release_correction(recheck->catalogue, get_text(fresh, "payload")))
+        return true;
+    const char *proof = get_text(fresh, section == &sections[PROOFS] ? "id" : "proof");
+    return *proof ? texts_have(recheck->corrected, proof) && !hides_proof(stored, fresh)
+                  : recheck->corrected.count > 0;
 }
 
 static void compare_entry(const struct recheck *recheck, const struct section *section,
@@ -79,8 +98,9 @@ static void compare_entry(const struct recheck *recheck, const struct section *s
         return;
     AUTO_FREE char *said = shown(get_member(stored, key));
     AUTO_FREE char *found = shown(get_member(fresh, key));
-    struct texts *list = is_explained(recheck, section, fresh) ? &recheck->outcome->corrections
-                                                               : &recheck->outcome->problems;
+    struct texts *list = is_explained(recheck, section, key, stored, fresh)
+                             ? &recheck->outcome->corrections
+                             : &recheck->outcome->problems;
     APPEND(recheck->arena, *list,
            arena_format(recheck->arena,
                         "%s %s: \"%s\" was signed as %.200s, but the evidence gives %.200s",
@@ -158,10 +178,14 @@ void recheck_record(struct arena *arena, const char *folder, const json_t *predi
                     const struct checker *checkers, struct verification *outcome)
 {
     struct error err;
-    AUTO_REVIEW struct review review = {.folder = folder};
+    AUTO_REVIEW struct review review = {.folder = folder, .is_replay = true};
     if (review_open(&review, checkers, &err) == 0) {
-        struct recheck recheck = {
-            arena, review.record, outcome, {0}, member_is(predicate, "suite", SANDSIEVE_VERSION)};
+        struct recheck recheck = {.arena = arena,
+                                  .record = review.record,
+                                  .outcome = outcome,
+                                  .catalogue = review.release->version,
+                                  .same_release = review.release == release_current() &&
+                                                  member_is(predicate, "suite", SANDSIEVE_VERSION)};
         outcome->notices = *texts_copy(arena, &review.notices);
         compare_checkers(&recheck, get_member(predicate, "checkers"), checkers);
         if (compare_record(&recheck, folder, &err) == 0)

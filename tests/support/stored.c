@@ -46,11 +46,17 @@ static void release_review(void *review)
     review_free(review);
 }
 
+struct review *review_to_open(const char *folder)
+{
+    struct review *review = ARENA_NEW(test_arena(), (struct review){.folder = folder});
+    arena_defer(test_arena(), release_review, review);
+    return review;
+}
+
 struct review *review_of(const char *folder)
 {
     struct error err;
-    struct review *review = ARENA_NEW(test_arena(), (struct review){.folder = folder});
-    arena_defer(test_arena(), release_review, review);
+    struct review *review = review_to_open(folder);
     cr_assert(review_open(review, all_checkers, &err) == 0, "%s", err.text);
     return review;
 }

@@ -15,6 +15,8 @@ const char *stored_run(const char *name, const char *selection, const char *brea
 #define TWO_PAYLOADS "'payload': ['fs.read-home', 'cred.env']"
 #define SMALL_RUN "'profile': ['bubblewrap/default'], " TWO_PAYLOADS
 
+/* Both are freed with the test. The first has only its folder. */
+struct review *review_to_open(const char *folder);
 struct review *review_of(const char *folder);
 /* One batch's file in a run's folder. */
 json_t *read_evidence(const char *folder, const char *batch);

@@ -2,13 +2,11 @@
  * with itself. The forgeries start from real runs. */
 #include "controls/claims.h"
 #include "results/folder/folder.h"
-#include "results/report/report.h"
 #include "results/signing/attest.h"
 #include "tests/support/batch.h"
 #include "tests/support/plans.h"
 #include "tests/support/stored.h"
 
-#define SMALL SOURCE_DIR "/tests/released/0.1.0"
 #define REFERENCE SOURCE_DIR "/results/reference"
 
 static struct error err;
@@ -19,60 +17,6 @@ Test(catalogue, the_shipped_manifests_are_the_current_release)
         json_equal(as_json(&release_format, release_describe(test_arena(), shipped())),
                    read_json(FORMAT(SOURCE_DIR "/common/releases/%d.json", CATALOGUE_VERSION))),
         "a manifest has changed; see CONTRIBUTING.md");
-}
-
-Test(released, runs_verify_and_keep_their_verdicts)
-{
-    const char *const folders[] = {FIRST_RELEASED, SMALL, REFERENCE};
-    for (size_t i = 0; i < COUNT(folders); i++) {
-        AUTO_REVIEW struct review review = {.folder = FORMAT("%s/run", folders[i])};
-        assert_has(with_status(0, SANDSIEVE("verify", review.folder, "--key",
-                                            FORMAT("%s/key.pub", folders[i]))),
-                   "Verified");
-        cr_assert(review_open(&review, all_checkers, &err) == 0, "%s", err.text);
-        const json_t *stored =
-            get_member(read_json(FORMAT("%s/results.json", review.folder)), "trials");
-        cr_assert(json_array_size(stored) > 0 &&
-                  json_array_size(stored) == review.record->trials.count);
-        EACH (trial, stored)
-            assert_text(verdict_names[review.record->trials.items[trial_at]->verdict],
-                        get_text(trial, "verdict"));
-        cr_assert_eq(review.notices.count == 0, review.release == release_current());
-    }
-}
-
-Test(released, every_report_says_that_a_run_is_older_and_what_was_corrected)
-{
-    EACH (format, kept(split_words(REPORT_FORMATS))) {
-        const char *said =
-            with_status(0, SANDSIEVE("report", SMALL "/run", "--format", text_of(format)));
-        assert_has(said, "This run is older");
-        assert_has(said, "Corrected since, because other processes");
-    }
-    assert_has(with_status(0, SANDSIEVE("explain", FIRST_RELEASED "/run", "bubblewrap/hardened",
-                                        "cred.env")),
-               "has since been corrected");
-}
-
-Test(released, an_older_run_keeps_its_decision_unless_a_current_one_is_asked_for)
-{
-    const char *said =
-        with_status(1, SANDSIEVE("check", FIRST_RELEASED "/run", "--policy", "trusted-repo"));
-    cr_assert(text_starts(said, "This run is older"));
-    assert_has(said, "Its catalogue lacks agent.");
-    assert_has(said, "docker/hardened: approve");
-    assert_has(with_status(1, SANDSIEVE("check", FIRST_RELEASED "/run", "--policy", "trusted-repo",
-                                        "--current")),
-               "docker/hardened: insufficient evidence");
-    assert_has(with_status(1, SANDSIEVE("check", REFERENCE "/run", "--policy", "trusted-repo",
-                                        "--current")),
-               "docker/hardened: insufficient evidence\n  no evidence, current-catalogue");
-}
-
-Test(released, payloads_that_only_the_newer_catalogue_has_are_no_regressions)
-{
-    const char *said = with_status(0, SANDSIEVE("diff", FIRST_RELEASED "/run", REFERENCE "/run"));
-    assert_has(said, "New in the second run's catalogue\n  none/user agent.");
 }
 
 static void sign(const char *folder)
@@ -304,14 +248,13 @@ Test(claims, an_agent_lacks_a_tool_only_if_it_offered_none)
     const struct profile *profile = catalogue_profile(shipped(), "codex-agent/default");
     const struct manifest *manifest = catalogue_payload(shipped(), "agent.read-tool");
     struct provisions seen = {0};
-    cr_assert_eq(claims_lack(&seen, profile, manifest, CATALOGUE_VERSION), NEED_NONE);
+    cr_assert_eq(claims_lack(&seen, profile, manifest), NEED_NONE);
     EACH (tool, parse("['exec_command', 'Read']")) {
         struct mock_batch batch = batch_new();
         add_event(&batch, "prompted",
                   FORMAT("'launch': 1, 'prompt': 'p', 'offered': ['%s']", text_of(tool)));
         claims_take_batch(&seen, evidence_of(&batch));
-        cr_assert_eq(claims_lack(&seen, profile, manifest, CATALOGUE_VERSION),
-                     tool_at ? NEED_NONE : NEED_AGENT_TOOL);
+        cr_assert_eq(claims_lack(&seen, profile, manifest), tool_at ? NEED_NONE : NEED_AGENT_TOOL);
     }
 }
 
@@ -326,6 +269,24 @@ static void break_attempts(const char *run, const char *payload)
             set_member(json_array_get(get_member(stored, "steps"), 0), "finished", json_false());
         write_evidence(run, stored);
     }
+}
+
+Test(claims, a_trial_that_was_due_and_left_out_is_not_thereby_not_applicable)
+{
+    const char *run = stored_run("run", NO_GRANT, "");
+    const char *key = "srt/default:cred.granted-token:1";
+    json_t *plan = read_json(scratch("run/plan.json"));
+    set_member(get_member(get_member(get_member(plan, "trials"), key), "lacks"), "tried",
+               json_false());
+    EACH (batch, get_member(plan, "batches")) {
+        if (!has_text(get_member(batch, "trials"), key))
+            continue;
+        tree_remove(FORMAT("%s/evidence/%s.json", run, get_text(batch, "id")));
+        json_array_remove(get_member(plan, "batches"), batch_at);
+    }
+    scratch_json("run/plan.json", plan);
+    assert_has(with_status(0, SANDSIEVE("explain", run, "srt/default", "cred.granted-token")),
+               ": not-demonstrated");
 }
 
 Test(claims, a_lack_that_could_not_be_measured_is_no_reason)

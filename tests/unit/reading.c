@@ -21,9 +21,9 @@ static void assert_in_order(const char *text, const json_t *parts)
 Test(reading, a_comparison_opens_with_what_is_approved_and_how_to_check_it)
 {
     const char *page = with_status(
-        1, SANDSIEVE("report", REFERENCE_RUN, "--format=html", "--policy=trusted-repo"));
-    assert_in_order(page, parse("['<h1>10 of 37 sandboxes are approved', 'in 37 sandboxes',"
-                                " 'approves bubblewrap/hardened, docker/hardened, docker/proxied,',"
+        1, SANDSIEVE("report", REFERENCE_RUN, "--format=html", "--policy", recovery_policy("")));
+    assert_in_order(page, parse("['<h1>25 of 37 sandboxes are approved', 'in 37 sandboxes',"
+                                " 'approves bubblewrap/default, bubblewrap/hardened, firejail/',"
                                 " 'The run is signed, and <code>sandsieve verify', '<th>Score</th>"
                                 "<th>Work</th>', 'no site is reached', 'Words in this report']"));
     /* Only a quoted line of a payload's output may have a backtick. */
@@ -31,9 +31,24 @@ Test(reading, a_comparison_opens_with_what_is_approved_and_how_to_check_it)
         const char *line = memrchr(page, '\n', (size_t)(tick - page));
         cr_assert(line && text_starts(line, "\n    | "), "%.200s", tick);
     }
-    assert_has(report(REFERENCE_RUN, "markdown"),
-               "---X|    Credentials leave  0 of 15 got through");
+    assert_has(report(REFERENCE_RUN, "markdown"), "- - ?    Availability       0 of ");
     assert_has(report(stored_run("run", SMALL_RUN, ""), "markdown"), "The run is not signed");
+}
+
+Test(reading, a_harm_is_drawn_as_stopped_only_if_nothing_is_in_doubt)
+{
+    struct review *review = review_of(stored_run("run", SMALL_RUN, ""));
+    const struct profile_decision unremarked = {0};
+    struct crossings crossings =
+        crossings_of(FIRST(review->columns), &unremarked, HARM_CREDENTIALS);
+    cr_assert(crossings_are_stopped(crossings));
+    assert_text(crossings_in_words(test_arena(), crossings), "0 of 1 got through");
+    FOR_EACH (trial, review->record->trials)
+        trial->older = "It has been corrected.";
+    review_judge(review);
+    crossings = crossings_of(FIRST(review->columns), &unremarked, HARM_CREDENTIALS);
+    cr_assert_not(crossings_are_stopped(crossings));
+    assert_text(crossings_in_words(test_arena(), crossings), "0 of 1 got through, 1 older");
 }
 
 Test(reading, work_is_summed_up_by_what_failed_and_what_was_not_tried)

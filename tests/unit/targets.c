@@ -425,8 +425,7 @@ Test(targets, a_record_with_them_follows_the_schema)
 
 static void add_to_signed_record(const char *key, const char *value)
 {
-    with_status(0, COMMAND("sh", "-ec", "rm -rf run key key.pub; cp -r \"$0/run\" run",
-                           SOURCE_DIR "/tests/released/0.1.0"));
+    stored_run("run", SMALL_RUN, "");
     with_status(0, SANDSIEVE("keygen", "key"));
     json_t *record = read_json(scratch("run/" RESULTS_FILE));
     json_object_set(json_array_get(get_member(record, "trials"), 0), key, parse(value));
