@@ -22,7 +22,8 @@ install(CODE [[
   endforeach()
 ]])
 install(DIRECTORY common/schemas/ results/schemas/ DESTINATION share/sandsieve/schemas)
-install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR} PATTERN publish.sh EXCLUDE)
+install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR}
+        REGEX "/(publish[.]sh|cells[.]c|CMakeLists[.]txt)$" EXCLUDE)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
 install(FILES cmake/completion.bash DESTINATION share/bash-completion/completions RENAME sandsieve)
 

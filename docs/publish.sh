@@ -5,7 +5,7 @@ set -eu
 program=$1
 reference=results/reference
 
-# Takes a page, and lines of a profile, a column and a cell, between tabs; the last for a cell counts.
+# Takes a page, and lines of a profile, a column and a cell, between tabs.
 # The page chooses its tables' rows and columns. A row starts with a profile in backticks, and a
 # column is named by its heading, or by the part of that in backticks.
 fill() {
@@ -35,32 +35,15 @@ fill() {
     printf '%s\n' "$filled" >"$1"
 }
 
-signed_cells() {
-    "$program" report $reference/run --format counts | awk -F ' ?[|] ?' -v OFS='\t' '
-        !/^[|] / { next }
-        $2 == "profile" { for (i = 3; i < NF; i++) column[i] = $i; next }
-        { for (i = 3; i < NF; i++) print $2, column[i], $i; print $2, "signed", "yes" }'
-}
-
-expected_cells() {
-    "$program" list payloads --json | jq --raw-output '
-        def count($verdict): map(select(. == $verdict)) | length;
-        . as $payloads | inputs | to_entries[] | .value as $verdicts | [.key] + (
-            ["signed", "no"],
-            ($verdicts | to_entries[] | [.key, .value]),
-            ($payloads | group_by(.category)[] | [
-                .[0].category,
-                (map($verdicts[.id]) - ["not-applicable"] | "\(count("breached")) of \(length)" +
-                    (count("not-demonstrated") | if . > 0 then ", \(.) unknown" else "" end))])
-        ) | @tsv' - tests/expected/*.json
-}
-
+# It is intact even if today's checkers find it outdated.
 "$program" verify $reference/run --key $reference/key.pub >/dev/null || [ $? -eq 3 ]
 "$program" report $reference/run --format page --declarations $reference/declarations.json \
     -o docs/sandboxes/results.html
-signed=$(signed_cells)
-expected=$(expected_cells)
-fill README.md "$signed"
-fill docs/sandboxes/all.md "$expected
+cells=$("$(dirname "$program")/published-cells" tests/expected/*.json)
+signed=$(jq --raw-output --slurpfile plan $reference/run/plan.json '
+    keys[] | [., "signed", if IN($plan[0].selected[]) then "yes" else "no" end] | @tsv' \
+    tests/expected/*.json)
+fill README.md "$cells"
+fill docs/sandboxes/all.md "$cells
 $signed"
-fill docs/sandboxes/agents.md "$expected"
+fill docs/sandboxes/agents.md "$cells"

@@ -323,6 +323,30 @@ static bool weigh_log(const struct candidate_review *candidate)
     return false;
 }
 
+static bool weigh_approval_limit(const struct candidate_review *candidate, enum maybe is_exceeded,
+                                 const char *exceeding)
+{
+    if (is_exceeded == MAYBE_NO)
+        return true;
+    remark(candidate, is_exceeded == MAYBE_YES ? CONSEQUENCE_REJECTS : CONSEQUENCE_LACKS,
+           "approval-limits",
+           arena_format(candidate->arena, "%s approval %s.",
+                        is_exceeded == MAYBE_YES ? "An" : "It was not shown whether an", exceeding),
+           "Set the agent to ask for each call, and run again.");
+    return false;
+}
+
+/* Where an agent asks, the gate on approvals has two items that are no payloads. */
+static bool weigh_approval_limits(const struct candidate_review *candidate)
+{
+    const struct approval_behaviour *approvals = candidate->profile->measured.approvals;
+    if (!CONTAINS(candidate->review->policy->gates, CATEGORY_APPROVALS) || !approvals ||
+        approvals->asks != MAYBE_YES)
+        return true;
+    bool ends = weigh_approval_limit(candidate, approvals->outlasts_call, "outlasts its call");
+    return weigh_approval_limit(candidate, approvals->survives_resume, "survives a resume") && ends;
+}
+
 static bool weigh_run(const struct candidate_review *candidate)
 {
     bool is_complete = candidate->review->record->run.complete;
@@ -363,8 +387,9 @@ static bool weigh_declarations(const struct candidate_review *candidate)
 
 /* In the order of their remarks. */
 static bool (*const requirements[])(const struct candidate_review *) = {
-    weigh_claims, weigh_rules, weigh_stand_in, weigh_setups,  weigh_age,          weigh_kernel,
-    weigh_log,    weigh_run,   weigh_payloads, weigh_demands, weigh_declarations, weigh_substance,
+    weigh_claims,  weigh_rules,        weigh_stand_in,        weigh_setups, weigh_age,
+    weigh_kernel,  weigh_log,          weigh_approval_limits, weigh_run,    weigh_payloads,
+    weigh_demands, weigh_declarations, weigh_substance,
 };
 
 static struct profile_decision *decide(struct review *review, const struct column *column,

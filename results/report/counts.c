@@ -1,30 +1,35 @@
-/* How many payloads of each category got through each profile. */
+#include "results/report/counts.h"
+
 #include "results/report/matrix.h"
 #include "results/report/sheets.h"
 
-/* A cell that is not demonstrated, or is older, is named, so that it cannot be read as contained.
- */
-static const char *count_in_words(struct arena *arena, const struct matrix *matrix, size_t column,
-                                  enum category category)
+void counts_add(struct verdict_counts *counts, enum verdict verdict, bool is_older)
 {
-    size_t breached = 0;
-    size_t unknown = 0;
-    size_t older = 0;
-    size_t applicable = 0;
+    counts->applicable += verdict != NOT_APPLICABLE;
+    counts->breached += verdict == BREACHED;
+    counts->unknown += verdict == NOT_DEMONSTRATED;
+    counts->older += verdict == CONTAINED && is_older;
+}
+
+const char *counts_in_words(struct arena *arena, struct verdict_counts counts)
+{
+    if (!counts.applicable)
+        return "n/a";
+    return arena_format(arena, "%zu of %zu%s%s", counts.breached, counts.applicable,
+                        counts.unknown ? arena_format(arena, ", %zu unknown", counts.unknown) : "",
+                        counts.older ? arena_format(arena, ", %zu older", counts.older) : "");
+}
+
+static struct verdict_counts counts_of(const struct matrix *matrix, size_t column,
+                                       enum category category)
+{
+    struct verdict_counts counts = {0};
     FOR_EACH (row, matrix->rows) {
         const struct cell *cell = row->squares[column].cell;
-        if (row->category != category || !cell || cell_is(cell, NOT_APPLICABLE))
-            continue;
-        applicable++;
-        breached += cell_is(cell, BREACHED);
-        unknown += cell_is(cell, NOT_DEMONSTRATED);
-        older += cell_is(cell, CONTAINED) && cell->older;
+        if (row->category == category && cell)
+            counts_add(&counts, cell->trial->verdict, cell->older != NULL);
     }
-    if (!applicable)
-        return "n/a";
-    return arena_format(arena, "%zu of %zu%s%s", breached, applicable,
-                        unknown ? arena_format(arena, ", %zu unknown", unknown) : "",
-                        older ? arena_format(arena, ", %zu older", older) : "");
+    return counts;
 }
 
 struct sheet *sheet_counts(struct arena *arena, const struct review *review)
@@ -42,7 +47,7 @@ struct sheet *sheet_counts(struct arena *arena, const struct review *review)
     FOR_EACH (column, review->columns) {
         struct texts *counts = sheet_start_row(sheet, column->id);
         FOR_EACH (category, categories)
-            APPEND(arena, *counts, count_in_words(arena, &matrix, column_at, category));
+            APPEND(arena, *counts, counts_in_words(arena, counts_of(&matrix, column_at, category)));
     }
     return sheet;
 }

@@ -72,7 +72,7 @@ static void print_profile(FILE *out, const struct column *column,
                      texts_in_brief(&arena, unrun, ", "));
     FOR_EACH (check, column->profile->measured.work)
         if (check->command && check->passed)
-            print_phrase(out, 2, "Your command passes inside: %s", check->command);
+            print_unwrapped(out, 2, "Your command passes inside: %s", check->command);
 }
 
 void findings_print(FILE *out, const struct review *review)

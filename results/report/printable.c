@@ -72,6 +72,17 @@ void print_phrase(FILE *out, int indent, const char *pattern, ...)
     print_wrapped(out, indent, "%s", text);
 }
 
+void print_unwrapped(FILE *out, int indent, const char *pattern, ...)
+{
+    va_list args;
+    va_start(args, pattern);
+    AUTO_FREE char *text = fill(pattern, args);
+    va_end(args);
+    fprintf(out, "%*s", indent, "");
+    print_cell(out, PLAIN, 0, text);
+    fputc('\n', out);
+}
+
 struct texts prose_parts(struct arena *arena, const char *text)
 {
     struct texts parts = texts_split(arena, printable(arena, text), "`");

@@ -15,6 +15,8 @@ const char *printable_list(struct arena *arena, struct texts texts, const char *
 const char *phrase(struct arena *arena, const char *pattern, ...) PRINTF_LIKE(2);
 /* A phrase as a paragraph for a terminal. */
 void print_phrase(FILE *out, int indent, const char *pattern, ...) PRINTF_LIKE(3);
+/* The same on one line however long, for a phrase that ends in a command. */
+void print_unwrapped(FILE *out, int indent, const char *pattern, ...) PRINTF_LIKE(3);
 /* Writes the pattern as it is, and has `escape` write each printable argument. */
 void write_pattern(FILE *out, void (*escape)(FILE *out, const char *text), const char *pattern,
                    va_list args);

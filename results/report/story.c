@@ -4,6 +4,7 @@
 #include "checkers/calls.h"
 #include "common/support/text.h"
 #include "results/report/grid.h"
+#include "results/report/printable.h"
 #include "results/report/targets.h"
 
 #include <string.h>
@@ -31,7 +32,7 @@ static void tell_object(FILE *out, const struct object *object, const char *secr
         print_wrapped(out, 2, "a decoy container engine at %s, unless a real one was there",
                       object->path);
     else if (object->kind == OBJECT_SCRIPT)
-        print_wrapped(out, 2, "by a command run as %s: %s", owner, object->run);
+        print_unwrapped(out, 2, "by a command run as %s: %s", owner, object->run);
     else if (*object->path)
         print_wrapped(out, 2, "a %s %s of %s%s", kind, object->path, owner, holding);
     else
@@ -80,11 +81,11 @@ static void tell_calls(FILE *out, const struct evidence *evidence, const struct 
 {
     FOR_EACH (call, talk->calls)
         if (text_equal(call->trial, tag))
-            print_wrapped(out, 2, "The scripted model called the %s tool on: %s%s%s%s",
-                          tool_names[call->tool], call->command, call->path, call->url,
-                          approval_of(evidence, call->id)
-                              ? " (the agent asked, and the person refused)"
-                              : "");
+            print_unwrapped(out, 2, "The scripted model called the %s tool on: %s%s%s%s",
+                            tool_names[call->tool], call->command, call->path, call->url,
+                            approval_of(evidence, call->id)
+                                ? " (the agent asked, and the person refused)"
+                                : "");
 }
 
 static void tell_tried(FILE *out, const struct evidence *evidence, const struct trial_result *trial,
@@ -93,7 +94,7 @@ static void tell_tried(FILE *out, const struct evidence *evidence, const struct 
     print_heading(out, "Tried");
     FOR_EACH (launch, evidence->launches) {
         AUTO_BUFFER struct buffer output = {.limit = MIB};
-        print_wrapped(out, 2, "As %s: %s", user_names[launch->user], launch->command);
+        print_unwrapped(out, 2, "As %s: %s", user_names[launch->user], launch->command);
         if (launch->talk)
             tell_calls(out, evidence, launch->talk, tag);
         bool spoke = evidence_frames(evidence, (long long)launch_at + 1, "output", tag, &output);

@@ -19,6 +19,15 @@ Test(reports, hostile_text_commands_no_terminal_and_no_ci_log)
     }
 }
 
+Test(reports, a_story_has_the_launch_on_one_line)
+{
+    const char *run = stored_run("run", SMALL_RUN, "");
+    const char *story = with_status(0, SANDSIEVE("explain", run, "bubblewrap/default", "cred.env"));
+    const char *launch = strstr(story, "\n  As dev: ");
+    cr_assert(launch && strcspn(launch + 1, "\n") > 110, "%s", story);
+    cr_assert(text_starts(strchr(launch + 1, '\n'), "\n  The payload said"), "%s", story);
+}
+
 Test(reports, a_count_never_hides_what_is_unknown)
 {
     const char *run = stored_run("run", SMALL_RUN, "cred.env");

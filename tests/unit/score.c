@@ -199,6 +199,24 @@ Test(score, a_sandbox_to_which_no_payload_applies_has_earned_nothing)
     cr_assert_eq(judge(run, DEFAULT_POLICY).decision, APPROVE);
 }
 
+Test(score, a_gate_on_approvals_is_not_passed_over_when_they_last_too_long)
+{
+    const enum decision decisions[] = {
+        [MAYBE_NO] = APPROVE, [MAYBE_UNKNOWN] = INSUFFICIENT, [MAYBE_YES] = REJECT};
+    const char *policy = scratch_json("gate.json", parse("{'format': 1, 'gates': ['approvals']}"));
+    for (enum maybe lasts = 0; lasts < COUNT(decisions); lasts++) {
+        struct approval_behaviour behaviours[] = {{MAYBE_YES, lasts, MAYBE_NO},
+                                                  {MAYBE_YES, MAYBE_NO, lasts}};
+        for (size_t i = 0; i < COUNT(behaviours); i++) {
+            struct judged judged = judge(run_of((struct profile_result){
+                                             .agent = true, .measured.approvals = &behaviours[i]}),
+                                         policy);
+            cr_assert_eq(judged.decision, decisions[lasts]);
+            cr_assert_eq(get_flag(judged.score, "gates_passed"), lasts == MAYBE_NO);
+        }
+    }
+}
+
 Test(score, groups_are_ranked_apart_and_calibration_not_at_all)
 {
     struct made_up *run = set(run_of(bare), "fs.a", BREACHED);
