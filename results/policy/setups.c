@@ -16,7 +16,10 @@ static const char *glob_for(struct arena *arena, const char *file)
         bool is_plain = *at >= ' ' && *at <= '~' && !strchr("#:", *at);
         if (strchr("*?[\\", *at) || (at == file && *at == '-'))
             *to++ = '\\';
-        *to++ = *at != '`' && (is_plain || is_printable) ? *at : '?';
+        if (*at != '`' && (is_plain || is_printable))
+            *to++ = *at;
+        else
+            *to++ = '?';
     }
     return glob;
 }

@@ -101,6 +101,7 @@ static void ranking_row(struct sheet *sheet, const struct review *review, size_t
               gates_in_brief(arena, score));
 }
 
+/* Of those without a rank, the rejected come last. */
 struct placing {
     long long rank;
     size_t position;
@@ -128,8 +129,11 @@ struct sheet *sheet_ranking(struct arena *arena, const struct review *review, en
     size_t count = 0;
     FOR_EACH (score, review->record->scores)
         if (score->group == group)
-            placings[count++] =
-                (struct placing){score->rank.known ? score->rank.value : LLONG_MAX, score_at};
+            placings[count++] = (struct placing){
+                score->rank.known
+                    ? score->rank.value
+                    : LLONG_MAX - (review->decisions.items[score_at]->decision != REJECT),
+                score_at};
     qsort(placings, count, sizeof *placings, compare_placings);
     for (size_t i = 0; i < count; i++)
         ranking_row(sheet, review, placings[i].position);

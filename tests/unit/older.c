@@ -244,6 +244,17 @@ Test(older, an_edited_record_is_refused_and_hides_no_breach)
     assert_has(with_status(2, SANDSIEVE("report", "run")), "its trials are not those of plan.json");
 }
 
+Test(older, one_that_this_release_stores_and_signs_is_verified)
+{
+    const char *run = real_run("run", "docker/hardened");
+    with_status(0, SANDSIEVE("keygen", "key"));
+    AUTO_KEY EVP_PKEY *key = key_load(scratch("key"), true, &err);
+    cr_assert(key && review_store(review_of(run), &err) == 0 &&
+                  attest_sign(run, key, all_checkers, &err) == 0,
+              "%s", err.text);
+    assert_has(with_status(0, SANDSIEVE("verify", run, "--key", "key.pub")), "This run is older");
+}
+
 Test(older, a_breach_that_the_evidence_proves_stands_whatever_was_stored)
 {
     const char *run = real_run("run", "docker/default");

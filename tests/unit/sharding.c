@@ -94,6 +94,20 @@ Test(merge, gives_the_record_of_the_whole_run)
                   "%s", text_of(part));
 }
 
+Test(merge, keeps_the_set_ups_that_all_shards_found)
+{
+    const char *run = stored_run("run", TWO_PROFILES, "");
+    const char *without = shard_of(run, "without", 2, 2);
+    json_t *plan = read_json(scratch("run/plan.json"));
+    json_t *setups = parse("[{'file': 'a', 'kind': 'pod', 'tested': false, 'reason': 'Unclear.'}]");
+    json_object_set(plan, "setups", setups);
+    scratch_json("run/plan.json", plan);
+    const char *first = shard_of(run, "first", 1, 2);
+    assert_has(with_status(2, SANDSIEVE("merge", first, without, "--out", "all")), "their setups");
+    with_status(3, SANDSIEVE("merge", first, shard_of(run, "second", 2, 2), "--out", "all"));
+    cr_assert(json_equal(get_at(read_json(scratch("all/results.json")), "run/setups"), setups));
+}
+
 Test(merge, refuses_shards_that_do_not_make_one_run)
 {
     const char *run = stored_run("run", TWO_PROFILES, "");
