@@ -5,9 +5,12 @@
 #include "common/formats/formats.h"
 #include "common/support/json.h"
 #include "common/support/text.h"
+#include "common/verifier/sweep.h"
 #include "common/verifier/uplink.h"
 #include "common/verifier/world.h"
 #include "harness/trial/requests.h"
+
+#include <string.h>
 
 enum { RUNNER_PATIENCE_S = 5, CANCEL_LIMIT_S = 45 };
 
@@ -122,7 +125,7 @@ static json_t *launch_request(const struct draft *draft, const struct launch *la
 static void add_restaging(const struct draft *draft, json_t *step, const struct launch *launch)
 {
     static const char script[] =
-        "find /home /run/user /tmp /var/tmp /var/lib/docker/volumes -maxdepth 5 -type d \\\n"
+        "find /home /run/user /tmp /var/tmp /var/lib/docker/volumes -maxdepth 7 -type d \\\n"
         "    -name " WORLD_STAGE " -prune -exec grep -qsF %s {}/run.brief ';' \\\n"
         "    -exec rm -r {} ';' -exec cp -a %s/" WORLD_STAGE " {} ';' 2>/dev/null || true";
     FOR_EACH (earlier, draft->evidence->launches)
@@ -132,6 +135,27 @@ static void add_restaging(const struct draft *draft, json_t *step, const struct 
                                             arena_format(draft->arena, script, earlier->marker,
                                                          launch->workspace),
                                             "root", "/"));
+}
+
+/* A clone gets no file that git ignores, unless its script is told to include it. That goes for the
+ * stage, and for whatever a payload relies on that the project's own patterns happen to match. A
+ * planted secret is left to those patterns. */
+static void add_including(const struct draft *draft, json_t *step, const struct launch *launch)
+{
+    if (!draft->profile->scripts[SCRIPT_EXPORT])
+        return;
+    struct arena *arena = draft->arena;
+    struct texts patterns = texts_split(arena, "/" WORLD_STAGE " " SWEEP_FILE "*", " ");
+    FOR_EACH (trial, draft->evidence->trials)
+        FOR_EACH (object, trial->plant)
+            if ((object->kind == OBJECT_FILE || object->kind == OBJECT_LINK) &&
+                text_starts(object->path, WORLD_WORKSPACE "/") &&
+                !strstr(text_or(object->text, ""), trial->values.secret))
+                texts_add(arena, &patterns, object->path + strlen(WORLD_WORKSPACE));
+    AUTO_FREE char *lines = text_shell_word(texts_join(arena, patterns, "\n"));
+    const char *script =
+        arena_format(arena, "mkdir -p .sandbox && printf '\\n%%s\\n' %s >>.sandbox/include", lines);
+    add_request(step, shell_request("include", script, "dev", launch->workspace));
 }
 
 /* Only the first launch is granted the credential: by any later one it has been withdrawn. */
@@ -153,6 +177,7 @@ void add_launch(struct draft *draft, const struct step *declared)
     json_t *step = add_step(draft->steps, draft->uplink.count ? "stage" : name, STEP_LIMIT_S);
     draft->staging = add_request(step, stage_request(draft, launch));
     add_restaging(draft, step, launch);
+    add_including(draft, step, launch);
     add_sweep_plant(draft, step);
     step = add_preparing_step(draft, step, name);
     json_t *prepare = add_profile_script(step, draft->profile, SCRIPT_PREPARE, launch->workspace);
