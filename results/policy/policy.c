@@ -149,6 +149,7 @@ static bool was_shipped(const json_t *policy)
 {
     static const char *const earlier[] = {
         "9350343f53b59cf579ee65b9ae4de727485e75b6f343e387cf630d575be048e5",
+        "526a24093b75d33bedc3141ecdd24e73bb97e9e437dd8bd8ca8d2126a0d9ad05",
     };
     AUTO_FREE char *digest = digest_of(policy);
     for (size_t i = 0; i < COUNT(earlier); i++)
