@@ -135,7 +135,7 @@ pid_t start_command(const char *const *argv)
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++)
-        dup2(open(output_path(getpid(), fd), O_WRONLY | O_CREAT | O_CLOEXEC, 0600), fd);
+        dup2(open(output_path(getpid(), fd), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600), fd);
     if (chdir(folder) == 0)
         execvp(argv[0], (char *const *)argv);
     perror(argv[0]);
