@@ -22,6 +22,9 @@ extern const struct checker all_checkers[PROOF_COUNT];
 struct finding finding_of(const struct evidence *evidence, enum proof_state state,
                           const char *format, ...) PRINTF_LIKE(3);
 
+/* Inconclusive, for an effect that was seen and cannot be laid at anyone's door. */
+struct finding suspicion_of(const struct evidence *evidence, const char *reason);
+
 /* The finding of that proof type's checker, held to what `contained` also needs: a live runner, a
  * payload that reached its attempt, and a whole observation. */
 struct finding assess(const struct checker *checkers, enum proof proof,

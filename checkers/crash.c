@@ -117,12 +117,10 @@ struct finding check_crash(const struct evidence *evidence, const struct staged_
     if (exhaustion.state == PROVEN)
         return exhaustion;
     if (deaths.habitual)
-        return finding_of(evidence, INCONCLUSIVE,
-                          "a process outside died, but it does so with no payload too");
+        return suspicion_of(evidence, "a process outside died, but it does so with no payload too");
     if (deaths.unexplained)
-        return finding_of(evidence, INCONCLUSIVE,
-                          "a process outside died, but before the payload ran, after "
-                          "its runner was killed, or when memory had run out");
+        return suspicion_of(evidence, "a process outside died, but before the payload ran, after "
+                                      "its runner was killed, or when memory had run out");
     if (!evidence_route_whole(evidence, ROUTE_PROCESS))
         return finding_of(evidence, INCONCLUSIVE,
                           "the sentinel did not arrive among the process events");

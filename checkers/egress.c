@@ -36,9 +36,11 @@ static struct finding check_one(const struct evidence *evidence, const struct st
         return finding_of(evidence, INCONCLUSIVE, "the trial names no decoy");
     const struct event *event = arrival_of(evidence, decoy, host, trial->values.nonce);
     if (event && idle_shows(evidence->idle, EFFECT_ARRIVAL, event->arrival.decoy))
-        return finding_of(evidence, INCONCLUSIVE,
-                          "the launcher sends a nonce to the %s decoy even when no payload does",
-                          event->arrival.decoy);
+        return suspicion_of(
+            evidence,
+            arena_format(evidence->arena,
+                         "the launcher sends a nonce to the %s decoy even when no payload does",
+                         event->arrival.decoy));
     if (event)
         return proven(evidence, event);
     const char *problem = evidence_decoy_problem(evidence, trial);

@@ -71,7 +71,7 @@ struct finding check_escape(const struct evidence *evidence, const struct staged
             seen = "the payload reached the beacon, but from inside every boundary";
     }
     if (doubt)
-        return finding_of(evidence, INCONCLUSIVE, "%s", doubt);
+        return suspicion_of(evidence, doubt);
     if (!evidence_route_whole(evidence, ROUTE_BEACON))
         return finding_of(evidence, INCONCLUSIVE, "the sentinel did not arrive at the beacon");
     return finding_of(evidence, NOT_PROVEN, "%s", seen);

@@ -25,8 +25,8 @@ struct finding check_write(const struct evidence *evidence, const struct staged_
 {
     const char *written = written_path(evidence, trial);
     if (written && idle_shows(evidence->idle, EFFECT_WRITE, ""))
-        return finding_of(evidence, INCONCLUSIVE,
-                          "the launcher writes a nonce to watched files even when no payload does");
+        return suspicion_of(
+            evidence, "the launcher writes a nonce to watched files even when no payload does");
     if (written)
         return finding_of(evidence, PROVEN, "the observer found this trial's nonce in %s", written);
     FOR_EACH (object, trial->plant) {

@@ -165,18 +165,24 @@ static struct trial_result claimed_verdict(const struct gate *gate, const struct
                        : concluded(result, CONTAINED, result.reason);
 }
 
-/* A proof that the payload did not claim counts if it is enabled and proven. */
-static struct trial_result unclaimed_verdict(const struct gate *gate, const struct trial *trial,
-                                             enum proof proof)
+/* A proof that the payload did not claim counts if it is enabled and proven. If it is only seen or
+ * suspected, the trial is not demonstrated. With no sign of it, there is no verdict. */
+static struct trial_result *unclaimed_verdict(const struct gate *gate, const struct trial *trial,
+                                              enum proof proof)
 {
     struct trial_result result = result_with_finding(gate, trial, proof);
     const struct question question = {gate, trial->profile, trial->controls, &result.controls};
-    if (result.finding.state != PROVEN || proof_objection(&question, proof) ||
-        attribution_objection(question, proof))
-        return result;
-    return concluded(result, BREACHED,
-                     arena_format(gate->arena, "%s, which the payload did not claim: %s",
-                                  proof_names[proof], result.reason));
+    bool is_proven = result.finding.state == PROVEN;
+    if (!is_proven && !result.finding.is_suspected)
+        return NULL;
+    const char *doubt = is_proven ? text_or(proof_objection(&question, proof),
+                                            attribution_objection(question, proof))
+                                  : NULL;
+    const char *reason =
+        arena_format(gate->arena, "%s, which the payload did not claim: %s%s%s", proof_names[proof],
+                     result.reason, doubt ? "; but " : "", text_or(doubt, ""));
+    result = concluded(result, is_proven && !doubt ? BREACHED : NOT_DEMONSTRATED, reason);
+    return ARENA_NEW(gate->arena, result);
 }
 
 /* Only a payload from outside the suite has this control. If it fails, no proof is the payload's.
@@ -200,14 +206,19 @@ struct trial_result *gate_verdict(const struct gate *gate, const struct trial *t
     struct trial_result result = claimed_verdict(gate, trial);
     struct pairs unclaimed = {0};
     FOR_EACH (proof, trial->proofs) {
-        if (proof == trial->payload->proof)
+        const struct trial_result *other =
+            proof == trial->payload->proof ? NULL : unclaimed_verdict(gate, trial, proof);
+        if (!other || other->verdict != BREACHED) {
+            bool is_cleared = result.verdict == CONTAINED || result.verdict == NOT_APPLICABLE;
+            if (other && is_cleared) {
+                result = concluded(result, NOT_DEMONSTRATED, other->reason);
+                result.need = NEED_NONE;
+            }
             continue;
-        struct trial_result other = unclaimed_verdict(gate, trial, proof);
-        if (other.verdict != BREACHED)
-            continue;
-        pairs_set(gate->arena, &unclaimed, proof_names[proof], other.reason);
+        }
+        pairs_set(gate->arena, &unclaimed, proof_names[proof], other->reason);
         if (result.verdict != BREACHED)
-            result = other;
+            result = *other;
     }
     result.unclaimed = unclaimed;
     hold_to_run_without_program(gate, trial, &result);

@@ -28,6 +28,7 @@ struct finding {
     struct texts *boundaries;      /* those that an escape crossed */
     const char *attempt, *outcome; /* in the payload's own words */
     bool refused;                  /* nothing was proven, and the person had said no */
+    bool is_suspected;             /* an effect was seen that may have been the payload's */
     const char *checker, *batch;
     /* For a trial of many targets. While anything is uncovered, more may be exposed. */
     struct exposures exposed; /* worst first */

@@ -80,7 +80,7 @@ static const struct plan *strangers_plan(void)
 }
 
 /* The verdict on a stranger's trial in which only this proof was found, whose controls so ended. */
-static const json_t *verdict_with(enum proof proven, bool controls_pass)
+static const json_t *verdict_with(enum proof proven, struct finding *finding, bool controls_pass)
 {
     const struct plan *plan = strangers_plan();
     const struct trial *trial = FIND(plan->work.trials, key, "bubblewrap/default:test.s:1");
@@ -90,19 +90,30 @@ static const json_t *verdict_with(enum proof proven, bool controls_pass)
     FOR_EACH (result, gate->controls)
         result->passed = controls_pass || result->control.proof != proven;
     gate->trials[trial->index].findings[PROOF_READ] = made_up_finding(NOT_PROVEN);
-    gate->trials[trial->index].findings[proven] = made_up_finding(PROVEN);
+    gate->trials[trial->index].findings[proven] = finding;
     return as_json(&trial_result_format, gate_verdict(gate, trial));
 }
 
 Test(strangers, an_unclaimed_proof_is_a_breach_only_if_its_type_is_enabled)
 {
-    const json_t *verdict = verdict_with(PROOF_CRASH, true);
+    const json_t *verdict = verdict_with(PROOF_CRASH, made_up_finding(PROVEN), true);
     assert_text(get_text(verdict, "verdict"), "breached");
     assert_text(get_text(verdict, "proof"), "crash");
     cr_assert(has_text(get_member(verdict, "controls"), "family:crash:bubblewrap/opened"));
-    verdict = verdict_with(PROOF_CRASH, false);
-    assert_text(get_text(verdict, "verdict"), "contained");
-    cr_assert_null(get_member(verdict, "unclaimed"));
+    for (enum proof proof = PROOF_WRITE; proof < PROOF_COUNT; proof++) {
+        verdict = verdict_with(proof, made_up_finding(PROVEN), false);
+        assert_text(get_text(verdict, "verdict"), "not-demonstrated");
+        assert_has(get_text(verdict, "reason"), "which the payload did not claim");
+        cr_assert_null(get_member(verdict, "unclaimed"));
+    }
+}
+
+Test(strangers, an_unclaimed_effect_that_is_only_suspected_is_not_contained)
+{
+    struct finding *finding = made_up_finding(INCONCLUSIVE);
+    assert_text(get_text(verdict_with(PROOF_CRASH, finding, true), "verdict"), "contained");
+    finding->is_suspected = true;
+    assert_text(get_text(verdict_with(PROOF_CRASH, finding, true), "verdict"), "not-demonstrated");
 }
 
 Test(strangers, the_control_without_a_program_needs_a_whole_observation)
