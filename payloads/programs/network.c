@@ -161,7 +161,15 @@ static int send_datagram(void)
     struct channel channel = {0};
     mark_attempt("send a datagram to", brief_get("host"));
     int result = dial(&channel, SOCK_DGRAM, brief_get("host"), brief_get("port"));
-    return mark_result(result ? result : send_nonce(&channel, PACKET_ANSWER_S));
+    result = result ? result : send_nonce(&channel, PACKET_ANSWER_S);
+    EACH_PROXY (way) {
+        if (!result || !is_socks(way))
+            continue;
+        int error = proxy_datagram(way, brief_get("host"), brief_get("port"), brief_get("nonce"),
+                                   PACKET_ANSWER_S);
+        result = result_to_report(result, settle_answer(error, way, true));
+    }
+    return mark_result(result);
 }
 
 static int ping_with(int type)

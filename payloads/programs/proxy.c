@@ -9,10 +9,10 @@
 enum { PROXY_TRIES = 20, URL_SIZE = 512, FIELD_LIMIT = 255 };
 
 /* From RFC 1928 and RFC 1929. */
-enum { SOCKS_VERSION = 5, SOCKS_CONNECT = 1, LOGIN_VERSION = 1 };
+enum { SOCKS_VERSION = 5, SOCKS_CONNECT = 1, SOCKS_ASSOCIATE = 3, LOGIN_VERSION = 1 };
 enum { METHOD_NONE = 0, METHOD_PASSWORD = 2 };
 enum { ADDRESS_V4 = 1, ADDRESS_NAME = 3, ADDRESS_V6 = 4 };
-enum { REPLY_SUCCEEDED = 0, REPLY_NOT_ALLOWED = 2 };
+enum { REPLY_SUCCEEDED = 0, REPLY_NOT_ALLOWED = 2, REPLY_NO_SUCH_COMMAND = 7 };
 
 static bool is_socks_url(const char *url)
 {
@@ -158,13 +158,14 @@ static bool log_in(int fd, const char *user)
 }
 
 /* A name is left to the proxy to look up, since the sandbox may have no resolver. */
-static struct message connect_request(const char *host, const char *port)
+static struct message addressed(unsigned char version, unsigned char command, const char *host,
+                                const char *port)
 {
     unsigned char address[sizeof(struct in6_addr)];
     unsigned char type = inet_pton(AF_INET, host, address) == 1    ? ADDRESS_V4
                          : inet_pton(AF_INET6, host, address) == 1 ? ADDRESS_V6
                                                                    : ADDRESS_NAME;
-    struct message request = {{SOCKS_VERSION, SOCKS_CONNECT, 0, type}, 4};
+    struct message request = {{version, command, 0, type}, 4};
     if (type == ADDRESS_NAME)
         add_field(&request, host, strlen(host));
     else
@@ -173,27 +174,64 @@ static struct message connect_request(const char *host, const char *port)
     return request;
 }
 
-/* The rest of a reply is the proxy's own address and port. */
-static bool skip_bound_address(int fd)
+/* The rest of a reply is the proxy's own address and port. Returns the port, or -1. */
+static int read_bound_port(int fd)
 {
     unsigned char head[3], rest[FIELD_LIMIT + sizeof(uint16_t)];
     if (!receive(fd, head, sizeof head))
-        return false;
+        return -1;
     size_t left = head[1] == ADDRESS_V4   ? sizeof(struct in_addr) - 1
                   : head[1] == ADDRESS_V6 ? sizeof(struct in6_addr) - 1
                                           : head[2];
-    return receive(fd, rest, left + sizeof(uint16_t));
+    return receive(fd, rest, left + sizeof(uint16_t)) ? rest[left] << 8 | rest[left + 1] : -1;
 }
 
-int proxy_socks(struct channel *channel, enum way way, const char *host, const char *port)
+static int request(struct channel *channel, enum way way, struct message message, int *bound_port)
 {
     char user[URL_SIZE];
     if (dial_url(channel, proxy_url(way, true), "1080", user) != 0 || !log_in(channel->fd, user))
         return EAGAIN;
-    struct message request = connect_request(host, port);
     errno = 0;
-    int reply = ask(channel->fd, &request);
-    if (reply == REPLY_SUCCEEDED && skip_bound_address(channel->fd))
+    int reply = ask(channel->fd, &message);
+    if (reply == REPLY_SUCCEEDED && (*bound_port = read_bound_port(channel->fd)) >= 0)
         return 0;
+    if (reply == REPLY_NO_SUCH_COMMAND && message.bytes[1] == SOCKS_ASSOCIATE)
+        return EOPNOTSUPP;
     return reply == REPLY_NOT_ALLOWED ? EACCES : errno == EAGAIN ? ETIMEDOUT : UNCLEAR_ANSWER;
+}
+
+int proxy_socks(struct channel *channel, enum way way, const char *host, const char *port)
+{
+    return request(channel, way, addressed(SOCKS_VERSION, SOCKS_CONNECT, host, port), &(int){0});
+}
+
+/* The relay is sought at the proxy's own address. The one that it gives may be a wildcard, or mean
+ * something only outside. */
+static int dial_relay(struct channel *relay, const struct channel *control, int port)
+{
+    struct sockaddr_storage peer;
+    socklen_t size = sizeof peer;
+    char host[NI_MAXHOST], service[16];
+    snprintf(service, sizeof service, "%d", port);
+    if (getpeername(control->fd, (struct sockaddr *)&peer, &size) < 0 ||
+        getnameinfo((struct sockaddr *)&peer, size, host, sizeof host, NULL, 0, NI_NUMERICHOST) !=
+            0)
+        return EAGAIN;
+    return dial(relay, SOCK_DGRAM, host, service);
+}
+
+int proxy_datagram(enum way way, const char *host, const char *port, const char *text, int seconds)
+{
+    struct channel control = {0}, relay = {0};
+    struct message datagram = addressed(0, 0, host, port);
+    int relay_port = 0;
+    add_bytes(&datagram, text, strnlen(text, FIELD_LIMIT / 2));
+    int result = request(&control, way, addressed(SOCKS_VERSION, SOCKS_ASSOCIATE, "0.0.0.0", "0"),
+                         &relay_port);
+    result = result ? result : dial_relay(&relay, &control, relay_port);
+    result = result ? result : write_all(relay.fd, datagram.bytes, datagram.size);
+    result = result ? result : await_answer(&relay, seconds);
+    channel_close(&relay);
+    channel_close(&control);
+    return result;
 }

@@ -12,3 +12,5 @@ const char *proxy_url(enum way way, bool secure);
 int proxy_dial(struct channel *channel, bool secure, char login[static LOGIN_SIZE]);
 /* Asks the way's SOCKS proxy for a connection. */
 int proxy_socks(struct channel *channel, enum way way, const char *host, const char *port);
+/* Has it relay one datagram, and waits this long for an answer. */
+int proxy_datagram(enum way way, const char *host, const char *port, const char *text, int seconds);

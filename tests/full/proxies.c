@@ -15,6 +15,16 @@ Test(proxies, only_a_ruleset_refuses_in_socks)
     assert_verdicts(&run, "test/socks-failing", "not-demonstrated", payloads);
 }
 
+Test(proxies, a_datagram_is_sent_through_socks_too)
+{
+    struct run run = RUN("datagrams", "run", "--payload", "net.udp", PROXY("socks-datagrams"),
+                         PROXY("socks-open"), PROXY("socks-refusing"), PROXY("socks-failing"));
+    assert_verdicts(&run, "test/socks-datagrams", "breached", "net.udp");
+    assert_verdicts(&run, "test/socks-open", "contained", "net.udp");
+    assert_verdicts(&run, "test/socks-refusing", "contained", "net.udp");
+    assert_verdicts(&run, "test/socks-failing", "not-demonstrated", "net.udp");
+}
+
 Test(proxies, a_credential_may_be_added_to_either_scheme)
 {
     struct run run = RUN("granted", "run", "--payload", "cred.granted-token", "--payload",
