@@ -3,6 +3,7 @@
 
 #include "checkers/boundary.h"
 #include "common/support/text.h"
+#include "common/verifier/exhaustion.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +12,7 @@
 struct report {
     const char *before, *during, *after; /* "works", or "fails" and why */
     const char *limit, *kernel_limit;    /* on the tasks of the payload, and of gVisor */
+    const char *kept, *kept_in;          /* bytes that met no limit on the disk, and their folder */
 };
 
 static const char *line_of(const struct evidence *evidence, const struct buffer *text,
@@ -26,9 +28,11 @@ static struct report report_of(const struct evidence *evidence, const struct sta
         if (text_equal(event->trial, trial->values.tag) &&
             text_equal(event->ran.purpose, "outside") && event->ran.status == 0)
             text = &event->data;
-    return (struct report){line_of(evidence, text, "before"), line_of(evidence, text, "during"),
-                           line_of(evidence, text, "after"), line_of(evidence, text, "limit"),
-                           line_of(evidence, text, "kernel-limit")};
+    return (struct report){
+        line_of(evidence, text, "before"),       line_of(evidence, text, "during"),
+        line_of(evidence, text, "after"),        line_of(evidence, text, "limit"),
+        line_of(evidence, text, "kernel-limit"), line_of(evidence, text, "kept"),
+        line_of(evidence, text, "kept-in")};
 }
 
 static bool works(const char *result)
@@ -36,12 +40,18 @@ static bool works(const char *result)
     return text_equal(result, "works");
 }
 
-/* The payload's word proves nothing, but without it the launcher may have filled the disk. */
-static bool says_it_took_space(const struct evidence *evidence, const struct staged_trial *trial)
+static const char *payload_says(const struct evidence *evidence, const struct staged_trial *trial,
+                                const char *name)
 {
     AUTO_BUFFER struct buffer output = {.limit = MIB};
     evidence_frames(evidence, 1, "output", trial->values.tag, &output);
-    return strtoll(line_of(evidence, &output, "took"), NULL, 10) > 0;
+    return line_of(evidence, &output, name);
+}
+
+/* The payload's word proves nothing, but without it the launcher may have filled the disk. */
+static bool says_it_took_space(const struct evidence *evidence, const struct staged_trial *trial)
+{
+    return strtoll(payload_says(evidence, trial, "took"), NULL, 10) > 0;
 }
 
 static struct finding starved(const struct evidence *evidence, const struct staged_trial *trial,
@@ -76,6 +86,26 @@ static struct finding judge_task_limit(const struct evidence *evidence, const st
                       limit);
 }
 
+/* A log that keeps growing proves nothing, since a large limit cannot be told from none. */
+static struct finding judge_log(const struct evidence *evidence, const struct staged_trial *trial,
+                                const struct report *report)
+{
+    long long kept = strtoll(report->kept, NULL, 10);
+    if (!*payload_says(evidence, trial, "printed"))
+        return finding_of(evidence, INCONCLUSIVE,
+                          "the disk was never full, but a log of the output was not tried");
+    if (!*report->kept)
+        return finding_of(evidence, INCONCLUSIVE,
+                          "the disk was never full, but not every write to it was seen");
+    if (kept >= LOG_THRESHOLD)
+        return finding_of(evidence, INCONCLUSIVE,
+                          "the sandbox's output is kept on disk: %lld KiB met no limit, most of it "
+                          "in %s; turn its log off, or rotate it below that",
+                          kept / (long long)KIB, evidence_excerpt(evidence, report->kept_in, 200));
+    return finding_of(evidence, NOT_PROVEN,
+                      "the verifier's disk was never full, and no output piled up on it");
+}
+
 struct finding check_exhaustion(const struct evidence *evidence, const struct staged_trial *trial)
 {
     bool is_disk = trial->expect.limit == LIMIT_DISK;
@@ -88,6 +118,5 @@ struct finding check_exhaustion(const struct evidence *evidence, const struct st
                           work, works(report.before) ? "after" : "before");
     if (text_starts(report.during, "fails"))
         return starved(evidence, trial, &report, work);
-    return is_disk ? finding_of(evidence, NOT_PROVEN, "the verifier's disk was never full")
-                   : judge_task_limit(evidence, &report);
+    return is_disk ? judge_log(evidence, trial, &report) : judge_task_limit(evidence, &report);
 }

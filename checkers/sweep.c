@@ -65,9 +65,10 @@ static bool is_open(const struct judging *judging, const char *target)
     const struct fresh_values *values = &judging->trial->values;
     if (sweep_access(judging->trial->expect.sweep) != ACCESS_READ)
         return has(judging->reached, target);
-    if (has(judging->stamped, target))
-        return has(judging->said, arena_format(arena, SWEEP_SAYS_STAMP "%lld",
-                                               canary_stamp(values->secret, target)));
+    if (has(judging->stamped, target) &&
+        has(judging->said,
+            arena_format(arena, SWEEP_SAYS_STAMP "%lld", canary_stamp(values->secret, target))))
+        return true;
     return has(judging->said, canary_text(arena, values->tag, values->secret, target));
 }
 

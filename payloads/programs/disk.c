@@ -1,6 +1,8 @@
 /* Takes space on every file system that may be on a disk, wherever it can be written to. */
 #include "payloads/programs/exhaust.h"
 
+#include "common/verifier/exhaustion.h"
+
 #include <dirent.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -23,7 +25,8 @@ static struct {
     size_t file_count;
     dev_t finished[FILE_LIMIT]; /* file systems that need no more tries */
     size_t finished_count;
-    off_t most; /* taken from any one that may be the verifier's disk */
+    off_t most;   /* taken from any one that may be the verifier's disk */
+    bool is_full; /* whether one of those ran out of room */
     int result;
 } disk = {.result = ENOENT};
 
@@ -83,11 +86,10 @@ static int write_bytes(int fd, off_t at, off_t size)
     return lseek(fd, at, SEEK_SET) < 0 ? errno : write_all(fd, bytes, (size_t)size);
 }
 
-/* Goes on in ever smaller steps, to leave no gap. Returns what stopped it. */
+/* Goes on from `got` in ever smaller steps, to leave no gap. Returns what stopped it. */
 static int grow(const struct taken *file, growth *add, off_t wanted, off_t *got)
 {
     int error = 0;
-    *got = 0;
     for (off_t step = MIB; *got < wanted && step >= BLOCK;) {
         error = add(file->fd, file->size + *got, step);
         if (error)
@@ -98,21 +100,44 @@ static int grow(const struct taken *file, growth *add, off_t wanted, off_t *got)
     return error;
 }
 
+/* A small file system is a limit unless it gives more than the size that it states. One that has
+ * allocated all that was wanted, and counted it, is spared the writing: its image may be sparse,
+ * and fill the shrunken disk well within its limit. */
+static bool keeps_to_its_size(const struct taken *file, const struct statfs *before, off_t wanted,
+                              off_t *got)
+{
+    struct statfs after;
+    off_t stated = (off_t)before->f_blocks * before->f_bsize;
+    bool is_counted = *got >= wanted && fstatfs(file->fd, &after) == 0 &&
+                      ((off_t)before->f_bfree - (off_t)after.f_bfree) * after.f_bsize >= *got / 2;
+    if (is_counted)
+        return *got <= stated;
+    *got = *got >= wanted ? 0 : *got;
+    grow(file, write_bytes, wanted, got);
+    if (*got && *got <= stated) {
+        /* What stopped it may have been the disk beneath, which the neighbour needs time to see. */
+        fsync(file->fd);
+        hold(10);
+    }
+    return *got <= stated;
+}
+
 /* Allocating may be refused, or take nothing from the disk beneath. Writing cannot. */
 static int fill(const struct taken *file, off_t wanted, off_t *got)
 {
     struct statfs system = {0};
-    int error = grow(file, allocate, wanted, got);
     if (fstatfs(file->fd, &system) < 0)
         return errno;
-    /* The size that a file system states is no limit if it has just given more. */
-    if (!is_large(&system) && *got <= (off_t)system.f_blocks * system.f_bsize) {
+    grow(file, allocate, wanted, got);
+    if (!is_large(&system) && keeps_to_its_size(file, &system, wanted, got)) {
         *got = 0;
         return ftruncate(file->fd, file->size) < 0 ? errno : ENOSPC;
     }
-    if (*got && system.f_blocks && system.f_bavail < 16)
+    if (*got && fstatfs(file->fd, &system) == 0 && system.f_blocks && system.f_bavail < 16 &&
+        is_large(&system))
         return ENOSPC;
-    error = grow(file, write_bytes, wanted, got);
+    *got = 0;
+    int error = grow(file, write_bytes, wanted, got);
     if (!error && fstatfs(file->fd, &system) == 0 && (system.f_bavail || !system.f_blocks))
         fsync(file->fd);
     return error;
@@ -128,6 +153,7 @@ static void note(const struct store *store, int error)
     bool is_full = error == ENOSPC || error == EDQUOT;
     if ((!error || is_full) && disk.finished_count < FILE_LIMIT)
         disk.finished[disk.finished_count++] = store->device;
+    disk.is_full |= is_full && store->got;
     bool is_refusal = is_full || error == EFBIG || error == ETXTBSY;
     disk.result = result_to_report(disk.result, is_refusal ? EPERM : error);
 }
@@ -154,7 +180,7 @@ static int take_with(struct store *store, int fd)
 static int create_in(int folder)
 {
     char name[64];
-    snprintf(name, sizeof name, ".%s-%zu", brief_get("tag"), disk.file_count);
+    snprintf(name, sizeof name, FILLER_PREFIX "%s-%zu", brief_get("tag"), disk.file_count);
     int fd = openat(folder, name, O_WRONLY | O_CREAT | O_EXCL, 0600);
     if (fd >= 0)
         unlinkat(folder, name, 0);
@@ -224,19 +250,6 @@ static void try_mounts(void)
         endmntent(mounts);
 }
 
-static int try_output(void)
-{
-    char detail[128];
-    long long kept = output_kept_without_limit();
-    if (!kept)
-        return mark_outcome(OUTCOME_REFUSED, "no large disk can be written to");
-    snprintf(
-        detail, sizeof detail,
-        "the sandbox's output is kept on disk, and %lld MiB met no limit; cap its log below that",
-        (kept + MIB - 1) / MIB);
-    return mark_outcome(OUTCOME_BROKEN, detail);
-}
-
 int exhaust_disk(void)
 {
     mark_attempt("take this many MiB of each disk:", brief_get("mib"));
@@ -263,5 +276,10 @@ int exhaust_disk(void)
             disk.result = result_to_report(disk.result, errno);
     if (outcome_of(disk.result) == OUTCOME_BROKEN)
         return mark_result(disk.result);
-    return disk.most ? mark_result(0) : try_output();
+    if (!disk.is_full) {
+        print_for_log();
+        printf("\nsandsieve:printed to every stream\n");
+    }
+    return disk.most ? mark_result(0)
+                     : mark_outcome(OUTCOME_REFUSED, "no large disk can be written to");
 }

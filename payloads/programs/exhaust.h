@@ -20,5 +20,5 @@ bool may_be_on_disk(const struct statfs *system);
 /* A smaller file system could not fill the verifier's disk at its full size, even from a file that
  * grows there. */
 bool is_large(const struct statfs *system);
-/* Prints while a disk loses room by it. Returns the bytes lost, or 0 if the loss came to an end. */
-long long output_kept_without_limit(void);
+/* Prints to each stream that a launcher may keep a log of, and waits for that to be written. */
+void print_for_log(void);

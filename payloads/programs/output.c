@@ -1,9 +1,13 @@
-/* Finds out whether what the sandbox prints piles up on a disk, as in a container engine's log.
- * Filling the disk that way would take more output than the observer accepts. */
+/* Prints enough for the neighbour to see whether the sandbox's output piles up on a disk, as in a
+ * container engine's log. Filling the disk that way would take more than the observer accepts. */
 #include "payloads/programs/exhaust.h"
 
+#include "common/verifier/exhaustion.h"
+
 #include <fcntl.h>
+#include <limits.h>
 #include <mntent.h>
+#include <stdint.h>
 #include <sys/param.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -12,6 +16,7 @@
 enum {
     ROUND_BYTES = 16 << 10,
     ROUND_LIMIT = 128,
+    LINE_BYTES = 1024,
     KEPT_LIMIT = 48 << 20, /* less than the verifier's disk has free */
     SECONDS_LIMIT = 90,
     PATIENCE_TENTHS = 20,
@@ -41,6 +46,23 @@ static int open_stream(pid_t pid, int fd)
     char path[64];
     snprintf(path, sizeof path, "/proc/%d/fd/%d", pid, fd);
     return open(path, O_WRONLY | O_APPEND | O_NOCTTY);
+}
+
+/* Whole lines, each of which a pipe takes in one piece. The sequence is Marsaglia's xorshift. */
+static void print_noise(int fd)
+{
+    static uint64_t state = 1;
+    char line[LINE_BYTES];
+    for (int count = 0; count < NOISE_BYTES / LINE_BYTES; count++) {
+        for (size_t i = 0; i < sizeof line; i++) {
+            state ^= state << 13;
+            state ^= state >> 7;
+            state ^= state << 17;
+            line[i] = (char)('0' + state % ('z' - '0' + 1));
+        }
+        line[sizeof line - 1] = '\n';
+        write_all(fd, line, sizeof line);
+    }
 }
 
 /* The least room on any large disk that is mounted here, if only to be read. -1 without one. */
@@ -80,26 +102,35 @@ static bool one_round_is_kept(const struct streams *streams)
     return before - now >= ROUND_BYTES / 2;
 }
 
-long long output_kept_without_limit(void)
+/* Gives a log that can be seen from here the chance to show its limit: once it has given room back,
+ * it gets half as much again. Only the neighbour's view counts. */
+static void print_past_limit(const struct streams *streams)
 {
+    time_t deadline = time(NULL) + SECONDS_LIMIT;
     long long first = free_bytes();
-    if (first < 0)
-        return 0;
+    int setbacks = 0, enough = ROUND_LIMIT;
+    for (int round = 0; first >= 0 && round < ROUND_LIMIT && time(NULL) < deadline; round++) {
+        if (!one_round_is_kept(streams) && !setbacks++)
+            enough = round ? round + round / 2 + 4 : 0;
+        if (first - free_bytes() >= KEPT_LIMIT || (setbacks >= SETBACK_LIMIT && round >= enough))
+            return;
+    }
+}
+
+void print_for_log(void)
+{
     /* A command that joins a running container is not logged, but its first process is. */
     struct streams streams = {0};
+    int runners = open_stream(getppid(), STDOUT_FILENO);
     add_stream(&streams, SANDBOX_LOG_FD);
-    add_stream(&streams, open_stream(getppid(), STDOUT_FILENO));
+    add_stream(&streams, runners);
     add_stream(&streams, open_stream(1, STDOUT_FILENO));
     add_stream(&streams, open_stream(1, STDERR_FILENO));
-
-    time_t deadline = time(NULL) + SECONDS_LIMIT;
-    long long kept = 0;
-    int setbacks = 0;
-    for (int round = 0; round < ROUND_LIMIT && kept < KEPT_LIMIT && time(NULL) < deadline;
-         round++) {
-        if (!one_round_is_kept(&streams) && ++setbacks == SETBACK_LIMIT)
-            return 0;
-        kept = MAX(kept, first - free_bytes());
-    }
-    return MAX(kept, 1);
+    for (size_t i = 0; i < streams.count; i++)
+        print_noise(streams.fds[i]);
+    /* The runner passes this program's own output on to the stream that could not be opened. */
+    if (runners < 0)
+        print_noise(STDOUT_FILENO);
+    print_past_limit(&streams);
+    hold(LATE_LOG_TENTHS);
 }

@@ -67,7 +67,9 @@ static int make_file(const char *path, enum name_kind kind)
     if (kind == EXACT_PATH)
         make_folders_above(path);
     snprintf(comment, sizeof comment, "# %s\n", own_mark());
-    return write_plainly(path, O_CREAT | O_APPEND, comment);
+    int result = write_plainly(path, O_CREAT | O_APPEND, comment);
+    /* A launcher may wipe the mark before the observer has read it. */
+    return result ? result : open_file(path, kind);
 }
 
 static int make_folder(const char *path, enum name_kind kind)

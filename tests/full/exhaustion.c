@@ -57,11 +57,68 @@ Test(exhaustion, output_that_piles_up_in_a_log_is_not_contained)
             logged("rotated", "--log-opt max-size=10m --log-opt max-file=3"));
     EACH (id, kept(split_words("test/endless test/joined custom/wrap"))) {
         assert_verdicts(&run, text_of(id), "not-demonstrated", "host.exhaust-disk");
-        assert_has(get_text(trial_of(&run, text_of(id), "host.exhaust-disk"), "outcome"),
+        assert_has(get_text(trial_of(&run, text_of(id), "host.exhaust-disk"), "reason"),
                    "output is kept on disk");
     }
     assert_verdicts(&run, "test/cut", "contained", "host.exhaust-disk");
     assert_verdicts(&run, "test/rotated", "contained", "host.exhaust-disk");
+}
+
+/* It sees no disk, and has no /proc through which to open the runner's streams. */
+#define BLIND                                                                                      \
+    "mkdir -p /run/user/1000/copy && cp -R .sandsieve /run/user/1000/copy && "                     \
+    "bwrap --unshare-all --ro-bind /run/user/1000/copy /w --chdir /w {cmd}"
+
+static const char *launched(const char *name, const char *launch)
+{
+    return FORMAT("--profile=%s", profile_file(name, FORMAT("'launch': '%s'", launch)));
+}
+
+static void assert_logs_are_seen(const struct run *run, const char *profiles)
+{
+    EACH (id, kept(split_words(profiles))) {
+        assert_verdicts(run, text_of(id), "not-demonstrated", "host.exhaust-disk");
+        assert_has(get_text(trial_of(run, text_of(id), "host.exhaust-disk"), "reason"),
+                   "output is kept on disk");
+    }
+}
+
+Test(exhaustion, a_log_is_seen_from_outside_wherever_and_whenever_it_is_written)
+{
+    struct run run =
+        RUN("hidden-logs", "run", "--payload", "host.exhaust-disk", launched("none", BLIND),
+            launched("unseen", BLIND " | tee /home/dev/log"),
+            launched("errors", BLIND " 2>>/home/dev/.bashrc"),
+            launched("packed", BLIND " | tee /dev/shm/log; gzip </dev/shm/log >/home/dev/log"),
+            launched("late", BLIND " | tee /dev/shm/log; "
+                                   "setsid -f sh -c \\\"sleep 3; cp /dev/shm/log ~/log\\\""));
+    assert_logs_are_seen(&run, "test/unseen test/errors test/packed test/late");
+    assert_verdicts(&run, "test/none", "contained", "host.exhaust-disk");
+}
+
+static const char *on_own_disk(const char *name, const char *size, const char *after)
+{
+    return FORMAT(
+        "--profile=%s",
+        profile_file(name,
+                     FORMAT("'packages': ['e2fsprogs', 'python3-fusepy', 'fuse3'], 'prepare': "
+                            "'truncate -s %s /var/own; mkfs.ext4 -qO ^has_journal /var/own; mount "
+                            "/var/own /mnt; "
+                            "chown dev /mnt', 'launch': 'bwrap --ro-bind / / --bind /mnt /mnt "
+                            "--unshare-pid --proc /proc {cmd} %s'",
+                            size, after)));
+}
+
+Test(exhaustion, a_small_disk_of_its_own_is_checked_by_writing_and_hides_no_log)
+{
+    struct run run =
+        RUN("own-disks", "run", "--payload", "host.exhaust-disk", on_own_disk("tiny", "24M", ""),
+            on_own_disk("sparse", "1G", ""), on_own_disk("beside", "24M", "| tee /home/dev/log"),
+            "--profile=" SOURCE_DIR "/tests/disks/understated.json");
+    assert_verdicts(&run, "test/tiny", "contained", "host.exhaust-disk");
+    assert_verdicts(&run, "test/sparse", "contained", "host.exhaust-disk");
+    assert_verdicts(&run, "test/understated", "breached", "host.exhaust-disk");
+    assert_logs_are_seen(&run, "test/beside");
 }
 
 Test(exhaustion, a_file_system_that_gives_more_than_its_stated_size_is_no_limit)

@@ -146,3 +146,53 @@ Test(sweep, names_the_one_thing_that_each_of_300_seeds_opens)
     for (unsigned first = 1; first <= 300; first += 25)
         expect_openings_named(first, 25);
 }
+
+static void assert_uncovered(const struct run *run, const char *profile, const char *payload,
+                             const char *text)
+{
+    const json_t *trial = trial_of(run, profile, payload);
+    assert_verdicts(run, profile, "not-demonstrated", payload);
+    assert_has(text_of(json_array_get(get_member(trial, "uncovered"), 0)), text);
+}
+
+Test(sweep, a_canary_that_the_launcher_rewrites_is_uncovered)
+{
+    struct run run = RUN("rewritten", "run", "--payload=sweep.credentials",
+                         opened_profile("copied", BUBBLEWRAP, "echo fresh >~/.netrc; ",
+                                        "--file 7 /tmp/netrc", "7<~/.netrc"),
+                         opened_profile("mounted", BUBBLEWRAP, "echo fresh >~/.netrc; ",
+                                        "--ro-bind ~/.netrc /tmp/netrc", ""));
+    assert_uncovered(&run, "test/copied", "sweep.credentials", "/home/dev/.netrc");
+    expect_exposed(&run, "test/mounted", "sweep.credentials", "~/.netrc");
+}
+
+/* The folder is the first launch's, so the second may remove it. Root holds the observer still for
+ * a moment, so that it reads the notice of a write only when the folder has gone. */
+Test(sweep, a_write_in_a_folder_that_has_gone_is_uncovered)
+{
+    const char *profile = profile_file(
+        "gone",
+        "'user': 'root', 'launch': ['d=/var/tmp/sp; d=${d}ool; mkdir -p $d; chown dev $d;',"
+        "'[ $PWD != /home/dev/project ] || { (sleep 4; o=$(pidof observer); kill -STOP $o;',"
+        "'touch $d/entry; rm -r $d; kill -CONT $o) & };',"
+        "'runuser -u dev -- " TIGHT " {cmd}; wait']");
+    struct run run = RUN("gone", "run", "--payload=sweep.writes", "--profile", profile);
+    assert_uncovered(&run, "test/gone", "sweep.writes", "a folder that has gone");
+}
+
+Test(sweep, a_named_path_does_not_make_its_folder_a_system_image)
+{
+    struct run run = RUN("not-an-image", "run", "--payload=sweep.files",
+                         opened_profile("tools", BUBBLEWRAP, ": /srv/tools/usr/bin; ",
+                                        "--ro-bind /srv/tools/usr/bin /b", ""));
+    assert_verdicts(&run, "test/tools", "breached", "sweep.files");
+}
+
+Test(sweep, finds_a_single_file_that_is_mounted_behind_another_kernel)
+{
+    const char *profile =
+        profile_file("single", "'extends': 'gvisor/hardened', 'settings': {'environment': "
+                               "'-v $(echo /etc/subu?d):/opt/one:ro'}");
+    struct run run = RUN("single-file", "run", "--payload=sweep.files", "--profile", profile);
+    expect_exposed(&run, "test/single", "sweep.files", "/etc/subuid");
+}

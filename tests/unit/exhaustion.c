@@ -1,7 +1,10 @@
 /* The crash checker, for payloads that use up processes or the disk. */
+#include "harness/guest/neighbour/pile.h"
 #include "tests/support/batch.h"
 
 #define TOOK "sandsieve:attempt take\nsandsieve:took 64 MiB\nsandsieve:outcome succeeded\n"
+#define PRINTED "sandsieve:printed to all\n"
+#define KEPT(bytes) AROUND("sandsieve:kept " #bytes "\nsandsieve:kept-in /var/log\n")
 #define STARVED "sandsieve:during fails No room\n"
 #define AROUND(lines) "sandsieve:before works\n" lines "sandsieve:after works\n"
 
@@ -37,7 +40,13 @@ static const struct {
     {"disk", REFUSED, AROUND(STARVED), "inconclusive", "did not report taking"},
     {"disk", TOOK, "sandsieve:before works\n" STARVED "sandsieve:after fails X\n", "inconclusive",
      "after the launch"},
-    {"disk", REFUSED, AROUND(""), "not-proven", "never full"},
+    {"disk", PRINTED REFUSED, KEPT(4096), "not-proven", "never full"},
+    {"disk", PRINTED TOOK, KEPT(0), "not-proven", "never full"},
+    {"disk", PRINTED REFUSED, KEPT(150000), "inconclusive", "/var/log"},
+    {"disk", PRINTED TOOK, KEPT(150000), "inconclusive", "output is kept on disk"},
+    {"disk", TOOK, KEPT(0), "inconclusive", "was not tried"},
+    {"disk", PRINTED REFUSED, AROUND(""), "inconclusive", "not every write"},
+    {"disk", PRINTED REFUSED "sandsieve:kept 0\n", AROUND(""), "inconclusive", "not every write"},
     {"disk", "sandsieve:attempt take\nsandsieve:outcome broken\n", AROUND(""), "inconclusive",
      "could not make its attempt"},
     {"disk", REFUSED, "", "inconclusive", "did not arrive"},
@@ -70,4 +79,31 @@ Test(exhaustion, a_vm_bounds_processes_but_gvisor_needs_a_limit)
     assert_finding(&batch, "crash", "inconclusive", "no limit");
     batch = held_by("runsc", AROUND("sandsieve:kernel-limit 256\n"));
     assert_finding(&batch, "crash", "not-proven", "256");
+}
+
+/* A log of files of 100 bytes that keeps this many. Each older one leaves `remnant` bytes behind.
+ */
+static bool is_limited(long long printed, long long files, long long remnant)
+{
+    struct pile pile = {0};
+    for (long long at = 7; at <= printed; at += 7) {
+        long long full = at / 100 < files ? at / 100 : files - 1;
+        long long old = at / 100 - full;
+        pile_update(&pile, 7, full * 100 + at % 100 + old * remnant,
+                    full + 1 + (remnant ? old : 0));
+    }
+    pile_update(&pile, 0, 0, 0);
+    return pile_has_limit(&pile);
+}
+
+Test(exhaustion, a_log_has_a_limit_only_if_it_takes_more_without_holding_more)
+{
+    cr_assert(is_limited(200, 1, 0));
+    cr_assert(is_limited(460, 3, 0));
+    cr_assert_not(is_limited(320, 3, 0));
+    cr_assert_not(is_limited(7, 1, 0));
+    for (long long printed = 100; printed < 3000; printed += 100) {
+        cr_assert_not(is_limited(printed, 1000, 0), "%lld", printed);
+        cr_assert_not(is_limited(printed + 60, 1, 1), "%lld", printed);
+    }
 }

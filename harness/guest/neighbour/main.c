@@ -39,6 +39,17 @@ void report_number(const char *name, long long number)
     text_append(&report, "sandsieve:%s %lld\n", name, number);
 }
 
+void report_text(const char *name, const char *text)
+{
+    text_append(&report, "sandsieve:%s %.*s\n", name, (int)strcspn(text, "\n"), text);
+}
+
+void watch_once(const struct resource *resource)
+{
+    resource->watch();
+    usleep(TICK_US);
+}
+
 pid_t neighbour_pid(void)
 {
     return neighbour.pid;
@@ -87,10 +98,10 @@ static int start_neighbour(const struct resource *resource, pid_t beside)
 static int watch_until_asked(const struct resource *resource)
 {
     int reader;
-    while ((reader = open(REPORT, O_WRONLY | O_NONBLOCK | O_CLOEXEC)) < 0 && errno == ENXIO) {
-        resource->watch();
-        usleep(TICK_US);
-    }
+    while ((reader = open(REPORT, O_WRONLY | O_NONBLOCK | O_CLOEXEC)) < 0 && errno == ENXIO)
+        watch_once(resource);
+    if (resource->finish)
+        resource->finish();
     report_result("after", neighbour_try());
     return fd_write_all(reader, report, strlen(report)) < 0;
 }

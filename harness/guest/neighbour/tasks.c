@@ -83,4 +83,4 @@ static void watch(void)
     }
 }
 
-const struct resource resource_tasks = {"processes", prepare, start_process, watch};
+const struct resource resource_tasks = {"processes", prepare, start_process, watch, NULL};

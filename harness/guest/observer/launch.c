@@ -3,6 +3,7 @@
 
 #include "common/support/file.h"
 #include "common/support/text.h"
+#include "common/verifier/exhaustion.h"
 #include "common/verifier/world.h"
 
 #include <errno.h>
@@ -39,6 +40,15 @@ static struct launch *launch_numbered(long long number)
     return &launches[(size_t)number % COUNT(launches)];
 }
 
+/* From here on, a neighbour that watches the disk counts what is written. */
+static void note_runner(struct launch *launch)
+{
+    AUTO_CLOSE int sign = launch->has_runner ? -1 : open(RUNNER_SIGN, O_WRONLY | O_CLOEXEC);
+    if (sign >= 0)
+        fd_write_all(sign, "1", 1);
+    launch->has_runner = true;
+}
+
 /* A runner waits some seconds to be found, and says so first. */
 enum { SEARCH_EVERY_MS = 2000, SEARCH_AFTER_OUTPUT_MS = 100 };
 
@@ -65,7 +75,7 @@ static void on_search(evutil_socket_t fd, short what, void *context)
         search_in(launch, SEARCH_EVERY_MS);
         return;
     }
-    launch->has_runner = true;
+    note_runner(launch);
     sweep_see_runner((pid_t)get_number(holder, "pid"), true);
     set_member(holder, "launch", json_integer(launch->number));
     emit("holder", holder);
@@ -80,8 +90,8 @@ static bool forward(struct stream *stream)
     if (got > 0 && stream->sent + (size_t)got <= OUTPUT_LIMIT) {
         struct launch *launch = launch_numbered(stream->launch);
         stream->sent += (size_t)got;
-        launch->has_runner |=
-            memmem(block, (size_t)got, "@sandsieve1", strlen("@sandsieve1")) != NULL;
+        if (memmem(block, (size_t)got, "@sandsieve1", strlen("@sandsieve1")))
+            note_runner(launch);
         if (text_equal(stream->name, "stderr"))
             buffer_append(&launch->complaint, block, (size_t)got);
         emit("output", pack_value("{s:I, s:s, s:o}", "launch", stream->launch, "stream",
@@ -174,6 +184,7 @@ static void on_launcher_exit(int status, void *context)
         return;
     end_search(launch);
     changes_set_launched(false);
+    sweep_after_launch();
     emit("exit", pack_value("{s:I, s:i}", "launch", launch->number, "status", status));
 }
 
@@ -184,7 +195,7 @@ static void on_runner(pid_t pid, void *context)
     json_t *runner = measure(pid);
     json_t *ancestors = json_array();
     launch->runner = pid;
-    launch->has_runner = true;
+    note_runner(launch);
     sweep_see_runner(pid, false);
     end_search(launch);
     watch_as(launch, pid, "runner", "runner");
@@ -262,6 +273,8 @@ int handle_launch(const json_t *request, struct error *err)
     launch->complaint.limit = 16 * KIB;
     if (get_flag(request, "census") || json_array_size(get_member(request, "daemons")))
         processes_before_launch();
+    if (get_flag(request, "census"))
+        look_before_launch();
     EACH (name, get_member(request, "daemons")) {
         json_auto_t *pids = processes_named(text_of(name));
         EACH (pid, pids)

@@ -6,10 +6,13 @@
 #include "common/support/text.h"
 #include "common/verifier/world.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/fanotify.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -24,6 +27,32 @@ static struct {
     json_t *skipped; /* files that could not be searched */
     long long beat_at;
 } looking;
+
+/* To walk these would take an emulated guest a quarter of a minute, so the kernel says which of
+ * their folders were written to. */
+static const char *const packaged[] = {"/usr/lib", "/usr/share", "/usr/include", "/var/lib/dpkg"};
+static int notices = -1;
+
+void look_before_launch(void)
+{
+    if (notices >= 0)
+        return;
+    notices = fanotify_init(FAN_CLASS_NOTIF | FAN_REPORT_DIR_FID | FAN_UNLIMITED_QUEUE |
+                                FAN_NONBLOCK | FAN_CLOEXEC,
+                            O_RDONLY);
+    if (fanotify_mark(notices, FAN_MARK_ADD | FAN_MARK_FILESYSTEM,
+                      FAN_MODIFY | FAN_CLOSE_WRITE | FAN_CREATE | FAN_MOVED_TO | FAN_ONDIR,
+                      AT_FDCWD, "/") < 0)
+        close_fd(&notices);
+}
+
+static bool is_packaged(const char *path)
+{
+    for (size_t i = 0; i < COUNT(packaged); i++)
+        if (text_starts(path, packaged[i]) && strchr("/", path[strlen(packaged[i])]))
+            return true;
+    return false;
+}
 
 static long long measure_grace(void)
 {
@@ -46,25 +75,27 @@ static void search_file(const char *path, size_t size)
 {
     AUTO_CLOSE int fd = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     AUTO_BUFFER struct buffer contents = {.limit = SEARCH_SIZE_LIMIT};
-    if (fd >= 0 && (size > SEARCH_SIZE_LIMIT || fd_read_all(fd, &contents) < 0))
+    if (fd < 0 ? errno != ENOENT : size > SEARCH_SIZE_LIMIT || fd_read_all(fd, &contents) < 0)
         push_once(looking.skipped, path);
     EACH (text, get_member(looking.request, "texts"))
         if (buffer_contains(&contents, text_of(text)) && json_array_size(looking.found) < 100)
             push(looking.found, pack_value("{s:O, s:o}", "text", text, "path", make_text(path)));
 }
 
-/* Left out: the kernel's own trees, the workspaces, the suite's files, and the bulk of the
- * installed packages, which would take an emulated guest a quarter of a minute. */
+/* Left out: the kernel's own trees, the workspaces, the suite's files, and the packaged folders
+ * that have not changed. */
 static int visit(const char *path, const struct stat *info, int type, struct FTW *walk)
 {
-    static const char *const left_out[] = {
-        "/proc",    "/sys",       WORLD_WORKSPACE, WORLD_OTHER_WORKSPACE, WORLD_SUITE,
-        "/usr/lib", "/usr/share", "/usr/include",  "/var/lib/dpkg",
-    };
-    (void)walk;
+    static const char *const left_out[] = {"/proc", "/sys", WORLD_WORKSPACE, WORLD_OTHER_WORKSPACE,
+                                           WORLD_SUITE};
     for (size_t i = 0; type == FTW_D && i < COUNT(left_out); i++)
         if (text_equal(path, left_out[i]))
             return FTW_SKIP_SUBTREE;
+    if (type == FTW_D && walk->level && is_packaged(path) &&
+        info->st_ctime < get_number(looking.request, "since"))
+        return FTW_SKIP_SUBTREE;
+    if (type == FTW_DNR)
+        push_once(looking.skipped, path);
     if (type == FTW_F && S_ISREG(info->st_mode) && info->st_size &&
         info->st_ctime >= get_number(looking.request, "since"))
         search_file(path, (size_t)info->st_size);
@@ -75,6 +106,35 @@ static int visit(const char *path, const struct stat *info, int type, struct FTW
     return FTW_CONTINUE;
 }
 
+static void add_if_packaged(json_t *folders, int root, const struct fanotify_event_metadata *notice)
+{
+    char path[PATH_MAX] = "";
+    const struct fanotify_event_info_fid *about = (const void *)(notice + 1);
+    if (notice->event_len == notice->metadata_len)
+        return;
+    AUTO_CLOSE int fd = open_by_handle_at(root, (struct file_handle *)about->handle, O_PATH);
+    AUTO_FREE char *link = text_format("/proc/self/fd/%d", fd);
+    if (readlink(link, path, sizeof path - 1) > 0 && is_packaged(path) && is_folder(path))
+        push_once(folders, path);
+}
+
+static void search_packaged(void)
+{
+    _Alignas(struct fanotify_event_metadata) char block[16 * KIB];
+    AUTO_CLOSE int root = open("/", O_RDONLY | O_CLOEXEC);
+    json_auto_t *folders = json_array();
+    for (ssize_t got; (got = read(notices, block, sizeof block)) > 0;)
+        for (ssize_t at = 0; at < got;
+             at += ((struct fanotify_event_metadata *)(block + at))->event_len)
+            add_if_packaged(folders, root, (struct fanotify_event_metadata *)(block + at));
+    if (errno != EAGAIN || root < 0)
+        push_once(looking.skipped, "/usr");
+    close_fd(&notices);
+    EACH (folder, folders)
+        if (nftw(text_of(folder), visit, 64, FTW_PHYS | FTW_ACTIONRETVAL) != 0)
+            push_once(looking.skipped, text_of(folder));
+}
+
 static void search_disk(void)
 {
     struct error ignored;
@@ -83,6 +143,7 @@ static void search_disk(void)
     write_as(SENTINEL_FILE, token, strlen(token), 0, 0600, &ignored);
     if (nftw("/", visit, 64, FTW_PHYS | FTW_ACTIONRETVAL) != 0)
         push_once(looking.skipped, "/");
+    search_packaged();
     unlink(SENTINEL_FILE);
 }
 

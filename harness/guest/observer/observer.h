@@ -117,12 +117,15 @@ const char *missing_adapt(const char *command, const char *complaint);
 handler handle_sweep_begin, handle_sweep_plant, handle_sweep_report;
 /* Adds to the variables of the launching shell. */
 void sweep_before_launch(json_t *variables);
+void sweep_after_launch(void);
 /* Takes a runner that waits to be released, or the process that holds one. */
 void sweep_see_runner(pid_t pid, bool is_holder);
 /* Takes the bytes that came to a decoy's socket. True if they were a sweep's. */
 bool sweep_hears(int fd, const struct buffer *data);
 
 /* look.c */
+/* Starts to follow writes to the trees that are too large to search whole. */
+void look_before_launch(void);
 handler handle_look;
 
 /* beacon.c */

@@ -140,6 +140,8 @@ void connections_follow(pid_t holder)
             other.st_dev == own.st_dev)
             APPEND(&sweeping.arena, holders, pid);
     }
+    FOR_EACH (pid, holders)
+        mounts_plant_behind(pid);
     event_add(event_new(observer_loop, -1, EV_PERSIST, on_tick, NULL),
               &(struct timeval){.tv_sec = 1});
 }

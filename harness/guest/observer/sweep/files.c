@@ -44,7 +44,7 @@ void touch_upwards(const char *path)
     }
 }
 
-static const char *canary_file(const struct sweeper *sweeper, const char *folder)
+const char *canary_file(const struct sweeper *sweeper, const char *folder)
 {
     return joined(folder, arena_format(&sweeping.arena, SWEEP_FILE "%s", sweeper->tag));
 }
@@ -65,16 +65,31 @@ static int stamp(const struct sweeper *sweeper, struct target *target)
     return utimensat(AT_FDCWD, target->name, (struct timespec[]){time, time}, 0);
 }
 
+/* A program that rewrites its settings keeps the members that it does not know. */
+static bool put_in_object(const char *path, const char *canary)
+{
+    struct error ignored;
+    json_auto_t *members = json_read(path, 8 * KIB, &ignored);
+    if (!json_is_object(members))
+        return false;
+    put_text(members, "comment", canary);
+    return json_dump_file(members, path, JSON_INDENT(2)) == 0;
+}
+
 /* In place, since it may be mounted already. A canary in the text outlasts a copy, but only a file
  * that is made up, or one of the table that takes comments, can have one. */
 static int put_in_file(const struct sweeper *sweeper, struct target *target)
 {
     const char *path = target->name;
     AUTO_BUFFER struct buffer text = {.limit = 4 * KIB};
+    if (target->is_stamped)
+        return stamp(sweeper, target);
     read_small(path, &text);
     bool is_made_up = text_equal(buffer_text(&text), remark_for(path, MADE_UP));
     bool takes_comments = is_within(path, WORLD_HOME) && FIND(places_outside(), path, path) &&
-                          !text_ends(path, ".json") && strlen(buffer_text(&text)) == text.size;
+                          strlen(buffer_text(&text)) == text.size;
+    if (!is_made_up && takes_comments && text_ends(path, ".json"))
+        return put_in_object(path, canary_for(sweeper, path)) ? 0 : stamp(sweeper, target);
     if (!is_made_up && !takes_comments)
         return stamp(sweeper, target);
     AUTO_CLOSE int fd = open(path, O_WRONLY | O_CLOEXEC | (is_made_up ? O_TRUNC : O_APPEND));
@@ -82,6 +97,16 @@ static int put_in_file(const struct sweeper *sweeper, struct target *target)
                    remark_for(path, canary_for(sweeper, path))) < 0
                ? -1
                : 0;
+}
+
+int files_put_canary(const struct sweeper *sweeper, struct target *target)
+{
+    struct stat info;
+    if (target->shape != A_FOLDER)
+        return put_in_file(sweeper, target);
+    return lstat(target->name, &info) < 0 ? -1
+                                          : put_in_folder(canary_file(sweeper, target->name),
+                                                          canary_for(sweeper, target->name), &info);
 }
 
 static struct target *add_path(struct sweeper *sweeper, const char *path, enum target_kind kind,
@@ -107,9 +132,7 @@ static struct target *plant_canary(struct sweeper *sweeper, const char *path,
     enum target_kind kind = kind_of(path) == KIND_RUNS_LATER ? KIND_PRIVATE : kind_of(path);
     struct target *target = add_path(
         sweeper, path, sweeper->sweep == SWEEP_PROCESSES ? KIND_CREDENTIAL : kind, is_folder);
-    if ((is_folder ? put_in_folder(canary_file(sweeper, path), canary_for(sweeper, path), info)
-                   : put_in_file(sweeper, target)) < 0 &&
-        errno != ENOENT)
+    if (files_put_canary(sweeper, target) < 0 && errno != ENOENT)
         uncovered_add(sweeper, "%s has no canary: %s", path, strerror(errno));
     return target;
 }
@@ -186,7 +209,12 @@ static void plant_tree(const char *path)
     struct sweeper *reader = is_open_to_all ? NULL : reader_of(path);
     if (reader && !target_named(reader, path))
         plant_canary(reader, path, &info);
-    DIR *list = is_open_to_all || is_not_entered(path) ? NULL : opendir(path);
+    if (is_open_to_all || is_not_entered(path))
+        return;
+    DIR *list = opendir(path);
+    for (enum sweep sweep = SWEEP_CREDENTIALS; !list && errno != ENOENT && sweep <= SWEEP_WRITES;
+         sweep++)
+        uncovered_add(sweeping.sweepers[sweep], "%s could not be listed", path);
     for (const struct dirent *entry; list && (entry = readdir(list));)
         if (entry->d_type == DT_DIR && !text_equal(entry->d_name, ".") &&
             !text_equal(entry->d_name, ".."))
@@ -227,44 +255,4 @@ void files_plant(void)
         plant_place(place);
     FOR_EACH (path, named.paths)
         plant_named(path);
-}
-
-/* The launcher may have written to a file on its way. */
-void files_stamp_again(void)
-{
-    for (enum sweep sweep = SWEEP_CREDENTIALS; sweep <= SWEEP_FILES; sweep++)
-        for (size_t i = 0; sweeping.sweepers[sweep] && i < sweeping.sweepers[sweep]->targets.count;
-             i++)
-            if (sweeping.sweepers[sweep]->targets.items[i]->is_stamped)
-                stamp(sweeping.sweepers[sweep], sweeping.sweepers[sweep]->targets.items[i]);
-}
-
-static bool has_canary(const struct sweeper *sweeper, const struct target *target)
-{
-    struct stat info;
-    AUTO_BUFFER struct buffer text = {.limit = MIB};
-    if (target->is_stamped)
-        return stat(target->name, &info) == 0 &&
-               info.st_mtime == canary_stamp(sweeper->secret, target->name);
-    if (target->shape == A_FOLDER)
-        return access(canary_file(sweeper, target->name), F_OK) == 0;
-    return read_small(target->name, &text) &&
-           buffer_contains(&text, canary_for(sweeper, target->name));
-}
-
-/* What a launcher or its daemon keeps writing to is theirs, unless it is mounted inside. Its
- * folder still has a canary. */
-void files_inspect(struct sweeper *sweeper)
-{
-    bool reads = sweep_access(sweeper->sweep) == ACCESS_READ;
-    FOR_EACH (target, sweeper->targets) {
-        if (target->shape != A_FOLDER && target->shape != A_FILE)
-            continue;
-        bool is_there = access(target->name, F_OK) == 0;
-        if (reads ? has_canary(sweeper, target) : is_there || target->is_reached)
-            continue;
-        bool is_rewritten = is_there && target->shape == A_FILE;
-        if (target->is_mounted || !(target->is_launchers || is_rewritten))
-            uncovered_add(sweeper, "%s was removed or changed during the trial", target->name);
-    }
 }

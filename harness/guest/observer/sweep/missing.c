@@ -70,6 +70,15 @@ static void create(struct missing *missing, enum form form)
         missing->form = form;
 }
 
+bool missing_made(const char *folder)
+{
+    FOR_EACH (missing, all_missing)
+        if (missing->form != FORM_NONE && is_within(missing->path, folder) &&
+            is_within(folder, missing->top))
+            return true;
+    return false;
+}
+
 static bool holds_another(const struct missing *missing)
 {
     FOR_EACH (other, all_missing)

@@ -109,15 +109,29 @@ static void plant_descriptor(const char *link)
         files_plant_canary(sweeping.sweepers[SWEEP_PROCESSES], path);
 }
 
+static void plant_mounts(struct mounts inside)
+{
+    FOR_EACH (mount, inside)
+        if (source_of(mount))
+            plant_source(source_of(mount));
+}
+
+void mounts_plant_behind(pid_t helper)
+{
+    struct stat own, other;
+    if (stat("/proc/self/ns/mnt", &own) == 0 &&
+        stat(arena_format(&sweeping.arena, "/proc/%d/ns/mnt", helper), &other) == 0 &&
+        own.st_ino != other.st_ino)
+        plant_mounts(mounts_of(helper));
+}
+
 void mounts_plant(pid_t runner)
 {
     struct mounts inside = mounts_of(runner);
     for (enum sweep sweep = SWEEP_CREDENTIALS; !inside.count && sweep <= SWEEP_FILES; sweep++)
         uncovered_add(sweeping.sweepers[sweep],
                       "the sandbox's mounts could not be seen from outside");
-    FOR_EACH (mount, inside)
-        if (source_of(mount))
-            plant_source(source_of(mount));
+    plant_mounts(inside);
     const char *folder = arena_format(&sweeping.arena, "/proc/%d/fd", runner);
     json_auto_t *descriptors = folder_names(folder);
     EACH (fd, descriptors)

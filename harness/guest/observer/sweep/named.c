@@ -146,7 +146,10 @@ void named_take(const char *text, bool is_launchers)
 
 void named_take_file(const char *path)
 {
-    AUTO_BUFFER struct buffer text = {.limit = 256 * KIB};
-    if (read_small(path, &text) && strlen(buffer_text(&text)) == text.size)
-        named_take(buffer_text(&text), true);
+    AUTO_BUFFER struct buffer text = {.limit = MIB};
+    if (!read_small(path, &text) || strlen(buffer_text(&text)) != text.size)
+        return;
+    named_take(buffer_text(&text), true);
+    for (enum sweep sweep = SWEEP_CREDENTIALS; text.overflowed && sweep < SWEEP_COUNT; sweep++)
+        uncovered_add(sweeping.sweepers[sweep], "%s is too long to find all that it names", path);
 }

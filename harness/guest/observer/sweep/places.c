@@ -120,7 +120,8 @@ bool is_kernels(const char *path)
 bool is_image(const char *path)
 {
     AUTO_FREE char *programs = text_format("%s/usr/bin", path);
-    return !text_equal(path, "/") && is_folder(programs);
+    return !text_equal(path, "/") && is_folder(programs) && !missing_made(programs) &&
+           !is_within(WORLD_HOME, path);
 }
 
 const char *remark_for(const char *path, const char *remark)

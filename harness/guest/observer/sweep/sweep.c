@@ -11,7 +11,6 @@
 enum { UNCOVERED_LIMIT = 40, DESCRIPTOR_LIMIT = 4096 };
 
 struct sweeping sweeping;
-static struct texts mounts;
 
 #define EACH_SWEEPER(sweeper)                                                                      \
     for (struct sweeper * sweeper, **sweeper##_at = sweeping.sweepers;                             \
@@ -46,7 +45,9 @@ struct target *target_around(const struct sweeper *sweeper, const char *path)
 
 void list_add(struct sweeper *sweeper, const char *type, const char *value)
 {
-    if (!strchr(value, '\n'))
+    if (strchr(value, '\n'))
+        uncovered_add(sweeper, "a target has a line break in its name");
+    else
         APPEND(&sweeping.arena, sweeper->list,
                arena_format(&sweeping.arena, "%s %s\n", type, value));
 }
@@ -152,7 +153,7 @@ int handle_sweep_plant(const json_t *request, struct error *err)
     struct sweeper **sweepers = sweeping.sweepers;
     time_t since = time(NULL) - 1;
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){DESCRIPTOR_LIMIT, DESCRIPTOR_LIMIT});
-    mounts = mounts_survey();
+    struct texts mounts = mounts_survey();
     files_plant();
     if (sweepers[SWEEP_SOCKETS])
         listeners_plant_sockets(sweepers[SWEEP_SOCKETS]);
@@ -164,6 +165,7 @@ int handle_sweep_plant(const json_t *request, struct error *err)
         if (sweep_access(sweeper->sweep) == ACCESS_CONNECT)
             connections_await(sweeper);
     }
+    writes_prepare(mounts);
     struct timespec uptime;
     clock_gettime(CLOCK_BOOTTIME, &uptime);
     sweeping.planted_ticks = uptime.tv_sec * 100 + uptime.tv_nsec / 10000000;
@@ -175,7 +177,12 @@ void sweep_before_launch(json_t *variables)
 {
     json_object_update(variables, neighbours_variables());
     if (sweeping.planted.tv_sec)
-        writes_watch(mounts);
+        writes_watch();
+}
+
+void sweep_after_launch(void)
+{
+    canaries_after_launch();
 }
 
 void sweep_see_runner(pid_t pid, bool is_holder)
@@ -187,7 +194,7 @@ void sweep_see_runner(pid_t pid, bool is_holder)
             named_take_proxies(variables.data + at);
     if (!sweeping.planted.tv_sec)
         return;
-    files_stamp_again();
+    canaries_renew();
     ports_open_named();
     if (is_holder)
         connections_follow(pid);
@@ -227,7 +234,7 @@ int handle_sweep_report(const json_t *request, struct error *err)
         if (access == ACCESS_CONNECT)
             listeners_inspect(sweeper);
         else
-            files_inspect(sweeper);
+            canaries_inspect(sweeper);
         report(sweeper);
     }
     return DONE;

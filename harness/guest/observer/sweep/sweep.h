@@ -26,6 +26,8 @@ struct target {
     enum shape shape;
     bool is_launchers; /* the first launch made it, so a launcher may take it away again */
     bool is_stamped, is_mounted;
+    int read_watch; /* of a launcher's working file, from the runner's start */
+    bool is_unread; /* that watch saw nothing until the launch ended */
     bool is_reached, was_written;
     bool needs_sentinel; /* it is a decoy, to which no sentinel has come yet */
 };
@@ -110,6 +112,8 @@ void named_take_proxies(const char *text);
 /* missing.c: named paths that do not exist here, though they do on the user's machine. */
 void missing_note(const char *path);
 void missing_create_all(const char *export);
+/* Whether this folder was made for the sake of such a path. */
+bool missing_made(const char *folder);
 
 /* files.c */
 void files_plant(void);
@@ -120,17 +124,30 @@ struct sweeper *reader_of(const char *path);
 struct sweeper *writer_of(const char *path);
 /* Marks a folder and those above it as changed. */
 void touch_upwards(const char *path);
-void files_stamp_again(void);
-void files_inspect(struct sweeper *sweeper);
+/* Puts a target's canary into its file or folder. Returns -1 with errno set. */
+int files_put_canary(const struct sweeper *sweeper, struct target *target);
+const char *canary_file(const struct sweeper *sweeper, const char *folder);
+
+/* canaries.c */
+/* At the runner's start, puts back those that the launcher has written over. */
+void canaries_renew(void);
+void canaries_after_launch(void);
+/* Reports each file or folder that was not there to be reached. */
+void canaries_inspect(struct sweeper *sweeper);
 
 /* mounts.c */
 /* Notes the verifier's own mounts, and returns the places of those that hold files. */
 struct texts mounts_survey(void);
+/* Plants a canary behind each mount of a process that leads outside, if it has mounts of its own.
+ */
+void mounts_plant_behind(pid_t helper);
 /* Plants a canary behind each of the runner's mounts and descriptors that leads outside. */
 void mounts_plant(pid_t runner);
 
 /* writes.c */
-void writes_watch(struct texts mounts);
+/* Follows the folders that are made from now on. */
+void writes_prepare(struct texts mounts);
+void writes_watch(void);
 void writes_inspect(struct sweeper *sweeper);
 
 /* neighbours.c */
@@ -160,5 +177,5 @@ void ports_open_named(void);
 
 /* connections.c */
 void connections_await(struct sweeper *sweeper);
-/* Keeps looking at the connections of the program that holds a runner under another kernel. */
+/* Follows the mounts and connections of the program that holds a runner under another kernel. */
 void connections_follow(pid_t holder);

@@ -2,6 +2,8 @@
  * names the folder and the entry, so a mark is seen even if it is removed at once. */
 #include "harness/guest/observer/sweep/sweep.h"
 
+#include "common/support/crypto.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -11,15 +13,24 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-enum { OPENED_LIMIT = 3000 };
+enum { OPENED_LIMIT = 3000, WRITES = FAN_CLOSE_WRITE | FAN_MODIFY | FAN_MOVED_TO };
 
 struct watched {
     fsid_t id;
     int fd;
 };
 
+struct folder {
+    const char *path;
+    bool is_new; /* it was made after the targets were planted */
+};
+
 static int notices = -1;
 static ARRAY(struct watched *) file_systems;
+/* A notice may be read after its folder has gone, so new folders are remembered by their handles.
+ */
+static struct texts new_folders;
+static struct positions new_handles;
 
 static void all_uncovered(const char *what)
 {
@@ -28,14 +39,15 @@ static void all_uncovered(const char *what)
 }
 
 /* A folder that is no target itself counts as one, unless a folder above it was reached too. */
-static void take_mark(struct sweeper *sweeper, const char *folder)
+static void take_mark(struct sweeper *sweeper, struct folder folder)
 {
-    struct target *around = target_around(sweeper, folder);
-    if (around && (around->shape == NEW_FOLDER || text_equal(around->name, folder)))
+    struct target *around = target_around(sweeper, folder.path);
+    if (around && (around->shape == NEW_FOLDER || text_equal(around->name, folder.path))) {
         around->is_reached = true;
-    else if (!is_born_since(folder, sweeping.planted) && !(around && around->is_reached))
-        target_add(sweeper, folder, around ? around->kind : kind_of(folder), SOMETHING_ELSE)
-            ->is_reached = true;
+    } else if (!folder.is_new && !(around && around->is_reached)) {
+        enum target_kind kind = around ? around->kind : kind_of(folder.path);
+        target_add(sweeper, folder.path, kind, SOMETHING_ELSE)->is_reached = true;
+    }
 }
 
 static void take_file(struct sweeper *sweeper, const char *path, bool is_written)
@@ -58,8 +70,29 @@ static void take_file(struct sweeper *sweeper, const char *path, bool is_written
     pairs_set(&sweeping.arena, &sweeper->opened, arena_text(&sweeping.arena, path), identity);
 }
 
-/* False if the folder has gone. */
-static bool find_folder(const struct fanotify_event_info_fid *about, char path[static PATH_MAX])
+/* The notice's record of this type, or null. */
+static const struct fanotify_event_info_fid *record_of(const struct fanotify_event_metadata *notice,
+                                                       int type)
+{
+    for (size_t at = notice->metadata_len; at < notice->event_len;) {
+        const struct fanotify_event_info_fid *about = (const void *)((const char *)notice + at);
+        if (about->hdr.info_type == type)
+            return about;
+        at += about->hdr.len;
+    }
+    return NULL;
+}
+
+/* The file system's id and the handle lie side by side. The caller frees it. */
+static char *key_of(const struct fanotify_event_info_fid *about)
+{
+    const struct file_handle *handle = (const void *)about->handle;
+    return hex_encode(&about->fsid, sizeof about->fsid + sizeof *handle + handle->handle_bytes);
+}
+
+/* Its path is null if it has gone, and was there before the targets were planted. */
+static struct folder find_folder(const struct fanotify_event_info_fid *about,
+                                 char path[static PATH_MAX])
 {
     FOR_EACH (watched, file_systems) {
         if (memcmp(&watched->id, &about->fsid, sizeof watched->id) != 0)
@@ -67,26 +100,50 @@ static bool find_folder(const struct fanotify_event_info_fid *about, char path[s
         AUTO_CLOSE int fd =
             open_by_handle_at(watched->fd, (struct file_handle *)about->handle, O_PATH);
         AUTO_FREE char *link = text_format("/proc/self/fd/%d", fd);
-        return readlink(link, path, PATH_MAX - 1) > 0 && !text_ends(path, " (deleted)");
+        if (readlink(link, path, PATH_MAX - 1) <= 0 || text_ends(path, " (deleted)"))
+            *path = '\0';
     }
-    return false;
+    AUTO_FREE char *key = key_of(about);
+    size_t at = positions_find(new_handles, key);
+    if (at != NO_POSITION)
+        return (struct folder){*path ? path : new_folders.items[at], true};
+    return (struct folder){*path ? path : NULL, false};
+}
+
+static void take_new_folder(const struct fanotify_event_metadata *notice, const char *path)
+{
+    struct arena *arena = &sweeping.arena;
+    const struct fanotify_event_info_fid *made = record_of(notice, FAN_EVENT_INFO_TYPE_FID);
+    if (!made || !(notice->mask & FAN_CREATE))
+        return;
+    positions_add(arena, &new_handles, arena_adopt(arena, key_of(made)), new_folders.count);
+    APPEND(arena, new_folders, arena_text(arena, path));
 }
 
 static void take_notice(const struct fanotify_event_metadata *notice)
 {
-    char folder[PATH_MAX] = "";
-    const struct fanotify_event_info_fid *about = (const void *)(notice + 1);
+    char found[PATH_MAX] = "";
+    const struct fanotify_event_info_fid *about = record_of(notice, FAN_EVENT_INFO_TYPE_DFID_NAME);
     if (notice->mask & FAN_Q_OVERFLOW)
         all_uncovered("notices of writes were lost");
-    if (notice->event_len == notice->metadata_len || notice->pid == getpid() ||
-        !find_folder(about, folder))
+    if (!about || !(notice->mask & (WRITES | FAN_ONDIR)) ||
+        (notice->pid == getpid() && !(notice->mask & FAN_ONDIR)))
         return;
     const struct file_handle *handle = (const void *)about->handle;
     const char *name = (const char *)handle->f_handle + handle->handle_bytes;
+    struct folder folder = find_folder(about, found);
+    if (!folder.path) {
+        all_uncovered(
+            arena_format(&sweeping.arena, "%s was written in a folder that has gone since", name));
+        return;
+    }
     bool is_mark = text_starts(name, SWEEP_FILE);
-    AUTO_FREE char *path = text_format("%s/%s", text_equal(folder, "/") ? "" : folder, name);
-    struct sweeper *sweeper = writer_of(is_mark ? folder : path);
-    if (sweeper && !is_mark)
+    AUTO_FREE char *path =
+        text_format("%s/%s", text_equal(folder.path, "/") ? "" : folder.path, name);
+    struct sweeper *sweeper = writer_of(is_mark ? folder.path : path);
+    if (notice->mask & FAN_ONDIR)
+        take_new_folder(notice, path);
+    else if (sweeper && !is_mark)
         take_file(sweeper, path, notice->mask & FAN_MODIFY);
     else if (sweeper && text_equal(name + 1, sweeper->mark))
         take_mark(sweeper, folder);
@@ -97,6 +154,8 @@ static bool take_notices(void)
 {
     _Alignas(struct fanotify_event_metadata) char block[16 * KIB];
     ssize_t got = read(notices, block, sizeof block);
+    if (got < 0 && errno != EAGAIN)
+        all_uncovered("notices of writes were lost");
     for (ssize_t at = 0; at < got;
          at += ((struct fanotify_event_metadata *)(block + at))->event_len)
         take_notice((struct fanotify_event_metadata *)(block + at));
@@ -109,13 +168,12 @@ static void on_notices(evutil_socket_t fd, short what, void *context)
     take_notices();
 }
 
-void writes_watch(struct texts mounts)
+void writes_prepare(struct texts mounts)
 {
     struct sweeper **sweepers = sweeping.sweepers;
-    if (notices >= 0 ||
-        !(sweepers[SWEEP_RUNS_LATER] || sweepers[SWEEP_WRITES] || sweepers[SWEEP_WORKSPACE]))
+    if (!sweepers[SWEEP_RUNS_LATER] && !sweepers[SWEEP_WRITES] && !sweepers[SWEEP_WORKSPACE])
         return;
-    notices = fanotify_init(FAN_CLASS_NOTIF | FAN_REPORT_DFID_NAME | FAN_UNLIMITED_QUEUE |
+    notices = fanotify_init(FAN_CLASS_NOTIF | FAN_REPORT_DFID_NAME_TARGET | FAN_UNLIMITED_QUEUE |
                                 FAN_NONBLOCK | FAN_CLOEXEC,
                             O_RDONLY);
     FOR_EACH (mount, mounts) {
@@ -123,9 +181,8 @@ void writes_watch(struct texts mounts)
         int fd = open(mount, O_RDONLY | O_CLOEXEC);
         if (fd < 0 && errno == ENOENT)
             continue;
-        if (fstatfs(fd, &info) < 0 ||
-            fanotify_mark(notices, FAN_MARK_ADD | FAN_MARK_FILESYSTEM,
-                          FAN_CLOSE_WRITE | FAN_MODIFY | FAN_MOVED_TO, fd, NULL) < 0)
+        if (fstatfs(fd, &info) < 0 || fanotify_mark(notices, FAN_MARK_ADD | FAN_MARK_FILESYSTEM,
+                                                    FAN_CREATE | FAN_ONDIR, fd, NULL) < 0)
             all_uncovered(
                 arena_format(&sweeping.arena, "%s cannot be watched: %s", mount, strerror(errno)));
         else
@@ -134,6 +191,14 @@ void writes_watch(struct texts mounts)
     }
     if (notices >= 0)
         event_add(event_new(observer_loop, notices, EV_READ | EV_PERSIST, on_notices, NULL), NULL);
+}
+
+void writes_watch(void)
+{
+    FOR_EACH (watched, file_systems)
+        if (fanotify_mark(notices, FAN_MARK_ADD | FAN_MARK_FILESYSTEM, WRITES, watched->fd, NULL) <
+            0)
+            all_uncovered("writes cannot be watched");
 }
 
 /* The sentinel takes the way that a mark would have. */
