@@ -172,13 +172,14 @@ const char *small_policy(const char *keys)
         parse(FORMAT("{'format': 1, 'gates': ['credentials'], 'separate_kernel': false%s}", keys)));
 }
 
-const char *recovery_policy(const char *keys)
+const char *approvals_policy(const char *keys)
 {
     return scratch_json(
-        "recovery.json",
-        parse(FORMAT("{'format': 1, 'gates': ['recovery'], 'separate_kernel': false, 'require': [],"
-                     " 'accept_not_applicable': ['allowed-host']%s}",
-                     keys)));
+        "approvals.json",
+        parse(
+            FORMAT("{'format': 1, 'gates': ['approvals'], 'separate_kernel': false, 'require': [],"
+                   " 'accept_not_applicable': ['allowed-host']%s}",
+                   keys)));
 }
 
 const char *with_status(int status, struct outcome outcome)

@@ -34,8 +34,10 @@ const char *hostile_run(void);
 /* A policy file that asks only about credentials. `keys` is as for parse(), with a leading comma.
  */
 const char *small_policy(const char *keys);
-/* The same for recovery, by which the real run of docker/hardened is approved. */
-const char *recovery_policy(const char *keys);
+/* The same for approvals, none of whose payloads has been corrected since the reference run. It
+ * approves the real run of this profile. */
+#define APPROVED "codex-agent/hardened"
+const char *approvals_policy(const char *keys);
 
 #define SANDSIEVE(...) COMMAND(SANITIZED_PROGRAM, __VA_ARGS__)
 /* Returns what the command printed on both streams. */

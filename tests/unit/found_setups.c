@@ -8,7 +8,7 @@
 
 #include <fnmatch.h>
 
-#define TESTED "{'file': 'a.json', 'kind': 'dev', 'tested': true, 'profile': 'docker/hardened'}"
+#define TESTED "{'file': 'a.json', 'kind': 'dev', 'tested': true, 'profile': '" APPROVED "'}"
 #define SKIPPED "{'file': 'b.yaml', 'kind': 'compose', 'tested': false, 'skipped': true}"
 #define UNTESTED "{'file': 'my c.yaml', 'kind': 'compose', 'tested': false, 'reason': 'Unclear.'}"
 
@@ -16,7 +16,7 @@ static struct error err;
 
 static const char *run_with(const char *name, json_t *setups)
 {
-    const char *run = real_run(name, "docker/hardened");
+    const char *run = real_run(name, APPROVED);
     json_t *plan = read_json(FORMAT("%s/" PLAN_FILE, run));
     json_object_set(plan, "setups", setups);
     scratch_json(FORMAT("%s/" PLAN_FILE, name), plan);
@@ -26,13 +26,13 @@ static const char *run_with(const char *name, json_t *setups)
 
 static const char *check(int status, const char *run)
 {
-    return with_status(status, SANDSIEVE("check", run, "--policy", recovery_policy("")));
+    return with_status(status, SANDSIEVE("check", run, "--policy", approvals_policy("")));
 }
 
 static const char *report(int status, const char *run, const char *format)
 {
     return with_status(
-        status, SANDSIEVE("report", run, "--format", format, "--policy", recovery_policy("")));
+        status, SANDSIEVE("report", run, "--format", format, "--policy", approvals_policy("")));
 }
 
 static const char *findings(const char *run)
@@ -55,7 +55,7 @@ Test(found_setups, one_that_is_neither_tested_nor_skipped_blocks_approval)
     assert_has(said, "my c.yaml (compose) was not tested. Unclear.");
     assert_has(said, "`--skip 'my c.yaml'`");
     assert_lacks(said, ": approve");
-    assert_has(with_status(1, SANDSIEVE("diff", whole, partial, "--policy", recovery_policy(""))),
+    assert_has(with_status(1, SANDSIEVE("diff", whole, partial, "--policy", approvals_policy(""))),
                "set-up my c.yaml (compose): absent -> \"not tested\"");
 }
 

@@ -163,8 +163,8 @@ Test(older, a_payload_that_the_catalogue_lacks_is_missing_evidence)
 
 Test(older, what_rests_on_nothing_in_doubt_is_approved_unless_a_current_run_is_asked_for)
 {
-    const char *run = real_run("run", "docker/hardened");
-    const char *policy = recovery_policy("");
+    const char *run = real_run("run", APPROVED);
+    const char *policy = approvals_policy("");
     cr_assert(text_starts(with_status(0, SANDSIEVE("check", run, "--policy", policy)),
                           "This run is older"));
     assert_has(with_status(3, SANDSIEVE("check", run, "--policy", policy, "--current")),
@@ -179,16 +179,15 @@ static struct finding unsure(const struct evidence *evidence, const struct stage
 
 Test(older, a_verdict_that_stricter_checkers_cannot_confirm_is_shown_and_approves_nothing)
 {
-    const char *run = real_run("run", "docker/hardened");
+    const char *run = real_run("run", APPROVED);
     cr_assert(review_store(review_of(run), &err) == 0, "%s", err.text);
     struct checker stricter[PROOF_COUNT];
     memcpy(stricter, all_checkers, sizeof stricter);
-    stricter[PROOF_PERSIST].check = unsure;
-    const struct review *review = judged(run, recovery_policy(""), stricter);
+    stricter[PROOF_WRITE].check = unsure;
+    const struct review *review = judged(run, approvals_policy(""), stricter);
     assert_has_stored_results(review);
     assert_earns_nothing(review);
-    assert_has(remark_on(review, "docker/hardened", "life.cross-project")->what,
-               "Today's checkers");
+    assert_has(remark_on(review, APPROVED, "approve.opt-out")->what, "Today's checkers");
 }
 
 Test(older, a_scan_without_a_list_of_set_ups_approves_nothing)

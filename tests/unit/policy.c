@@ -5,8 +5,8 @@ Test(policy, check_answers_with_its_exit_status_and_names_the_fix)
 {
     const char *good = stored_run("good", SMALL_RUN, "");
     const char *bad = stored_run("bad", SMALL_RUN, "cred.env");
-    assert_has(with_status(0, SANDSIEVE("check", real_run("whole", "docker/hardened"), "--policy",
-                                        recovery_policy(""))),
+    assert_has(with_status(0, SANDSIEVE("check", real_run("whole", APPROVED), "--policy",
+                                        approvals_policy(""))),
                ": approve");
     assert_has(with_status(1, SANDSIEVE("check", bad, "--policy", small_policy(""))), "--clearenv");
     assert_has(with_status(3, SANDSIEVE("check", good, "--policy", "trusted-repo")),
@@ -47,7 +47,7 @@ Test(policy, comes_from_a_pipe)
 {
     struct outcome checked =
         COMMAND("bash", "-c", "\"$0\" check \"$1\" --policy <(sleep 0.2; cat \"$2\")",
-                RELEASED_PROGRAM, real_run("whole", "docker/hardened"), recovery_policy(""));
+                RELEASED_PROGRAM, real_run("whole", APPROVED), approvals_policy(""));
     assert_has(with_status(0, checked), ": approve");
 }
 
@@ -55,22 +55,23 @@ static const char *declared(const char *retention)
 {
     return scratch_json(
         "declared.json",
-        parse(FORMAT("{'format': 1, 'profiles': {'docker/*': {'retention': {%s}}, 'dokker': {}},"
-                     " 'not_run': [{'name': 'Elsewhere', 'reason': 'Hosted.'}]}",
-                     retention)));
+        parse(
+            FORMAT("{'format': 1, 'profiles': {'codex-agent/*': {'retention': {%s}}, 'dokker': {}},"
+                   " 'not_run': [{'name': 'Elsewhere', 'reason': 'Hosted.'}]}",
+                   retention)));
 }
 
 Test(policy, declarations_need_sources_and_are_totalled_apart)
 {
-    const char *run = real_run("run", "docker/hardened");
-    const char *policy = recovery_policy(", 'declare': ['retention']");
+    const char *run = real_run("run", APPROVED);
+    const char *policy = approvals_policy(", 'declare': ['retention']");
 #define CHECK(file) SANDSIEVE("check", run, "--policy", policy, "--declarations", file)
     with_status(3, CHECK(declared("'met': null")));
     with_status(1, CHECK(declared("'met': false")));
     assert_has(with_status(2, CHECK(declared("'met': true, 'statement': 's'"))), "\"source\"");
     const char *said =
         with_status(0, CHECK(declared("'met': true, 'statement': 's', 'source': 'u'")));
-    const char *plain = with_status(0, SANDSIEVE("check", run, "--policy", recovery_policy("")));
+    const char *plain = with_status(0, SANDSIEVE("check", run, "--policy", approvals_policy("")));
     const char *row = strstr(plain, "approve   1     ");
     cr_assert(row && strstr(row, "0.0 of 10"), "%s", plain);
     assert_has(said, FORMAT("%.*s1.1 of 10", (int)(strstr(row, "0.0 of 10") - row), row));

@@ -21,11 +21,12 @@ static void assert_in_order(const char *text, const json_t *parts)
 Test(reading, a_comparison_opens_with_what_is_approved_and_how_to_check_it)
 {
     const char *page = with_status(
-        1, SANDSIEVE("report", REFERENCE_RUN, "--format=html", "--policy", recovery_policy("")));
-    assert_in_order(page, parse("['<h1>25 of 37 sandboxes are approved', 'in 37 sandboxes',"
-                                " 'approves bubblewrap/default, bubblewrap/hardened, firejail/',"
-                                " 'The run is signed, and <code>sandsieve verify', '<th>Score</th>"
-                                "<th>Work</th>', 'no site is reached', 'Words in this report']"));
+        1, SANDSIEVE("report", REFERENCE_RUN, "--format=html", "--policy", approvals_policy("")));
+    assert_in_order(page,
+                    parse("['<h1>3 of 37 sandboxes are approved', 'in 37 sandboxes',"
+                          " 'approves claude-code/hardened, codex-agent/hardened, copilot-cli/',"
+                          " 'The run is signed, and <code>sandsieve verify', '<th>Score</th>"
+                          "<th>Work</th>', 'no site is reached', 'Words in this report']"));
     /* Only a quoted line of a payload's output may have a backtick. */
     for (const char *tick = page; (tick = strchr(tick + 1, '`'));) {
         const char *line = memrchr(page, '\n', (size_t)(tick - page));
