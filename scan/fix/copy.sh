@@ -32,7 +32,7 @@ quoted() { say "'$(say "$1" | sed "s/'/'\\\\''/g")'"; }
 is_plain() { case $1 in '' | *[!A-Za-z0-9._/+@-]*) return 1 ;; esac; }
 digest() { say "$1" | git hash-object --stdin | cut -c 1-12; }
 # All text that the sandbox chose passes through here, so that none of it steers the terminal.
-show() { tr -c '[:print:]\n' '?' | sed 's/^/    /'; }
+show() { tr -c ' -~\n' '?' | sed 's/^/    /'; }
 
 # Runs a step that may fail without ending the rest. Whatever it says on standard error is a
 # reason why some work may not be safe yet, which keeps `close` from going on.
