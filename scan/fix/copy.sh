@@ -740,12 +740,13 @@ find_clone() {
     linked=$(readlink .sandbox/work) || linked=
     old=sandbox-copy-$(say "$project" | cksum | cut -d ' ' -f 1)
     for place in "${XDG_RUNTIME_DIR:-}" "/run/user/$(id -u)" "${linked%/"$old"/work}"; do
-        if [ -f "$place/$old/exported" ]; then
-            kept=$(cd -P "$place/$old" && pwd) is_in_memory=yes linked=
-            echo >"$kept/parts"
-            warn "A copy in $kept is in memory, and is gone when you log out."
-            break
-        fi
+        [ -f "$place/$old/exported" ] || continue
+        place=$(cd -P "$place/$old" && pwd)
+        case $place in "$root"/* | "$top"/*) continue ;; */"$old") ;; *) continue ;; esac
+        kept=$place is_in_memory=yes linked=
+        echo >"$kept/parts"
+        warn "A copy in $kept is in memory, and is gone when you log out."
+        break
     done
     work=$kept/work
 

@@ -302,11 +302,14 @@ Test(copy, work_that_no_branch_holds_arrives)
         "git checkout -q --detach; save tagged; git tag -am Note v1; git reset -q --hard main\n"
         "save detached; echo staged >new.c; git add new.c; echo edited >new.c\n"
         "git update-index --assume-unchanged main.c; echo assumed >>main.c\n"
-        "git update-index --skip-worktree .gitignore; echo skipped >>.gitignore");
+        "git update-index --skip-worktree .gitignore; echo skipped >>.gitignore\n"
+        "echo intended >.env; git add --force --intent-to-add .env");
     export_and_close();
     const char *all = outside("git log -p -m --remotes=sandbox");
-    EACH (word, kept(split_words(
-                    "rewound deleted older newer tagged detached staged edited assumed skipped")))
+    EACH (
+        word,
+        kept(split_words(
+            "rewound deleted older newer tagged detached staged edited assumed skipped intended")))
         assert_has(all, FORMAT("\n+%s\n", text_of(word)));
     assert_has(fetched("refs/tags/v1"), "Note");
     assert_text(outside("git tag"), "");

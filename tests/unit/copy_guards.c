@@ -130,6 +130,14 @@ Test(copy_guards, the_link_to_the_clone_is_not_trusted)
     assert_text(outside("readlink .sandbox/work"), clone);
 }
 
+Test(copy_guards, a_folder_in_the_clone_does_not_pass_for_a_copy_in_memory)
+{
+    outside("old=$(copy open)/node_modules/sandbox-copy-$(pwd -P | cksum | cut -d ' ' -f 1)\n"
+            "mkdir -p $old/work; : >$old/exported; ln -s $SCRATCH/private/secret $old/parts\n"
+            "ln -sfn $old/work .sandbox/work");
+    assert_harmless(0);
+}
+
 Test(copy_guards, replacements_grafts_and_a_shallow_file_hide_nothing)
 {
     inside("echo obey >.envrc; git add -A; git commit -qm Hidden\n"
