@@ -41,7 +41,7 @@ attempt() {
     (set -e && "$@") 2>>"$tmp/problems"
     # shellcheck disable=SC2181 # as a condition, the step would run without set -e
     [ $? = 0 ] || say "$1 stopped early in ${part:-the clone}" >>"$tmp/problems" ||
-        die 'The disk is full.'
+        die "The disk is full, so $work cannot be read."
     set -e
 }
 
@@ -284,6 +284,9 @@ list_large_files() {
     find . -type f | while IFS= read -r path; do [ -f "$store/$path" ] || say "$path"; done
 }
 
+# Arguments for git that leave out what your refs reach.
+not_yours() { sed 's/ .*//; s/^/^/' "$t/known"; }
+
 # Writes $t/work, with "ID NAME" for all that the clone holds, and $t/new, with those lines that
 # no ref of yours reaches.
 survey() {
@@ -311,7 +314,7 @@ survey() {
         $2 == "missing" { if ($4 != "-") print $4, "names no commit" | "cat >&2"; next }
         !seen[$0]++ { print $1, $2, ($3 != "-" && used[$3]++ ? "commit-" substr($2, 1, 12) : $3) }
         ' >"$t/commits"
-    { cut -d ' ' -f 1 "$t/commits" && sed 's/ .*//; s/^/^/' "$t/known"; } |
+    { cut -d ' ' -f 1 "$t/commits" && not_yours; } |
         view rev-list --stdin >"$t/unreached" || cut -d ' ' -f 1 "$t/commits" >"$t/unreached"
     cut -d ' ' -f 2- "$t/commits" >"$t/work"
     awk -v known="$t/known" -v unreached="$t/unreached" '
@@ -486,7 +489,7 @@ open_clone() {
 # Takes lines of $t/new. Git checks each object as it arrives, and then that none is missing.
 fetch() {
     cut -d ' ' -f 1 >"$t/wanted"
-    sed 's/ .*//; s/^/^/' "$t/known" | cat "$t/wanted" - |
+    not_yours | cat "$t/wanted" - |
         view pack-objects -q --revs --delta-base-offset --stdout |
         yours index-pack --strict --stdin >/dev/null &&
         yours rev-list --quiet --objects --stdin --not --all <"$t/wanted"
@@ -628,7 +631,8 @@ describe() {
         state='arrived earlier'
         ! grep -q "^$id " "$t/new" || state=new
         [ -s "$t/log" ] || [ "$state" = new ] || continue
-        say "${part:+$part: }sandbox/$name: $(($(wc -l <"$t/log"))) to merge, $state" | show | cut -c 5-
+        count=$(($(wc -l <"$t/log")))
+        say "${part:+$part: }sandbox/$name: $count to merge, $state" | show | cut -c 5-
         sed '10q' "$t/log" | cut -c 1-100 | show
         list_obeyed "$id" "$name" >"$t/obeyed"
         sort -u -o "$t/obeyed" "$t/obeyed"
@@ -652,7 +656,7 @@ export_work() {
     for_each_repository attempt store
     for_each_repository attempt describe >"$tmp/said"
     cat "$tmp/said"
-    [ -s "$tmp/said" ] || [ -s "$tmp/problems" ] || say 'Nothing is new, and nothing waits to be merged.'
+    [ -s "$tmp/said" ] || [ -s "$tmp/problems" ] || say 'Nothing waits to be merged.'
     report 'This stays in the clone, where git ignores it:' "$tmp/staying"
     report "This could not be exported from $work:" "$tmp/problems" >&2
     [ ! -s "$tmp/problems" ]
@@ -672,7 +676,7 @@ list_unexported() {
     # Commits in a reflog are mostly those of the branches, and are then not mentioned apart.
     {
         awk '$2 != "-" { print $2 }' "$t/new"
-        { awk '{ print ($2 == "-" ? "" : "^") $1 }' "$t/new" && sed 's/ .*//; s/^/^/' "$t/known"; } |
+        { awk '{ print ($2 == "-" ? "" : "^") $1 }' "$t/new" && not_yours; } |
             view rev-list --stdin | sed '1!d; s/.*/commits that were reset or rewritten/'
         sed '1!d; s/.*/files of Git LFS/' "$t/large"
     } | while IFS= read -r what; do say "${part:+$part: }$what"; done
@@ -698,8 +702,13 @@ keep_untouched() {
 
 close_clone() {
     if [ -e "$work" ] || [ -h "$work" ]; then
-        take_stock
-        if [ -z "$discard" ]; then
+        if [ -n "$discard" ]; then
+            # It only says what goes, so a full disk is no reason to stop.
+            set +e
+            (set -e && take_stock)
+            set -e
+        else
+            take_stock
             [ ! -s "$tmp/unexported" ] ||
                 die "The clone stays. Run \`export\`, or \`close --discard\` to lose this."
             for_each_repository attempt keep_untouched
@@ -757,7 +766,7 @@ find_clone() {
         if [ "$owner" = "$project" ] || [ ! -d "$owner" ]; then
             warn 'This project has a clone in another place:'
             say "$other" | show >&2
-            die "Rename that folder to $(quoted "$kept"), or remove .sandbox/work to leave it there."
+            die "Rename that folder to $(quoted "$kept"), or remove the link .sandbox/work."
         fi
     fi
 }
@@ -767,7 +776,8 @@ take_turn() {
     lock=$root/$(digest "$(git rev-parse --path-format=absolute --git-common-dir)").lock
     waited=0
     until ln -s $$ "$lock" 2>/dev/null; do
-        [ $((waited += 1)) -le 120 ] || die "If this script is not running, remove $(quoted "$lock")."
+        [ $((waited += 1)) -le 120 ] ||
+            die "If this script is not running, remove $(quoted "$lock")."
         holder=$(readlink "$lock") || continue
         if kill -0 "$holder" 2>/dev/null; then sleep 1; else rm -f "$lock"; fi
     done

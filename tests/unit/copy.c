@@ -71,11 +71,13 @@ Test(copy, line_endings_follow_the_users_attributes)
     assert_text(fetched("uncommitted/main:win/b.cmd"), "a\nb\n");
 }
 
-Test(copy, a_close_that_can_write_nothing_removes_nothing)
+Test(copy, with_a_full_disk_only_a_discard_removes_the_clone)
 {
     open_and("echo new >new.c");
     outside("trap '' XFSZ; ulimit -f 0; ! copy close >/dev/null 2>&1");
     inside("test -f new.c");
+    outside("trap '' XFSZ; ulimit -f 0; copy close --discard >/dev/null 2>&1");
+    assert_text(copy_does("status", 0), "There is no clone.\n");
 }
 
 Test(copy, ignored_files_go_in_when_they_are_asked_for)
