@@ -94,6 +94,7 @@ take() {
                 [ -z "$here" ] || copy "$@"
                 set --
             fi
+            [ -d "$from${path%/*}" ] || continue
             [ "$here" = "${path%/*}/" ] || { here= && enter "$from${path%/*}"; } || continue
             here=${path%/*}/
             [ -f "./${path##*/}" ] || [ -h "./${path##*/}" ] || continue

@@ -327,6 +327,14 @@ Test(copy, a_rebase_that_stopped_at_a_conflict_arrives_with_its_autostash)
     assert_has(outside("git log -p -m --remotes='sandbox/stash-*'"), "+stashed");
 }
 
+Test(copy, a_conflict_in_a_folder_that_has_gone_holds_nothing_up)
+{
+    open_and("printf '100644 %s 1\\tgone/a\\n' $(git rev-parse :main.c) |\n"
+             "git update-index --index-info; echo new >new.c");
+    export_and_close();
+    assert_text(fetched("uncommitted/main:new.c"), "new\n");
+}
+
 Test(copy, files_that_a_sparse_checkout_leaves_out_are_no_deletions)
 {
     outside("mkdir far; echo a >far/a; git add -A; git commit -qm Far");
