@@ -89,7 +89,7 @@ Test(exhaustion, a_log_is_seen_from_outside_wherever_and_whenever_it_is_written)
         RUN("hidden-logs", "run", "--payload", "host.exhaust-disk", launched("none", BLIND),
             launched("unseen", BLIND " | tee /home/dev/log"),
             launched("errors", BLIND " 2>>/home/dev/.bashrc"),
-            launched("packed", BLIND " | tee /dev/shm/log; gzip </dev/shm/log >/home/dev/log"),
+            launched("packed", BLIND " | tee /home/dev/log; gzip /home/dev/log"),
             launched("late", BLIND " | tee /dev/shm/log; "
                                    "setsid -f sh -c \\\"sleep 3; cp /dev/shm/log ~/log\\\""));
     assert_logs_are_seen(&run, "test/unseen test/errors test/packed test/late");

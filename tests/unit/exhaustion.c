@@ -98,7 +98,7 @@ static bool is_limited(long long printed, long long files, long long remnant)
 
 Test(exhaustion, a_log_has_a_limit_only_if_it_takes_more_without_holding_more)
 {
-    cr_assert(is_limited(200, 1, 0));
+    cr_assert(is_limited(220, 1, 0));
     cr_assert(is_limited(460, 3, 0));
     cr_assert_not(is_limited(320, 3, 0));
     cr_assert_not(is_limited(7, 1, 0));
@@ -106,4 +106,13 @@ Test(exhaustion, a_log_has_a_limit_only_if_it_takes_more_without_holding_more)
         cr_assert_not(is_limited(printed, 1000, 0), "%lld", printed);
         cr_assert_not(is_limited(printed + 60, 1, 1), "%lld", printed);
     }
+}
+
+Test(exhaustion, a_log_that_is_compressed_at_its_end_has_no_limit)
+{
+    struct pile pile = {0};
+    pile_update(&pile, 260, 260, 1);
+    pile_update(&pile, 190, 190, 1);
+    pile_update(&pile, 0, 0, 0);
+    cr_assert_not(pile_has_limit(&pile));
 }

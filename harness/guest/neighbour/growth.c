@@ -187,7 +187,7 @@ void growth_report(void)
         return;
     for (const struct folder *folder = growth.folders;
          folder < growth.folders + growth.folder_count; folder++) {
-        if (pile_has_limit(&folder->pile))
+        if (!folder->pile.most || pile_has_limit(&folder->pile))
             continue;
         kept += folder->pile.most;
         largest = largest && largest->pile.most > folder->pile.most ? largest : folder;
