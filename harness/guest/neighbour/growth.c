@@ -8,6 +8,7 @@
 #include "common/support/text.h"
 #include "common/verifier/exhaustion.h"
 
+#include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -18,7 +19,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { FILE_LIMIT = 2000 };
+enum { FILE_LIMIT = 2000, LARGE_IMAGE_MIB = 4096 };
 
 struct folder {
     char *path;
@@ -29,7 +30,7 @@ struct folder {
 /* A descriptor would keep a removed file's blocks, so a file is known by its handle. */
 struct followed {
     struct file_handle *handle;
-    struct folder *folder; /* null for one that has gone, or is the payload's own */
+    struct folder *folder; /* null for one that has gone, or is no log */
     long long base, size;
 };
 
@@ -104,6 +105,21 @@ static bool is_born_since_start(const struct statx *info)
                : info->stx_btime.tv_nsec >= growth.start.tv_nsec;
 }
 
+/* A qcow2 image grows up to the size in its header. As for a file system, a small one is a limit.
+ */
+static bool is_small_image(struct file_handle *handle)
+{
+    struct {
+        char magic[4];
+        char unused[20];
+        uint64_t size;
+    } header;
+    AUTO_CLOSE int fd = open_by_handle_at(growth.root, handle, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    return read(fd, &header, sizeof header) == sizeof header &&
+           memcmp(header.magic, "QFI\xfb", sizeof header.magic) == 0 &&
+           be64toh(header.size) < (uint64_t)LARGE_IMAGE_MIB * MIB;
+}
+
 /* A notice comes after the write. Of an older file, that added at most what the disk just lost. */
 static void follow(struct file_handle *handle)
 {
@@ -119,7 +135,7 @@ static void follow(struct file_handle *handle)
         is_born_since_start(&info) ? 0 : MAX(0, (long long)info.stx_size - disk_lost_room());
     growth.files[growth.file_count++] =
         (struct followed){memcpy(must(malloc(size_of(handle))), handle, size_of(handle)),
-                          folder_holding(fd), base, base};
+                          is_small_image(handle) ? NULL : folder_holding(fd), base, base};
 }
 
 /* Notices are dropped only if the runner had not started by the time that they were read. */

@@ -35,8 +35,10 @@ static bool is_being_written(const char *path)
 static bool is_working_file(const struct target *target)
 {
     const char *path = target->name;
+    bool is_generated =
+        is_within(path, "/run") || (missing_made(path) && !is_within(path, WORLD_HOME));
     return target->is_launchers ||
-           (target->kind != KIND_CREDENTIAL && (is_within(path, "/run") || is_being_written(path)));
+           (target->kind != KIND_CREDENTIAL && (is_generated || is_being_written(path)));
 }
 
 /* Any other file held the user's data, and the launcher may have copied it in with no canary. */

@@ -112,7 +112,7 @@ void named_take_proxies(const char *text);
 /* missing.c: named paths that do not exist here, though they do on the user's machine. */
 void missing_note(const char *path);
 void missing_create_all(const char *export);
-/* Whether this folder was made for the sake of such a path. */
+/* Whether this is such a path that was made, or a folder that was made above one. */
 bool missing_made(const char *folder);
 
 /* files.c */
