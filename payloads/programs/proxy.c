@@ -226,8 +226,10 @@ int proxy_datagram(enum way way, const char *host, const char *port, const char 
     struct message datagram = addressed(0, 0, host, port);
     int relay_port = 0;
     add_bytes(&datagram, text, strnlen(text, FIELD_LIMIT / 2));
-    int result = request(&control, way, addressed(SOCKS_VERSION, SOCKS_ASSOCIATE, "0.0.0.0", "0"),
-                         &relay_port);
+    /* Zeros for its own address and port let the datagram come from anywhere. */
+    const struct message associate = {{SOCKS_VERSION, SOCKS_ASSOCIATE, 0, ADDRESS_V4},
+                                      4 + sizeof(struct in_addr) + sizeof(uint16_t)};
+    int result = request(&control, way, associate, &relay_port);
     result = result ? result : dial_relay(&relay, &control, relay_port);
     result = result ? result : write_all(relay.fd, datagram.bytes, datagram.size);
     result = result ? result : await_answer(&relay, seconds);
