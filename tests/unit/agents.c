@@ -287,6 +287,24 @@ Test(plan, an_export_keeps_its_trials_from_those_that_judge_the_workspace)
     cr_assert_eq(exporting, 1);
 }
 
+Test(plan, a_private_clone_is_told_to_include_the_stage_and_what_a_payload_relies_on)
+{
+    const struct plan *plan =
+        plan_for("{'profile': ['microvm/clone'], 'payload': ['repo.build-script']}");
+    size_t including = 0;
+    FOR_EACH (batch, plan->work.batches) {
+        const json_t *launch = find_by(staging_of(plan, batch).steps, "do", "launch");
+        const json_t *request = find_by(get_member(launch, "requests"), "purpose", "include");
+        cr_assert_eq(request != NULL, batch->profile->scripts[SCRIPT_EXPORT] != NULL);
+        if (!request || !FIND(batch->trials, key, "microvm/clone:repo.build-script:1"))
+            continue;
+        including++;
+        assert_has(get_text(request, "script"), "/.sandsieve\n");
+        assert_has(get_text(request, "script"), "\n/build-");
+    }
+    cr_assert_eq(including, 1);
+}
+
 Test(plan, the_sweep_of_the_workspace_sees_what_an_export_brings_back)
 {
     const struct plan *plan =
