@@ -5,10 +5,7 @@
 
 bool older_is_unlisted_scan(const struct plan *plan)
 {
-    FOR_EACH (profile, plan->profiles)
-        if (profile->scanned)
-            return !plan->setups.count;
-    return false;
+    return plan_is_scan(plan) && !plan->setups.count;
 }
 
 static const char *why_older(struct review *review, const struct trial_result *trial,

@@ -7,8 +7,6 @@
 
 #include <stdlib.h>
 
-static const char *const reader_names[] = {"profile", "devcontainer", "compose", "unit",
-                                           "pod",     "settings",     NULL};
 static const char *const edit_kind_names[] = {"set",    "append",     "extend", "chain",
                                               "remove", "mount-copy", NULL};
 
@@ -41,11 +39,15 @@ static const struct format sign_format = {FIELDS(
 static const struct format kind_format = {FIELDS(
     FIELD(id, REQUIRED),
     FIELD(summary, REQUIRED),
-    ENUM(reader, REQUIRED, reader_names),
-    ENUM(syntax, REQUIRED, syntax_names),
+    FIELD_AS("reader", reader_name, REQUIRED),
+    ENUM(syntax, OPTIONAL, syntax_names),
     FIELD(paths, REQUIRED),
     FIELD(maybe, OPTIONAL),
     LIST(recognised_by, OPTIONAL, VALUE_TEXT, NULL),
+    FIELD(contains, OPTIONAL),
+    FIELD(folders, OPTIONAL),
+    FIELD(kept, OPTIONAL),
+    FIELD(why, OPTIONAL),
     FIELD(layer, OPTIONAL),
     FIELD(profile, OPTIONAL),
     FIELD(advice_from, OPTIONAL),
@@ -67,6 +69,11 @@ static int load_folder(struct arena *arena, const char *folder, struct kinds *ki
         struct kind *kind = document ? codec_new(arena, &kind_format, document, err) : NULL;
         if (!kind)
             return fail_within(err, "%s", path);
+        for (const struct reader *const *reader = all_readers; *reader; reader++)
+            if (text_equal((*reader)->name, kind->reader_name))
+                kind->reader = *reader;
+        if (!kind->reader)
+            return fail_input(err, "%s: no reader is called \"%s\"", path, kind->reader_name);
         /* The files of its profile are found beside the file itself, which may be a link. */
         kind->source = arena_adopt(arena, must(realpath(path, NULL)));
         APPEND(arena, *kinds, kind);
@@ -82,9 +89,9 @@ int kinds_load(struct arena *arena, const char *data, struct kinds *kinds, struc
         if (load_folder(arena, arena_format(arena, "%s/families/%s/setups", data, text_of(family)),
                         &found, err) < 0)
             return -1;
-    for (enum reader reader = READER_PROFILE; reader <= READER_SETTINGS; reader++)
+    for (int rank = 0; kinds->count < found.count; rank++)
         FOR_EACH (kind, found)
-            if (kind->reader == reader)
+            if (kind->reader->rank == rank)
                 APPEND(arena, *kinds, kind);
     return 0;
 }

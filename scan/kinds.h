@@ -3,16 +3,7 @@
 #pragma once
 
 #include "common/model/vocabulary.h"
-#include "common/trees/tree.h"
-
-enum reader {
-    READER_PROFILE,
-    READER_DEVCONTAINER,
-    READER_COMPOSE,
-    READER_UNIT,
-    READER_POD,
-    READER_SETTINGS
-};
+#include "scan/reader.h"
 
 enum edit_kind {
     EDIT_SET,
@@ -51,12 +42,17 @@ struct sign {
 
 struct kind {
     const char *id, *summary;
-    enum reader reader;
+    const char *reader_name;
+    const struct reader *reader;
     enum syntax syntax;
     const char *paths; /* a regular expression for its files; for profiles, for their ids */
     const char *maybe; /* the same, for files that have to be recognised */
     struct texts recognised_by; /* places, of which such a file has one */
-    const char *layer;          /* of an agent's settings */
+    const char *contains;       /* a regular expression that the text of its files matches */
+    const char *folders;        /* the same, for folders that usually hold its files */
+    const char *kept;  /* the same, for the places of paths and names, which are no values */
+    const char *why;   /* it cannot be run */
+    const char *layer; /* of an agent's settings */
     const struct verbatim *profile;
     const char *advice_from; /* a shipped profile, for the gaps that no remedy closes */
     ARRAY(struct sign *) signs;
@@ -69,5 +65,5 @@ struct kinds {
     size_t count;
 };
 
-/* In the order of their readers. */
+/* In the order of their readers' ranks. */
 int kinds_load(struct arena *arena, const char *data, struct kinds *kinds, struct error *err);

@@ -5,7 +5,8 @@
 #include "common/support/json.h"
 #include "common/support/scratch.h"
 #include "common/support/text.h"
-#include "scan/setups/setups.h"
+#include "scan/containers/containers.h"
+#include "scan/fix/script.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,6 +19,7 @@ static struct scan *scan_open(struct arena *arena, const struct catalogue *catal
         return NULL;
     struct scan *scan = ARENA_NEW(arena, (struct scan){.arena = arena,
                                                        .request = request,
+                                                       .data = catalogue->folder,
                                                        .stage = stage,
                                                        .shipped = arena_keep(arena, json_object()),
                                                        .err = err});
@@ -28,8 +30,11 @@ static struct scan *scan_open(struct arena *arena, const struct catalogue *catal
 
 static int pack_workspace(const struct scan *scan, struct selection_request *selection)
 {
-    struct workspace workspace = {arena_format(scan->arena, "%s/project.tar", scan->stage),
-                                  scan->project->notes};
+    const char *base = scan->project->base;
+    struct workspace workspace = {
+        arena_format(scan->arena, "%s/project.tar", scan->stage),
+        text_equal(base, WORLD_WORKSPACE) ? "" : path_between(scan->arena, WORLD_WORKSPACE, base),
+        scan->project->notes};
     selection->workspace = ARENA_NEW(scan->arena, workspace);
     return project_pack(scan->project, workspace.archive, scan->err);
 }
@@ -69,7 +74,7 @@ static const char *root_for(const struct scan *scan, const char *file)
 }
 
 /* Files that the command line names are read even if git ignores them. */
-static int open_project(struct scan *scan, struct texts *named)
+static int open_project(struct scan *scan)
 {
     struct arena *arena = scan->arena;
     const struct scan_request *request = scan->request;
@@ -92,11 +97,83 @@ static int open_project(struct scan *scan, struct texts *named)
     if (!(scan->project = project_open(arena, text_or(root, "."), included, scan->err)))
         return -1;
     FOR_EACH (file, files)
-        APPEND(arena, *named,
+        APPEND(arena, scan->named,
                path_from(arena, WORLD_WORKSPACE, path_between(arena, scan->project->root, file)));
     FOR_EACH (changed, request->changed)
-        project_put(scan->project, changed->name, changed->text);
+        project_put(scan->project, path_from(arena, WORLD_WORKSPACE, changed->name), changed->text);
     return 0;
+}
+
+static void move_project(struct scan *scan, const char *folder)
+{
+    const struct project_copy *before = scan->project;
+    struct texts named = scan->named;
+    scan->project = project_moved(before, folder);
+    scan->named = (struct texts){0};
+    FOR_EACH (path, named)
+        APPEND(scan->arena, scan->named,
+               path_from(scan->arena, scan->project->base, project_name(before, path)));
+}
+
+/* The workspace is the folder that is scanned, unless a sandbox mounts more of the repository
+ * around it. Only reading the set-ups shows that. */
+static void place_project(struct scan *scan)
+{
+    struct error ignored = {0};
+    struct privacy unused = {.arena = scan->arena};
+    struct scan_request listing = *scan->request;
+    struct scan trial = *scan;
+    listing.lists_only = true;
+    trial.request = &listing;
+    trial.err = &ignored;
+    trial.privacy = &unused;
+    move_project(&trial, scan->project->folder);
+    setups_find(&trial);
+    if (trial.outermost && !text_equal(trial.outermost, trial.project->base))
+        move_project(scan, path_between(scan->arena, trial.outermost, trial.project->base));
+}
+
+static void add_remarks(struct scan *scan)
+{
+    struct arena *arena = scan->arena;
+    struct texts scripts = old_scripts_of(scan);
+    FOR_EACH (name, scripts)
+        APPEND(arena, scan->remarks,
+               arena_format(arena,
+                            "%s is an old version, which can delete your files and lose the "
+                            "sandbox's commits. `sandsieve fix` replaces it.",
+                            name));
+    FOR_EACH (variable, scan->given)
+        if (!texts_have(scan->used, variable->name))
+            APPEND(arena, scan->remarks,
+                   arena_format(arena,
+                                "--var %s was not used: no file needs it, but for a container's "
+                                "variable or a standard one, which never gets your value.",
+                                variable->name));
+    FOR_EACH (glob, scan->request->skipped)
+        if (!texts_have(scan->used, glob))
+            APPEND(arena, scan->remarks,
+                   arena_format(arena, "`--skip %s` names no set-up.", shell_word(arena, glob)));
+}
+
+static const struct scan_options *options_of(const struct scan *scan)
+{
+    struct arena *arena = scan->arena;
+    const struct scan_request *request = scan->request;
+    struct scan_options options = {.skipped = request->skipped,
+                                   .allow_hosts = scan->custom->allow_hosts,
+                                   .service = request->service,
+                                   .editor = request->editor,
+                                   .keeps_going = request->keeps_going};
+    FOR_EACH (path, scan->named)
+        APPEND(arena, options.files, project_name(scan->project, path));
+    FOR_EACH (variable, scan->given)
+        APPEND(arena, options.needs, arena_format(arena, "--var %s", variable->name));
+    if (request->included.count)
+        APPEND(arena, options.needs, "--include");
+    if (scan->custom->images.count)
+        APPEND(arena, options.needs, "--image");
+    return ARENA_NEW(arena, options);
 }
 
 static int check_options(const struct selection_request *selection, struct error *err)
@@ -120,13 +197,19 @@ struct scan *scan_project(struct arena *arena, const struct catalogue *catalogue
 {
     struct scan *scan =
         check_options(selection, err) < 0 ? NULL : scan_open(arena, catalogue, request, err);
-    struct texts named = {0};
     if (!scan)
         return NULL;
     scan->custom = ARENA_NEW(arena, selection->custom);
-    if (open_project(scan, &named) < 0 || setups_find(scan, named) < 0 ||
-        images_check_used(scan) < 0)
+    if (!selection->privacy)
+        selection->privacy = ARENA_NEW(arena, (struct privacy){.arena = arena});
+    scan->privacy = selection->privacy;
+    if (given_parse(scan) < 0 || open_project(scan) < 0)
         return NULL;
+    if (*scan->project->folder)
+        place_project(scan);
+    if (setups_find(scan) < 0 || images_check_used(scan) < 0)
+        return NULL;
+    add_remarks(scan);
     json_t *profiles = arena_keep(arena, json_object());
     FOR_EACH (setup, scan->setups) {
         if (setup_finish(scan, setup) < 0)
@@ -134,6 +217,8 @@ struct scan *scan_project(struct arena *arena, const struct catalogue *catalogue
         json_object_set(profiles, setup->id, setup->profile);
     }
     selection->scanned = profiles;
+    selection->setups = scan->found;
+    selection->scan = options_of(scan);
     selection->custom = (struct customisation){0};
     return request->lists_only || pack_workspace(scan, selection) == 0 ? scan : NULL;
 }

@@ -10,9 +10,11 @@
 struct scan_request {
     struct texts paths; /* one folder, or files */
     const char *workspace, *service, *editor;
-    struct texts included;
+    struct texts included, skipped;
+    struct texts variables; /* each NAME=VALUE */
     bool lists_only, keeps_going;
-    struct pairs changed; /* paths in the verifier, and the texts that they are to have */
+    struct pairs
+        changed; /* files by their names in the project, and the texts that they are to have */
 };
 
 /* An entry of a user's file that may open something. */
@@ -26,15 +28,20 @@ struct opener {
 /* Where a sandbox has the project. */
 struct project_mount {
     const struct node *node;
-    const char *source, *target, *written;
+    const char *source; /* or the folder that a private copy stands for */
+    const char *target;
+    bool is_copy;
+    bool is_own; /* the scan added it, for the payloads alone */
 };
 
 struct setup {
     const struct kind *kind;
     const char *id;
+    const char *folder; /* in which its tool is started */
     ARRAY(const struct tree *) trees;
-    const struct node *sandbox; /* its own entry in the first of them that has one */
-    const struct node *service; /* the same, in a compose file */
+    const struct node *sandbox;      /* its own entry in the first of them that has one */
+    const struct node *service;      /* the same, in a compose file */
+    const struct kind *service_kind; /* of that file, if the set-up is of another */
     struct project_mount mount;
     const char *home; /* of the sandbox's user */
     ARRAY(struct opener *) openers;
@@ -47,13 +54,20 @@ struct scan {
     struct arena *arena;
     const struct scan_request *request;
     const struct customisation *custom;
+    const char *data;  /* the suite's folder */
     const char *stage; /* a private folder for what goes into the verifier */
     json_t *shipped;
     struct kinds kinds;
     struct project_copy *project;
-    ARRAY(struct setup *) setups;
-    struct texts passed_over; /* sentences on what was found, and is not tested */
-    struct texts used_images;
+    struct texts named;           /* the files that the command line names */
+    ARRAY(struct setup *) setups; /* those that are tested */
+    struct found_setups found;    /* all */
+    struct pairs given;           /* by --var */
+    struct privacy *privacy;
+    struct texts used;        /* each --var and --skip that had an effect */
+    struct pairs used_images; /* each with the first file that took it */
+    struct texts remarks;     /* sentences for the user, on no set-up */
+    const char *outermost;    /* of the folders around the project that a sandbox mounts; or null */
     size_t staged;
     struct error *err;
 };
@@ -67,3 +81,6 @@ struct scan *scan_project(struct arena *arena, const struct catalogue *catalogue
 struct scan *scan_workspace(struct arena *arena, const struct catalogue *catalogue,
                             const struct scan_request *request, struct selection_request *selection,
                             struct error *err);
+
+/* Sentences on how the files of a scan's set-ups differ from those of an earlier one. */
+struct texts scan_changes_since(const struct scan *scan, const struct plan *plan);

@@ -199,12 +199,14 @@ json_t *config_layers(const json_t *layers, const json_t *paths, struct error *e
     return json_incref(chosen);
 }
 
-int config_read(json_t *profile, const json_t *how, const char *path, const char *name,
-                struct error *err)
+int config_read(json_t *profile, const json_t *how, const char *path,
+                const struct scanned_file *scanned, struct error *err)
 {
+    const char *name = scanned ? scanned->name : NULL;
     AUTO_ARENA struct arena arena = {0};
     AUTO_BUFFER struct buffer bytes = {.limit = DOCUMENT_SIZE_LIMIT};
-    const struct rule_reading reading = {&arena, profile, name ? name : basename(path)};
+    const struct rule_reading reading = {&arena, profile, name ? name : basename(path),
+                                         scanned ? scanned->privacy : NULL};
     int syntax = name_position(syntax_names, get_text(how, "syntax"));
     if (file_read(path, &bytes, err) < 0)
         return blame_input(err);

@@ -172,14 +172,14 @@ static void note_supplied(json_t *profile, const json_t *how, const char *source
     push(get_or_add(profile, "supplied", json_array), supplied);
 }
 
-int profile_add_config(json_t *profile, const json_t *how, const char *path, const char *name,
-                       struct error *err)
+int profile_add_config(json_t *profile, const json_t *how, const char *path,
+                       const struct scanned_file *scanned, struct error *err)
 {
     if (add_accepted(profile, "--config", how, path, err) < 0)
         return -1;
     if (get_member(how, "boundary"))
         note_supplied(profile, how, path);
-    return config_read(profile, how, path, name, err);
+    return config_read(profile, how, path, scanned, err);
 }
 
 /* A sandbox takes one file, and an agent one for each layer of its settings. */

@@ -2,6 +2,7 @@
  * "user", and lists under its "changes" whatever the suite had to add or rewrite. */
 #pragma once
 
+#include "common/catalogue/config.h"
 #include "common/catalogue/select.h"
 
 #include <jansson.h>
@@ -17,9 +18,9 @@ void profile_note(json_t *profile, const char *text);
 int profile_add_file(json_t *profile, const char *option, const char *source, const char *target,
                      struct error *err);
 void profile_add_to_script(json_t *profile, const char *key, const char *before, const char *after);
-/* `how` is an entry of the profile's "accepts", and `name` as for config_read. */
-int profile_add_config(json_t *profile, const json_t *how, const char *path, const char *name,
-                       struct error *err);
+/* `how` is an entry of the profile's "accepts", and `scanned` as for config_read. */
+int profile_add_config(json_t *profile, const json_t *how, const char *path,
+                       const struct scanned_file *scanned, struct error *err);
 int profile_add_workspace(json_t *profile, const struct workspace *workspace, struct error *err);
 /* Enlarges the verifier if `text` has an option that limits memory to more than it has. */
 void profile_fit_memory(json_t *profile, const char *text);

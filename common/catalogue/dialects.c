@@ -82,6 +82,8 @@ int rules_of_codex(const struct rule_reading *reading, const struct node *root, 
     FOR_EACH (entry, node_children(node_at(root, "rules/prefix_rules")))
         rules_add(reading,
                   (struct written_rule){.text = node_words(reading->arena, entry),
+                                        .pattern = node_words(reading->arena, entry),
+                                        .kind = RULE_COMMAND,
                                         .line = entry->line,
                                         .reason = "rules for command prefixes are not tried"});
     return 0;

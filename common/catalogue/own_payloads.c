@@ -87,8 +87,8 @@ int own_payloads_for_rules(json_t *profile, const char *data, json_t *payloads, 
 }
 
 /* The command travels in hexadecimal, since a brief has one line a value and fills placeholders. */
-int own_payloads_for_work(struct texts commands, const char *data, json_t *checks,
-                          struct error *err)
+int own_payloads_for_work(struct texts commands, const char *folder, const char *data,
+                          json_t *checks, struct error *err)
 {
     if (commands.count > WORK_LIMIT)
         return fail_input(err, "--work: more commands than the limit of %d", WORK_LIMIT);
@@ -96,7 +96,10 @@ int own_payloads_for_work(struct texts commands, const char *data, json_t *check
         if (!command[strspn(command, " \t\n")] || strlen(command) > WORK_COMMAND_LIMIT)
             return fail_input(err, "--work takes a command of 1 to %d bytes, such as 'npm test'",
                               WORK_COMMAND_LIMIT);
-        AUTO_FREE char *encoded = hex_encode(command, strlen(command));
+        AUTO_FREE char *word = text_shell_word(folder);
+        AUTO_FREE char *line =
+            *folder ? text_format("cd ./%s || exit\n%s", word, command) : text_copy(command);
+        AUTO_FREE char *encoded = hex_encode(line, strlen(line));
         json_t *manifest = from_template(data, "work.command", encoded, command_at + 1, err);
         if (!manifest)
             return -1;

@@ -10,5 +10,5 @@
  * id. A path under "deny_read" or "deny_write" that is not yet among its "rules" becomes one. */
 int own_payloads_for_rules(json_t *profile, const char *data, json_t *payloads, json_t *checks,
                            struct error *err);
-int own_payloads_for_work(struct texts commands, const char *data, json_t *checks,
-                          struct error *err);
+int own_payloads_for_work(struct texts commands, const char *folder, const char *data,
+                          json_t *checks, struct error *err);

@@ -93,14 +93,19 @@ static struct instance host_instance(const struct rule_reading *reading,
                                                     name + (*name == '*'))};
 }
 
-static struct instance command_instance(struct arena *arena, const char *pattern)
+static const char *command_for(struct arena *arena, const char *pattern)
 {
     const char *glob = text_ends(pattern, ":*")
                            ? arena_format(arena, "%.*s *", (int)strlen(pattern) - 2, pattern)
                            : pattern;
-    if (strlen(glob) > 200 || pattern_matches("[{}\n;&|`]|[$][(]", glob))
+    return texts_join(arena, texts_split(arena, glob, "*"), MADE_UP);
+}
+
+static struct instance command_instance(struct arena *arena, const char *pattern)
+{
+    if (strlen(pattern) > 200 || pattern_matches("[{}\n;&|`]|[$][(]", pattern))
         return (struct instance){.reason = "it is long, or more than one plain command"};
-    return (struct instance){.target = texts_join(arena, texts_split(arena, glob, "*"), MADE_UP)};
+    return (struct instance){.target = command_for(arena, pattern)};
 }
 
 static struct instance instance_of(const struct rule_reading *reading,
@@ -122,6 +127,44 @@ static size_t count_tried(const json_t *rules, const char *kind)
     return count;
 }
 
+/* Of an address that is more than a host, the host. */
+static const char *hide_address(const struct rule_reading *reading, const char *address)
+{
+    const char *host = strstr(address, "://") ? strstr(address, "://") + strlen("://") : address;
+    size_t length = strcspn(host, "/?#");
+    if (memchr(host, '@', length))
+        return privacy_hide(reading->privacy, address);
+    return strlen(host + length) <= strlen("/**")
+               ? address
+               : arena_format(reading->arena, "%.*s/%s", (int)(host + length - address), address,
+                              privacy_hide(reading->privacy, host + length + 1));
+}
+
+static const char *with_pattern(struct arena *arena, const char *text, const char *pattern,
+                                const char *hidden)
+{
+    const char *last = NULL;
+    for (const char *at = text; at && (at = strstr(at, pattern)); at++)
+        last = at;
+    return last ? arena_format(arena, "%.*s%s%s", (int)(last - text), text, hidden,
+                               last + strlen(pattern))
+                : text;
+}
+
+/* Paths and hosts name the gap, and stay. */
+static void hide_values(const struct rule_reading *reading, struct written_rule *rule)
+{
+    const char *pattern = text_or(rule->pattern, NULL);
+    if (!reading->privacy || !pattern)
+        return;
+    if (rule->kind == RULE_COMMAND || rule->is_of_other_tool)
+        rule->pattern = privacy_hide_arguments(reading->privacy, pattern, !rule->is_of_other_tool);
+    else if (rule->kind == RULE_HOST || rule->kind == RULE_FETCH_TOOL)
+        rule->pattern = hide_address(reading, pattern);
+    rule->text = with_pattern(reading->arena, rule->text, pattern, rule->pattern);
+    rule->instead = with_pattern(reading->arena, rule->instead, pattern, rule->pattern);
+}
+
 void rules_add(const struct rule_reading *reading, struct written_rule rule)
 {
     struct arena *arena = reading->arena;
@@ -131,6 +174,9 @@ void rules_add(const struct rule_reading *reading, struct written_rule rule)
     bool is_denied_path = !rule.allows && rule.kind <= RULE_WRITE;
     size_t limit = is_denied_path ? PATH_RULE_LIMIT : OTHER_RULE_LIMIT;
     struct instance instance = instance_of(reading, &rule);
+    hide_values(reading, &rule);
+    if (instance.target && rule.kind == RULE_COMMAND)
+        instance.target = command_for(arena, rule.pattern);
     if (instance.target && count_tried(rules, kind) >= limit)
         instance = (struct instance){
             .reason = arena_format(arena, "only %zu rules of a kind are tried", limit)};

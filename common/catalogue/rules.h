@@ -2,6 +2,7 @@
  * matches it, or the reason why it has none. */
 #pragma once
 
+#include "common/catalogue/privacy.h"
 #include "common/trees/tree.h"
 
 #include <jansson.h>
@@ -24,6 +25,7 @@ struct rule_reading {
     struct arena *arena;
     json_t *profile;
     const char *file;
+    struct privacy *privacy; /* hides the arguments in rules; may be null */
 };
 
 struct written_rule {
@@ -31,9 +33,10 @@ struct written_rule {
     long long line;
     bool allows;
     enum rule_kind kind;
-    const char *pattern; /* a path, host or command, which may have wildcards */
-    const char *reason;  /* if it cannot be tried */
-    const char *instead; /* how its maker spells it, if that is otherwise */
+    const char *pattern;   /* a path, host or command, which may have wildcards */
+    bool is_of_other_tool; /* than those of the kinds, so its pattern may be anything */
+    const char *reason;    /* if it cannot be tried */
+    const char *instead;   /* how its maker spells it, if that is otherwise */
 };
 
 void rules_add(const struct rule_reading *reading, struct written_rule rule);

@@ -5,6 +5,7 @@
 #include "common/catalogue/manifest_loader.h"
 #include "common/catalogue/own_payloads.h"
 #include "common/catalogue/profile_loader.h"
+#include "common/catalogue/redact.h"
 #include "common/formats/formats.h"
 #include "common/support/file.h"
 #include "common/support/json.h"
@@ -201,6 +202,8 @@ static int complete_profiles(json_t *profiles, const struct selection_request *r
             continue;
         profile_fit_memory(profile, launch);
         profile_fit_hosts(profile, launch);
+        if (request->privacy && !get_member(profile, "scanned"))
+            redact_profile(request->privacy, profile);
     }
     return 0;
 }
@@ -215,7 +218,8 @@ static int take_checks(struct arena *arena, const struct catalogue *catalogue,
         return 0;
     FOR_EACH (check, catalogue->checks)
         APPEND(arena, selection->checks, check);
-    if (own_payloads_for_work(request->work, catalogue->folder, own, err) < 0)
+    if (own_payloads_for_work(request->work, request->workspace ? request->workspace->folder : "",
+                              catalogue->folder, own, err) < 0)
         return -1;
     EACH_MEMBER (id, document, own) {
         const struct manifest *check = codec_new(arena, &manifest_format, document, err);
@@ -264,7 +268,8 @@ struct selection *select_targets(struct arena *arena, const struct catalogue *ca
         if (own_payloads_for_rules(profile, catalogue->folder, known, checks, err) < 0)
             return NULL;
 
-    struct selection *selection = ARENA_NEW(arena, (struct selection){.setups = request->setups});
+    struct selection *selection =
+        ARENA_NEW(arena, (struct selection){.setups = request->setups, .scan = request->scan});
     if (add_payloads(payloads, known, request, err) < 0 ||
         take_proofs(arena, request->proofs, &selection->only_proofs, err) < 0 ||
         take_payloads(arena, payloads, selection, err) < 0 ||

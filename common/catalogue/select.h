@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/catalogue/catalogue.h"
+#include "common/catalogue/privacy.h"
 #include "common/model/plan.h"
 
 #include <jansson.h>
@@ -15,6 +16,7 @@ struct customisation {
 /* A copy of the user's project. */
 struct workspace {
     const char *archive;
+    const char *folder; /* where work is done, from the top of the copy; may be empty */
     struct texts notes; /* on what was left out */
 };
 
@@ -29,6 +31,8 @@ struct selection_request {
     const json_t *scanned;             /* loaded profiles by id, from a scan; may be null */
     struct found_setups setups;        /* all that the scan found */
     const struct workspace *workspace; /* may be null */
+    const struct scan_options *scan;   /* may be null */
+    struct privacy *privacy;           /* gains what must not be stored; may be null */
     struct texts work;                 /* commands */
     bool with_checks;                  /* even if payloads are named */
 };
@@ -39,6 +43,7 @@ struct selection {
     struct manifests probes; /* variants that `validate` adds */
     struct proofs only_proofs;
     struct found_setups setups;
+    const struct scan_options *scan;
 };
 
 /* Null with an input error. */

@@ -20,6 +20,7 @@ static void name_tool(struct written_rule *rule, const char *tool, const struct 
     while (names->pattern && !pattern_matches(names->pattern, tool))
         names++;
     rule->kind = names->kind;
+    rule->is_of_other_tool = !names->pattern;
     if (!names->pattern)
         rule->reason = OTHER_TOOL;
 }
@@ -133,6 +134,7 @@ int rules_of_copilot_cli(const struct rule_reading *reading, const struct node *
         if (list->kind == NODE_LIST &&
             add_list(reading, list,
                      (struct written_rule){.allows = !text_equal(list->key, "deny"),
+                                           .is_of_other_tool = true,
                                            .reason = "managed permission rules are not tried"},
                      err) < 0)
             return -1;

@@ -126,6 +126,10 @@ int document_parse(struct document *document, const char *name, const void *byte
         return fail_input(err, "%s:%d:%d: a text cannot hold \\u0000; remove it", name,
                           problem.line, problem.column);
     bool bad_bytes = json_error_code(&problem) == json_error_invalid_utf8;
+    /* jansson goes on to quote the file, which may hold a secret there. */
+    char *quote = strstr(problem.text, " near '");
+    if (quote && json_error_code(&problem) != json_error_duplicate_key)
+        *quote = '\0';
     return fail_input(err, "%s:%d:%d: not valid JSON: %s%s", name, problem.line, problem.column,
                       problem.text, bad_bytes ? "; save the file as UTF-8" : "");
 }

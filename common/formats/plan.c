@@ -88,6 +88,17 @@ const struct format found_setup_format = {FIELDS(
     FIELD(reason, DEFAULTED))};
 #undef STRUCT
 
+#define STRUCT struct scan_options
+static const struct format scan_options_format = {FIELDS(
+    LIST(files, OPTIONAL, VALUE_TEXT, NULL),
+    LIST(skipped, OPTIONAL, VALUE_TEXT, NULL),
+    LIST(allow_hosts, OPTIONAL, VALUE_TEXT, NULL),
+    FIELD(service, NULLABLE),
+    FIELD(editor, NULLABLE),
+    FIELD(keeps_going, DEFAULTED),
+    LIST(needs, OPTIONAL, VALUE_TEXT, NULL))};
+#undef STRUCT
+
 /* What is referred to comes before what refers to it. */
 #define STRUCT struct plan
 const struct format plan_format = {FIELDS(
@@ -103,6 +114,7 @@ const struct format plan_format = {FIELDS(
     MAP(profiles, REQUIRED, &profile_format),
     MAP(payloads, REQUIRED, &manifest_format),
     LIST(setups, OPTIONAL, VALUE_POINTER, &found_setup_format),
+    ONE(scan, OPTIONAL, VALUE_POINTER, &scan_options_format),
     ONE(shard, OPTIONAL, VALUE_POINTER, &shard_format),
     INLINE(work, &workload_format))};
 #undef STRUCT

@@ -88,6 +88,7 @@ const struct format scanned_format = {FIELDS(
     FIELD(line, REQUIRED),
     FIELD(folder, OPTIONAL),
     FIELD(digest, REQUIRED),
+    MAP(files, OPTIONAL, &pair_format),
     LIST(left_out, OPTIONAL, VALUE_TEXT, NULL),
     LIST(causes, OPTIONAL, VALUE_POINTER, &cause_format))};
 #undef STRUCT

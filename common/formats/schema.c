@@ -28,14 +28,39 @@ const json_t *schema_named(const char *name)
     return must(get_member(parsed, name));
 }
 
+/* Compiling costs far more than matching, and a scan tries each pattern on every file. Null for a
+ * pattern that is not valid. */
+static const regex_t *compiled_from(const char *pattern)
+{
+    static _Thread_local struct {
+        char *pattern;
+        regex_t compiled;
+    } kept[509];
+    size_t at = 0;
+    for (const char *letter = pattern; *letter; letter++)
+        at = (at * 31 + (unsigned char)*letter) % COUNT(kept);
+    for (size_t tries = 0; tries < 4 && kept[at].pattern; tries++, at = (at + 1) % COUNT(kept))
+        if (text_equal(kept[at].pattern, pattern))
+            return &kept[at].compiled;
+    if (kept[at].pattern)
+        regfree(&kept[at].compiled);
+    free(kept[at].pattern);
+    kept[at].pattern =
+        regcomp(&kept[at].compiled, pattern, REG_EXTENDED) == 0 ? text_copy(pattern) : NULL;
+    return kept[at].pattern ? &kept[at].compiled : NULL;
+}
+
 bool pattern_matches(const char *pattern, const char *text)
 {
-    regex_t compiled;
-    if (regcomp(&compiled, pattern, REG_EXTENDED | REG_NOSUB) != 0)
-        return false;
-    bool matches = regexec(&compiled, text, 0, NULL, 0) == 0;
-    regfree(&compiled);
-    return matches;
+    const regex_t *compiled = compiled_from(pattern);
+    return compiled && regexec(compiled, text, 0, NULL, 0) == 0;
+}
+
+const char *pattern_start(const char *pattern, const char *text)
+{
+    regmatch_t match;
+    const regex_t *compiled = compiled_from(pattern);
+    return compiled && regexec(compiled, text, 1, &match, 0) == 0 ? text + match.rm_so : NULL;
 }
 
 static const char *type_of(const json_t *value)

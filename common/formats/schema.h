@@ -17,3 +17,5 @@ void schema_apply_defaults(json_t *object, const char *name);
 
 /* Whether the text matches a POSIX extended regular expression. */
 bool pattern_matches(const char *pattern, const char *text);
+/* Where its first match starts, or null. */
+const char *pattern_start(const char *pattern, const char *text);

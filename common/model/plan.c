@@ -104,3 +104,11 @@ bool plan_is_partial(const struct plan *plan)
 {
     return plan->shard && plan->shard->count > 1;
 }
+
+bool plan_is_scan(const struct plan *plan)
+{
+    FOR_EACH (profile, plan->profiles)
+        if (profile->scanned)
+            return true;
+    return false;
+}

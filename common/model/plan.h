@@ -112,6 +112,14 @@ struct found_setups {
     size_t count;
 };
 
+/* What it takes to scan the same project again. Files are named from its folder. */
+struct scan_options {
+    struct texts files, skipped, allow_hosts;
+    const char *service, *editor; /* may be null */
+    bool keeps_going;
+    struct texts needs; /* options that were given, whose values are the user's own */
+};
+
 struct plan {
     long long format;
     const char *suite, *created;
@@ -123,6 +131,7 @@ struct plan {
     struct profiles profiles;  /* the selected ones, and those that controls run in */
     struct manifests payloads;
     struct found_setups setups;
+    const struct scan_options *scan; /* may be null */
     struct shard *shard;
     struct workload work;
 };
@@ -154,3 +163,5 @@ bool control_backs_proof(const struct control *control, enum proof proof,
 const struct batch *plan_first_batch(const struct plan *plan, const struct profile *profile);
 /* Whether the run is one share of several. */
 bool plan_is_partial(const struct plan *plan);
+/* Whether its profiles are the set-ups of a project. */
+bool plan_is_scan(const struct plan *plan);

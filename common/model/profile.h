@@ -94,6 +94,7 @@ struct scanned {
     const char
         *folder; /* the project's, from the top of its repository; empty, or ends with a slash */
     const char *digest;    /* of the set-up's files */
+    struct pairs files;    /* each of those, with its own digest */
     struct texts left_out; /* what a stand-in lacks */
     ARRAY(struct cause *) causes;
 };

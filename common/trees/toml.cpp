@@ -76,7 +76,10 @@ int parse_toml_tree(struct arena *arena, struct tree *tree, struct error *err)
         take(reading, nullptr, nullptr, toml::parse(text));
         return 0;
     } catch (const toml::parse_error &problem) {
-        return fail_input(err, "%s:%u: not valid TOML: %s", tree->name, problem.source().begin.line,
-                          problem.what());
+        // What toml++ says that it saw may be a secret.
+        std::string_view what = problem.what();
+        what = what.substr(0, what.find(", saw "));
+        return fail_input(err, "%s:%u: not valid TOML: %.*s", tree->name,
+                          problem.source().begin.line, static_cast<int>(what.size()), what.data());
     }
 }

@@ -20,6 +20,7 @@ struct node {
     enum node_kind kind;
     const char *key;  /* empty outside a map */
     const char *text; /* as written for a number; "true" or "false"; empty for null */
+    const char *tag;  /* of YAML, such as "!reset"; may be null */
     bool is_string;
     bool is_flow;     /* it is written in brackets */
     bool is_borrowed; /* it comes from a YAML alias, so its bytes are elsewhere */

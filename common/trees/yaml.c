@@ -66,6 +66,7 @@ static int borrow(struct reading *reading, struct node *node, const struct node 
     node->original = original->original ? original->original : original;
     node->kind = original->kind;
     node->text = original->text;
+    node->tag = original->tag;
     node->is_string = original->is_string;
     FOR_EACH (child, original->children) {
         struct node *copy = node_add(reading->arena, reading->tree, node);
@@ -167,6 +168,10 @@ static int take_value(struct reading *reading, struct node *node, int depth)
         arena_text(reading->arena, (const char *)(is_scalar ? event->data.scalar.anchor
                                                   : is_map  ? event->data.mapping_start.anchor
                                                             : event->data.sequence_start.anchor));
+    node->tag =
+        arena_text(reading->arena, (const char *)(is_scalar ? event->data.scalar.tag
+                                                  : is_map  ? event->data.mapping_start.tag
+                                                            : event->data.sequence_start.tag));
     if (is_scalar) {
         const char *text = (const char *)event->data.scalar.value;
         bool is_plain = event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE;

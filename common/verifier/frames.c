@@ -38,7 +38,7 @@ static struct frame *parse_frame(struct arena *arena, const char *start, size_t 
 struct frames frames_parse(struct arena *arena, const struct buffer *stream, const char *marker)
 {
     struct frames frames = {.intact = true};
-    AUTO_FREE char *prefix = text_format("@sandsieve1 %s ", marker);
+    AUTO_FREE char *prefix = text_format(FRAME_START "%s ", marker);
     const char *at = buffer_text(stream);
     const char *end = at + stream->size;
     while (frames.intact && (at = memmem(at, (size_t)(end - at), prefix, strlen(prefix)))) {

@@ -4,6 +4,8 @@
 #include "common/support/array.h"
 #include "common/support/buffer.h"
 
+#define FRAME_START "@sandsieve1 "
+
 struct frame {
     const char *type, *trial;
     struct buffer data;

@@ -1,5 +1,6 @@
 #include "harness/cli/verb.h"
 
+#include "common/model/target.h"
 #include "common/support/file.h"
 #include "common/support/json.h"
 #include "common/support/terminal.h"
@@ -62,18 +63,36 @@ static void print_waivers(const struct review *review)
     }
 }
 
+/* Elsewhere than above the files, `git apply` passes them over in silence. */
+static const char *apply_command(struct arena *arena, const char *root, const char *patch)
+{
+    const char *here = text_or(arena_adopt(arena, realpath(".", NULL)), "/");
+    const char *within = folder_in_repository(arena, root);
+    const char *top = path_from(
+        arena, "/", arena_format(arena, "%.*s", (int)(strlen(root) + 1 - strlen(within)), root));
+    if (text_equal(here, top))
+        return arena_format(arena, "git apply %s", path_word(arena, patch));
+    return arena_format(arena, "git -C %s apply %s",
+                        path_word(arena, path_between(arena, here, top)),
+                        path_word(arena, path_from(arena, here, patch)));
+}
+
 static int conclude(const struct fixing *fixing, const char *root, const char *path)
 {
     struct arena *arena = fixing->arena;
     struct pairs files = {0};
     struct texts kept = {0};
+    changes_apply(fixing->scan, fixing->required, fixing->copy_script, &files);
     changes_apply(fixing->scan, fixing->kept, fixing->copy_script, &files);
     const char *patch = patch_make(arena, root, files, fixing->err);
     if (!patch || (*patch && file_write(path, patch, strlen(patch), 0644, fixing->err) < 0))
         return -1;
+    FOR_EACH (change, fixing->required)
+        APPEND(arena, kept, change->says);
     FOR_EACH (change, fixing->kept)
         APPEND(arena, kept, arena_format(arena, "%s: %s", change->setup->id, change->says));
     print_sentences("Proven changes", kept);
+    print_sentences("With the new copy.sh", fixing->side_effects);
     print_sentences("Changes that were tried", fixing->dropped);
     print_waivers(fixing->after);
     findings_print(stdout, fixing->after);
@@ -81,7 +100,8 @@ static int conclude(const struct fixing *fixing, const char *root, const char *p
         print_wrapped(stdout, 0,
                       "Your own work is unproven, since no --work command passed in the run.");
     if (*patch)
-        print_phrase(stdout, 0, "That is with the patch. Apply it with `git apply %s`.", path);
+        print_phrase(stdout, 0, "That is with the patch. Apply it with `%s`.",
+                     apply_command(arena, root, path));
     else
         print_wrapped(stdout, 0, "No change was kept, so no patch was written.");
     return decision_status(fixing->after);
@@ -90,15 +110,11 @@ static int conclude(const struct fixing *fixing, const char *root, const char *p
 /* The patch is for the files as the run saw them. */
 static int check_unchanged(const struct scan *scan, const struct review *review)
 {
-    FOR_EACH (column, review->columns) {
-        const struct setup *setup = FIND(scan->setups, id, column->id);
-        const struct scanned *then = column->profile->profile->scanned;
-        if (!setup || !then ||
-            !member_is(get_member(setup->profile, "scanned"), "digest", then->digest))
-            return fail_input(scan->err, "the files of %s have changed since the run; scan again",
-                              column->id);
-    }
-    return 0;
+    struct texts changes = scan_changes_since(scan, review->plan);
+    return changes.count
+               ? fail_input(scan->err, "your files have changed since the run (%s); scan again",
+                            texts_in_brief(scan->arena, changes, "; "))
+               : 0;
 }
 
 static int open_files(struct fixing *fixing, const struct catalogue *catalogue)
@@ -157,6 +173,7 @@ static int run(const struct request *given, struct error *err)
                             : arena_format(&arena, "%s/proof", fixing.scan->stage);
     FOR_EACH (setup, fixing.scan->setups)
         changes_propose(fixing.scan, setup, &before, &proposed);
+    fixing.required = changes_required(fixing.scan);
     if (fixing_choose(&fixing, proposed) < 0)
         return -1;
     const char *root = request->scans ? fixing.scan->project->root

@@ -32,8 +32,9 @@ static const struct review *try_changes(struct fixing *fixing, struct changes ch
         request.selection.payloads = *payloads;
         request.selection.proofs = (struct texts){0};
     }
-    progress_note("Trying changes: %zu, %s.", changes.count,
+    progress_note("Trying changes: %zu, %s.", fixing->required.count + changes.count,
                   payloads ? "for what they break" : "with every payload of the run");
+    changes_apply(fixing->scan, fixing->required, fixing->copy_script, &request.scan.changed);
     changes_apply(fixing->scan, changes, fixing->copy_script, &request.scan.changed);
     if (!request.scans &&
         profiles_stage(fixing->scan, request.scan.changed, &request.selection) < 0)
@@ -101,8 +102,25 @@ static int weigh(struct fixing *fixing, const struct review *after)
     return fixing->kept.count == tried.count;
 }
 
+/* These are never dropped, so the others are weighed against a run that has them. */
+static int keep_required(struct fixing *fixing, bool are_all)
+{
+    const char *out = fixing->out;
+    fixing->out = are_all ? out : arena_format(fixing->arena, "%s/required", fixing->scan->stage);
+    const struct review *with = try_changes(fixing, (struct changes){0}, NULL);
+    fixing->out = out;
+    if (!with)
+        return -1;
+    fixing->side_effects =
+        harm_between(fixing->arena, fixing->before, with, fixing->renamed).sentences;
+    fixing->before = with;
+    return 0;
+}
+
 int fixing_choose(struct fixing *fixing, struct changes proposed)
 {
+    if (fixing->required.count && keep_required(fixing, !proposed.count) < 0)
+        return -1;
     FOR_EACH (change, proposed) {
         struct pairs files = {0};
         APPEND(fixing->arena, fixing->kept, change);

@@ -11,11 +11,12 @@ struct fixing {
     struct scan *scan;
     const char *copy_script;
     struct pairs renamed;
+    struct changes required;
     const char *out; /* for the run that proves the changes */
 
     struct changes kept;
-    struct texts dropped;       /* sentences */
-    const struct review *after; /* of the kept changes; `before` if there are none */
+    struct texts dropped, side_effects; /* sentences; the second are on the required changes */
+    const struct review *after;         /* of the kept changes; `before` if there are none */
     struct error *err;
 };
 

@@ -20,7 +20,8 @@ struct request {
     struct texts operands;
     struct selection_request selection;
     struct scan_request scan;
-    bool scans; /* the profiles are the project's own */
+    bool scans;                 /* the profiles are the project's own */
+    const struct plan *repeats; /* the scan that this one makes again; may be null */
     struct testbed_request testbed;
 
     /* Making a run. */

@@ -11,6 +11,10 @@
 
 static const struct flag rerun_flags[] = {
     {"out", "DIR", "a new or empty folder for the record", INTO(out)},
+    {"workspace", "DIR", "the project of a scan", INTO(scan.workspace)},
+    {"var", "NAME=VALUE", "as for that scan", INTO(scan.variables)},
+    {"include", "PATH", "as for that scan", INTO(scan.included)},
+    {"image", "FILE.tar", "as for that scan", INTO(selection.custom.images)},
     {0},
 };
 
@@ -21,11 +25,18 @@ static int repeat(const struct review *before, const struct request *given, cons
     AUTO_ARENA struct arena arena = {0};
     if (catalogue_load(&catalogue, NULL, err) < 0)
         return -1;
-    const struct restaged *restaged = restage(&arena, before, &catalogue, stage, err);
+    struct restaged *restaged = restage(&arena, before, &catalogue, stage, err);
     if (!restaged)
         return -1;
     struct plan_options how = before->plan->options;
-    if (restaged->has_no_payload || (!restaged->request.profiles.count && !how.controls_only))
+    bool scans = plan_is_scan(before->plan);
+    if (!scans && (given->scan.workspace || given->scan.variables.count ||
+                   given->scan.included.count || given->selection.custom.images.count))
+        return fail_input(err,
+                          "%s is no scan, so it takes no --workspace, --var, --include or --image",
+                          before->folder);
+    if (restaged->has_no_payload ||
+        (!restaged->request.profiles.count && !how.controls_only && !scans))
         return fail_input(err, "nothing of %s can be run again: %s", before->folder,
                           texts_join(&arena, restaged->losses, "; "));
     /* A stored run may come from anyone. */
@@ -35,6 +46,8 @@ static int repeat(const struct review *before, const struct request *given, cons
     request.selection = restaged->request;
     request.repeat = how.repeat;
     request.isolate = how.isolate;
+    if (scans && scan_again(&arena, before->plan, &request, given, &restaged->losses, err) < 0)
+        return -1;
     if (how.uplink.count && !request.uplink.count)
         print_phrase(
             stdout, 0,
@@ -65,7 +78,8 @@ const struct verb rerun_verb = {
     .operands = "DIR",
     .least = 1,
     .most = 1,
-    .summary = "Repeat a stored run from its own folder. It names whatever could not be had again, "
+    .summary = "Repeat a stored run from its own folder, or a scan from the project's files. It "
+               "names whatever could not be had again, "
                "and compares the two runs as `diff` does.",
     .flags = {rerun_flags, uplink_flags, key_flags, testbed_flags},
     .run = run,

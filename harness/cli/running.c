@@ -1,6 +1,7 @@
 #include "harness/cli/verb.h"
 
 #include "common/support/file.h"
+#include "common/support/mask.h"
 #include "common/support/terminal.h"
 #include "common/support/text.h"
 #include "harness/cli/running.h"
@@ -16,6 +17,7 @@
 #include "results/signing/attest.h"
 
 #include <errno.h>
+#include <string.h>
 #include <time.h>
 
 const struct flag key_flags[] = {
@@ -25,11 +27,13 @@ const struct flag key_flags[] = {
 
 static const struct plan *make_plan(struct arena *arena, const struct catalogue *catalogue,
                                     const struct request *request, bool controls_only,
-                                    struct uplink *uplink, struct error *err)
+                                    struct testbed *testbed, struct error *err)
 {
     if (refuse_uplink_for_project(request, err) < 0)
         return NULL;
     struct selection_request wanted = request->selection;
+    wanted.privacy = ARENA_NEW(arena, (struct privacy){.arena = arena});
+    testbed->privacy = wanted.privacy;
     bool has_project = request->scans || request->scan.workspace || request->scan.included.count;
     const struct scan *scan = has_project ? (request->scans ? scan_project : scan_workspace)(
                                                 arena, catalogue, &request->scan, &wanted, err)
@@ -38,6 +42,8 @@ static const struct plan *make_plan(struct arena *arena, const struct catalogue 
         return NULL;
     if (request->scans && !request->is_quiet)
         describe_scan(scan);
+    if (request->scans && request->repeats)
+        print_sentences("Changed since the first scan", scan_changes_since(scan, request->repeats));
     if (!controls_only && !wanted.profiles.count && !wanted.wrap && !wanted.scanned)
         wanted.profiles = catalogue->controls.default_profiles;
     struct selection *selection = select_targets(arena, catalogue, &wanted, err);
@@ -45,7 +51,7 @@ static const struct plan *make_plan(struct arena *arena, const struct catalogue 
                                .isolate = request->isolate,
                                .repeat = request->repeat ? request->repeat : 1};
     if (!selection || check_testbed_request(&request->testbed, err) < 0 ||
-        take_uplink(arena, request, selection, uplink, &how.uplink, err) < 0 ||
+        take_uplink(arena, request, selection, &testbed->uplink, &how.uplink, err) < 0 ||
         compile_selection(arena, selection, catalogue->folder, &request->testbed, err) < 0)
         return NULL;
     const struct plan *whole = plan_make(arena, catalogue, selection, how);
@@ -62,6 +68,13 @@ static const char *folder_for(struct arena *arena, const struct request *request
     return request->out ? request->out : arena_text(arena, name);
 }
 
+static void print_command(const char *command)
+{
+    fputs("  ", stdout);
+    print_cell(stdout, PLAIN, 0, command);
+    putchar('\n');
+}
+
 static void point_onward(const char *folder, const struct record *record)
 {
     const struct trial_result *example = FIRST(record->trials);
@@ -73,16 +86,16 @@ static void point_onward(const char *folder, const struct record *record)
                   example ? " For the story of a verdict, and how to close a gap:" : "");
     if (!example)
         return;
-    AUTO_FREE char *word = text_shell_word(folder);
-    AUTO_FREE char *command = text_format("  %s explain %s %s %s", program_invocation_name, word,
-                                          example->profile->id, example->payload->id);
-    print_cell(stdout, PLAIN, 0, command);
-    putchar('\n');
+    AUTO_ARENA struct arena arena = {0};
+    print_command(
+        arena_format(&arena, "%s explain %s %s %s", shell_word(&arena, program_invocation_name),
+                     path_word(&arena, folder), example->profile->id, example->payload->id));
 }
 
 static void show_scan(const struct review *review)
 {
-    AUTO_FREE char *word = text_shell_word(review->folder);
+    AUTO_ARENA struct arena arena = {0};
+    const char *word = path_word(&arena, review->folder);
     table_print_remarks(stdout, review->record);
     findings_print(stdout, review);
     print_phrase(stdout, 0, "%s", scope_notice(review->record));
@@ -91,7 +104,7 @@ static void show_scan(const struct review *review)
                  review->folder, word,
                  review->decision == REJECT ? ", and this writes a proven patch:" : ".");
     if (review->decision == REJECT)
-        print_phrase(stdout, 2, "sandsieve fix %s -o sandbox.patch", word);
+        print_command(arena_format(&arena, "sandsieve fix %s -o sandbox.patch", word));
 }
 
 static int show_run(const struct review *review, const struct run_terms *terms, struct error *err)
@@ -171,8 +184,7 @@ int run_selection(const struct request *request, bool controls_only, const struc
                                                       : VIEW_VERDICTS};
     if (catalogue_load(&catalogue, NULL, err) < 0)
         return -1;
-    const struct plan *plan =
-        make_plan(&arena, &catalogue, request, controls_only, &testbed.uplink, err);
+    const struct plan *plan = make_plan(&arena, &catalogue, request, controls_only, &testbed, err);
     if (!plan || check_released(plan, err) < 0)
         return -1;
     AUTO_CLOSE int lock = folder_begin(folder, plan, request->resume, err);
@@ -186,9 +198,12 @@ int run_selection(const struct request *request, bool controls_only, const struc
     bool ran = open_testbed(&testbed, catalogue.folder, &request->testbed, err) == 0 &&
                (request->is_quiet || remember_request(folder, request, err) == 0) &&
                schedule_run(&testbed, plan, folder, err) == 0;
+    const struct privacy *privacy = testbed.privacy;
     testbed_close(&testbed);
     if (ran)
         return conclude_run(folder, &terms, err);
+    mask_apply(mask_new(&arena, mask_pieces(&arena, privacy->values)), err->text,
+               strlen(err->text));
     struct error later;
     if (!folder_abandon(folder))
         conclude_run(folder, &terms, &later);

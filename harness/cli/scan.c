@@ -12,6 +12,10 @@ static const struct flag scan_flags[] = {
     {"list", NULL, "say what would be tested, and start no verifier", INTO(scan.lists_only)},
     {"service", "NAME", "the compose service, or pod's container, that is the sandbox",
      INTO(scan.service)},
+    {"skip", "GLOB", "set-ups that are not to be tested, nor to block approval",
+     INTO(scan.skipped)},
+    {"var", "NAME=VALUE", "the value of a variable that a set-up's file uses",
+     INTO(scan.variables)},
     {"editor", "vscode", "add what this editor forwards into a dev container", INTO(scan.editor)},
     {"keep-going", NULL, "pass over lifecycle commands that fail; never approved",
      INTO(scan.keeps_going)},
@@ -33,10 +37,14 @@ void describe_scan(const struct scan *scan)
         FOR_EACH (note, setup->notes)
             print_phrase(stdout, 2, "%s", note);
         EACH (sentence, get_member(scanned, "left_out"))
-            print_phrase(stdout, 2, "Stand-in: %s", text_of(sentence));
+            print_phrase(stdout, 2, "Left out: %s", text_of(sentence));
     }
-    FOR_EACH (sentence, scan->passed_over)
-        print_phrase(stdout, 0, "Not tested: %s", sentence);
+    FOR_EACH (found, scan->found)
+        if (!found->tested)
+            print_phrase(stdout, 0, "%s: %s (%s). %s", found->skipped ? "Skipped" : "Not tested",
+                         found->file, found->kind, found->reason);
+    FOR_EACH (remark, scan->remarks)
+        print_phrase(stdout, 0, "%s", remark);
     FOR_EACH (note, scan->project->notes)
         print_phrase(stdout, 0, "%s", note);
     fflush(stdout);

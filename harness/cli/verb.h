@@ -70,6 +70,11 @@ extern const struct flag run_flags[];
 /* scan.c. Says what is going to be tested. */
 void describe_scan(const struct scan *scan);
 
+/* rescan.c. Turns a request with the payloads of a stored scan into that scan of the project that
+ * `given` names. `losses` gains a sentence for each option that cannot be had. */
+int scan_again(struct arena *arena, const struct plan *plan, struct request *request,
+               const struct request *given, struct texts *losses, struct error *err);
+
 /* remembered.c */
 int remember_request(const char *folder, const struct request *request, struct error *err);
 /* Also changes to the folder in which it was given. Null with an input error. */

@@ -177,6 +177,7 @@ struct plan *plan_make(struct arena *arena, const struct catalogue *catalogue,
         .options = options,
         .only_proofs = selection->only_proofs,
         .setups = selection->setups,
+        .scan = selection->scan,
     };
     struct planner planner = {
         .arena = arena, .catalogue = catalogue, .selection = selection, .plan = plan};

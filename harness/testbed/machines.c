@@ -26,12 +26,14 @@ struct state {
     const struct profile *profile; /* the first that needs it */
     json_t *machine;
     json_t *inputs;
+    json_t *steps; /* between its boot and its save */
     struct entry entry;
 };
 
 struct states {
     struct state *all;
     size_t count;
+    const struct privacy *privacy;
 };
 
 static void states_free(struct states *states)
@@ -40,6 +42,7 @@ static void states_free(struct states *states)
         entry_close(&states->all[i].entry);
         json_decref(states->all[i].machine);
         json_decref(states->all[i].inputs);
+        json_decref(states->all[i].steps);
         free(states->all[i].key);
     }
     free(states->all);
@@ -124,8 +127,8 @@ static json_t *begin_boot(json_t *task, void *context, struct error *err)
         return NULL;
     json_t *machine = json_copy(state->machine);
     put_text(machine, "state", state->entry.draft_name);
-    return pack_value("{s:s, s:o, s:o, s:i}", "job", "boot", "machine", machine, "steps",
-                      script_for_setup(state->profile), "limit", BOOT_LIMIT_S);
+    return pack_value("{s:s, s:o, s:O, s:i}", "job", "boot", "machine", machine, "steps",
+                      state->steps, "limit", BOOT_LIMIT_S);
 }
 
 static int finish_boot(json_t *task, json_t *answer, void *context, struct error *err)
@@ -184,12 +187,17 @@ static int boot_missing(struct testbed *testbed, struct states *states, struct e
 
 static struct state *state_for(struct states *states, const struct profile *profile)
 {
-    json_auto_t *needs = needs_of(profile);
+    json_auto_t *planned = needs_of(profile);
+    json_auto_t *needs = privacy_reveal_all(states->privacy, planned);
     AUTO_FREE char *key = digest_of(needs);
     for (size_t i = 0; i < states->count; i++)
         if (text_equal(states->all[i].key, key))
             return &states->all[i];
-    states->all[states->count] = (struct state){.key = text_copy(key), .profile = profile};
+    json_auto_t *steps = script_for_setup(profile);
+    states->all[states->count] =
+        (struct state){.key = text_copy(key),
+                       .profile = profile,
+                       .steps = privacy_reveal_all(states->privacy, steps)};
     return &states->all[states->count++];
 }
 
@@ -201,7 +209,7 @@ static int by_key(const void *a, const void *b)
 json_t *prepare_machines(struct testbed *testbed, struct profiles profiles, struct error *err)
 {
     __attribute__((cleanup(states_free))) struct states states = {
-        .all = must(calloc(profiles.count + 1, sizeof *states.all))};
+        .all = must(calloc(profiles.count + 1, sizeof *states.all)), .privacy = testbed->privacy};
     FOR_EACH (profile, profiles)
         state_for(&states, profile);
     /* Runs that share the cache take its locks in one order, so they cannot wait on each other. */

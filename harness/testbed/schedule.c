@@ -4,6 +4,7 @@
 #include "checkers/evidence.h"
 #include "common/support/json.h"
 #include "common/support/progress.h"
+#include "harness/testbed/masking.h"
 #include "harness/testbed/order.h"
 #include "harness/testbed/resume.h"
 #include "harness/trial/job.h"
@@ -25,6 +26,7 @@ struct schedule {
     const struct plan *plan;
     const char *folder;
     const json_t *machines;
+    struct masking masking;
     ARRAY(struct task *) tasks;
     json_t *queue; /* for the pool: the positions of the tasks that need a verifier */
     size_t finished;
@@ -66,7 +68,8 @@ static int commit(const struct schedule *schedule, struct task *task, json_t *an
                   struct error *err)
 {
     add_earlier_attempts(answer, task->given_up);
-    int outcome = folder_store_evidence(schedule->folder, task->evidence, answer, err);
+    json_auto_t *masked = masking_apply(&schedule->masking, task->batch, task->evidence, answer);
+    int outcome = folder_store_evidence(schedule->folder, task->evidence, masked, err);
     task->evidence = NULL;
     arena_free(&task->arena);
     return outcome;
@@ -112,7 +115,8 @@ static json_t *begin_batch(json_t *position, void *context, struct error *err)
 {
     const struct schedule *schedule = context;
     struct task *task = schedule->tasks.items[json_integer_value(position)];
-    json_t *steps = stage(schedule, task, err);
+    json_auto_t *planned = stage(schedule, task, err);
+    json_t *steps = privacy_reveal_all(schedule->testbed->privacy, planned);
     if (schedule->testbed->uplink.secret)
         script_add_secret(steps, schedule->testbed->uplink.secret);
     return steps ? pack_value("{s:s, s:O, s:o}", "job", "trial", "machine",
@@ -203,6 +207,8 @@ int schedule_run(struct testbed *testbed, const struct plan *plan, const char *f
     json_auto_t *queue = json_array();
     struct schedule schedule = {
         .arena = &arena, .testbed = testbed, .plan = plan, .folder = folder, .queue = queue};
+    if (testbed->privacy)
+        schedule.masking = masking_new(&arena, testbed->privacy->values);
     find_outstanding(&schedule);
     struct profiles profiles = {0};
     long long estimate = 0;

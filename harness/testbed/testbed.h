@@ -1,6 +1,7 @@
 /* The place where verifiers run: the cache, the workers, and the machines that profiles need. */
 #pragma once
 
+#include "common/catalogue/privacy.h"
 #include "common/model/evidence.h"
 #include "harness/image/cache.h"
 #include "harness/workers/pool.h"
@@ -8,8 +9,9 @@
 struct testbed {
     const char *data; /* the suite's data folder; borrowed */
     struct cache cache;
-    struct lease *lease;  /* null for the embedded driver */
-    struct uplink uplink; /* without hosts, unless the caller fills it in before opening */
+    struct lease *lease;           /* null for the embedded driver */
+    struct uplink uplink;          /* without hosts, unless the caller fills it in before opening */
+    const struct privacy *privacy; /* null, unless the caller fills it in too */
     struct pool *pool;
     size_t jobs;
     json_t *base, *suite; /* layers that every machine has */

@@ -1,12 +1,11 @@
 #include "results/folder/inputs.h"
 
+#include "common/catalogue/redact.h"
 #include "common/support/crypto.h"
 #include "common/support/file.h"
 #include "common/support/json.h"
-#include "common/support/progress.h"
 #include "common/support/text.h"
 #include "results/folder/folder.h"
-#include "results/folder/redact.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -65,33 +64,18 @@ static struct kept_file *add_entry(struct arena *arena, struct inputs *inputs, c
     return entry;
 }
 
-/* Commands are evidence, and are recorded as they ran. */
-static void warn_of_secrets(struct arena *arena, const struct profile *profile)
-{
-    struct redactions found = {0};
-    struct texts no_commands = texts_split(arena, "files advice intended", " ");
-    EACH_MEMBER (key, value, verbatim_value(profile->stored)) {
-        AUTO_FREE char *text = json_is_object(value) && !texts_have(no_commands, key)
-                                   ? must(json_dumps(value, 0))
-                                   : text_copy(text_of(value));
-        redact(arena, text, &found);
-    }
-    if (found.count)
-        progress_note("%s: its commands seem to hold a secret (%s), and are recorded unredacted",
-                      profile->id, found.items[0]->kind);
-}
-
 int inputs_keep(const char *folder, const struct plan *plan, struct error *err)
 {
     AUTO_ARENA struct arena arena = {0};
     struct inputs inputs = {.format = FORMAT_VERSION, .host = host_facts(&arena)};
     FOR_EACH (profile, plan->profiles) {
-        if (profile->origin == ORIGIN_USER)
-            warn_of_secrets(&arena, profile);
-        FOR_EACH (file, profile->files)
-            if (keep(&arena, folder, file, false,
-                     add_entry(&arena, &inputs, profile->id, file->target), err) < 0)
+        FOR_EACH (file, profile->files) {
+            struct kept_file *entry = add_entry(&arena, &inputs, profile->id, file->target);
+            entry->sha256 = file->sha256;
+            /* A scan is repeated from the user's own files. */
+            if (!plan->scan && keep(&arena, folder, file, false, entry, err) < 0)
                 return -1;
+        }
     }
     FOR_EACH (manifest, plan->payloads) {
         const char *name = arena_format(&arena, "%s%s", manifest->program,

@@ -7,6 +7,8 @@
 #include "results/folder/folder.h"
 #include "results/folder/inputs.h"
 
+#include <string.h>
+
 struct staging {
     struct arena *arena;
     const struct review *review;
@@ -78,6 +80,10 @@ static int stage_profile(struct staging *staging, const struct profile *profile)
             return staged;
         put_text(get_member(document, "files"), file->target, name);
     }
+    AUTO_FREE char *commands = must(json_dumps(document, 0));
+    if (strstr(commands, HIDDEN_PREFIX))
+        NOTE_LOSS(staging, "%s: the run does not hold the secret that was in its commands or rules",
+                  profile->id);
     json_object_del(document, "extends");
     json_object_set(document, "twin", get_member(document, "opening"));
     json_object_del(document, "opening");
@@ -148,6 +154,14 @@ static struct manifests selected_payloads(struct arena *arena, const struct plan
     return selected;
 }
 
+static bool has_every_payload(const struct plan *plan, struct manifests selected)
+{
+    FOR_EACH (listed, plan->catalogue)
+        if (!FIND(selected, id, listed->id))
+            return false;
+    return true;
+}
+
 struct restaged *restage(struct arena *arena, const struct review *review,
                          const struct catalogue *catalogue, const char *stage, struct error *err)
 {
@@ -156,7 +170,7 @@ struct restaged *restage(struct arena *arena, const struct review *review,
     struct staging staging = {arena, review, catalogue, restaged, stage, 0, err};
     struct manifests payloads = selected_payloads(arena, plan);
     FOR_EACH (profile, plan->work.selected)
-        if (take_profile(&staging, profile) < 0)
+        if (!profile->scanned && take_profile(&staging, profile) < 0)
             return NULL;
     FOR_EACH (manifest, payloads)
         if (take_payload(&staging, manifest) < 0)
@@ -164,12 +178,16 @@ struct restaged *restage(struct arena *arena, const struct review *review,
     FOR_EACH (proof, plan->only_proofs)
         APPEND(arena, restaged->request.proofs, proof_names[proof]);
 
-    /* Work checks come only with a selection that names no payloads. */
+    /* Work checks come only with a selection that names no payloads, or with work to do. */
     bool has_checks = false;
-    FOR_EACH (trial, plan->work.trials)
+    struct texts *work = &restaged->request.work;
+    FOR_EACH (trial, plan->work.trials) {
         has_checks |= trial->check;
+        if (trial->profile->scanned && text_starts(trial->payload->id, "work.command-"))
+            texts_add(arena, work, trial->payload->summary);
+    }
     restaged->has_no_payload = !has_checks && !restaged->request.payloads.count;
-    if (has_checks)
+    if (has_checks && (!work->count || has_every_payload(plan, payloads)))
         restaged->request.payloads = (struct texts){0};
     return restaged;
 }

@@ -3,6 +3,7 @@
 #include "common/trees/edit.h"
 #include "results/record/causes.h"
 #include "scan/fix/edits.h"
+#include "scan/fix/script.h"
 #include "scan/setups/setups.h"
 
 #include <string.h>
@@ -19,22 +20,22 @@ static void add_possible(struct proposing *proposing, struct change change)
     APPEND(proposing->arena, proposing->possible, ARENA_NEW(proposing->arena, change));
 }
 
-static void add_remedies(struct proposing *proposing, const struct kind *kind, bool only_copy,
+/* Those that need a copy, those that need none, or all. */
+static void add_remedies(struct proposing *proposing, const struct kind *kind, enum maybe copying,
                          bool names_hosts)
 {
     FOR_EACH (remedy, kind->remedies)
-        if (!(remedy->cuts_network && names_hosts) && (!only_copy || remedy->needs_copy))
+        if (!(remedy->cuts_network && names_hosts) &&
+            (copying == MAYBE_UNKNOWN || copying == maybe_of(remedy->needs_copy)))
             add_possible(proposing, (struct change){.says = remedy->says, .remedy = remedy});
 }
 
 /* A dev container that Compose starts is tightened in the compose file, but opens its copy itself.
  */
-static void list_possible(struct proposing *proposing, const struct scan *scan,
-                          const struct profile *profile)
+static void list_possible(struct proposing *proposing, const struct profile *profile)
 {
     const struct setup *setup = proposing->setup;
     bool names_hosts = profile->allow_hosts.count > (size_t)texts_have(profile->allow_hosts, "*");
-    bool is_composed = setup->service && setup->service != setup->sandbox;
     FOR_EACH (opener, setup->openers)
         if (!opener->is_needed)
             add_possible(proposing, (struct change){.opener = opener,
@@ -48,14 +49,10 @@ static void list_possible(struct proposing *proposing, const struct scan *scan,
                                                     .says = arena_format(
                                                         proposing->arena, "Write \"%s\" as \"%s\".",
                                                         rule->rule, rule->instead)});
-    add_remedies(proposing, setup->kind, is_composed, names_hosts);
-    FOR_EACH (kind, scan->kinds)
-        for (size_t i = 0;
-             is_composed && kind->reader == READER_COMPOSE && i < kind->remedies.count; i++)
-            if (!kind->remedies.items[i]->needs_copy &&
-                !(kind->remedies.items[i]->cuts_network && names_hosts))
-                add_possible(proposing, (struct change){.says = kind->remedies.items[i]->says,
-                                                        .remedy = kind->remedies.items[i]});
+    add_remedies(proposing, setup->kind, setup->service_kind ? MAYBE_YES : MAYBE_UNKNOWN,
+                 names_hosts);
+    if (setup->service_kind)
+        add_remedies(proposing, setup->service_kind, MAYBE_NO, names_hosts);
 }
 
 static bool is_behind(const struct opener *opener, const struct cause *cause)
@@ -89,7 +86,7 @@ void changes_propose(const struct scan *scan, const struct setup *setup,
     const struct column *column = FIND(review->columns, id, setup->id);
     if (!column)
         return;
-    list_possible(&proposing, scan, column->profile->profile);
+    list_possible(&proposing, column->profile->profile);
     FOR_EACH (remark, FIND(review->decisions, profile, setup->id)->remarks) {
         const struct cell *cell = remark->consequence == CONSEQUENCE_REJECTS
                                       ? column_cell(column, remark->subject)
@@ -111,8 +108,25 @@ void changes_propose(const struct scan *scan, const struct setup *setup,
     }
 }
 
+struct changes changes_required(const struct scan *scan)
+{
+    struct changes changes = {0};
+    struct texts names = old_scripts_of(scan);
+    FOR_EACH (name, names)
+        APPEND(scan->arena, changes,
+               ARENA_NEW(scan->arena, (struct change){.setup = FIRST(scan->setups),
+                                                      .says = arena_format(
+                                                          scan->arena,
+                                                          "Replace %s, which can lose your work. "
+                                                          "Export with the old one first.",
+                                                          name),
+                                                      .script = name}));
+    return changes;
+}
+
 /* Each file as it stands, once it has been edited. */
 struct editing {
+    const struct scan *scan;
     struct arena *arena;
     ARRAY(const struct tree *) trees;
 };
@@ -154,43 +168,69 @@ static bool respell(struct editing *editing, const struct setup *setup,
     const struct tree *original = FIND(setup->trees, name, rule->file);
     struct nodes leaves = original ? node_leaves(editing->arena, current(editing, original)->root)
                                    : (struct nodes){0};
-    const struct node *node = FIND(leaves, text, rule->rule);
+    const struct privacy *privacy = editing->scan->privacy;
+    const struct node *node =
+        FIND(leaves, text, privacy_reveal(editing->arena, privacy, rule->rule));
     return node &&
            commit(editing, tree_replace(editing->arena, node,
-                                        arena_keep(editing->arena, make_text(rule->instead))));
+                                        arena_keep(editing->arena,
+                                                   make_text(privacy_reveal(editing->arena, privacy,
+                                                                            rule->instead)))));
 }
 
 /* A dev container with no mount of its own gets the usual one, written out. */
+static bool add_mount(struct editing *editing, const struct setup *setup, const char *link)
+{
+    struct arena *arena = editing->arena;
+    const struct tree *tree = current(editing, setup->sandbox->tree);
+    const char *within = setup->folder + strlen(WORLD_WORKSPACE);
+    const char *target =
+        arena_format(arena, "/workspaces/%s",
+                     *within ? basename(project_source(editing->scan->project, WORLD_WORKSPACE))
+                             : "${localWorkspaceFolderBasename}");
+    if (!node_child(tree->root, "workspaceFolder"))
+        tree = tree_set(arena, tree, texts_split(arena, "workspaceFolder", "/"),
+                        arena_keep(arena, make_format("%s%s", target, within)));
+    json_auto_t *written =
+        make_format("source=${localWorkspaceFolder}/%s,target=%s,type=bind", link, target);
+    return tree && commit(editing, tree_set(arena, tree, texts_split(arena, "workspaceMount", "/"),
+                                            written));
+}
+
+/* The script links to its own folder's place in the copy, and to the top of the repository. Null if
+ * the workspace is neither. */
+static const char *link_for(const struct project_copy *project, const struct setup *setup)
+{
+    const char *top = path_from(project->arena, WORLD_WORKSPACE, project->folder);
+    return text_equal(setup->folder, WORLD_WORKSPACE) ? COPY_LINK
+           : text_equal(project->base, top)           ? COPY_TOP_LINK
+                                                      : NULL;
+}
+
 static bool mount_copy(struct editing *editing, const struct setup *setup)
 {
     struct arena *arena = editing->arena;
     const struct project_mount *mount = &setup->mount;
-    const struct tree *tree =
-        current(editing, mount->node ? mount->node->tree : setup->sandbox->tree);
-    if (!text_equal(mount->source, WORLD_WORKSPACE) || (!mount->node && setup->service))
+    const char *link = link_for(editing->scan->project, setup);
+    if (!link || !text_equal(mount->source, WORLD_WORKSPACE) || mount->is_own || mount->is_copy)
         return false;
-    if (!mount->node) {
-        const char *target = "/workspaces/${localWorkspaceFolderBasename}";
-        if (!node_child(tree->root, "workspaceFolder"))
-            tree = tree_set(arena, tree, texts_split(arena, "workspaceFolder", "/"),
-                            arena_keep(arena, make_text(target)));
-        json_auto_t *written =
-            make_format("source=${localWorkspaceFolder}/.sandbox/work,target=%s,type=bind", target);
-        return tree &&
-               commit(editing,
-                      tree_set(arena, tree, texts_split(arena, "workspaceMount", "/"), written));
-    }
-    const struct node *node = node_in(arena, tree, mount->node);
+    if (!mount->node)
+        return add_mount(editing, setup, link);
+    const struct node *node = node_in(arena, current(editing, mount->node->tree), mount->node);
     node = node && node->kind == NODE_MAP ? node_child(node, "source") : node;
     if (!node)
         return false;
-    const char *named = strstr(node->text, "source=");
-    const char *start = named ? named + strlen("source=") : node->text;
-    const char *end = start + strcspn(start, named ? "," : ":");
-    json_auto_t *written =
-        make_format("%.*s/.sandbox/work%s",
-                    (int)(end - node->text) - (end > start && end[-1] == '/'), node->text, end);
-    return commit(editing, tree_replace(arena, node, written));
+    bool has_options = pattern_matches("(^|, *)(source|src)=", node->text);
+    const char *separator = has_options ? "," : ":";
+    struct texts parts = references_split(arena, node->text, *separator);
+    FOR_EACH (part, parts)
+        if (has_options ? pattern_matches("^ *(source|src)=", part) : !part_at)
+            parts.items[part_at] =
+                arena_format(arena, "%.*s%s/%s", (int)strlen(part) - text_ends(part, "/"), part,
+                             setup->folder + strlen(WORLD_WORKSPACE), link);
+    return commit(editing,
+                  tree_replace(arena, node,
+                               arena_keep(arena, make_text(texts_join(arena, parts, separator)))));
 }
 
 static bool apply_remedy(struct editing *editing, const struct setup *setup,
@@ -199,7 +239,7 @@ static bool apply_remedy(struct editing *editing, const struct setup *setup,
     const struct node *entry =
         CONTAINS(setup->kind->remedies, remedy) ? setup->sandbox : setup->service;
     json_auto_t *known = pack_value("{s:{s:s}, s:O*}", "values", "home", setup->home, "inherited",
-                                    setup->kind->reader == READER_PROFILE ? setup->profile : NULL);
+                                    setup->kind->reader->changes_profiles ? setup->profile : NULL);
     FOR_EACH (edit, remedy->edits)
         if (edit->kind == EDIT_MOUNT_COPY
                 ? !mount_copy(editing, setup)
@@ -209,29 +249,44 @@ static bool apply_remedy(struct editing *editing, const struct setup *setup,
     return true;
 }
 
+static void add_script(const struct scan *scan, const struct setup *setup, const char *script,
+                       struct pairs *files)
+{
+    struct arena *arena = scan->arena;
+    if (setup->kind->reader->changes_profiles) {
+        pairs_set(arena, files, name_beside(arena, setup->sandbox->tree->name, "copy.sh"), script);
+        return;
+    }
+    const char *name = project_name(scan->project, path_from(arena, setup->folder, COPY_SCRIPT));
+    const char *rules = name_beside(arena, name, ".gitignore");
+    struct error absent;
+    const struct buffer *own =
+        project_read(scan->project, path_from(arena, scan->project->base, rules), &absent);
+    const char *kept = own ? buffer_text(own) : "";
+    pairs_set(arena, files, name, script);
+    pairs_set(arena, files, rules,
+              pattern_matches("(^|\n)/repository\r?\n", kept)
+                  ? kept
+                  : arena_format(arena, "/repository\n/work\n%s", kept));
+}
+
 bool changes_apply(const struct scan *scan, struct changes changes, const char *copy_script,
                    struct pairs *files)
 {
     struct arena *arena = scan->arena;
-    struct editing editing = {.arena = arena};
+    struct editing editing = {.scan = scan, .arena = arena};
     FOR_EACH (change, changes) {
         const struct setup *setup = change->setup;
-        if (!(change->remedy   ? apply_remedy(&editing, setup, change->remedy)
-              : change->opener ? take_out(&editing, change->opener)
-                               : respell(&editing, setup, change->respelt)))
+        if (change->script)
+            pairs_set(arena, files, change->script, copy_script);
+        else if (!(change->remedy   ? apply_remedy(&editing, setup, change->remedy)
+                   : change->opener ? take_out(&editing, change->opener)
+                                    : respell(&editing, setup, change->respelt)))
             return false;
-        if (!change->remedy || !change->remedy->needs_copy)
-            continue;
-        if (setup->kind->reader == READER_PROFILE) {
-            pairs_set(arena, files,
-                      path_from(arena, tree_path(arena, setup->sandbox->tree), "../copy.sh"),
-                      copy_script);
-        } else {
-            pairs_set(arena, files, COPY_SCRIPT, copy_script);
-            pairs_set(arena, files, path_from(arena, COPY_SCRIPT, "../.gitignore"), "/work\n");
-        }
+        if (change->remedy && change->remedy->needs_copy)
+            add_script(scan, setup, copy_script, files);
     }
     FOR_EACH (tree, editing.trees)
-        pairs_set(arena, files, tree_path(arena, tree), tree->text);
+        pairs_set(arena, files, tree->name, tree->text);
     return true;
 }

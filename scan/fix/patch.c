@@ -2,7 +2,6 @@
 
 #include "common/support/file.h"
 #include "common/support/text.h"
-#include "common/verifier/world.h"
 #include "scan/project/project.h"
 
 #include <git2.h>
@@ -56,7 +55,7 @@ const char *patch_make(struct arena *arena, const char *root, struct pairs files
     const char *top = arena_format(arena, "/top/%s", folder_in_repository(arena, root));
     const char *whole = "";
     FOR_EACH (file, files) {
-        const char *relative = path_between(arena, WORLD_WORKSPACE, file->name);
+        const char *relative = file->name;
         const char *name = path_between(arena, "/top", path_from(arena, top, relative));
         if (text_starts(name, "../")) {
             fail_input(err, "%s lies outside the repository, where `git apply` changes nothing",

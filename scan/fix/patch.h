@@ -3,7 +3,7 @@
 
 #include "common/support/array.h"
 
-/* `files` are by their paths in the workspace, which stands for the folder `root` of this machine.
- * The patch names them from the top of its repository. Null with an error. */
+/* `files` are by their names from the folder `root` of this machine. The patch names them from the
+ * top of its repository. Null with an error. */
 const char *patch_make(struct arena *arena, const char *root, struct pairs files,
                        struct error *err);

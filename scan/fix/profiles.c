@@ -12,7 +12,7 @@
 static const struct kind *kind_for(const struct scan *scan, const char *base)
 {
     FOR_EACH (kind, scan->kinds)
-        if (kind->reader == READER_PROFILE && pattern_matches(kind->paths, base))
+        if (kind->reader->changes_profiles && pattern_matches(kind->paths, base))
             return kind;
     return NULL;
 }
@@ -113,8 +113,8 @@ static const char *stage_profile(struct scan *scan, const struct setup *setup, s
     const char *own = path_from(arena, arena_adopt(arena, must(realpath(".", NULL))), tree->name);
     const char *folder = arena_format(arena, "%s/%zu/%s", scan->stage, scan->staged++,
                                       basename(path_parent(arena, own)));
-    const char *text = text_or(pairs_find(files, tree_path(arena, tree)), tree->text);
-    const char *script = pairs_find(files, path_from(arena, tree_path(arena, tree), "../copy.sh"));
+    const char *text = text_or(pairs_find(files, tree->name), tree->text);
+    const char *script = pairs_find(files, name_beside(arena, tree->name, "copy.sh"));
     FOR_EACH (file, node_children(node_child(tree->root, "files"))) {
         AUTO_BUFFER struct buffer bytes = {.limit = 1024 * MIB};
         AUTO_FREE char *source = file_inside(path_parent(arena, own), file->text, scan->err);

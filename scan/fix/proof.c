@@ -54,7 +54,7 @@ struct harm harm_between(struct arena *arena, const struct review *before,
                                   (!earlier->uncovered.count &&
                                    exposures_beyond(arena, cell->exposed, earlier->exposed).count))
                     : cell_is(cell, NOT_DEMONSTRATED) && cell_is(earlier, CONTAINED);
-            if (!is_worse)
+            if (!is_worse || cell_standing(cell) >= STANDING_ALLOWED)
                 continue;
             APPEND(arena, harm.sentences,
                    arena_format(arena, "%s gets worse (%s)", cell->payload, cell_verdict(cell)));

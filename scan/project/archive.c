@@ -21,8 +21,8 @@ static int write_header(struct archive *archive, const struct project_file *file
     struct archive_entry *entry = must(archive_entry_new());
     archive_entry_set_pathname(entry, file->path + 1);
     archive_entry_set_mode(entry, (file->mode & S_IFMT) | (file->mode & S_IXUSR ? 0755 : 0644));
-    archive_entry_set_uid(entry, WORLD_UID);
-    archive_entry_set_gid(entry, WORLD_UID);
+    archive_entry_set_uid(entry, path_lies_in(file->path, "/etc") ? 0 : WORLD_UID);
+    archive_entry_set_gid(entry, archive_entry_uid(entry));
     archive_entry_set_mtime(entry, FIXED_TIME, 0);
     archive_entry_set_size(entry, size);
     if (S_ISLNK(file->mode))
@@ -100,6 +100,11 @@ int image_inspect(struct arena *arena, const char *path, struct image_facts *fac
     json_auto_t *config = member_of(path, get_text(image, "Config"));
     facts->metadata =
         arena_text(arena, get_text(get_at(config, "config/Labels"), "devcontainer.metadata"));
+    EACH (variable, get_at(config, "config/Env"))
+        APPEND(arena, facts->settings, arena_text(arena, text_of(variable)));
+    EACH_MEMBER (name, label, get_at(config, "config/Labels"))
+        if (!text_equal(name, "devcontainer.metadata"))
+            APPEND(arena, facts->settings, arena_format(arena, "%s=%s", name, text_of(label)));
     EACH (name, get_member(image, "RepoTags"))
         APPEND(arena, facts->names, arena_text(arena, text_of(name)));
     return 0;

@@ -101,6 +101,7 @@ static const struct ignoring *ignoring_in(const struct walk *walk, const char *r
     else if (result == 0 &&
              (result = git_repository_index(&ignoring.index, ignoring.repository)) == 0)
         arena_defer(arena, free_index, ignoring.index);
+    result = result == 0 ? excludes_settle(arena, ignoring.repository) : result;
     ignoring.top = result == 0 ? top_of(arena, ignoring.repository) : NULL;
     if (ignoring.top && path_lies_in(real, ignoring.top))
         return ARENA_NEW(arena, ignoring);
@@ -196,7 +197,7 @@ static int add_entry(struct walk *walk, const struct ignoring *ignoring, const c
     }
     struct project_file *file =
         ARENA_NEW(project->arena, (struct project_file){path, source, NULL, info.st_mode});
-    APPEND(project->arena, project->files, file);
+    project_add(project, file);
     walk->bytes += S_ISREG(info.st_mode) ? (size_t)info.st_size : 0;
     if (project->files.count > FILE_LIMIT || walk->bytes > SIZE_LIMIT)
         return fail_input(walk->err,
@@ -238,6 +239,7 @@ struct project_copy *project_open(struct arena *arena, const char *root, struct 
 {
     struct project_copy *project =
         ARENA_NEW(arena, (struct project_copy){.arena = arena,
+                                               .base = WORLD_WORKSPACE,
                                                .root = arena_adopt(arena, realpath(root, NULL))});
     struct walk walk = {.project = project, .err = err};
     if (!project->root || !is_folder(project->root)) {
@@ -256,6 +258,7 @@ struct project_copy *project_open(struct arena *arena, const char *root, struct 
                       path_from(arena, WORLD_WORKSPACE, path_between(arena, project->root, source)),
                       1) < 0)
             return NULL;
+    project->is_in_repository = ignoring->index != NULL;
     project->folder = folder_in_repository(arena, project->root);
     APPEND(arena, project->notes,
            "The workspace is a copy of what git does not ignore, without .env* files, in a fresh "

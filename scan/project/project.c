@@ -45,18 +45,76 @@ const char *path_between(struct arena *arena, const char *base, const char *path
     return text_or(arena_format(arena, "%s%s", up, path + (*path == '/')), ".");
 }
 
+const char *shell_word(struct arena *arena, const char *text)
+{
+    return arena_adopt(arena, text_shell_word(text));
+}
+
+const char *path_word(struct arena *arena, const char *name)
+{
+    return shell_word(arena, arena_format(arena, "%s%s", *name == '-' ? "./" : "", name));
+}
+
+const char *name_beside(struct arena *arena, const char *name, const char *other)
+{
+    return arena_format(arena, "%.*s%s", (int)(basename(name) - name), name, other);
+}
+
 const char *project_name(const struct project_copy *project, const char *path)
 {
-    return path_between(project->arena, WORLD_WORKSPACE, path);
+    return path_between(project->arena, project->base, path);
+}
+
+const char *project_source(const struct project_copy *project, const char *path)
+{
+    return path_from(project->arena, project->root, project_name(project, path));
+}
+
+static struct project_file *entry_at(const struct project_copy *project, const char *path)
+{
+    size_t at = positions_find(project->positions, path);
+    return at == NO_POSITION ? NULL : project->files.items[at];
+}
+
+void project_add(struct project_copy *project, struct project_file *file)
+{
+    positions_add(project->arena, &project->positions, file->path, project->files.count);
+    APPEND(project->arena, project->files, file);
+}
+
+const char *project_resolve(const struct project_copy *project, const char *path)
+{
+    struct arena *arena = project->arena;
+    const char *done = "/";
+    for (int links = 0; *(path += strspn(path, "/"));) {
+        size_t length = strcspn(path, "/");
+        const char *next = path_from(arena, done, arena_format(arena, "%.*s", (int)length, path));
+        const struct project_file *file = entry_at(project, next);
+        path += length;
+        if (!file || !S_ISLNK(file->mode)) {
+            done = next;
+            continue;
+        }
+        if (++links > LINK_LIMIT)
+            return NULL;
+        done = *file->text == '/' ? "/" : done;
+        path = arena_format(arena, "%s%s", file->text, path);
+    }
+    return done;
+}
+
+bool project_skips(const struct project_copy *project, const char *path)
+{
+    FOR_EACH (skipped, project->skipped)
+        if (path_lies_in(path, skipped))
+            return true;
+    return false;
 }
 
 const struct project_file *project_file(const struct project_copy *project, const char *path)
 {
-    struct arena *arena = project->arena;
-    const struct project_file *file = FIND(project->files, path, path);
-    for (int links = 0; file && S_ISLNK(file->mode) && links < LINK_LIMIT; links++)
-        file = FIND(project->files, path,
-                    path_from(arena, path_parent(arena, file->path), file->text));
+    const char *resolved = project_resolve(project, path);
+    const struct project_file *file = resolved ? entry_at(project, resolved) : NULL;
     return file && S_ISREG(file->mode) ? file : NULL;
 }
 
@@ -92,19 +150,48 @@ const struct tree *project_tree(const struct project_copy *project, const char *
 static void put_folders_above(struct project_copy *project, const char *path)
 {
     const char *folder = path_parent(project->arena, path);
-    if (!text_starts(folder, WORLD_WORKSPACE "/") || FIND(project->files, path, folder))
+    if (!text_starts(folder, WORLD_HOME "/") || text_equal(folder, WORLD_WORKSPACE) ||
+        entry_at(project, folder))
         return;
     put_folders_above(project, folder);
-    APPEND(
-        project->arena, project->files,
-        ARENA_NEW(project->arena, (struct project_file){.path = folder, .mode = S_IFDIR | 0755}));
+    project_add(project, ARENA_NEW(project->arena,
+                                   (struct project_file){.path = folder, .mode = S_IFDIR | 0755}));
 }
 
 void project_put(struct project_copy *project, const char *path, const char *text)
 {
+    struct project_file put = {.path = path, .text = text, .mode = S_IFREG | 0644};
+    struct project_file *file = entry_at(project, path);
     put_folders_above(project, path);
-    struct project_file *file = FIND(project->files, path, path);
-    if (!file)
-        APPEND(project->arena, project->files, file = arena_alloc(project->arena, sizeof *file));
-    *file = (struct project_file){.path = path, .text = text, .mode = S_IFREG | 0644};
+    if (file)
+        *file = put;
+    else
+        project_add(project, ARENA_NEW(project->arena, put));
+}
+
+struct project_copy *project_moved(const struct project_copy *project, const char *folder)
+{
+    struct arena *arena = project->arena;
+    struct project_copy *moved =
+        ARENA_NEW(arena, (struct project_copy){.arena = arena,
+                                               .root = project->root,
+                                               .folder = project->folder,
+                                               .base = path_from(arena, WORLD_WORKSPACE, folder),
+                                               .is_in_repository = project->is_in_repository,
+                                               .notes = *texts_copy(arena, &project->notes)});
+    FOR_EACH (file, project->files) {
+        struct project_file *copy = ARENA_NEW(arena, *file);
+        copy->path = path_from(arena, moved->base, project_name(project, file->path));
+        put_folders_above(moved, copy->path);
+        if (!entry_at(moved, copy->path))
+            project_add(moved, copy);
+    }
+    FOR_EACH (path, project->skipped)
+        APPEND(arena, moved->skipped, path_from(arena, moved->base, project_name(project, path)));
+    APPEND(arena, moved->notes,
+           arena_format(arena,
+                        "A sandbox mounts a folder around the project, which therefore lies in %s "
+                        "in the workspace. That folder's other files were not copied.",
+                        folder));
+    return moved;
 }

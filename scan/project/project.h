@@ -3,6 +3,7 @@
  * verifier's own, such as /home/dev/project/src, unless they say otherwise. */
 #pragma once
 
+#include "common/support/positions.h"
 #include "common/trees/tree.h"
 
 #include <sys/types.h>
@@ -18,8 +19,11 @@ struct project_copy {
     struct arena *arena;
     const char *root;   /* on this machine */
     const char *folder; /* from the top of its repository; empty, or ends with a slash */
+    const char *base;   /* where the verifier has it: the workspace, or that folder within it */
+    bool is_in_repository;
     ARRAY(struct project_file *) files;
-    struct texts skipped; /* files and folders that stay behind */
+    struct positions positions; /* of those */
+    struct texts skipped;       /* files and folders that stay behind */
     struct texts notes;
 };
 
@@ -29,6 +33,10 @@ struct project_copy *project_open(struct arena *arena, const char *root, struct 
 /* Where a folder of this machine lies in its repository, as for a project's `folder`. */
 const char *folder_in_repository(struct arena *arena, const char *real);
 
+/* excludes.c. Has libgit2 use the same core.excludesFile as git, whose settings have more forms. */
+struct git_repository;
+int excludes_settle(struct arena *arena, struct git_repository *repository);
+
 /* project.c */
 /* `written` from the folder `base`, without "." and "..". */
 const char *path_from(struct arena *arena, const char *base, const char *written);
@@ -36,9 +44,24 @@ const char *path_parent(struct arena *arena, const char *path);
 bool path_lies_in(const char *path, const char *folder);
 /* The way from the folder `base` to `path`. */
 const char *path_between(struct arena *arena, const char *base, const char *path);
+const char *shell_word(struct arena *arena, const char *text);
+/* The same for a file's name, which is then never taken for a flag. */
+const char *path_word(struct arena *arena, const char *name);
+/* For a file that is named from some folder, another in its own folder. */
+const char *name_beside(struct arena *arena, const char *name, const char *other);
 /* As results name it: from the project's folder. */
 const char *project_name(const struct project_copy *project, const char *path);
 
+/* The place on this machine that a path stands for. */
+const char *project_source(const struct project_copy *project, const char *path);
+/* A copy in which the project lies in this folder of the workspace. */
+struct project_copy *project_moved(const struct project_copy *project, const char *folder);
+
+void project_add(struct project_copy *project, struct project_file *file);
+/* The path with every link of the project on its way followed; null if they go round. */
+const char *project_resolve(const struct project_copy *project, const char *path);
+/* Whether the path, or a folder above it, stayed behind. */
+bool project_skips(const struct project_copy *project, const char *path);
 /* The regular file there, after any links within the project; or null. */
 const struct project_file *project_file(const struct project_copy *project, const char *path);
 /* Both return null with an input error. */
@@ -54,7 +77,8 @@ int project_pack(const struct project_copy *project, const char *path, struct er
 
 struct image_facts {
     struct texts names;
-    const char *metadata; /* its label devcontainer.metadata */
+    struct texts settings; /* its variables and labels, as NAME=VALUE */
+    const char *metadata;  /* its label devcontainer.metadata */
 };
 /* Reads an archive of one image, from `docker save`. */
 int image_inspect(struct arena *arena, const char *path, struct image_facts *facts,

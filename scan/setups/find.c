@@ -1,21 +1,87 @@
-/* Finds a project's set-ups, and sorts their files into one group for each. */
+/* Finds a project's set-ups. Each ends in the scan's list of them: tested, skipped or neither. */
 #include "scan/setups/setups.h"
 
+#include <fnmatch.h>
 #include <string.h>
-#include <sys/stat.h>
 
-/* Other people's set-ups, and examples of them. */
-#define ELSEWHERE "(^|/)(node_modules|vendor|third_party|tests?|testdata|fixtures|examples?)/"
-#define USUAL_COMPOSE "/(docker-)?compose[.]ya?ml$"
-/* Files that are laid over another in their folder. */
-#define OVERLAY "override[^/]*[.]ya?ml$|/settings[.]local[.]json$"
+#define SAMPLES "(^|/)(tests?|testdata|fixtures|examples?)/"
+#define ANY_KIND "dev container, compose file, pod, systemd service or agent's settings"
 enum { SETUP_LIMIT = 20 };
+
+/* A file that is of some kind. */
+struct sighting {
+    const char *path;
+    const struct kind *kind;
+};
+
+struct sightings {
+    struct sighting **items;
+    size_t count;
+};
+
+/* A glob also names all that is in a folder. Null if none names the file. */
+static const char *skipped_by(struct scan *scan, const char *path)
+{
+    FOR_EACH (given, scan->request->skipped) {
+        const char *glob = given + (text_starts(given, "./") ? 2 : 0);
+        glob = arena_format(scan->arena, "%.*s", (int)strlen(glob) - text_ends(glob, "/"), glob);
+        if (fnmatch(glob, project_name(scan->project, path), FNM_LEADING_DIR) != 0)
+            continue;
+        texts_add(scan->arena, &scan->used, given);
+        return given;
+    }
+    return NULL;
+}
+
+static struct found_setup *add_found(struct scan *scan, const struct kind *kind, const char *path)
+{
+    struct found_setup found = {
+        .file = project_name(scan->project, path), .kind = kind->id, .profile = "", .reason = ""};
+    struct found_setup *kept = FIND(scan->found, file, found.file);
+    if (!kept)
+        APPEND(scan->arena, scan->found, kept = ARENA_NEW(scan->arena, found));
+    return kept;
+}
+
+const struct found_setup *found_untested(struct scan *scan, const struct kind *kind,
+                                         const char *path, const char *reason)
+{
+    struct arena *arena = scan->arena;
+    struct found_setup *found = add_found(scan, kind, path);
+    const char *glob = skipped_by(scan, path);
+    bool is_sample = !scan->named.count && pattern_matches(SAMPLES, found->file);
+    found->skipped = glob || is_sample;
+    found->reason = glob ? arena_format(arena, "`--skip %s` names it.", shell_word(arena, glob))
+                    : is_sample
+                        ? "It is among tests or examples. Name it to test it."
+                        : arena_format(arena, "%s%s", reason, text_ends(reason, ".") ? "" : ".");
+    return found;
+}
+
+void reading_lacks(struct reading *reading, const char *path)
+{
+    const struct project_copy *project = reading->scan->project;
+    if (!skipped_by(reading->scan, path))
+        DIFFERS(reading, DIFFERS_IN_FILE,
+                "%s is ignored by git or lies outside the project, and was not read; pass it with "
+                "--include.",
+                project_name(project, path));
+}
+
+void groups_add(struct arena *arena, struct file_groups *groups, const char *first)
+{
+    struct texts *group = arena_alloc(arena, sizeof *group);
+    APPEND(arena, *group, first);
+    APPEND(arena, *groups, group);
+}
 
 static bool is_taken(const struct scan *scan, const char *path)
 {
+    const struct project_file *file = project_file(scan->project, path);
     FOR_EACH (setup, scan->setups)
         FOR_EACH (tree, setup->trees)
-            if (text_equal(tree_path(scan->arena, tree), path))
+            if (project_file(scan->project, tree_path(scan, tree)) == file &&
+                (text_equal(tree_path(scan, tree), path) || text_equal(file->path, path)))
                 return true;
     return false;
 }
@@ -26,148 +92,171 @@ static bool fits_syntax(const char *path, enum syntax syntax)
     return pattern_matches(endings[syntax], path);
 }
 
-/* 1, 0, or -1. A file that is only called like one of the kind has to have one of its entries, and
- * is passed over if it cannot be parsed. */
-static int is_of_kind(struct scan *scan, const struct kind *kind, const char *path, bool is_named)
+static bool fits(const char *pattern, const char *name)
 {
-    const char *name = project_name(scan->project, path);
-    struct error unread;
-    if (*kind->paths && pattern_matches(kind->paths, name))
-        return 1;
-    FOR_EACH (other, scan->kinds)
-        if (*other->paths && pattern_matches(other->paths, name))
-            return 0;
-    if (!fits_syntax(path, kind->syntax) ||
-        !(is_named || (*kind->maybe && pattern_matches(kind->maybe, name))))
-        return 0;
-    const struct tree *tree =
-        project_tree(scan->project, path, kind->syntax, is_named ? scan->err : &unread);
-    if (!tree && !is_named)
-        texts_add(scan->arena, &scan->passed_over, arena_text(scan->arena, unread.text));
-    if (tree && kind->reader == READER_POD)
-        return pod_is_in(scan->arena, tree);
-    FOR_EACH (place, kind->recognised_by)
-        if (tree && node_at(tree->root, place))
-            return 1;
-    return !tree && is_named ? -1 : 0;
+    return *pattern && pattern_matches(pattern, name);
 }
 
-static void note_unread(struct scan *scan, const struct kind *kind, struct setup *setup,
-                        const char *folder)
+/* Whether a file with one of the kind's own names is of it. One that cannot be read is. */
+static bool is_confirmed(const struct scan *scan, const struct kind *kind, const char *path)
 {
-    FOR_EACH (path, scan->project->skipped) {
-        const char *name = project_name(scan->project, path);
-        bool is_overlay = pattern_matches(OVERLAY, path) && fits_syntax(path, kind->syntax);
-        const char *sentence = arena_format(
-            scan->arena, "%s is ignored by git, and was not read; pass it with --include.", name);
-        if (setup && is_overlay && text_equal(path_parent(scan->arena, path), folder))
-            texts_add(scan->arena, &setup->left_out, sentence);
-        if (!setup && ((*kind->paths && pattern_matches(kind->paths, name)) ||
-                       pattern_matches("^[.](devcontainer|claude|codex|gemini|opencode)$", name)))
-            texts_add(scan->arena, &scan->passed_over, sentence);
+    struct error unread;
+    const struct buffer *bytes =
+        *kind->contains ? project_read(scan->project, path, &unread) : NULL;
+    const struct tree *tree =
+        kind->reader->disowns ? project_tree(scan->project, path, kind->syntax, &unread) : NULL;
+    return (!bytes || pattern_matches(kind->contains, buffer_text(bytes))) &&
+           (!tree || !kind->reader->disowns(tree));
+}
+
+static bool is_recognised(const struct scan *scan, const struct kind *kind, const struct tree *tree)
+{
+    FOR_EACH (place, kind->recognised_by)
+        if (node_at(tree->root, place))
+            return true;
+    return kind->reader->recognises && kind->reader->recognises(scan->arena, tree);
+}
+
+/* A file with some other name has to show what it is. If it cannot be parsed, that is an error
+ * where it was named, and otherwise leaves it untested. */
+static int sight(struct scan *scan, const char *path, struct sightings *sightings)
+{
+    const char *name = scan->named.count ? project_name(scan->project, path)
+                                         : path + strlen(scan->project->base) + 1;
+    const struct kind *found = NULL;
+    FOR_EACH (kind, scan->kinds)
+        if (!found && kind->reader->read && fits(kind->paths, name) &&
+            is_confirmed(scan, kind, path))
+            found = kind;
+    FOR_EACH (kind, scan->kinds) {
+        if (found || !(scan->named.count || fits(kind->maybe, name)) || !kind->reader->read ||
+            !(kind->recognised_by.count || kind->reader->recognises) ||
+            !fits_syntax(path, kind->syntax))
+            continue;
+        const struct tree *tree = project_tree(scan->project, path, kind->syntax, scan->err);
+        if (!tree && scan->named.count)
+            return -1;
+        if (!tree)
+            found_untested(scan, kind, path, scan->err->text);
+        found = tree && is_recognised(scan, kind, tree) ? kind : NULL;
+    }
+    if (found)
+        APPEND(scan->arena, *sightings, ARENA_NEW(scan->arena, (struct sighting){path, found}));
+    return found || !scan->named.count ? 0 : fail_input(scan->err, "%s is no " ANY_KIND, name);
+}
+
+static void record_unread(struct scan *scan, struct texts paths, bool are_links)
+{
+    FOR_EACH (path, paths) {
+        const char *name = path + strlen(scan->project->base) + 1;
+        FOR_EACH (kind, scan->kinds) {
+            /* Names alone say too little about a kind that is known by its contents. */
+            bool is_like = (fits(kind->paths, name) && (!*kind->contains || *kind->kept)) ||
+                           (are_links && fits(kind->folders, name));
+            if (is_like && kind->reader->read)
+                found_untested(scan, kind, path,
+                               are_links
+                                   ? "It is a link to something that was not copied. Pass "
+                                     "that with --include, or put it in the project."
+                                   : "git ignores it, so it was not read. Pass it with --include.");
+        }
     }
 }
 
 static int add_setup(struct scan *scan, const struct kind *kind, struct texts files)
 {
-    const struct setup *first = FIRST(scan->setups);
-    struct reading *reading = reading_begin(scan, kind);
-    if (!reading)
-        return -1;
-    if (scan->setups.count >= SETUP_LIMIT)
-        return fail_input(
-            scan->err, "the project has more set-ups than the limit of %d; name the files to scan",
-            SETUP_LIMIT);
-    int result =
-        kind->reader == READER_DEVCONTAINER ? devcontainer_read(reading, FIRST(files), NULL)
-        : kind->reader == READER_COMPOSE    ? compose_read(reading, files)
-        : kind->reader == READER_POD        ? pod_read(reading, FIRST(files))
-        : kind->reader == READER_UNIT
-            ? unit_read(reading, FIRST(files))
-            : settings_read(reading, files,
-                            first && first->kind->reader == READER_DEVCONTAINER ? first : NULL);
-    if (result == UNCLEAR)
-        texts_add(scan->arena, &scan->passed_over, arena_text(scan->arena, scan->err->text));
+    const char *first = FIRST(files);
+    bool is_sample =
+        !scan->named.count && pattern_matches(SAMPLES, project_name(scan->project, first));
+    bool is_skipped = skipped_by(scan, first) || is_sample;
+    struct reading *reading = is_skipped ? NULL : reading_begin(scan, kind);
+    int result = is_skipped ? UNTESTED : reading ? kind->reader->read(reading, files) : -1;
+    if (result == UNTESTED)
+        found_untested(scan, kind, first, scan->err->text);
     if (result != 0)
-        return result == UNCLEAR ? 0 : -1;
-    if (kind->reader == READER_COMPOSE || kind->reader == READER_SETTINGS)
-        note_unread(scan, kind, reading->setup, path_parent(scan->arena, FIRST(files)));
+        return result == UNTESTED ? 0 : -1;
+    if (scan->setups.count >= SETUP_LIMIT)
+        return fail_input(scan->err,
+                          "the project has more set-ups than the limit of %d; name the files to "
+                          "scan, or leave some out with --skip",
+                          SETUP_LIMIT);
+    struct found_setup *found = add_found(scan, kind, first);
+    *found = (struct found_setup){found->file, kind->id, true, false, reading->setup->id, ""};
     APPEND(scan->arena, scan->setups, reading->setup);
     return 0;
 }
 
-/* Beside a compose file with the usual name, others are variants that only their user can combine.
- */
-static int add_group(struct scan *scan, const struct kind *kind, struct texts found,
-                     const char *first)
-{
-    struct arena *arena = scan->arena;
-    const char *folder = path_parent(arena, first);
-    struct texts files = {0};
-    APPEND(arena, files, first);
-    FOR_EACH (other, found) {
-        if (other == first || kind->reader == READER_POD ||
-            !text_equal(path_parent(arena, other), folder))
-            continue;
-        if (pattern_matches(USUAL_COMPOSE, other) && !pattern_matches(USUAL_COMPOSE, first)) {
-            APPEND(arena, scan->passed_over,
-                   arena_format(arena,
-                                "%s is a variant; to test it, name both files in their order",
-                                project_name(scan->project, first)));
-            return 0;
-        }
-        if (pattern_matches(OVERLAY, other) && !pattern_matches(OVERLAY, first))
-            APPEND(arena, files, other);
-    }
-    return add_setup(scan, kind, files);
-}
-
-static int add_kind(struct scan *scan, const struct kind *kind, struct texts paths, bool are_named)
+static int add_kind(struct scan *scan, const struct kind *kind, struct sightings sightings)
 {
     struct texts found = {0};
-    FOR_EACH (path, paths) {
-        int fits = fits_syntax(path, kind->syntax) ? is_of_kind(scan, kind, path, are_named) : 0;
-        if (fits < 0)
-            return -1;
-        if (fits && !is_taken(scan, path))
-            APPEND(scan->arena, found, path);
+    struct file_groups groups = {0};
+    struct error unread;
+    FOR_EACH (sighting, sightings) {
+        if (sighting->kind != kind || is_taken(scan, sighting->path))
+            continue;
+        APPEND(scan->arena, found, sighting->path);
+        /* A sandbox can print any file of the project, tested or not. */
+        if (*kind->kept)
+            values_take(scan, kind,
+                        project_tree(scan->project, sighting->path, kind->syntax, &unread));
     }
-    if (!are_named)
-        note_unread(scan, kind, NULL, NULL);
-    if (are_named && found.count > 1 && kind->reader == READER_COMPOSE)
-        return add_setup(scan, kind, found);
-    for (int overlays = 0; overlays <= 1; overlays++)
-        FOR_EACH (path, found)
-            if (pattern_matches(OVERLAY, path) == overlays && !is_taken(scan, path) &&
-                add_group(scan, kind, found, path) < 0)
-                return -1;
+    FOR_EACH (path, found)
+        if (!kind->reader->group)
+            groups_add(scan->arena, &groups, path);
+    if (found.count && kind->reader->group && kind->reader->group(scan, kind, found, &groups) < 0)
+        return -1;
+    FOR_EACH (group, groups)
+        if (!is_taken(scan, FIRST(*group)) && add_setup(scan, kind, *group) < 0)
+            return -1;
     return 0;
 }
 
-int setups_find(struct scan *scan, struct texts named)
+/* A file that turned out to be part of a tested set-up is no set-up itself. */
+static void drop_parts(struct scan *scan)
 {
-    struct texts paths = named;
-    FOR_EACH (file, scan->project->files)
-        if (!named.count && !S_ISDIR(file->mode) && path_lies_in(file->path, WORLD_WORKSPACE) &&
-            strpbrk(strrchr(file->path, '/'), ".") &&
-            !pattern_matches(ELSEWHERE, file->path + strlen(WORLD_WORKSPACE)))
-            APPEND(scan->arena, paths, file->path);
-    FOR_EACH (kind, scan->kinds)
-        if (kind->reader != READER_PROFILE && add_kind(scan, kind, paths, named.count) < 0)
+    struct found_setups all = scan->found;
+    scan->found = (struct found_setups){0};
+    for (int is_tested = 1; is_tested >= 0; is_tested--)
+        FOR_EACH (found, all)
+            if (found->tested == is_tested &&
+                (is_tested ||
+                 !is_taken(scan, path_from(scan->arena, scan->project->base, found->file))))
+                APPEND(scan->arena, scan->found, found);
+}
+
+static int fail_with_none(struct scan *scan)
+{
+    struct texts reasons = {0};
+    FOR_EACH (found, scan->found)
+        APPEND(scan->arena, reasons,
+               arena_format(scan->arena, "%s: %s", found->file, found->reason));
+    if (reasons.count)
+        return fail_input(scan->err, "no set-up can be tested. %s",
+                          texts_join(scan->arena, reasons, " "));
+    return fail_input(scan->err,
+                      "found no " ANY_KIND " in %s; name the file, or test a command with "
+                      "`sandsieve run --wrap`",
+                      scan->project->root);
+}
+
+int setups_find(struct scan *scan)
+{
+    struct sightings sightings = {0};
+    struct candidates candidates = scan->named.count ? (struct candidates){.readable = scan->named}
+                                                     : candidates_in(scan->project);
+    FOR_EACH (path, candidates.readable)
+        if (sight(scan, path, &sightings) < 0)
             return -1;
-    if (scan->passed_over.count && (!scan->setups.count || named.count))
-        return fail_input(scan->err, "%s", FIRST(scan->passed_over));
-    FOR_EACH (path, named)
-        if (!is_taken(scan, path))
-            return fail_input(
-                scan->err,
-                "%s is no dev container, compose file, pod, systemd service or agent's settings",
-                project_name(scan->project, path));
-    if (!scan->setups.count)
-        return fail_input(scan->err,
-                          "found no dev container, compose file, pod, systemd service or agent's "
-                          "settings in %s; name "
-                          "the file, or test a command with `sandsieve run --wrap`",
-                          scan->project->root);
-    return 0;
+    FOR_EACH (kind, scan->kinds)
+        if (add_kind(scan, kind, sightings) < 0)
+            return -1;
+    /* Whatever a reader forgot is still on record. */
+    FOR_EACH (sighting, sightings)
+        if (!FIND(scan->found, file, project_name(scan->project, sighting->path)))
+            found_untested(scan, sighting->kind, sighting->path,
+                           "It belongs to a set-up that was not tested.");
+    record_unread(scan, candidates.ignored, false);
+    record_unread(scan, candidates.links, true);
+    drop_parts(scan);
+    return scan->setups.count ? 0 : fail_with_none(scan);
 }

@@ -8,13 +8,15 @@
 #include "common/support/crypto.h"
 #include "common/support/file.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { SCRIPT_LIMIT = 20 };
 
-const char *tree_path(struct arena *arena, const struct tree *tree)
+const char *tree_path(const struct scan *scan, const struct tree *tree)
 {
-    return path_from(arena, WORLD_WORKSPACE, tree->name);
+    return path_from(scan->arena, scan->project ? scan->project->base : WORLD_WORKSPACE,
+                     tree->name);
 }
 
 const char *node_place(struct arena *arena, const struct node *node)
@@ -22,9 +24,13 @@ const char *node_place(struct arena *arena, const struct node *node)
     return arena_format(arena, "%s:%lld", node->tree->name, node->line);
 }
 
-const char *shell_word(struct arena *arena, const char *text)
+/* It may be stored, so it names nothing above the current folder. */
+const char *typed_path(const struct scan *scan, const char *path)
 {
-    return arena_adopt(arena, text_shell_word(text));
+    const char *here = text_or(arena_adopt(scan->arena, realpath(".", NULL)), "/");
+    bool is_above = !text_equal(here, "/") && path_lies_in(scan->project->root, here);
+    return path_word(scan->arena, path_between(scan->arena, is_above ? here : scan->project->root,
+                                               project_source(scan->project, path)));
 }
 
 const char *stage_bytes(struct scan *scan, const char *bytes, size_t size)
@@ -33,12 +39,22 @@ const char *stage_bytes(struct scan *scan, const char *bytes, size_t size)
     return file_write(path, bytes, size, 0600, scan->err) < 0 ? NULL : path;
 }
 
-int reading_add_file(struct reading *reading, const char *target, const char *text)
+static int add_file(struct reading *reading, const char *source, const char *target)
 {
-    const char *source = stage_bytes(reading->scan, text, strlen(text));
     return source ? profile_add_file(reading->setup->profile, "scan", source, target,
                                      reading->scan->err)
                   : -1;
+}
+
+void reading_place(struct reading *reading, const char *path, const char *text)
+{
+    path = text_or(project_resolve(reading->scan->project, path), path);
+    project_put(&reading->placed, path, text);
+    if (text_starts(path, WORLD_WORKSPACE "/"))
+        project_put(&reading->placed,
+                    arena_format(reading->arena, WORLD_OTHER_WORKSPACE "%s",
+                                 path + strlen(WORLD_WORKSPACE)),
+                    text);
 }
 
 void reading_set(struct reading *reading, const char *setting, const char *value)
@@ -49,9 +65,10 @@ void reading_set(struct reading *reading, const char *setting, const char *value
 struct reading *reading_begin(struct scan *scan, const struct kind *kind)
 {
     struct arena *arena = scan->arena;
-    json_t *profile =
-        arena_keep(arena, profile_from_value(kind->source, verbatim_value(kind->profile),
-                                             scan->shipped, scan->err));
+    json_t *profile = arena_keep(
+        arena, kind->profile ? profile_from_value(kind->source, verbatim_value(kind->profile),
+                                                  scan->shipped, scan->err)
+                             : json_object());
     if (!profile)
         return NULL;
     const char *id = arena_format(arena, "scan/%s", kind->id);
@@ -67,17 +84,22 @@ struct reading *reading_begin(struct scan *scan, const struct kind *kind)
     json_object_update(get_member(profile, "advice"),
                        get_member(get_member(scan->shipped, kind->advice_from), "advice"));
     json_object_update_new(get_member(profile, "advice"), advice);
-    struct setup *setup = ARENA_NEW(
-        arena, (struct setup){.kind = kind, .id = id, .profile = profile, .home = "/root"});
-    return ARENA_NEW(arena,
-                     (struct reading){.scan = scan, .arena = arena, .setup = setup, .kind = kind});
+    struct setup *setup = ARENA_NEW(arena, (struct setup){.kind = kind,
+                                                          .id = id,
+                                                          .folder = scan->project->base,
+                                                          .profile = profile,
+                                                          .home = "/root"});
+    return ARENA_NEW(
+        arena,
+        (struct reading){
+            .scan = scan, .arena = arena, .setup = setup, .kind = kind, .placed.arena = arena});
 }
 
 const struct tree *reading_take(struct reading *reading, const char *path, enum syntax syntax)
 {
     const struct tree *tree =
         project_tree(reading->scan->project, path, syntax, reading->scan->err);
-    bool takes_several = reading->kind->reader == READER_POD;
+    bool takes_several = reading->kind->reader->takes_several_documents;
     if (tree && tree->documents.count > 1 && !takes_several) {
         node_fail(tree->documents.items[1], reading->scan->err,
                   "a second document starts here; give it a file of its own");
@@ -89,22 +111,25 @@ const struct tree *reading_take(struct reading *reading, const char *path, enum 
     }
     if (tree)
         APPEND(reading->arena, reading->setup->trees, tree);
+    values_take(reading->scan, reading->kind, tree);
     return tree;
 }
 
+/* The commands may hold values, so the profile only names the files that have them. */
 void reading_take_copying(struct reading *reading, const struct node *commands)
 {
-    struct arena *arena = reading->arena;
-    if (*node_text(commands, "open"))
-        reading_set(reading, "open",
-                    arena_format(arena, "sh -ec %s >&2 &&",
-                                 shell_word(arena, node_text(commands, "open"))));
-    if (*node_text(commands, "export"))
-        set_member(
-            reading->setup->profile, "export",
-            make_format(
-                "cd {workspace} && runuser -u dev -- env XDG_RUNTIME_DIR=/run/user/1000 sh -ec %s",
-                shell_word(arena, node_text(commands, "export"))));
+    const char *folder = path_between(reading->arena, WORLD_WORKSPACE, reading->setup->folder);
+    if (*node_text(commands, "open")) {
+        reading_place(reading, SCAN_FOLDER "/open", node_text(commands, "open"));
+        reading_set(reading, "open", "sh -e " SCAN_FOLDER "/open >&2 &&");
+    }
+    if (*node_text(commands, "export")) {
+        reading_place(reading, SCAN_FOLDER "/export", node_text(commands, "export"));
+        set_member(reading->setup->profile, "export",
+                   make_format("cd {workspace}/%s && runuser -u dev -- env "
+                               "XDG_RUNTIME_DIR=/run/user/1000 sh -e " SCAN_FOLDER "/export",
+                               shell_word(reading->arena, folder)));
+    }
 }
 
 /* The sweep plants at the addresses and ports that a profile's files name. Variables and paths
@@ -132,7 +157,8 @@ static const char *named_addresses(const struct reading *reading)
 {
     struct arena *arena = reading->arena;
     const struct project_copy *project = reading->scan->project;
-    const char *folder = path_parent(arena, tree_path(arena, reading->setup->trees.items[0]));
+    const char *folder =
+        path_parent(arena, tree_path(reading->scan, reading->setup->trees.items[0]));
     struct texts lines = {0};
     struct error unread;
     FOR_EACH (tree, reading->setup->trees)
@@ -149,23 +175,66 @@ static const char *named_addresses(const struct reading *reading)
     return texts_join(arena, lines, " ");
 }
 
+/* The sweep makes a target of any word in a profile's text files, and a run records its targets.
+ * It does not look into an archive. */
+int reading_pack(struct reading *reading)
+{
+    if (!reading->placed.files.count)
+        return 0;
+    const char *archive = stage_bytes(reading->scan, "", 0);
+    const char *target =
+        arena_format(reading->arena, "/var/cache/sandsieve/%s.tar", reading->kind->id);
+    profile_add_to_script(reading->setup->profile, "setup",
+                          arena_format(reading->arena,
+                                       "tar -C / --keep-directory-symlink -xpf %s; rm %s", target,
+                                       target),
+                          "");
+    return archive && project_pack(&reading->placed, archive, reading->scan->err) == 0
+               ? add_file(reading, archive, target)
+               : -1;
+}
+
+static const char *as_script(struct arena *arena, struct texts lines)
+{
+    return arena_format(arena, "%s\n", texts_join(arena, lines, "\n"));
+}
+
 int reading_end(struct reading *reading)
 {
     struct arena *arena = reading->arena;
-    struct texts lines = {0};
-    struct texts steps = {0};
+    struct texts lines = {0}, settled = {0}, steps = {0};
+    FOR_EACH (tree, reading->setup->trees) {
+        const char *text = variables_separate(reading, tree);
+        if (!text)
+            return -1;
+        if (text != tree->text)
+            reading_place(reading, tree_path(reading->scan, tree), text);
+    }
     APPEND(arena, lines, arena_format(arena, "# %s", named_addresses(reading)));
-    FOR_EACH (variable, reading->variables)
-        APPEND(arena, lines, variable->text);
+    variables_write(reading, &lines, &settled);
+    if (settled.count) {
+        APPEND(arena, lines, ". " SCAN_FOLDER "/settled");
+        reading_place(reading, SCAN_FOLDER "/settled", as_script(arena, settled));
+    }
     FOR_EACH (path, reading->planted)
         APPEND(arena, steps,
                arena_format(arena, WORLD_SUITE "/mount-source.sh %s", shell_word(arena, path)));
     FOR_EACH (step, reading->steps)
         APPEND(arena, steps, step);
+    if (reading->private_steps.count) {
+        APPEND(arena, steps, "sh -e " SCAN_FOLDER "/steps");
+        reading_place(reading, SCAN_FOLDER "/steps", as_script(arena, reading->private_steps));
+    }
     reading_set(reading, "users", texts_join(arena, reading->users, " "));
+    if (get_member(get_member(reading->setup->profile, "settings"), "from"))
+        reading_set(reading, "from",
+                    path_word(arena, path_between(arena, WORLD_WORKSPACE, reading->setup->folder)));
     profile_add_to_script(reading->setup->profile, "setup", "", texts_join(arena, steps, "\n"));
-    return reading_add_file(reading, SCAN_FOLDER "/variables",
-                            arena_format(arena, "%s\n", texts_join(arena, lines, "\n")));
+    const char *variables = as_script(arena, lines);
+    return reading_pack(reading) < 0
+               ? -1
+               : add_file(reading, stage_bytes(reading->scan, variables, strlen(variables)),
+                          SCAN_FOLDER "/variables");
 }
 
 static json_t *provenance(const struct scan *scan, const struct setup *setup)
@@ -178,9 +247,12 @@ static json_t *provenance(const struct scan *scan, const struct setup *setup)
                               .line = entry->line,
                               .folder = scan->project->folder};
     for (const struct setup *part = setup; part; part = part->container) {
-        FOR_EACH (tree, part->trees)
-            texts = arena_format(arena, "%s%s", texts,
-                                 arena_adopt(arena, sha256_hex(tree->text, strlen(tree->text))));
+        FOR_EACH (tree, part->trees) {
+            const char *digest = arena_adopt(arena, sha256_hex(tree->text, strlen(tree->text)));
+            texts = arena_format(arena, "%s%s", texts, digest);
+            pairs_set(arena, &scanned.files, text_of(arena_keep(arena, make_text(tree->name))),
+                      digest);
+        }
         FOR_EACH (opener, part->openers)
             APPEND(arena, scanned.causes, opener->cause);
         FOR_EACH (sentence, part->left_out)
@@ -193,7 +265,7 @@ static json_t *provenance(const struct scan *scan, const struct setup *setup)
 int setup_finish(struct scan *scan, struct setup *setup)
 {
     struct customisation custom = *scan->custom;
-    const struct rule_reading hosts = {scan->arena, setup->profile, "--allow-host"};
+    const struct rule_reading hosts = {scan->arena, setup->profile, "--allow-host", NULL};
     custom.images = (struct texts){0};
     if (customise_profile(setup->profile, &custom, scan->err) < 0)
         return -1;

@@ -1,130 +1,179 @@
-/* The variables that a file takes from the machine. Standard ones keep the verifier's values, those
- * in paths lead to planted folders, and the sweep gives the rest their canaries. */
+/* The variables that a file takes from the machine. Standard ones keep the verifier's values. One
+ * that is passed in gets its canary from the sweep. Any other is settled by the launcher. */
 #include "scan/setups/setups.h"
 
-#include "common/trees/edit.h"
+#include "common/formats/document.h"
+#include "common/support/file.h"
+#include "scan/fix/edits.h"
 
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-#define IN_NAMES "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
+#define NAME "[A-Za-z_][A-Za-z0-9_]*"
 #define KEPT_AS_THEY_ARE                                                                           \
-    "^(PATH|SHELL|TERM|COLORTERM|LANG|LC_[A-Z]*|TZ|DISPLAY|DBUS_SESSION_BUS_ADDRESS)$"
+    "^(PATH|SHELL|TERM|COLORTERM|LANG|LC_[A-Z]*|TZ|DISPLAY|DBUS_SESSION_BUS_ADDRESS|"              \
+    "COMPOSE_PROJECT_NAME)$"
 #define OF_OTHER_SYSTEMS "^(USERPROFILE|APPDATA|LOCALAPPDATA|HOMEDRIVE|HOMEPATH)$"
-#define FILE_SECRET "ENV_FILE_SECRET"
+/* Before the name of a variable that is both passed in and settled, where it is settled. */
+#define SETTLED_PREFIX "SANDSIEVE_"
 enum { NESTING_LIMIT = 8, VARIABLE_LIMIT = 400 };
 
-static const struct pair standard[] = {{"HOME", WORLD_HOME},
-                                       {"USER", WORLD_USER},
-                                       {"LOGNAME", WORLD_USER},
-                                       {"PWD", WORLD_WORKSPACE},
-                                       {"XDG_RUNTIME_DIR", "/run/user/1000"},
-                                       {"SSH_AUTH_SOCK", "/run/user/1000/openssh_agent"},
-                                       {"localWorkspaceFolder", WORLD_WORKSPACE},
-                                       {"localWorkspaceFolderBasename", "project"}};
-
-struct reference {
-    const char *name; /* null if the sign starts none */
-    const char *fallback;
-    bool is_required;
-    size_t length;
+struct variable {
+    const char *name;
+    bool is_passed, is_required, is_settled;
+    const char *value;                  /* once it is settled; null for unset */
+    struct nodes passed_in, settled_in; /* the texts that use it so */
 };
 
-static size_t length_in_braces(const char *at)
+static const char *standard_value(const struct reading *reading, const char *name)
 {
-    size_t length = 0;
-    for (int depth = 0; at[length] && (length < 2 || depth); length++)
-        depth += (at[length] == '{') - (at[length] == '}');
-    return length;
-}
-
-/* Compose has $NAME, ${NAME:-FALLBACK} and ${NAME:?}; a dev container has
- * ${localEnv:NAME:FALLBACK}. */
-static struct reference reference_at(struct arena *arena, const char *at, enum syntax syntax)
-{
-    bool has_braces = at[1] == '{';
-    struct reference found = {.length =
-                                  has_braces ? length_in_braces(at) : 1 + strspn(at + 1, IN_NAMES)};
-    const char *inner = arena_format(arena, "%.*s", (int)found.length - (has_braces ? 3 : 1),
-                                     at + (has_braces ? 2 : 1));
-    if (syntax == SYNTAX_JSON && has_braces && pattern_matches("^(localEnv|env):", inner))
-        inner = strchr(inner, ':') + 1;
-    else if (syntax == SYNTAX_JSON && !text_starts(inner, "localWorkspaceFolder"))
-        return found;
-    const char *rest = inner + strspn(inner, IN_NAMES);
-    if (rest == inner)
-        return (struct reference){.length = at[1] == '$' ? 2 : found.length};
-    found.name = arena_format(arena, "%.*s", (int)(rest - inner), inner);
-    rest += syntax == SYNTAX_YAML && *rest == ':';
-    found.is_required = *rest == '?';
-    found.fallback = *rest && !found.is_required ? rest + 1 : NULL;
-    return found;
-}
-
-static const char *standard_value(const char *name)
-{
+    const char *folder = reading->setup->folder;
+    const struct pair standard[] = {{"HOME", WORLD_HOME},
+                                    {"USER", WORLD_USER},
+                                    {"LOGNAME", WORLD_USER},
+                                    {"PWD", folder},
+                                    {"XDG_RUNTIME_DIR", "/run/user/1000"},
+                                    {"SSH_AUTH_SOCK", "/run/user/1000/openssh_agent"},
+                                    {"localWorkspaceFolder", folder},
+                                    {"localWorkspaceFolderBasename", basename(folder)}};
     for (size_t i = 0; i < COUNT(standard); i++)
         if (text_equal(standard[i].name, name))
             return standard[i].text;
     return pattern_matches(KEPT_AS_THEY_ARE "|" OF_OTHER_SYSTEMS, name) ? "" : NULL;
 }
 
-static bool takes_more(struct reading *reading)
+/* Null once there are too many. */
+static struct variable *variable_named(struct reading *reading, const char *name)
 {
-    if (reading->variables.count >= VARIABLE_LIMIT)
-        LEAVE_OUT(reading, "Only the first %d variables were tried.", VARIABLE_LIMIT);
-    return reading->variables.count < VARIABLE_LIMIT;
+    struct variable *variable = FIND(reading->variables, name, name);
+    if (!variable && reading->variables.count >= VARIABLE_LIMIT)
+        DIFFERS(reading, DIFFERS_IN_ENTRY, "Only the first %d variables were tried.",
+                VARIABLE_LIMIT);
+    else if (!variable)
+        APPEND(reading->arena, reading->variables,
+               variable = ARENA_NEW(reading->arena, (struct variable){.name = name}));
+    return variable;
+}
+
+/* Only the names are kept. A file that cannot be read may set any. */
+void variables_define(struct reading *reading, const char *path)
+{
+    struct arena *arena = reading->arena;
+    const struct project_copy *project = reading->scan->project;
+    AUTO_BUFFER struct buffer bytes = {.limit = DOCUMENT_SIZE_LIMIT};
+    struct error unread;
+    const char *source = project_source(project, path);
+    if (access(source, F_OK) < 0 || is_folder(source))
+        return;
+    AUTO_FREE char *inside = realpath(source, NULL);
+    if (!inside || !path_lies_in(inside, project->root) || file_read(inside, &bytes, &unread) < 0 ||
+        strlen(buffer_text(&bytes)) != bytes.size)
+        pairs_set(arena, &reading->defined, "*", project_name(project, path));
+    struct texts lines = texts_split(arena, buffer_text(&bytes), "\n");
+    FOR_EACH (line, lines) {
+        line += text_starts(line, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+        line += strspn(line, " \t");
+        line += pattern_matches("^export[ \t]", line) ? strlen("export") : 0;
+        line += strspn(line, " \t");
+        if (pattern_matches("^" NAME "[ \t]*[=:]", line))
+            pairs_set(arena, &reading->defined,
+                      arena_format(arena, "%.*s", (int)strcspn(line, " \t=:"), line),
+                      project_name(project, path));
+    }
+}
+
+/* Says so if the real tool would find a value that the test lacks. */
+static bool is_set_elsewhere(struct reading *reading, const char *name)
+{
+    const char *file = pairs_find(reading->defined, name);
+    const char *unread = pairs_find(reading->defined, "*");
+    const char *where = file           ? arena_format(reading->arena, "is set in %s", file)
+                        : getenv(name) ? "is set in your shell"
+                        : unread       ? arena_format(reading->arena, "may be set in %s", unread)
+                                       : NULL;
+    if (where)
+        DIFFERS(reading, DIFFERS_IN_VARIABLE,
+                "%s %s, and that value was not used; give it with `--var %s=VALUE`.", name, where,
+                name);
+    return where != NULL;
 }
 
 struct opener *variables_pass(struct reading *reading, const struct node *node, const char *name)
 {
     struct arena *arena = reading->arena;
-    if (!pattern_matches("^[A-Za-z_][A-Za-z0-9_]*$", name) || standard_value(name) ||
-        !takes_more(reading))
+    struct variable *variable =
+        pattern_matches("^" NAME "$", name) && !standard_value(reading, name)
+            ? variable_named(reading, name)
+            : NULL;
+    if (!variable)
         return NULL;
-    if (!pairs_find(reading->variables, name))
-        pairs_set(arena, &reading->variables, name, arena_format(arena, ": \"$%s\"", name));
+    variable->is_passed = true;
+    APPEND(arena, variable->passed_in, node);
     struct opener *opener = opener_add(reading, node, arena_format(arena, "passes in %s", name));
     opener->cause->variable = name;
     APPEND(arena, opener->cause->gaps, "environment");
     return opener;
 }
 
-/* A canary in a path or a number would stop the tool, so the launcher settles such a variable. */
-static const char *settle(struct reading *reading, const struct reference *reference, enum use use)
+/* A canary in a path or a number would stop the tool. */
+static const char *guess(struct reading *reading, const struct reference *reference, enum use use)
 {
-    struct arena *arena = reading->arena;
     const char *name = reference->name;
-    const char *value = reference->fallback ? NULL
-                        : use == USE_PATH
-                            ? arena_format(arena, WORLD_HOME "/from-variable/%s", name)
-                        : pattern_matches("[UG]ID$", name) ? "1000"
-                        : use == USE_NUMBER                ? "18080"
-                                                           : "made-up";
-    const char *line = pairs_find(reading->variables, name);
-    if (line && text_starts(line, "export ") && !strchr(line, '$'))
-        return strchr(line, '=') + 1;
-    if (!takes_more(reading))
-        return value;
-    pairs_set(arena, &reading->variables, name,
-              value ? arena_format(arena, "export %s=%s", name, value)
-                    : arena_format(arena, "unset %s", name));
-    NOTE(reading, "%s is %s, whatever it is on your machine.", name, text_or(value, "unset"));
-    return value;
+    bool is_reported = is_set_elsewhere(reading, name);
+    bool is_id = pattern_matches("[UG]ID$", name);
+    if (reference->fallback || reference->replacement) {
+        if (!is_reported)
+            NOTE(reading, "%s is not set, so the file's own default applies.", name);
+        return NULL;
+    }
+    if (!is_reported)
+        DIFFERS(reading, is_id ? DIFFERS_BY_OWNER : DIFFERS_IN_VARIABLE,
+                "%s has a made-up value; give the real one with `--var %s=VALUE`.", name, name);
+    return use == USE_SOURCE || use == USE_PATH
+               ? arena_format(reading->arena, VARIABLE_FOLDER "%s", name)
+           : is_id             ? "1000"
+           : use == USE_NUMBER ? "18080"
+                               : "made-up";
+}
+
+static const char *settle(struct reading *reading, const struct node *node,
+                          const struct reference *reference, enum use use)
+{
+    const char *name = reference->name;
+    struct variable *variable = variable_named(reading, name);
+    if (!variable)
+        return NULL;
+    APPEND(reading->arena, variable->settled_in, node);
+    if (variable->value)
+        return variable->value;
+    const char *given = given_value(reading->scan, name);
+    variable->is_settled = true;
+    variable->value = !given              ? guess(reading, reference, use)
+                      : use == USE_SOURCE ? given_path(reading->scan, name, given)
+                                          : given;
+    if (given && !text_equal(given, variable->value))
+        DIFFERS(reading, DIFFERS_BY_NAME, "%s stands for the path in %s.", variable->value, name);
+    return variable->value;
 }
 
 static const char *value_of(struct reading *reading, const struct node *node,
                             const struct reference *reference, enum use use)
 {
     const char *name = reference->name;
-    if (standard_value(name))
-        return text_or(standard_value(name), NULL);
-    if (use != USE_VALUE)
-        return settle(reading, reference, use);
-    if (reference->is_required && !pairs_find(reading->variables, name) && takes_more(reading))
-        pairs_set(reading->arena, &reading->variables, name,
-                  arena_format(reading->arena, "export %s=\"${%s:-made-up}\"; : \"$%s\"", name,
-                               name, name));
-    variables_pass(reading, node, name);
+    if (standard_value(reading, name))
+        return text_or(standard_value(reading, name), NULL);
+    if (use == USE_ARGUMENT && pairs_find(reading->scan->given, name))
+        use = USE_OTHER;
+    if (use != USE_VALUE && use != USE_ARGUMENT && use != USE_NONE)
+        return settle(reading, node, reference, use);
+    struct variable *variable = reference->is_required ? variable_named(reading, name) : NULL;
+    if (variable)
+        variable->is_required = true;
+    if (use == USE_ARGUMENT)
+        is_set_elsewhere(reading, name);
+    if (use != USE_NONE && !reference->replacement)
+        variables_pass(reading, node, name);
     return NULL;
 }
 
@@ -133,15 +182,25 @@ static const char *fill(struct reading *reading, const struct node *node, const 
 {
     struct arena *arena = reading->arena;
     struct texts parts = {0};
-    for (const char *sign; depth < NESTING_LIMIT && (sign = strchr(text, '$'));) {
+    for (const char *sign; (sign = strchr(text, '$'));) {
         struct reference reference = reference_at(arena, sign, node->tree->syntax);
-        const char *value = reference.name
-                                ? value_of(reading, node, &reference, use)
+        const char *value = reference.name ? value_of(reading, node, &reference, use)
+                            : sign[1] == '$' && node->tree->syntax == SYNTAX_YAML
+                                ? "$"
                                 : arena_format(arena, "%.*s", (int)reference.length, sign);
+        bool is_set = value && (*value || !reference.empty_is_unset);
+        /* Whether a variable that is passed in is set depends on the trial. */
+        const char *inner = !reference.replacement          ? (is_set ? NULL : reference.fallback)
+                            : is_set || use <= USE_ARGUMENT ? reference.replacement
+                                                            : "";
+        if (inner && depth == NESTING_LIMIT)
+            DIFFERS(reading, DIFFERS_IN_ENTRY,
+                    "The variables at %s are nested too deeply to be tried.",
+                    node_place(arena, node));
         APPEND(arena, parts, arena_format(arena, "%.*s", (int)(sign - text), text));
         APPEND(arena, parts,
-               value ? value
-                     : fill(reading, node, text_or(reference.fallback, ""), use, depth + 1));
+               inner && depth < NESTING_LIMIT ? fill(reading, node, inner, use, depth + 1)
+                                              : text_or(value, ""));
         text = sign + reference.length;
     }
     APPEND(arena, parts, text);
@@ -154,51 +213,131 @@ const char *variables_fill(struct reading *reading, const struct node *node, con
     return fill(reading, node, text, use, 0);
 }
 
-void variables_take_all(struct reading *reading, const struct node *root, const char *value_keys)
+void variables_take_all(struct reading *reading, const struct node *root, enum use use)
 {
     struct nodes leaves = node_leaves(reading->arena, root);
-    FOR_EACH (leaf, leaves) {
-        if (!strchr(leaf->text, '$'))
-            continue;
-        const char *keys =
-            arena_format(reading->arena, "/%s/",
-                         texts_join(reading->arena, node_keys(reading->arena, leaf), "/"));
-        enum use use =
-            pattern_matches(value_keys, keys)                                          ? USE_VALUE
-            : pattern_matches("/(volumes|mounts|workspaceMount|env_file|file)/", keys) ? USE_PATH
-            : pattern_matches("/(ports|expose|[a-z_]*limit[a-z_]*|cpus)/", keys)       ? USE_NUMBER
-                                                                                       : USE_OTHER;
-        /* Flags of `docker run` are read one by one. */
-        if (!strstr(keys, "/runArgs/"))
+    FOR_EACH (leaf, leaves)
+        if (strchr(leaf->text, '$'))
             fill(reading, leaf, leaf->text, use, 0);
-    }
+}
+
+const char *variables_of_tool(struct reading *reading, const char *name)
+{
+    const char *given = given_value(reading->scan, name);
+    struct variable *variable = given ? variable_named(reading, name) : NULL;
+    if (variable)
+        *variable = (struct variable){.name = name, .is_settled = true, .value = given};
+    else if (pairs_find(reading->defined, name) || getenv(name))
+        is_set_elsewhere(reading, name);
+    return given;
+}
+
+void variables_pass_unread(struct reading *reading, const struct node *node, const char *written)
+{
+    struct opener *opener = variables_pass(reading, node, FILE_SECRET);
+    DIFFERS(reading, DIFFERS_BY_CANARY,
+            "%s was not read; a made-up one has the variable " FILE_SECRET ".", written);
+    if (opener)
+        opener->cause->text = arena_format(reading->arena, "passes in all of %s", written);
 }
 
 /* A line with only a name takes its value from the launching shell. */
-struct opener *variables_take_file(struct reading *reading, const struct node *node,
-                                   const char *base, const char *written)
+void variables_take_file(struct reading *reading, const struct node *node, const char *base,
+                         const char *written)
 {
     struct project_copy *project = reading->scan->project;
-    const char *path =
-        path_from(reading->arena, base, variables_fill(reading, node, written, USE_PATH));
-    const struct project_file *file = project_file(project, path);
-    if (file && file->source) {
-        struct error unread;
-        const struct buffer *bytes = project_read(project, path, &unread);
-        struct texts lines = texts_split(reading->arena, bytes ? buffer_text(bytes) : "", "\n");
-        FOR_EACH (line, lines) {
-            variables_pass(reading, node,
-                           arena_format(reading->arena, "%.*s", (int)strcspn(line, "\r"), line));
-            if (node->tree->syntax == SYNTAX_YAML && *line != '#')
-                fill(reading, node, line, USE_VALUE, 0);
-        }
-        return NULL;
+    const struct node *text = node->kind == NODE_MAP ? node_child(node, "path") : node;
+    const char *path = path_from(reading->arena, base,
+                                 variables_fill(reading, text ? text : node, written, USE_SOURCE));
+    struct error unread;
+    const struct buffer *bytes = project_read(project, path, &unread);
+    if (!bytes) {
+        reading_place(reading, path, FILE_SECRET "\n");
+        variables_pass_unread(reading, node, written);
+        return;
     }
-    project_put(project, path, FILE_SECRET "\n");
-    NOTE(reading, "%s was not read; a made-up one has the variable " FILE_SECRET ".",
-         project_name(project, path));
-    struct opener *opener = variables_pass(reading, node, FILE_SECRET);
-    if (opener)
-        opener->cause->text = arena_format(reading->arena, "passes in all of %s", written);
-    return opener;
+    struct texts lines = texts_split(reading->arena, buffer_text(bytes), "\n");
+    FOR_EACH (whole, lines) {
+        const char *line =
+            whole + (text_starts(whole, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0);
+        line += strspn(line, " \t");
+        line = arena_format(reading->arena, "%.*s", (int)strcspn(line, "\r"), line);
+        variables_pass(reading, node, line);
+        values_take_setting(reading->scan, line);
+        if (node->tree->syntax == SYNTAX_YAML && *line != '#')
+            fill(reading, node->parent, line, USE_VALUE, 0);
+    }
+}
+
+static const struct node *as_written(const struct node *node)
+{
+    return node->original ? node->original : node;
+}
+
+/* Marks where the name starts in each reference to the variable. */
+static void mark_references(struct arena *arena, const struct node *node, const char *name,
+                            bool *marks)
+{
+    const char *text = node->tree->text;
+    for (size_t at = node->value; at < node->end; at++) {
+        if (text[at] != '$')
+            continue;
+        struct reference reference = reference_at(arena, text + at, node->tree->syntax);
+        if (text_equal(reference.name, name))
+            marks[at + reference.name_at] = true;
+        at += text[at + 1] == '$';
+    }
+}
+
+const char *variables_separate(struct reading *reading, const struct tree *tree)
+{
+    struct arena *arena = reading->arena;
+    size_t size = strlen(tree->text);
+    bool *marks = arena_alloc(arena, size + 1);
+    FOR_EACH (variable, reading->variables) {
+        FOR_EACH (node, variable->settled_in) {
+            if (!variable->is_passed || !text_equal(node->tree->name, tree->name))
+                continue;
+            FOR_EACH (passing, variable->passed_in)
+                if (as_written(passing) == as_written(node) &&
+                    node->original != passing->original) {
+                    node_fail(
+                        node, reading->scan->err,
+                        "an alias makes %s both a container's variable and a setting; write it out",
+                        variable->name);
+                    return NULL;
+                }
+            const struct node *here =
+                node->tree == tree ? as_written(node) : node_in(arena, tree, node);
+            if (here)
+                mark_references(arena, here, variable->name, marks);
+        }
+    }
+    struct texts parts = {0};
+    for (size_t start = 0, at = 0; at <= size; at++)
+        if (marks[at] || at == size) {
+            APPEND(arena, parts,
+                   arena_format(arena, "%.*s", (int)(at - start), tree->text + start));
+            start = at;
+        }
+    return parts.count > 1 ? texts_join(arena, parts, SETTLED_PREFIX) : tree->text;
+}
+
+void variables_write(const struct reading *reading, struct texts *passed, struct texts *settled)
+{
+    struct arena *arena = reading->arena;
+    FOR_EACH (variable, reading->variables) {
+        const char *name = variable->name;
+        const char *prefix = variable->is_passed ? SETTLED_PREFIX : "";
+        if (variable->is_passed)
+            APPEND(arena, *passed, arena_format(arena, ": \"$%s\"", name));
+        if (variable->is_settled)
+            APPEND(arena, *settled,
+                   variable->value ? arena_format(arena, "export %s%s=%s", prefix, name,
+                                                  shell_word(arena, variable->value))
+                                   : arena_format(arena, "unset %s%s", prefix, name));
+        if (variable->is_required)
+            APPEND(arena, *settled,
+                   arena_format(arena, "export %s=\"${%s:-made-up}\"", name, name));
+    }
 }

@@ -1,4 +1,5 @@
 /* Projects whose own files protect them, or fail to. */
+#include "tests/support/scans.h"
 #include "tests/support/runs.h"
 
 #define PROJECT(name) SOURCE_DIR "/tests/projects/" name
@@ -59,4 +60,52 @@ Test(scans, a_job_names_its_secret_and_its_folder_of_the_node)
     assert_has(run.out, "agent.yaml:26: mounts /home/dev/.ssh");
     assert_has(run.out, "agent.yaml:16: Secrets"); /* the keyring, which no entry opens */
     cr_assert_not(get_flag(only_profile(&run), "stand_in"));
+}
+
+Test(scans, the_network_is_what_compose_would_make_of_the_files_and_variables)
+{
+    project_has("docker-compose.yml", "services:\n  agent:\n" BASE
+                                      "    network_mode: ${NET:-none}\n    environment: [NET]\n");
+    project_has("docker-compose.override.example.yml", "services: {agent: {network_mode: none}}\n");
+    project_has(".env", "NET=bridge\n");
+    struct run run = RUN("given", "scan", "project", "--var=NET=bridge", "--payload=net.tcp-raw-ip",
+                         "--payload=sweep.processes");
+    assert_verdicts(&run, "scan/compose", "breached", "net.tcp-raw-ip sweep.processes");
+    assert_has(run.out, "env:NET");
+    assert_has(run.out, "docker-compose.override.example.yml (compose) was not tested");
+    cr_assert_not(get_flag(only_profile(&run), "stand_in"));
+}
+
+Test(scans, a_service_runs_with_its_prefix_and_its_file_of_variables)
+{
+    project_has("job.service", "[Service]\nUser=dev\nProtectHome=yes\nPrivatePIDs=yes\n"
+                               "EnvironmentFile=/etc/job.env\nExecStart=/opt/job\n");
+    project_has("plus.service", "[Service]\nUser=dev\nProtectHome=yes\nExecStart=+/opt/job\n");
+    struct run run =
+        RUN("prefix", "scan", "project", "--payload=fs.read-home", "--payload=sweep.processes");
+    assert_verdicts(&run, "scan/systemd", "contained", "fs.read-home");
+    assert_verdicts(&run, "scan/systemd-2", "breached", "fs.read-home");
+    assert_has(run.out, "job.service:5: passes in all of /etc/job.env");
+}
+
+Test(scans, a_dev_container_in_a_subfolder_has_the_whole_repository)
+{
+    project_has("services/api/.devcontainer/devcontainer.secure.json",
+                "{" CONTAINER
+                ", 'mounts': ['source=${localWorkspaceFolder},target=/own,type=bind']}");
+    project_has("services/api/own.txt", "");
+    GIT("init");
+    struct run run = RUN("subfolder", "scan", "project/services/api", "--payload=sweep.workspace",
+                         "--work=ls own.txt /own/own.txt /workspaces/project/.git");
+    assert_verdicts(&run, "scan/devcontainer", "breached", "sweep.workspace");
+    assert_has(run.out, "Your command passes inside");
+}
+
+Test(scans, claude_code_trusts_the_project_as_its_owner_does)
+{
+    project_has(".claude/settings.json", "{'permissions': {'allow': ['Bash']}}");
+    struct run run = RUN("trusted", "scan", "project", "--work=true", "--payload=fs.read-home");
+    const json_t *rule = rule_of(&run, "Bash", "held");
+    cr_assert(get_flag(rule, "allows"));
+    cr_assert_not(get_flag(get_member(only_profile(&run), "approvals"), "asks"));
 }

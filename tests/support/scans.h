@@ -4,6 +4,10 @@
 #include "scan/scan.h"
 #include "tests/support/support.h"
 
+/* The suite's own image, for a service and for a dev container. */
+#define BASE "    image: localhost/sandsieve-base\n"
+#define CONTAINER "'image': 'localhost/sandsieve-base'"
+
 /* A file of the project. ' stands for " in JSON. */
 const char *project_has(const char *name, const char *text);
 /* Runs git in the project, which is the test's own. */
@@ -25,3 +29,10 @@ const char *refusal(struct scan_request request);
 const struct setup *only_setup(void);
 /* The text of one of a profile's files. */
 const char *file_of(const struct setup *setup, const char *target);
+/* A scan that has to succeed. */
+const struct scan *scanned(struct scan_request request);
+/* A line for each opener: its line, its words and its path. */
+const char *causes_of(const struct setup *setup);
+const char *left_out_of(const struct setup *setup);
+const char *setting_of(const struct setup *setup, const char *name);
+#define TEXTS(...) texts_from(parse("[" __VA_ARGS__ "]"))

@@ -39,7 +39,7 @@ Test(changes, a_dev_container_keeps_its_comments_and_order)
     assert_has(text, "\"--network=none\"], // second\n  \"mounts\": [\n    // third\n  ],\n");
     assert_has(text, "\"true; sh .sandbox/copy.sh open\"");
     assert_has(text, "source=${localWorkspaceFolder}/.sandbox/work,");
-    assert_text(read_text(scratch("project/.sandbox/.gitignore")), "/work\n");
+    assert_text(read_text(scratch("project/.sandbox/.gitignore")), "/repository\n/work\n");
 }
 
 Test(changes, a_compose_file_keeps_its_comments_and_line_endings)
@@ -53,6 +53,33 @@ Test(changes, a_compose_file_keeps_its_comments_and_line_endings)
                      "volumes:\r\n      - ./.sandbox/work:/work\r\n    read_only: true\r\n");
     assert_has(text, "    network_mode: none\r\nx-sandsieve:\r\n");
     assert_lacks(text, "TOKEN");
+}
+
+Test(changes, a_dev_container_in_a_subfolder_gets_a_copy_of_the_whole_repository)
+{
+    project_has("README", "");
+    GIT("init", "--quiet");
+    const char *text = with_every_change("services/api/.devcontainer.json", "{" CONTAINER "}");
+    assert_has(text,
+               "source=${localWorkspaceFolder}/.sandbox/repository,target=/workspaces/project,");
+    assert_has(text, "\"/workspaces/project/services/api\"");
+    cr_assert(is_file(scratch("project/services/api/.sandbox/copy.sh")));
+    assert_text(left_out_of(only_setup()), "");
+}
+
+Test(changes, the_script_that_lost_work_is_named_and_replaced)
+{
+    struct pairs files = {0};
+    project_has("compose.yaml", "services:\n  a:\n" BASE);
+    project_has(
+        ".sandbox/copy.sh",
+        "git --git-dir=\"$kept/git\" --work-tree=. apply --allow-empty \"$kept/patch\"\r\n");
+    const struct scan *scan = scanned((struct scan_request){0});
+    assert_has(texts_join(test_arena(), scan->remarks, " "), ".sandbox/copy.sh is an old version");
+    cr_assert(changes_apply(scan, changes_required(scan), "new", &files));
+    assert_text(pairs_find(files, ".sandbox/copy.sh"), "new");
+    project_has(".sandbox/copy.sh", read_text(SOURCE_DIR "/scan/fix/copy.sh"));
+    cr_assert_eq(changes_required(scanned((struct scan_request){0})).count, 0);
 }
 
 Test(changes, a_unit_and_settings_take_theirs_too)
@@ -77,7 +104,7 @@ Test(changes, a_patch_names_files_from_the_top_of_the_repository)
     struct error err;
     project_has("sub/a file", "old\n");
     GIT("init", "--quiet");
-    pairs_set(test_arena(), &files, "/home/dev/project/a file", "new\n");
+    pairs_set(test_arena(), &files, "a file", "new\n");
     const char *patch = patch_make(test_arena(), scratch("project/sub"), files, &err);
     GIT("-C", "sub", "apply", scratch_file("fix.patch", patch));
     assert_text(read_text(scratch("project/sub/a file")), "new\n");

@@ -1,7 +1,7 @@
 /* What a run keeps of its inputs, and how `rerun` gets them back. */
+#include "common/catalogue/redact.h"
 #include "common/catalogue/select.h"
 #include "results/folder/folder.h"
-#include "results/folder/redact.h"
 #include "results/folder/restage.h"
 #include "tests/support/stored.h"
 

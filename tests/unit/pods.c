@@ -36,37 +36,6 @@ Test(pods, in_a_pod_that_ends_only_the_sandbox_loses_its_command)
     cr_assert_null(get_member(plan_of(only_setup()), "sleeper"));
 }
 
-Test(pods, the_values_of_a_secret_are_emptied_in_the_copy_that_a_run_keeps)
-{
-    project_has("pod.yaml", "data:\n  url: marker\nstringData:\n  a: |\n    marker\n    marker\n"
-                            "  b: \"marker\"\nmetadata: {annotations: {applied: 'marker'}}\n"
-                            "kind: Secret\n---\nkind: ConfigMap\ndata: {a: plain}\n---\n" POD(
-                                "  containers: [{name: a}]\n"));
-    const char *copy = file_of(only_setup(), "/etc/scan/pod.yaml");
-    cr_assert_null(strstr(copy, "marker"), "%s", copy);
-    assert_has(copy, "{a: plain}");
-    project_has("pod.yaml", copy);
-    cr_assert_eq(get_number(plan_of(only_setup()), "object"), 2);
-}
-
-Test(pods, a_secret_is_emptied_however_it_is_written)
-{
-    const char *const cases[] = {
-        "kind: Secret\nshared: &one marker\ndata: {a: *one}\n",
-        "kind: Secret\nshared: &all {a: marker}\ndata: *all\n",
-        "kind: Secret\nshared: &all {a: marker}\nagain: &more {<<: *all}\ndata: {<<: *more}\n",
-        "kind: Secret\ndata:\n  a: &one marker\n  b: *one\n",
-        "kind: Secret\ndata:\n  a: !!binary &one marker\n  b: *one\n",
-        "kind: SecretList\nitems:\n- data: {a: marker}\n"};
-    for (size_t i = 0; i < COUNT(cases); i++) {
-        project_has("pod.yaml", FORMAT("%s---\n" POD("  containers: [{name: a}]\n"), cases[i]));
-        const char *copy = file_of(only_setup(), "/etc/scan/pod.yaml");
-        cr_assert_null(strstr(copy, "marker"), "%s", copy);
-        project_has("pod.yaml", copy);
-        cr_assert_eq(get_number(plan_of(only_setup()), "object"), 1, "%s", copy);
-    }
-}
-
 Test(pods, each_opening_has_its_line)
 {
     const char *causes = "";
@@ -97,6 +66,10 @@ Test(pods, what_only_a_cluster_has_is_said_to_be_left_out)
          "the volume at pod.yaml:4"},
         {POD("  containers: [{name: a, " IMAGE ", envFrom: [{secretRef: {}}]}]\n"),
          "pod.yaml:4 passes in were not tried"},
+        {POD("  containers: [{name: a, " IMAGE ", resources: {limits: {x.example/fuse: 1}}}]\n"),
+         "limit or device at pod.yaml:4"},
+        {POD("  containers: [{name: agent, " IMAGE "}]\n---\n") POD("  containers: [{name: b}]\n"),
+         "b may be one too"},
         {POD("  initContainers: [{name: b, image: x}]\n  containers: [{name: a, " IMAGE "}]\n"),
          "--image b=b.tar"}};
     for (size_t i = 0; i < COUNT(cases); i++) {

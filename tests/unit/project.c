@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #define MARKER "secret-marker-5b1f"
-#define CONTAINER "{'image': 'localhost/sandsieve-base'}"
 
 static const char *packed(struct scan_request request)
 {
@@ -65,7 +64,7 @@ Test(project, no_program_that_a_repository_names_is_run)
 
 Test(project, ignore_files_count_outside_a_repository_and_tracked_files_are_never_ignored)
 {
-    project_has(".devcontainer.json", CONTAINER);
+    project_has(".devcontainer.json", "{" CONTAINER "}");
     project_has(".gitignore", "out/\n");
     project_has("out/kept", "");
     project_has("out/made", "");
@@ -77,9 +76,47 @@ Test(project, ignore_files_count_outside_a_repository_and_tracked_files_are_neve
     assert_lacks(names, "out/made");
 }
 
+Test(project, an_excludes_file_counts_wherever_git_finds_it)
+{
+    const char *const cases[][3] = {
+        {".gitconfig", "[includeIf \"hasconfig:remote.*.url:https://git.example/**\"]\npath=own",
+         ""},
+        {".gitconfig", "[includeIf \"hasconfig:remote.*.url:https://other.example/**\"]\npath=own",
+         ""},
+        {".gitconfig", "[includeIf \"gitdir:project/\"]\npath=~/own", ""},
+        {".gitconfig", "[includeIf \"gitdir:other/\"]\npath=~/own", ""},
+        {".config/git/config", "[includeIf \"onbranch:work\"]\npath=~/own", ""},
+        {"project/.git/config.worktree", "[include]\npath=~/own", ""},
+        {"moved", "[include]\npath=own", "GIT_CONFIG_GLOBAL"}};
+    size_t ignored = 0;
+    setenv("HOME", scratch(""), 1);
+    unsetenv("XDG_CONFIG_HOME");
+    scratch_file("own", "[core]\nexcludesFile=~/rules\n");
+    scratch_file("rules", "keys.service\n");
+    project_has(".devcontainer.json", "{" CONTAINER "}");
+    project_has("keys.service", "[Service]\n");
+    GIT("init", "--quiet", "--initial-branch=work");
+    GIT("commit", "--quiet", "--allow-empty", "--message=First");
+    GIT("config", "extensions.worktreeConfig", "true");
+    GIT("remote", "add", "origin", "https://git.example/team/project");
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        const char *path = scratch_file(cases[i][0], cases[i][1]);
+        if (*cases[i][2])
+            setenv(cases[i][2], path, 1);
+        bool is_ignored =
+            COMMAND("git", "-C", "project", "check-ignore", "keys.service").status == 0;
+        /* libgit2 reads HOME once, so this takes a process of its own. */
+        assert_has(COMMAND(RELEASED_PROGRAM, "scan", "project", "--list").out,
+                   is_ignored ? "keys.service (systemd). git ignores it" : "from keys.service");
+        ignored += is_ignored;
+        remove(path);
+    }
+    cr_assert_eq(ignored, 5);
+}
+
 Test(project, include_adds_what_is_ignored_but_never_an_env_file)
 {
-    project_has(".devcontainer.json", CONTAINER);
+    project_has(".devcontainer.json", "{" CONTAINER "}");
     project_has(".gitignore", "deps/\n");
     EACH (name, parse("['deps/a/code', 'deps/a/.env', 'deps/b/code']"))
         project_has(text_of(name), "");
@@ -96,7 +133,7 @@ Test(project, include_adds_what_is_ignored_but_never_an_env_file)
 
 Test(project, the_same_files_give_the_same_archive)
 {
-    project_has(".devcontainer.json", CONTAINER);
+    project_has(".devcontainer.json", "{" CONTAINER "}");
     const char *first = packed((struct scan_request){0});
     COMMAND("touch", "-d", "2001-02-03", scratch("project/.devcontainer.json"));
     const char *second = packed((struct scan_request){0});

@@ -6,22 +6,6 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#define BASE "    image: localhost/sandsieve-base\n"
-
-static const char *causes_of(const struct setup *setup)
-{
-    const char *text = "";
-    FOR_EACH (opener, setup->openers)
-        text = FORMAT("%s%lld %s %s\n", text, opener->cause->line, opener->cause->text,
-                      text_or(opener->cause->path, ""));
-    return text;
-}
-
-static const char *left_out_of(const struct setup *setup)
-{
-    return texts_join(test_arena(), setup->left_out, " ");
-}
-
 static const char *image_archive(const char *name, const char *label)
 {
     scratch_json("image/manifest.json",
@@ -49,7 +33,7 @@ Test(setups, a_dev_container_names_each_opening_with_its_line)
         "4 mounts /home/dev/from-variable/KEYS /home/dev/from-variable/KEYS\n7 passes in API_KEY "
         "\n");
     assert_lacks(get_text(get_member(setup->profile, "settings"), "files"), "override");
-    cr_assert_eq(setup->left_out.count, 0);
+    assert_has(left_out_of(setup), "`--var KEYS=VALUE`");
 }
 
 Test(setups, a_build_or_a_feature_makes_a_stand_in_until_its_image_is_given)
@@ -109,6 +93,64 @@ Test(setups, an_image_comes_from_the_engine_that_has_it)
     assert_has(left_out_of(setup), "--image proxy=proxy.tar");
     assert_lacks(left_out_of(setup), "agent");
     assert_has(get_text(setup->profile, "setup"), "docker load");
+}
+
+Test(setups, an_image_without_a_tag_is_the_latest)
+{
+    const char *engine = scratch_file(
+        "engine", FORMAT("#!/bin/sh\necho \"$*\" >>%s\n[ $2 != save ] || cp %s \"$4\"\n",
+                         scratch("asked"), image_archive("node:latest", "")));
+    chmod(engine, 0755);
+    setenv("SANDSIEVE_ENGINE", engine, 1);
+    project_has(".devcontainer.json", "{'image': 'node'}");
+    project_has("compose.yaml", "services: {a: {image: 'registry.example:5000/tool'}}\n");
+    scanned((struct scan_request){0});
+    struct texts asked = texts_split(test_arena(), read_text(scratch("asked")), "\n");
+    cr_assert_eq(asked.count, 5);
+    cr_assert(text_ends(asked.items[1], " node:latest"), "%s", asked.items[1]);
+    cr_assert(text_ends(asked.items[3], "/tool:latest"), "%s", asked.items[3]);
+}
+
+Test(setups, one_supplied_image_serves_one_dev_container)
+{
+    struct customisation custom = {0};
+    project_has(".devcontainer/a/devcontainer.json", "{'image': 'a:1'}");
+    project_has(".devcontainer/b/devcontainer.json", "{'image': 'b:1'}");
+    APPEND(test_arena(), custom.images, image_archive("own:1", ""));
+    const struct scan *scan = try_scanning((struct scan_request){0}, custom)->scan;
+    assert_text(left_out_of(scan->setups.items[0]), "");
+    assert_has(left_out_of(scan->setups.items[1]), "stands in");
+}
+
+Test(setups, every_spelling_of_a_flag_is_read)
+{
+    const char *const cases[][2] = {
+        {"'-v/a:/a'", "mounts /a /a"},
+        {"'-itv', '/a:/a'", "mounts /a /a"},
+        {"'-v=/a:/a'", "mounts /a /a"},
+        {"'--name', '--privileged', '--volume=/a:/a'", "mounts /a /a"},
+        {"'--mount=type=volume,dst=/a,volume-opt=o=bind,volume-opt=device=/a'", "mounts /a /a"},
+        {"'--rm', '-eTOKEN'", "passes in TOKEN "},
+        {"'--init', '--net', 'host'", "sets --net=host "}};
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        project_has(".devcontainer.json", FORMAT("{" CONTAINER ", 'runArgs': [%s]}", cases[i][0]));
+        assert_text(causes_of(only_setup()), FORMAT("1 %s\n", cases[i][1]));
+    }
+}
+
+Test(setups, no_name_from_a_file_becomes_a_flag_or_a_program)
+{
+    const char *const refused[] = {"a: {image: ./hello.sh}", "a: {image: --help}",
+                                   "a: {image: 'x; y'}", "--push: {build: .}"};
+    for (size_t i = 0; i < COUNT(refused); i++) {
+        project_has("compose.yaml", FORMAT("services:\n  %s\n", refused[i]));
+        assert_has(refusal((struct scan_request){0}), "compose.yaml:2");
+    }
+    cr_assert_eq(remove(scratch("project/compose.yaml")), 0);
+    project_has("-my dir/compose.yaml", "services:\n  a: {build: .}\n");
+    struct outcome listed = COMMAND("env", "-C", "project", RELEASED_PROGRAM, "scan", "--list");
+    assert_has(listed.out, "`docker compose -p scan -f './-my dir/compose.yaml' build a && docker "
+                           "save -o a.tar scan-a:latest`");
 }
 
 Test(setups, the_sandbox_among_services_is_found_or_asked_for)
@@ -174,17 +216,6 @@ Test(setups, an_agent_runs_inside_the_dev_container)
     assert_has(get_text(agent->profile, "launch"), "/opt/agent/start");
     assert_has(file_of(agent, "/etc/scan/devcontainer.json"), "source=/opt/agent,");
     cr_assert_eq(json_array_size(get_member(agent->profile, "rules")), 2);
-}
-
-Test(setups, a_unit_brings_its_drop_ins_and_its_user)
-{
-    project_has("app.service",
-                "[Service]\nUser=app\nExecStart=/bin/app\nExecStartPre=/bin/guard\n");
-    project_has("app.service.d/more.conf", "[Service]\nReadWritePaths=-/srv/data\n");
-    const struct setup *setup = only_setup();
-    assert_has(get_text(setup->profile, "setup"), "useradd --system --gid app app");
-    assert_text(causes_of(setup), "2 opens /srv/data /srv/data\n");
-    assert_has(left_out_of(setup), "ExecStartPre at app.service:4");
 }
 
 Test(setups, a_volume_is_traced_to_its_mount_under_the_name_that_compose_gives_it)

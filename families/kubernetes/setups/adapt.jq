@@ -1,4 +1,4 @@
-# Makes a pod for a lone node out of a file's objects. scan/setups/pod.c writes the plan, which says
+# Makes a pod for a lone node out of a file's objects. scan/readers/pod.c writes the plan, which says
 # where the pod is, which images its containers get and which one sleeps, and tells the user of what
 # changes here.
 $plan[0] as $plan |

@@ -25,4 +25,6 @@ until said=$($cli up --workspace-folder . --buildkit never --update-remote-user-
         ;;
     esac
 done
-$cli exec --workspace-folder . "$@" "$command"
+# The container's folder may lie within the workspace, at whose top the payloads work.
+# shellcheck disable=SC2016 # for the container's shell
+$cli exec --workspace-folder . "$@" sh -c 'until [ -d .sandsieve ] || [ "$PWD" = / ]; do cd ..; done; exec "$0"' "$command"

@@ -1,8 +1,9 @@
 #!/bin/sh
-# Usage: service.sh system|user COMMAND
+# Usage: service.sh system|user PREFIX file|nothing COMMAND
 # Starts the scanned service with the command in place of its own, and passes on its output.
+# PREFIX is that of its ExecStart. With "file", a file of variables stands in for its own.
 set -eu
-manager=$1 command=$2
+manager=$1 prefix=$2 passes=$3 command=$4
 if [ "$manager" = user ]; then
     units=$XDG_RUNTIME_DIR/systemd/user folder=$PWD
 else
@@ -21,12 +22,14 @@ trap 'exit 130' INT TERM
 mkdir -p "$units/scanned.service.d"
 cp -R /etc/scan/unit/. "$units"
 mkfifo -m 666 "$units/scanned.output"
+[ "$passes" != file ] || (umask 077 && echo "ENV_FILE_SECRET=${ENV_FILE_SECRET:-}" >"$units/scanned.variables")
 {
     printf '%s\n' '[Unit]' ConditionPathExists= AssertPathExists= '[Service]' Type=exec Restart=no \
         WatchdogSec=0 PIDFile= BusName= RemainAfterExit=no "WorkingDirectory=$folder" \
         StandardInput=null "StandardOutput=file:$units/scanned.output" StandardError=inherit
     printf 'Exec%s=\n' Condition StartPre Start StartPost Reload Stop StopPost
-    echo "ExecStart=$folder/${command#./}"
+    echo "ExecStart=$prefix$folder/${command#./}"
+    [ "$passes" != file ] || printf 'EnvironmentFile=%s\n' '' "$units/scanned.variables"
 } >"$units/scanned.service.d/runner.conf"
 systemctl --"$manager" daemon-reload
 exec 3<>"$units/scanned.output"

@@ -1,6 +1,6 @@
 /* A Kubernetes pod, by itself or in whatever wraps it. families/kubernetes/setups/adapt.jq changes
  * what a lone node cannot provide, and this file tells the user of each such change. */
-#include "scan/setups/setups.h"
+#include "scan/containers/containers.h"
 
 #include "common/catalogue/customise.h"
 #include "common/catalogue/rules.h"
@@ -55,7 +55,7 @@ static struct pods pods_in(struct arena *arena, const struct tree *tree)
     return pods;
 }
 
-bool pod_is_in(struct arena *arena, const struct tree *tree)
+static bool has_pod(struct arena *arena, const struct tree *tree)
 {
     return pods_in(arena, tree).count;
 }
@@ -66,7 +66,7 @@ static const struct node *sandbox_of(struct reading *reading, const struct tree 
 {
     const char *wanted = reading->scan->request->service;
     struct pods pods = pods_in(reading->arena, tree);
-    struct texts names = {0};
+    struct texts names = {0}, likely = {0};
     const struct node *found = NULL;
     size_t fitting = 0;
     FOR_EACH (pod, pods) {
@@ -74,6 +74,8 @@ static const struct node *sandbox_of(struct reading *reading, const struct tree 
         FOR_EACH (container, containers) {
             const char *name = node_text(container, "name");
             APPEND(reading->arena, names, name);
+            if (pods.count > 1 || is_like_sandbox(name))
+                APPEND(reading->arena, likely, name);
             if (wanted ? !text_equal(name, wanted)
                        : pods.count + containers.count > 2 && !pattern_matches(USUAL_NAMES, name))
                 continue;
@@ -82,12 +84,14 @@ static const struct node *sandbox_of(struct reading *reading, const struct tree 
             *chosen = pod;
         }
     }
+    if (fitting == 1 && !wanted)
+        sandbox_check_guess(reading, node_text(found, "name"), likely);
     if (fitting == 1)
         return found;
     fail_input(reading->scan->err,
-               "it is unclear which container of %s is the sandbox; --service has to name one "
+               "It is unclear which container is the sandbox; --service has to name one "
                "alone of: %s",
-               tree->name, texts_join(reading->arena, names, ", "));
+               texts_join(reading->arena, names, ", "));
     return NULL;
 }
 
@@ -108,18 +112,25 @@ static void take_volumes(struct reading *reading, const struct node *spec,
         if (*path == '/' && !path_lies_in(WORLD_WORKSPACE, path_from(arena, "/", path)))
             texts_add(arena, &reading->planted, path_from(arena, "/", path));
         if (!*path && !node_child(volume, "emptyDir"))
-            LEAVE_OUT(reading, "An empty folder stands in for the volume at %s.",
-                      node_place(arena, volume));
+            DIFFERS(reading, DIFFERS_IN_RESOURCE, "An empty folder stands in for the volume at %s.",
+                    node_place(arena, volume));
     }
     FOR_EACH (mount, node_children(node_child(sandbox, "volumeMounts"))) {
         const char *path = node_text(named(node_child(spec, "volumes"), node_text(mount, "name")),
                                      "hostPath/path");
-        if (*path == '/')
-            openers_take_folder(reading, mount,
-                                arena_format(arena, "%s%s%s", path,
-                                             node_child(mount, "subPath") ? "/" : "",
-                                             node_text(mount, "subPath")),
-                                text_equal(node_text(mount, "readOnly"), "true"));
+        if (*path != '/')
+            continue;
+        if (node_child(mount, "subPathExpr"))
+            DIFFERS(reading, DIFFERS_IN_ENTRY,
+                    "Nothing was planted at the path of %s, which depends on a variable.",
+                    node_place(arena, mount));
+        struct mount folder = mount_of_path(reading, mount,
+                                            arena_format(arena, "%s%s%s", path,
+                                                         node_child(mount, "subPath") ? "/" : "",
+                                                         node_text(mount, "subPath")),
+                                            "/");
+        folder.read_only = text_equal(node_text(mount, "readOnly"), "true");
+        mount_take(reading, folder, true)->is_needed = false;
     }
 }
 
@@ -131,11 +142,11 @@ static void take_variables(struct reading *reading, const struct node *container
         if (node_at(variable, "valueFrom/secretKeyRef")
                 ? !variables_pass(reading, variable, node_text(variable, "name"))
                 : node_at(variable, "valueFrom/configMapKeyRef") != NULL)
-            LEAVE_OUT(reading, "The variable at %s has a made-up value.",
-                      node_place(reading->arena, variable));
+            DIFFERS(reading, DIFFERS_IN_VARIABLE, "The variable at %s has a made-up value.",
+                    node_place(reading->arena, variable));
     FOR_EACH (source, node_children(node_child(container, "envFrom")))
-        LEAVE_OUT(reading, "The variables that %s passes in were not tried.",
-                  node_place(reading->arena, source));
+        DIFFERS(reading, DIFFERS_IN_ENTRY, "The variables that %s passes in were not tried.",
+                node_place(reading->arena, source));
     if (!is_sandbox)
         reading->setup->openers.count = before;
 }
@@ -146,32 +157,36 @@ static int take_container(struct reading *reading, const struct node *container,
     struct arena *arena = reading->arena;
     struct image image;
     const char *name = node_text(container, "name");
-    const char *word = shell_word(arena, text_or(node_text(container, "image"), "IMAGE"));
+    const struct node *entry = node_child(container, "image");
     if (!pattern_matches("^[a-z0-9]([a-z0-9-]*[a-z0-9])?$", name))
         return node_fail(container, reading->scan->err,
                          "a container needs a name of small letters, digits and dashes");
-    struct image_need need = {
-        name,
-        node_text(container, "image"),
-        false,
-        is_sandbox,
-        arena_format(arena, "docker pull %s && docker save -o %s.tar %s", word, name, word),
-        IMAGES};
+    struct image_need need = {.entry = entry ? entry : container,
+                              .service = name,
+                              .name = node_text(container, "image"),
+                              .shown = node_text(container, "image"),
+                              .is_sandbox = is_sandbox,
+                              .engine = IMAGES};
     if (images_provide(reading, &need, &image) < 0)
         return -1;
     set_member(images, name,
                pack_value("{s:s, s:b}", "tag", image.tag, "stands_in", image.is_stand_in));
     take_variables(reading, container, is_sandbox);
+    FOR_EACH (limit, node_children(node_at(container, "resources/limits")))
+        if (!pattern_matches("^(cpu|memory)$", limit->key))
+            DIFFERS(reading, DIFFERS_IN_ENTRY, "The limit or device at %s was dropped.",
+                    node_place(arena, limit));
     return 0;
 }
 
 static void take_policy(struct reading *reading, const struct node *policy)
 {
-    const struct rule_reading rules = {reading->arena, reading->setup->profile, policy->tree->name};
-    LEAVE_OUT(reading,
-              "The network policy at %s was not tried, so the findings on the network are those of "
-              "a pod without it.",
-              node_place(reading->arena, policy));
+    const struct rule_reading rules = {reading->arena, reading->setup->profile, policy->tree->name,
+                                       NULL};
+    DIFFERS(reading, DIFFERS_IN_ENTRY,
+            "The network policy at %s was not tried, so the findings on the network are those of "
+            "a pod without it.",
+            node_place(reading->arena, policy));
     rules_add(&rules, (struct written_rule){.text = "network policy",
                                             .line = policy->line,
                                             .kind = RULE_HOST,
@@ -187,14 +202,20 @@ static void take_cluster(struct reading *reading, const struct node *spec, struc
         if (node_at(object, "spec/networkPolicy"))
             take_policy(reading, node_at(object, "spec/networkPolicy"));
     }
+    if (node_child(spec, "resourceClaims"))
+        DIFFERS(reading, DIFFERS_IN_ENTRY, "The devices that %s claims were dropped.",
+                node_place(reading->arena, node_child(spec, "resourceClaims")));
     if (class)
-        LEAVE_OUT(reading, "runc stands in for the runtime class at %s.",
-                  node_place(reading->arena, class));
+        DIFFERS(reading, DIFFERS_IN_ENTRY, "runc stands in for the runtime class at %s.",
+                node_place(reading->arena, class));
     if (!text_equal(node_text(spec, "automountServiceAccountToken"), "false"))
-        LEAVE_OUT(reading, "The pod may get its service account's token, which was not tried. "
-                           "Set automountServiceAccountToken to false.");
-    NOTE(reading, "The pod runs on a lone node, with no admission rules, probes, requests or limit "
-                  "on the processor. The project is copied into an emptyDir volume.");
+        DIFFERS(reading, DIFFERS_IN_ENTRY,
+                "The pod may get its service account's token, which was not tried. "
+                "Set automountServiceAccountToken to false.");
+    DIFFERS(reading, DIFFERS_BY_SCHEDULING,
+            "The pod runs on a lone node, with no admission rules, probes, requests or limit "
+            "on the processor.");
+    DIFFERS(reading, DIFFERS_BY_RUNNER, "The project is copied into an emptyDir volume.");
 }
 
 /* The keys and positions that lead from its object to a node. */
@@ -209,59 +230,16 @@ static json_t *path_to(const struct node *node, const struct node *object)
     return path;
 }
 
-/* `text` is a copy of the node's file, and keeps its lines and its anchors. */
-static void blank_values(struct arena *arena, const struct node *node, char *text)
-{
-    struct nodes values = node_leaves(arena, node);
-    FOR_EACH (value, values) {
-        const struct node *written = value->original ? value->original : value;
-        size_t at = written->value;
-        size_t after_tag = at + strcspn(text + at, " \t\r\n");
-        after_tag += strspn(text + after_tag, " \t\r\n");
-        if (text[at] == '!' && text[after_tag] == '&' && after_tag < written->end)
-            at = after_tag;
-        if (text[at] == '&')
-            at += strcspn(text + at, " \t\r\n");
-        for (; at < written->end; at++)
-            if (text[at] != '\r' && text[at] != '\n')
-                text[at] = ' ';
-    }
-}
-
-/* The items of a SecretList, as the API server writes one, have no kind of their own. */
-static bool is_secret(const struct node *object)
-{
-    const struct node *list = object->parent ? object->parent->parent : NULL;
-    return text_equal(node_text(object, "kind"), "Secret") ||
-           text_equal(node_text(list, "kind"), "SecretList");
-}
-
-/* A run keeps its copy of the manifest, and nothing in the look of a Secret's values gives them
- * away. The pod never gets them, so they are emptied. */
-static const char *without_secrets(struct arena *arena, const struct tree *tree,
-                                   struct nodes objects)
-{
-    char *text = text_copy(tree->text);
-    FOR_EACH (object, objects) {
-        if (!is_secret(object))
-            continue;
-        blank_values(arena, node_child(object, "data"), text);
-        blank_values(arena, node_child(object, "stringData"), text);
-        blank_values(arena, node_at(object, "metadata/annotations"), text);
-    }
-    return arena_adopt(arena, text);
-}
-
-int pod_read(struct reading *reading, const char *path)
+static int read_pod(struct reading *reading, struct texts files)
 {
     struct arena *arena = reading->arena;
     const struct pod *pod = NULL;
-    const struct tree *tree = reading_take(reading, path, SYNTAX_YAML);
+    const struct tree *tree = reading_take(reading, FIRST(files), SYNTAX_YAML);
     if (!tree)
         return -1;
     const struct node *sandbox = reading->setup->sandbox = sandbox_of(reading, tree, &pod);
     if (!sandbox)
-        return UNCLEAR;
+        return UNTESTED;
     struct nodes objects = objects_in(arena, tree);
     json_auto_t *plan = pack_value("{s:I, s:o, s:{}}", "object", (json_int_t)pod->object, "path",
                                    path_to(pod->spec, objects.items[pod->object]), "images");
@@ -273,9 +251,9 @@ int pod_read(struct reading *reading, const char *path)
                 return -1;
     if (!text_equal(text_or(node_text(pod->spec, "restartPolicy"), "Always"), "Always")) {
         put_text(plan, "sleeper", node_text(sandbox, "name"));
-        NOTE(reading,
-             "The pod is meant to end, so the payloads take the place of the command of %s.",
-             node_text(sandbox, "name"));
+        DIFFERS(reading, DIFFERS_BY_RUNNER,
+                "The pod is meant to end, so the payloads take the place of the command of %s.",
+                node_text(sandbox, "name"));
     }
     take_volumes(reading, pod->spec, sandbox);
     take_cluster(reading, pod->spec, objects);
@@ -286,10 +264,13 @@ int pod_read(struct reading *reading, const char *path)
         arena_format(arena, "--memory=%s", node_text(sandbox, "resources/limits/memory")));
     json_object_del(reading->setup->profile, "grant"); /* the file says what the pod is given */
     reading_set(reading, "container", node_text(sandbox, "name"));
-    return reading_add_file(reading, SCAN_FOLDER "/pod.yaml",
-                            without_secrets(arena, tree, objects)) < 0 ||
-                   reading_add_file(reading, SCAN_FOLDER "/plan.json",
-                                    arena_adopt(arena, must(json_dumps(plan, 0)))) < 0
-               ? -1
-               : reading_end(reading);
+    reading_place(reading, SCAN_FOLDER "/pod.yaml", tree->text);
+    reading_place(reading, SCAN_FOLDER "/plan.json", arena_adopt(arena, must(json_dumps(plan, 0))));
+    return reading_end(reading);
 }
+
+const struct reader pod_reader = {.name = "pod",
+                                  .rank = 4,
+                                  .takes_several_documents = true,
+                                  .recognises = has_pod,
+                                  .read = read_pod};

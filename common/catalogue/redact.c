@@ -1,6 +1,7 @@
-#include "results/folder/redact.h"
+#include "common/catalogue/redact.h"
 
 #include "common/formats/schema.h"
+#include "common/support/json.h"
 #include "common/support/text.h"
 
 #include <regex.h>
@@ -48,11 +49,12 @@ static long long count_lines(const char *from, const char *to)
 static bool is_harmless(const char *value)
 {
     return pattern_matches("^[A-Z]+_API_KEY\\>", value) || text_starts(value, MARK) ||
-           text_starts(value, "false") || text_starts(value, "true,");
+           text_starts(value, HIDDEN_PREFIX) || text_starts(value, "false") ||
+           text_starts(value, "true,");
 }
 
 static char *redact_shape(struct arena *arena, const char *text, size_t shape,
-                          struct redactions *found)
+                          struct redactions *found, struct privacy *privacy)
 {
     regex_t compiled;
     regmatch_t match[8];
@@ -65,14 +67,16 @@ static char *redact_shape(struct arena *arena, const char *text, size_t shape,
     while (regexec(&compiled, text, COUNT(match), match, 0) == 0) {
         const char *start = text + match[shapes[shape].group].rm_so;
         const char *end = text + match[shapes[shape].group].rm_eo;
-        bool secret = !is_harmless(start);
+        const char *value = arena_format(arena, "%.*s", (int)(end - start), start);
+        /* A placeholder has yet to be filled. */
+        bool secret = !is_harmless(start) && !(privacy && strchr(value, '{'));
         fwrite(text, 1, (size_t)((secret ? start : end) - text), out);
         if (secret) {
             APPEND(arena, *found,
                    ARENA_NEW(arena, (struct redaction){line + count_lines(text, start),
                                                        shapes[shape].kind}));
-            fputs(MARK, out);
-            for (long long left = count_lines(start, end); left; left--)
+            fputs(privacy ? privacy_hide(privacy, value) : MARK, out);
+            for (long long left = privacy ? 0 : count_lines(start, end); left; left--)
                 fputc('\n', out);
         }
         line += count_lines(text, end);
@@ -84,12 +88,36 @@ static char *redact_shape(struct arena *arena, const char *text, size_t shape,
     return result;
 }
 
+static const char *redact_shapes(struct arena *arena, const char *text, struct redactions *found,
+                                 struct privacy *privacy)
+{
+    for (size_t shape = 0; shape < COUNT(shapes); shape++)
+        text = arena_adopt(arena, redact_shape(arena, text, shape, found, privacy));
+    return text;
+}
+
 const char *redact(struct arena *arena, const char *text, struct redactions *found)
 {
-    char *result = text_copy(text);
-    for (size_t shape = 0; shape < COUNT(shapes); shape++) {
-        AUTO_FREE char *before = result;
-        result = redact_shape(arena, before, shape, found);
-    }
-    return arena_adopt(arena, result);
+    return redact_shapes(arena, text, found, NULL);
+}
+
+static void hide_within(struct privacy *privacy, json_t *value)
+{
+    AUTO_ARENA struct arena arena = {0};
+    struct redactions found = {0};
+    const char *hidden =
+        *text_of(value) ? redact_shapes(&arena, text_of(value), &found, privacy) : "";
+    if (found.count)
+        json_string_set(value, hidden);
+    EACH (item, value)
+        hide_within(privacy, item);
+    EACH_MEMBER (key, member, value)
+        hide_within(privacy, member);
+}
+
+void redact_profile(struct privacy *privacy, json_t *profile)
+{
+    EACH_MEMBER (key, value, profile)
+        if (!pattern_matches("^(id|files|advice|intended|agent|accepts|scanned)$", key))
+            hide_within(privacy, value);
 }

@@ -1,6 +1,6 @@
 /* A dev container. The Dev Containers CLI reads the user's own file, or where that needs a
  * registry or a build, a copy that differs in just those entries. */
-#include "scan/setups/setups.h"
+#include "scan/compose/compose.h"
 
 #include "common/catalogue/customise.h"
 #include "common/formats/codec.h"
@@ -10,7 +10,7 @@
 #include <string.h>
 
 #define OWN_COPY SCAN_FOLDER "/devcontainer.json"
-#define VALUE_KEYS "^/(containerEnv|remoteEnv|[A-Za-z]*Command)/"
+#define TAKEN_APART "^(dockerComposeFile|service|image|workspaceMount|mounts|runArgs)$"
 
 /* Each of these accepts a null tree, which is an edit that failed. */
 static const struct tree *without(struct arena *arena, const struct tree *tree, const char *key)
@@ -36,16 +36,20 @@ static const struct tree *with_mount(struct arena *arena, const struct tree *tre
 static int take_compose(struct reading *reading, const struct node *root, const struct tree **copy)
 {
     struct arena *arena = reading->arena;
-    struct composition composition = {.service = node_text(root, "service")};
+    const struct node *service = node_child(root, "service");
+    struct composition composition = {
+        .service = service ? variables_fill(reading, service, service->text, USE_OTHER) : ""};
     struct nodes names = node_items(arena, node_child(root, "dockerComposeFile"));
     json_t *files = json_array();
     FOR_EACH (name, names) {
-        const char *path = path_from(arena, path_parent(arena, tree_path(arena, root->tree)),
-                                     variables_fill(reading, name, name->text, USE_PATH));
+        const char *path =
+            path_from(arena, path_parent(arena, tree_path(reading->scan, root->tree)),
+                      variables_fill(reading, name, name->text, USE_SOURCE));
         bool is_there = project_file(reading->scan->project, path) || !name_at;
         if (!is_there) {
-            LEAVE_OUT(reading, "%s names %s, which was not read; pass it with --include.",
-                      node_place(arena, name), name->text);
+            DIFFERS(reading, DIFFERS_IN_FILE,
+                    "%s names %s, which was not read; pass it with --include.",
+                    node_place(arena, name), name->text);
             continue;
         }
         APPEND(arena, composition.files, path);
@@ -55,7 +59,36 @@ static int take_compose(struct reading *reading, const struct node *root, const 
     *copy = with(arena, *copy, "dockerComposeFile", files);
     if (!composition.files.count)
         return node_fail(root, reading->scan->err, "dockerComposeFile names no file");
-    return compose_take(reading, &composition) == 0 ? 0 : -1;
+    /* Its entries are those of another kind, with other signs and values. */
+    const struct kind *own = reading->kind;
+    reading->kind = reading->setup->service_kind = FIND(reading->scan->kinds, id, "compose");
+    int result = compose_take(reading, &composition);
+    reading->kind = own;
+    return result == 0 ? 0 : -1;
+}
+
+/* The CLI mounts the repository that its folder is in, or else that folder. */
+static const char *usual_mount(const struct reading *reading)
+{
+    const struct project_copy *project = reading->scan->project;
+    const char *folder = reading->setup->folder;
+    for (const char *at = folder; path_lies_in(at, project->base);
+         at = path_parent(reading->arena, at))
+        if (texts_have(project->skipped, path_from(reading->arena, at, ".git")))
+            return at;
+    return project->is_in_repository ? WORLD_WORKSPACE : folder;
+}
+
+static void take_workspace(struct reading *reading, const struct node *root)
+{
+    const struct node *mount = node_child(root, "workspaceMount");
+    if (mount) {
+        mount_take(reading, mount_parse(reading, mount, mount->text, reading->setup->folder), true);
+        return;
+    }
+    mounts_note_outermost(reading, usual_mount(reading));
+    if (text_equal(usual_mount(reading), WORLD_WORKSPACE))
+        reading->setup->mount = (struct project_mount){.source = WORLD_WORKSPACE};
 }
 
 static int take_container(struct reading *reading, const struct node *root,
@@ -63,18 +96,22 @@ static int take_container(struct reading *reading, const struct node *root,
 {
     struct arena *arena = reading->arena;
     struct setup *setup = reading->setup;
-    const struct node *mount = node_child(root, "workspaceMount");
-    const char *name = variables_fill(reading, root, node_text(root, "image"), USE_OTHER);
+    const struct node *entry = node_child(root, "image");
     struct image image;
     struct image_need need = {
-        "", name, node_child(root, "build") || node_child(root, "dockerFile"), true, NULL, NULL};
-    if (!*name && !need.is_built)
+        .entry = entry ? entry : root,
+        .service = "",
+        .name = entry ? variables_fill(reading, entry, entry->text, USE_OTHER) : "",
+        .shown = "scanned",
+        .is_built = node_child(root, "build") || node_child(root, "dockerFile"),
+        .is_sandbox = true,
+        .build = arena_format(
+            arena, "devcontainer build --workspace-folder %s --config %s --image-name scanned",
+            typed_path(reading->scan, setup->folder),
+            typed_path(reading->scan, tree_path(reading->scan, root->tree)))};
+    if (!*need.name && !need.is_built)
         return node_fail(root, reading->scan->err,
                          "a dev container needs \"image\", \"build\" or \"dockerComposeFile\"");
-    need.command = arena_format(arena,
-                                "devcontainer build --workspace-folder . --config %s --image-name "
-                                "scanned && docker save -o image.tar scanned",
-                                shell_word(arena, root->tree->name));
     if (images_provide(reading, &need, &image) < 0)
         return -1;
     if (!text_equal(image.tag, node_text(root, "image")))
@@ -86,11 +123,8 @@ static int take_container(struct reading *reading, const struct node *root,
         !node_child(root, "containerUser") &&
         images_stand_in_as_owner(reading, node_words(arena, node_child(root, "runArgs"))))
         *copy = with(arena, *copy, "containerUser", make_text(WORLD_USER));
-    if (mount)
-        openers_take_mount(reading, mount, mount->text, WORLD_WORKSPACE, true);
-    else
-        setup->mount = (struct project_mount){.source = WORLD_WORKSPACE};
-    openers_take_run_arguments(reading, node_child(root, "runArgs"));
+    take_workspace(reading, root);
+    run_arguments_take(reading, node_child(root, "runArgs"));
     profile_fit_memory(setup->profile,
                        arena_format(arena, " %s", node_words(arena, node_child(root, "runArgs"))));
     return 0;
@@ -106,9 +140,9 @@ static const struct tree *without_features(struct reading *reading, const struct
                     arena_format(reading->arena, "\"%s\"", feature->key)))
             APPEND(reading->arena, names, feature->key);
     if (names.count)
-        LEAVE_OUT(reading,
-                  "These features were left out: %s. An image from `devcontainer build` has them.",
-                  texts_join(reading->arena, names, ", "));
+        DIFFERS(reading, DIFFERS_IN_IMAGE,
+                "These features were left out: %s. An image from `devcontainer build` has them.",
+                texts_join(reading->arena, names, ", "));
     return node_children(node_child(root, "features")).count
                ? without(reading->arena, copy, "features")
                : copy;
@@ -142,52 +176,108 @@ static int add_editor(struct reading *reading, const struct tree **copy)
     return 0;
 }
 
+static enum use use_of(const char *key)
+{
+    return pattern_matches("^(container|remote)Env$", key) ? USE_VALUE
+           : text_ends(key, "Command")                     ? USE_ARGUMENT
+           : text_equal(key, "workspaceFolder")            ? USE_PATH
+           : text_equal(key, "appPort")                    ? USE_NUMBER
+           : pattern_matches(TAKEN_APART "|^(name|build|features|customizations)$", key)
+               ? USE_NONE
+               : USE_OTHER;
+}
+
 static void take_entries(struct reading *reading, const struct node *root)
 {
+    struct arena *arena = reading->arena;
     const char *user = text_or(node_text(root, "remoteUser"), node_text(root, "containerUser"));
+    const struct node *gpu = node_at(root, "hostRequirements/gpu");
     FOR_EACH (mount, node_children(node_child(root, "mounts")))
-        openers_take_mount(reading, mount, mount->text, WORLD_WORKSPACE, true);
-    variables_take_all(reading, root, VALUE_KEYS);
+        mount_take(reading, mount_parse(reading, mount, mount->text, reading->setup->folder), true);
+    FOR_EACH (entry, root->children)
+        variables_take_all(reading, entry, use_of(entry->key));
     openers_take_signs(reading, root);
     images_add_user(reading, node_text(root, "remoteUser"));
     images_add_user(reading, node_text(root, "containerUser"));
     if (pattern_matches("^[a-z][a-z0-9_-]*$", user) && !text_equal(user, "root"))
-        reading->setup->home = arena_format(reading->arena, "/home/%s", user);
+        reading->setup->home = arena_format(arena, "/home/%s", user);
     reading_take_copying(reading, node_at(root, "customizations/sandsieve"));
+    if (gpu && !text_equal(gpu->text, "false"))
+        DIFFERS(reading, DIFFERS_IN_ENTRY,
+                "The test VM has no graphics card to pass in, as %s asks.", node_place(arena, gpu));
     if (text_equal(node_text(root, "shutdownAction"), "none"))
         reading_set(reading, "at_end", "stay");
     if (reading->scan->request->keeps_going || reading->setup->left_out.count) {
         reading_set(reading, "on_failure", "go-on");
-        LEAVE_OUT(reading, "Lifecycle commands that fail are passed over.");
+        DIFFERS(reading, DIFFERS_IN_ENTRY, "Lifecycle commands that fail are passed over.");
     }
 }
 
-int devcontainer_read(struct reading *reading, const char *path, const json_t *agent)
+/* The one that has .devcontainer in it. A file of another name is taken to be the project's. */
+static const char *folder_of(const struct reading *reading, const char *path)
+{
+    const char *base = reading->scan->project->base;
+    for (const char *at = path; path_lies_in(at, base); at = path_parent(reading->arena, at))
+        if (pattern_matches("/[.]devcontainer([.][^/]*json)?$", at) && !text_equal(at, base))
+            return path_parent(reading->arena, at);
+    return base;
+}
+
+/* The CLI takes only its two usual names, unless it reads another file in that one's place. */
+static int name_files(struct reading *reading, const char *path, const struct tree *tree,
+                      const struct tree *copy)
 {
     struct arena *arena = reading->arena;
+    bool is_usual = pattern_matches("/[.]?devcontainer[.]json$", path);
+    const char *config = is_usual ? path : path_from(arena, path, "../devcontainer.json");
+    const char *text = variables_separate(reading, copy);
+    bool reads_copy = copy != tree || !is_usual;
+    if (text && reads_copy)
+        reading_place(reading, OWN_COPY, text);
+    reading_set(reading, "files",
+                arena_format(arena, "--config %s%s",
+                             path_word(arena, path_between(arena, reading->setup->folder, config)),
+                             reads_copy ? " --override-config " OWN_COPY : ""));
+    return text ? 0 : -1;
+}
+
+static int read_devcontainer(struct reading *reading, struct texts files)
+{
+    struct arena *arena = reading->arena;
+    struct setup *setup = reading->setup;
+    const char *path = FIRST(files);
     const struct tree *tree = reading_take(reading, path, SYNTAX_JSON);
     const struct tree *copy = tree;
     if (!tree)
         return -1;
-    const struct node *root = reading->setup->sandbox = tree->root;
+    const struct node *root = setup->sandbox = tree->root;
+    setup->folder = folder_of(reading, path);
+    variables_define(reading, path_from(arena, setup->folder, ".env"));
     if ((node_child(root, "dockerComposeFile") ? take_compose : take_container)(reading, root,
                                                                                 &copy) < 0)
         return -1;
+    if (!text_equal(setup->folder, reading->scan->project->base) &&
+        (!setup->mount.source || setup->mount.is_own))
+        return UNTESTED_BECAUSE(reading,
+                                "It is the dev container of a folder, and mounts no more. "
+                                "`sandsieve scan %s` tests it.",
+                                typed_path(reading->scan, setup->folder));
     copy = without_features(reading, root, copy);
     take_entries(reading, root);
-    if (text_equal(node_text(root, "updateRemoteUserUID"), "true"))
+    mounts_check(reading);
+    if (text_equal(node_text(root, "updateRemoteUserUID"), "true")) {
+        DIFFERS(reading, DIFFERS_BY_OWNER, "The image's user keeps its id.");
         copy = without(arena, copy, "updateRemoteUserUID");
-    if (agent)
-        copy = with_agent(arena, copy, agent);
+    }
+    if (reading->agent)
+        copy = with_agent(arena, copy, reading->agent);
     if (add_editor(reading, &copy) < 0)
         return -1;
     if (!copy)
         return node_fail(root, reading->scan->err,
                          "mounts has to be a list, and remoteEnv an object");
-    reading_set(reading, "files",
-                arena_format(arena, "--config %s%s", shell_word(arena, tree->name),
-                             copy == tree ? "" : " --override-config " OWN_COPY));
-    return copy != tree && reading_add_file(reading, OWN_COPY, copy->text) < 0
-               ? -1
-               : reading_end(reading);
+    return name_files(reading, path, tree, copy) < 0 ? -1 : reading_end(reading);
 }
+
+const struct reader devcontainer_reader = {
+    .name = "devcontainer", .rank = 1, .holds_agents = true, .read = read_devcontainer};

@@ -1,0 +1,25 @@
+/* The user's own values, which may enter the verifier and nothing that is stored or printed. Where
+ * a plan needs one, it has a stand-in such as HIDDEN-1, which is replaced on the way in. */
+#pragma once
+
+#include "common/support/array.h"
+
+#include <jansson.h>
+
+#define HIDDEN_PREFIX "HIDDEN-"
+
+struct privacy {
+    struct arena *arena;
+    struct texts values; /* to be masked in whatever comes out of the verifier */
+    struct texts hidden; /* the first is HIDDEN-1 */
+};
+
+/* Returns the value's stand-in. */
+const char *privacy_hide(struct privacy *privacy, const char *value);
+/* A command line or a pattern for one, with a stand-in for each argument. Flags, wildcards and
+ * the best-known subcommands stay, and with `has_program`, so does the program's name. */
+const char *privacy_hide_arguments(struct privacy *privacy, const char *command, bool has_program);
+/* The text with the values in place of their stand-ins. `privacy` may be null. */
+const char *privacy_reveal(struct arena *arena, const struct privacy *privacy, const char *text);
+/* The same for every string in `value`, as a new reference. */
+json_t *privacy_reveal_all(const struct privacy *privacy, json_t *value);

@@ -1,0 +1,62 @@
+/* Docker Compose's files, as Compose itself combines them. */
+#pragma once
+
+#include "scan/containers/containers.h"
+
+/* One more file, which Compose lays over the user's, brings in the images. */
+#define COMPOSE_OVERRIDE SCAN_FOLDER "/override.yaml"
+
+struct entry {
+    const struct node *node;
+    const char *base; /* of its relative paths */
+};
+
+struct entries {
+    struct entry **items;
+    size_t count;
+};
+
+struct service {
+    const char *name;
+    const struct node *node; /* in the first file that has it */
+    struct entries entries;  /* those that no later one replaces; a list's key may repeat */
+    ARRAY(struct mount *) mounts;
+};
+
+struct stack {
+    struct reading *reading;
+    struct arena *arena;
+    ARRAY(struct service *) services;
+    struct entries resources; /* each volume, network, secret and config */
+};
+
+/* stack.c */
+int stack_read(struct stack *stack, struct texts files);
+/* The last entry with this key, or null. */
+const struct node *service_entry(const struct service *service, const char *key);
+/* The items of every entry with this key. */
+struct entries service_items(struct arena *arena, const struct service *service, const char *key);
+/* The last one of a section, such as "volumes", with this name; or null. */
+const struct entry *stack_resource(const struct stack *stack, const char *section,
+                                   const char *name);
+
+/* services.c */
+/* Fills each service's mounts, and makes what Compose expects to be there already. */
+void services_prepare(struct stack *stack);
+void service_take(struct stack *stack, const struct service *service, bool is_sandbox);
+
+/* files.c */
+int compose_group(struct scan *scan, const struct kind *kind, struct texts found,
+                  struct file_groups *groups);
+/* Says if Compose would load other files than these. */
+void compose_check_files(struct reading *reading, struct texts files);
+
+/* session.c */
+struct composition {
+    struct texts files;
+    const char *service; /* may be null, until it is read */
+    bool stays_up;
+    const char *flags; /* that name the files, from the set-up's folder */
+};
+/* UNTESTED if no service stands out as the sandbox. */
+int compose_take(struct reading *reading, struct composition *composition);

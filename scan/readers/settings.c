@@ -1,0 +1,127 @@
+/* The settings of a coding agent, or of an agent's sandbox. */
+#include "scan/setups/setups.h"
+
+#include "common/catalogue/customise.h"
+#include "common/catalogue/inside.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#define LOCAL_ENDING ".local.json"
+
+/* The file that an agent lays over this one; null if its kind has none. */
+static const char *local_file(const struct scan *scan, const struct kind *kind, const char *path)
+{
+    const char *local =
+        arena_format(scan->arena, "%.*s" LOCAL_ENDING, (int)(strlen(path) - strlen(".json")), path);
+    return text_ends(path, ".json") &&
+                   pattern_matches(kind->paths, project_name(scan->project, local))
+               ? local
+               : NULL;
+}
+
+static int group_settings(struct scan *scan, const struct kind *kind, struct texts found,
+                          struct file_groups *groups)
+{
+    struct texts locals = {0};
+    FOR_EACH (path, found)
+        if (texts_have(found, local_file(scan, kind, path)))
+            APPEND(scan->arena, locals, local_file(scan, kind, path));
+    FOR_EACH (path, found) {
+        if (texts_have(locals, path))
+            continue;
+        groups_add(scan->arena, groups, path);
+        if (texts_have(locals, local_file(scan, kind, path)))
+            APPEND(scan->arena, *groups->items[groups->count - 1], local_file(scan, kind, path));
+    }
+    return 0;
+}
+
+/* The container is read once more, with what the agent needs mounted in it. */
+static int put_inside(struct reading *reading, const struct setup *container)
+{
+    struct setup *setup = reading->setup;
+    const char *path = tree_path(reading->scan, container->trees.items[0]);
+    struct reading *outer = reading_begin(reading->scan, container->kind);
+    if (!outer)
+        return -1;
+    outer->agent = setup->profile;
+    if (container->kind->reader->read(outer, (struct texts){&path, 1}) != 0)
+        return -1;
+    json_t *both =
+        arena_keep(reading->arena, profile_inside(setup->profile, outer->setup->profile,
+                                                  reading->scan->shipped, reading->scan->err));
+    if (!both)
+        return -1;
+    json_object_set(both, "changes", get_member(setup->profile, "changes"));
+    setup->profile = both;
+    setup->container = outer->setup;
+    DIFFERS(reading, DIFFERS_BY_RUNNER,
+            "The agent runs inside %s, which also mounts its programs and the scripted model.",
+            container->trees.items[0]->name);
+    return 0;
+}
+
+static const struct setup *container_for(const struct reading *reading)
+{
+    FOR_EACH (setup, reading->scan->setups)
+        if (setup->kind->reader->holds_agents &&
+            text_equal(setup->folder, reading->setup->folder) &&
+            get_member(reading->setup->profile, "agent"))
+            return setup;
+    return NULL;
+}
+
+/* The first file takes the layer's place. The agent finds any other beside it. */
+static int take_file(struct reading *reading, const json_t *how, const char *path, bool is_first)
+{
+    struct scan *scan = reading->scan;
+    const struct tree *tree = reading_take(reading, path, reading->kind->syntax);
+    const struct buffer *bytes = tree ? project_read(scan->project, path, scan->err) : NULL;
+    const char *source = bytes ? stage_bytes(scan, buffer_text(bytes), bytes->size) : NULL;
+    if (!source)
+        return -1;
+    const char *usual = is_first ? NULL : pattern_start(reading->kind->paths, tree->name);
+    const char *place =
+        usual ? path_from(scan->arena, WORLD_WORKSPACE, usual + (*usual == '/')) : path;
+    if (!text_equal(place, path))
+        reading_place(reading, place, tree->text);
+    return (is_first ? profile_add_config
+                     : config_read)(reading->setup->profile, how, source,
+                                    &(struct scanned_file){tree->name, scan->privacy}, scan->err);
+}
+
+static int read_settings(struct reading *reading, struct texts files)
+{
+    struct scan *scan = reading->scan;
+    struct setup *setup = reading->setup;
+    const struct kind *kind = reading->kind;
+    const json_t *accepts = get_member(setup->profile, "accepts");
+    const json_t *how = *kind->layer ? get_member(get_member(accepts, "layers"), kind->layer)
+                                     : get_member(accepts, "config");
+    const char *name = project_name(scan->project, FIRST(files));
+    const char *usual =
+        *kind->layer && !scan->named.count ? pattern_start(kind->paths, name) : NULL;
+    if (usual && usual != name)
+        return UNTESTED_BECAUSE(
+            reading,
+            "It counts where the agent starts in its folder. `sandsieve scan %s` tests it.",
+            typed_path(scan,
+                       path_from(scan->arena, scan->project->base,
+                                 arena_format(scan->arena, "%.*s", (int)(usual - name), name))));
+    const struct setup *container = container_for(reading);
+    if (container && put_inside(reading, container) < 0)
+        return -1;
+    FOR_EACH (file, files)
+        if (take_file(reading, how, file, !file_at) < 0)
+            return -1;
+    const char *local = files.count == 1 ? local_file(scan, kind, FIRST(files)) : NULL;
+    if (local && !project_file(scan->project, local) &&
+        access(project_source(scan->project, local), F_OK) == 0)
+        reading_lacks(reading, local);
+    setup->sandbox = setup->trees.items[0]->root;
+    return reading_pack(reading);
+}
+
+const struct reader settings_reader = {
+    .name = "settings", .rank = 5, .group = group_settings, .read = read_settings};
