@@ -35,14 +35,13 @@ static const struct node *services_of(const struct scan *scan, const char *path)
     return tree ? node_child(tree->root, "services") : NULL;
 }
 
-/* Whether each of its services says what to run. */
-static bool stands_alone(const struct node *services)
+/* Those that say what to run. */
+static size_t count_whole(const struct node *services)
 {
+    size_t count = 0;
     FOR_EACH (service, node_children(services))
-        if (!node_child(service, "image") && !node_child(service, "build") &&
-            !node_child(service, "extends"))
-            return false;
-    return node_children(services).count;
+        count += node_child(service, "image") || node_child(service, "build") || node_child(service, "extends");
+    return count;
 }
 
 static bool depends_on_any(const struct node *services, const struct node *others)
@@ -62,7 +61,7 @@ static bool is_overlay(const struct scan *scan, const char *first, const char *p
     struct arena *arena = scan->arena;
     const struct node *earlier = services_of(scan, first), *services = services_of(scan, path);
     const char *wanted = scan->request->service;
-    if (!stands_alone(services) || strstr(basename(path), "override") ||
+    if (!count_whole(services) || count_whole(services) < services->children.count || strstr(basename(path), "override") ||
         (wanted && !node_child(services, wanted)) || depends_on_any(services, earlier) ||
         depends_on_any(earlier, services))
         return true;
@@ -127,7 +126,7 @@ int compose_group(struct scan *scan, const struct kind *kind, struct texts found
             continue;
         if (main && !text_equal(path, main))
             found_untested(scan, kind, path, why_unloaded(scan, main, path));
-        else if (!main && !stands_alone(services_of(scan, path)) && services_of(scan, path))
+        else if (!main && !count_whole(services_of(scan, path)) && services_of(scan, path))
             found_untested(scan, kind, path,
                            "It is laid over another file. To test it, name both in their order.");
         else
