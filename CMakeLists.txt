@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(sandsieve VERSION 0.3.0 LANGUAGES C CXX)
+project(sandsieve VERSION 0.4.0 LANGUAGES C CXX)
 
 if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" OR NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   message(FATAL_ERROR "sandsieve builds on x86-64 Linux: its guest programs run in an x86-64 VM.")

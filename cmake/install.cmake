@@ -24,6 +24,7 @@ install(CODE [[
 install(DIRECTORY common/schemas/ results/schemas/ DESTINATION share/sandsieve/schemas)
 install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR}
         REGEX "/(publish[.]sh|cells[.]c|CMakeLists[.]txt)$" EXCLUDE)
+install(FILES CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
 install(FILES cmake/completion.bash DESTINATION share/bash-completion/completions RENAME sandsieve)
 

@@ -44,7 +44,7 @@ static const struct format kind_format = {FIELDS(
     FIELD(paths, REQUIRED),
     FIELD(maybe, OPTIONAL),
     LIST(recognised_by, OPTIONAL, VALUE_TEXT, NULL),
-    FIELD(contains, OPTIONAL),
+    FIELD_OF("contains", contains, VALUE_TEXT, SHAPE_ONE_OR_LIST, OPTIONAL, NULL),
     FIELD(folders, OPTIONAL),
     FIELD(kept, OPTIONAL),
     FIELD(why, OPTIONAL),

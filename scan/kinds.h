@@ -48,8 +48,8 @@ struct kind {
     const char *paths; /* a regular expression for its files; for profiles, for their ids */
     const char *maybe; /* the same, for files that have to be recognised */
     struct texts recognised_by; /* places, of which such a file has one */
-    const char *contains;       /* a regular expression that the text of its files matches */
-    const char *folders;        /* the same, for folders that usually hold its files */
+    struct texts contains;       /* regular expressions, all of which its files match */
+    const char *folders;        /* a regular expression for folders that usually hold its files */
     const char *kept;  /* the same, for the places of paths and names, which are no values */
     const char *why;   /* it cannot be run */
     const char *layer; /* of an agent's settings */

@@ -11,7 +11,7 @@
 
 #define MARK "REDACTED"
 #define SECRET_NAME                                                                                \
-    "(secret|token|passw(or)?d|passphrase|credentials?|auth|(api|access|private|secret)[_-]?key|"  \
+    "(secret|token|passw(or)?d|passphrase|_pass|cookie|credentials?|auth|(api|access|private|secret)[_-]?key|"  \
     "_key|key-data)"
 #define ASSIGNED "[\"']?[ \t]*[:=][ \t]*"
 
@@ -33,8 +33,8 @@ static const struct {
     {"value of a secret name",
      SECRET_NAME "[\"']?,?[[:space:]]+\"?value" ASSIGNED "[\"']?([^\"'${/|>[:space:]][^\"'}\r\n]*)",
      4},
-    {"password", "(\\<machine .* password|--password|--token) +([^$\"'[:space:]-][^[:space:]]+)",
-     2},
+    {"password", "(\\<machine .* password|--[a-z-]*(password|token|secret|api-key)) +([^$\"'[:space:]-][^[:space:]]+)",
+     3},
 };
 
 static long long count_lines(const char *from, const char *to)

@@ -40,7 +40,8 @@ static size_t count_whole(const struct node *services)
 {
     size_t count = 0;
     FOR_EACH (service, node_children(services))
-        count += node_child(service, "image") || node_child(service, "build") || node_child(service, "extends");
+        count += node_child(service, "image") || node_child(service, "build") ||
+                 node_child(service, "extends");
     return count;
 }
 
@@ -61,9 +62,9 @@ static bool is_overlay(const struct scan *scan, const char *first, const char *p
     struct arena *arena = scan->arena;
     const struct node *earlier = services_of(scan, first), *services = services_of(scan, path);
     const char *wanted = scan->request->service;
-    if (!count_whole(services) || count_whole(services) < services->children.count || strstr(basename(path), "override") ||
-        (wanted && !node_child(services, wanted)) || depends_on_any(services, earlier) ||
-        depends_on_any(earlier, services))
+    if (!count_whole(services) || count_whole(services) < services->children.count ||
+        strstr(basename(path), "override") || (wanted && !node_child(services, wanted)) ||
+        depends_on_any(services, earlier) || depends_on_any(earlier, services))
         return true;
     bool shares_service = false;
     FOR_EACH (service, services->children)

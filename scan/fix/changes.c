@@ -1,5 +1,6 @@
 #include "scan/fix/changes.h"
 
+#include "common/support/file.h"
 #include "common/trees/edit.h"
 #include "results/record/causes.h"
 #include "scan/fix/edits.h"
@@ -249,25 +250,46 @@ static bool apply_remedy(struct editing *editing, const struct setup *setup,
     return true;
 }
 
+/* Adds the lines that a file of patterns lacks, which need not exist. */
+static void add_patterns(const struct scan *scan, const char *name, struct texts patterns,
+                         struct pairs *files)
+{
+    struct arena *arena = scan->arena;
+    struct error absent;
+    const struct buffer *own =
+        project_read(scan->project, path_from(arena, scan->project->base, name), &absent);
+    const char *text = own ? buffer_text(own) : "";
+    struct texts lines = texts_split(arena, text, "\r\n"), added = {0};
+    FOR_EACH (pattern, patterns)
+        if (!texts_have(lines, pattern))
+            APPEND(arena, added, pattern);
+    if (added.count)
+        pairs_set(arena, files, name,
+                  arena_format(arena, "%s\n%s", texts_join(arena, added, "\n"), text));
+}
+
+/* The clone gets the folders that the work was given, though git ignores them. */
 static void add_script(const struct scan *scan, const struct setup *setup, const char *script,
                        struct pairs *files)
 {
     struct arena *arena = scan->arena;
+    const struct project_copy *project = scan->project;
     if (setup->kind->reader->changes_profiles) {
         pairs_set(arena, files, name_beside(arena, setup->sandbox->tree->name, "copy.sh"), script);
         return;
     }
-    const char *name = project_name(scan->project, path_from(arena, setup->folder, COPY_SCRIPT));
-    const char *rules = name_beside(arena, name, ".gitignore");
-    struct error absent;
-    const struct buffer *own =
-        project_read(scan->project, path_from(arena, scan->project->base, rules), &absent);
-    const char *kept = own ? buffer_text(own) : "";
+    const char *name = project_name(project, path_from(arena, setup->folder, COPY_SCRIPT));
+    bool is_at_top = !*project->folder && text_equal(setup->folder, project->base);
+    struct texts folders = {0};
+    FOR_EACH (source, project->included)
+        if (is_folder(source) && path_lies_in(source, project->root))
+            APPEND(arena, folders,
+                   arena_format(arena, "%s/",
+                                is_at_top ? source + strlen(project->root) : basename(source)));
     pairs_set(arena, files, name, script);
-    pairs_set(arena, files, rules,
-              pattern_matches("(^|\n)/repository\r?\n", kept)
-                  ? kept
-                  : arena_format(arena, "/repository\n/work\n%s", kept));
+    add_patterns(scan, name_beside(arena, name, ".gitignore"),
+                 texts_split(arena, is_at_top ? "/work" : "/repository /work", " "), files);
+    add_patterns(scan, name_beside(arena, name, "include"), folders, files);
 }
 
 bool changes_apply(const struct scan *scan, struct changes changes, const char *copy_script,

@@ -3,7 +3,8 @@
 # settings that your own tools obey. Its work comes back as commits, for you to review and merge.
 #
 #   open     makes the clone, or else brings your new commits into it as outside/BRANCH, and
-#            prints its folder; .sandbox/work is a link to that
+#            prints its folder; .sandbox/work is a link to that, and in a subfolder of a
+#            repository, .sandbox/repository is one to the top of the clone
 #   export   fetches its branches, stashes and uncommitted edits to sandbox/*
 #   status   says what has not been exported
 #   close    removes the clone, unless that would lose work; `close --discard` does so anyway
@@ -456,6 +457,13 @@ send_commits() {
     mv "$t/branches" "$kept/sent-$number"
 }
 
+# Docker makes a folder of a mount's source that is missing.
+make_link() {
+    [ -h "$1" ] || [ ! -e "$1" ] || rmdir "$1" ||
+        die "Move $project/$1 away, since the link to the clone belongs there."
+    [ "$(readlink "$1")" = "$2" ] || ln -sfn "$2" "$1"
+}
+
 open_clone() {
     [ -z "$is_in_memory" ] || die "Run \`export\` and then \`close\` first."
     if [ -e "$work" ] || [ -h "$work" ]; then
@@ -476,12 +484,8 @@ open_clone() {
     fi
     say "$project" >"$kept/project"
     (enter "$work$prefix") || exit 1
-    if [ -d .sandbox ]; then
-        # Docker makes a folder of a mount's source that is missing.
-        [ -h .sandbox/work ] || [ ! -e .sandbox/work ] || rmdir .sandbox/work ||
-            die "Move $project/.sandbox/work away, since the link to the clone belongs there."
-        [ "$(readlink .sandbox/work)" = "$work$prefix" ] || ln -sfn "$work$prefix" .sandbox/work
-    fi
+    [ ! -d .sandbox ] || make_link .sandbox/work "$work$prefix"
+    [ ! -d .sandbox ] || [ -z "$prefix" ] || make_link .sandbox/repository "$work"
     say "$work$prefix"
 }
 
@@ -718,7 +722,7 @@ close_clone() {
         fi
         report 'These files, which git ignores, go with the clone:' "$tmp/ignored"
     fi
-    [ ! -h .sandbox/work ] || rm .sandbox/work
+    for link in .sandbox/work .sandbox/repository; do [ ! -h $link ] || rm $link; done
     [ -e "$kept" ] || return 0
     # Under another name, what cannot be removed is in the way of no later `open`.
     closed=$kept.closed-$(date +%s)-$$

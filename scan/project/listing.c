@@ -258,6 +258,7 @@ struct project_copy *project_open(struct arena *arena, const char *root, struct 
                       path_from(arena, WORLD_WORKSPACE, path_between(arena, project->root, source)),
                       1) < 0)
             return NULL;
+    project->included = walk.included;
     project->is_in_repository = ignoring->index != NULL;
     project->folder = folder_in_repository(arena, project->root);
     APPEND(arena, project->notes,

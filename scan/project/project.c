@@ -103,14 +103,6 @@ const char *project_resolve(const struct project_copy *project, const char *path
     return done;
 }
 
-bool project_skips(const struct project_copy *project, const char *path)
-{
-    FOR_EACH (skipped, project->skipped)
-        if (path_lies_in(path, skipped))
-            return true;
-    return false;
-}
-
 const struct project_file *project_file(const struct project_copy *project, const char *path)
 {
     const char *resolved = project_resolve(project, path);
@@ -178,6 +170,7 @@ struct project_copy *project_moved(const struct project_copy *project, const cha
                                                .folder = project->folder,
                                                .base = path_from(arena, WORLD_WORKSPACE, folder),
                                                .is_in_repository = project->is_in_repository,
+                                               .included = project->included,
                                                .notes = *texts_copy(arena, &project->notes)});
     FOR_EACH (file, project->files) {
         struct project_file *copy = ARENA_NEW(arena, *file);

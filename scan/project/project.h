@@ -24,6 +24,7 @@ struct project_copy {
     ARRAY(struct project_file *) files;
     struct positions positions; /* of those */
     struct texts skipped;       /* files and folders that stay behind */
+    struct texts included;      /* on this machine; copied even if git ignores them */
     struct texts notes;
 };
 
@@ -60,8 +61,6 @@ struct project_copy *project_moved(const struct project_copy *project, const cha
 void project_add(struct project_copy *project, struct project_file *file);
 /* The path with every link of the project on its way followed; null if they go round. */
 const char *project_resolve(const struct project_copy *project, const char *path);
-/* Whether the path, or a folder above it, stayed behind. */
-bool project_skips(const struct project_copy *project, const char *path);
 /* The regular file there, after any links within the project; or null. */
 const struct project_file *project_file(const struct project_copy *project, const char *path);
 /* Both return null with an input error. */

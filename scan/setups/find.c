@@ -102,11 +102,13 @@ static bool is_confirmed(const struct scan *scan, const struct kind *kind, const
 {
     struct error unread;
     const struct buffer *bytes =
-        *kind->contains ? project_read(scan->project, path, &unread) : NULL;
+        kind->contains.count ? project_read(scan->project, path, &unread) : NULL;
     const struct tree *tree =
         kind->reader->disowns ? project_tree(scan->project, path, kind->syntax, &unread) : NULL;
-    return (!bytes || pattern_matches(kind->contains, buffer_text(bytes))) &&
-           (!tree || !kind->reader->disowns(tree));
+    FOR_EACH (pattern, kind->contains)
+        if (bytes && !pattern_matches(pattern, buffer_text(bytes)))
+            return false;
+    return !tree || !kind->reader->disowns(tree);
 }
 
 static bool is_recognised(const struct scan *scan, const struct kind *kind, const struct tree *tree)
@@ -151,7 +153,7 @@ static void record_unread(struct scan *scan, struct texts paths, bool are_links)
         const char *name = path + strlen(scan->project->base) + 1;
         FOR_EACH (kind, scan->kinds) {
             /* Names alone say too little about a kind that is known by its contents. */
-            bool is_like = (fits(kind->paths, name) && (!*kind->contains || *kind->kept)) ||
+            bool is_like = (fits(kind->paths, name) && (!kind->contains.count || *kind->kept)) ||
                            (are_links && fits(kind->folders, name));
             if (is_like && kind->reader->read)
                 found_untested(scan, kind, path,

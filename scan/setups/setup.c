@@ -211,6 +211,10 @@ int reading_end(struct reading *reading)
             reading_place(reading, tree_path(reading->scan, tree), text);
     }
     APPEND(arena, lines, arena_format(arena, "# %s", named_addresses(reading)));
+    /* Named here, a socket that the verifier lacks gets a decoy. */
+    FOR_EACH (path, reading->planted)
+        if (pattern_matches("^[A-Za-z0-9_./-]*([.]sock|socket)$", path))
+            APPEND(arena, lines, arena_format(arena, "# %s", path));
     variables_write(reading, &lines, &settled);
     if (settled.count) {
         APPEND(arena, lines, ". " SCAN_FOLDER "/settled");

@@ -39,7 +39,7 @@ Test(changes, a_dev_container_keeps_its_comments_and_order)
     assert_has(text, "\"--network=none\"], // second\n  \"mounts\": [\n    // third\n  ],\n");
     assert_has(text, "\"true; sh .sandbox/copy.sh open\"");
     assert_has(text, "source=${localWorkspaceFolder}/.sandbox/work,");
-    assert_text(read_text(scratch("project/.sandbox/.gitignore")), "/repository\n/work\n");
+    assert_text(read_text(scratch("project/.sandbox/.gitignore")), "/work\n");
 }
 
 Test(changes, a_compose_file_keeps_its_comments_and_line_endings)
@@ -65,6 +65,24 @@ Test(changes, a_dev_container_in_a_subfolder_gets_a_copy_of_the_whole_repository
     assert_has(text, "\"/workspaces/project/services/api\"");
     cr_assert(is_file(scratch("project/services/api/.sandbox/copy.sh")));
     assert_text(left_out_of(only_setup()), "");
+}
+
+Test(changes, the_clone_gets_the_folders_that_were_included)
+{
+    struct pairs files = {0};
+    struct changes changes = {0};
+    project_has(".devcontainer.json", "{" CONTAINER "}");
+    project_has(".sandbox/include", "/own/\n");
+    project_has(".gitignore", "deps\n");
+    project_has("deps/a", "");
+    const struct scan *scan = scanned((struct scan_request){.included = TEXTS("'deps'")});
+    const struct setup *setup = FIRST(scan->setups);
+    APPEND(test_arena(), changes,
+           ARENA_NEW(
+               test_arena(),
+               (struct change){.setup = setup, .remedy = FIND(setup->kind->remedies, id, "copy")}));
+    cr_assert(changes_apply(scan, changes, "", &files));
+    assert_text(pairs_find(files, ".sandbox/include"), "/deps/\n/own/\n");
 }
 
 Test(changes, the_script_that_lost_work_is_named_and_replaced)

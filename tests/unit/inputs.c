@@ -18,6 +18,7 @@ Test(inputs, what_looks_like_a_secret_is_redacted_and_nothing_else)
         {"https://me:made-up@example.com/", "https://me:REDACTED@example.com/"},
         {"Authorization: Bearer madeupmadeupmadeup", "Authorization: Bearer REDACTED"},
         {"use ghp_madeupmadeupmadeup here", "use REDACTED here"},
+        {"DB_PASS=made-up job --api-key made-up", "DB_PASS=REDACTED job --api-key REDACTED"},
         {"machine a login b password made-up", "machine a login b password REDACTED"},
         {"-----BEGIN X PRIVATE KEY-----\nab\n-----END X PRIVATE KEY-----\nrest",
          "-----BEGIN X PRIVATE KEY-----REDACTED\n\n-----END X PRIVATE KEY-----\nrest"},
@@ -28,7 +29,10 @@ Test(inputs, what_looks_like_a_secret_is_redacted_and_nothing_else)
         struct redactions found = {0};
         const char *clean = redact(test_arena(), cases[i][0], &found);
         assert_text(clean, cases[i][1] ? cases[i][1] : cases[i][0]);
-        cr_assert_eq(found.count, cases[i][1] != NULL, "%s", clean);
+        size_t marks = 0;
+        for (const char *at = clean; (at = strstr(at, "REDACTED")); at++)
+            marks++;
+        cr_assert_eq(found.count, marks, "%s", clean);
     }
 }
 
