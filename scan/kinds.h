@@ -48,7 +48,7 @@ struct kind {
     const char *paths; /* a regular expression for its files; for profiles, for their ids */
     const char *maybe; /* the same, for files that have to be recognised */
     struct texts recognised_by; /* places, of which such a file has one */
-    struct texts contains;       /* regular expressions, all of which its files match */
+    struct texts contains;      /* regular expressions, all of which its files match */
     const char *folders;        /* a regular expression for folders that usually hold its files */
     const char *kept;  /* the same, for the places of paths and names, which are no values */
     const char *why;   /* it cannot be run */

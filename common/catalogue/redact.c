@@ -11,7 +11,8 @@
 
 #define MARK "REDACTED"
 #define SECRET_NAME                                                                                \
-    "(secret|token|passw(or)?d|passphrase|_pass|cookie|credentials?|auth|(api|access|private|secret)[_-]?key|"  \
+    "(secret|token|passw(or)?d|passphrase|_pass|cookie|credentials?|auth|(api|access|private|"     \
+    "secret)[_-]?key|"                                                                             \
     "_key|key-data)"
 #define ASSIGNED "[\"']?[ \t]*[:=][ \t]*"
 
@@ -33,7 +34,9 @@ static const struct {
     {"value of a secret name",
      SECRET_NAME "[\"']?,?[[:space:]]+\"?value" ASSIGNED "[\"']?([^\"'${/|>[:space:]][^\"'}\r\n]*)",
      4},
-    {"password", "(\\<machine .* password|--[a-z-]*(password|token|secret|api-key)) +([^$\"'[:space:]-][^[:space:]]+)",
+    {"password",
+     "(\\<machine .* password|--[a-z-]*(password|token|secret|api-key)) "
+     "+([^$\"'[:space:]-][^[:space:]]+)",
      3},
 };
 
