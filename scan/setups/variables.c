@@ -70,7 +70,7 @@ void variables_define(struct reading *reading, const char *path)
     if (!inside || !path_lies_in(inside, project->root) || file_read(inside, &bytes, &unread) < 0 ||
         strlen(buffer_text(&bytes)) != bytes.size)
         pairs_set(arena, &reading->defined, "*", project_name(project, path));
-    struct texts lines = texts_split(arena, buffer_text(&bytes), "\n");
+    struct texts lines = texts_split(arena, buffer_text(&bytes), "\r\n");
     FOR_EACH (line, lines) {
         line += text_starts(line, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
         line += strspn(line, " \t");
@@ -256,12 +256,11 @@ void variables_take_file(struct reading *reading, const struct node *node, const
         variables_pass_unread(reading, node, written);
         return;
     }
-    struct texts lines = texts_split(reading->arena, buffer_text(bytes), "\n");
+    struct texts lines = texts_split(reading->arena, buffer_text(bytes), "\r\n");
     FOR_EACH (whole, lines) {
         const char *line =
             whole + (text_starts(whole, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0);
         line += strspn(line, " \t");
-        line = arena_format(reading->arena, "%.*s", (int)strcspn(line, "\r"), line);
         variables_pass(reading, node, line);
         values_take_setting(reading->scan, line);
         if (node->tree->syntax == SYNTAX_YAML && *line != '#')

@@ -78,7 +78,7 @@ Test(compose, a_variable_that_is_set_elsewhere_is_left_out_until_it_is_given)
     const char *const entries[] = {"    network_mode: ${NET:-none}\n", "    labels: [a=$NET]\n",
                                    "    command: run ${NET}\n", "    volumes: ['${NET:+/x}:/x']\n"};
     const char *const files[] = {"NET=host\n", "\xef\xbb\xbf export NET = 'host'\r\n",
-                                 "A=1\nNET: host"};
+                                 "A=1\rNET: host"};
     for (size_t i = 0; i < COUNT(entries) * COUNT(files); i++) {
         project_has(".env", files[i % COUNT(files)]);
         assert_has(left_out_of(with(entries[i / COUNT(files)], NULL)), "NET is set in .env");
