@@ -72,7 +72,8 @@ static int run(const struct request *request, struct error *err)
     if (!entries)
         return -1;
     long long total = print_entries(entries);
-    print_wrapped(stdout, 0, "%lld MiB %s %s", total, prunes ? "removed from" : "in", cache.root);
+    print_wrapped(stdout, 0, "%lld MiB %s %s, which keeps at most %lld MiB", total,
+                  prunes ? "removed from" : "in", cache.root, cache.limit / (long long)MIB);
     return EXIT_OK;
 }
 

@@ -18,9 +18,9 @@ static const char *note_for(struct arena *arena, const char *folder, struct erro
     AUTO_CACHE struct cache cache = {0};
     AUTO_FREE char *digest = sha256_file(arena_format(arena, "%s/" PLAN_FILE, folder));
     if (cache_open(&cache, err) < 0 ||
-        folder_make(arena_format(arena, "%s/commands", cache.root), 0700, err) < 0)
+        folder_make(arena_format(arena, "%s/" CACHE_COMMANDS, cache.root), 0700, err) < 0)
         return NULL;
-    return arena_format(arena, "%s/commands/%s", cache.root, text_or(digest, "none"));
+    return arena_format(arena, "%s/" CACHE_COMMANDS "/%s", cache.root, text_or(digest, "none"));
 }
 
 /* The file has the current folder and then the words, each followed by a NUL. */

@@ -1,5 +1,6 @@
 #include "harness/image/cache.h"
 
+#include "common/formats/schema.h"
 #include "common/support/crypto.h"
 #include "common/support/file.h"
 #include "common/support/json.h"
@@ -10,12 +11,14 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
-enum { UNUSED_LIMIT_S = 30 * 24 * 3600 };
+enum { DAY_S = 24 * 3600, UNUSED_LIMIT_S = 30 * DAY_S };
+#define DEFAULT_SIZE "20G"
 
 static int take_lock(const char *folder, const char *name, int how, struct error *err)
 {
@@ -27,12 +30,35 @@ static int take_lock(const char *folder, const char *name, int how, struct error
     return fail_errno(err, "cannot lock %s", path);
 }
 
+/* Each entry has one byte of use.lock, which is held shared for as long as a run may need it. */
+static int lock_use(int fd, const char *name, short type)
+{
+    AUTO_FREE char *digest = sha256_hex(name, strlen(name));
+    digest[12] = '\0';
+    struct flock range = {.l_type = type, .l_start = strtoll(digest, NULL, 16), .l_len = 1};
+    return fcntl(fd, type == F_RDLCK ? F_OFD_SETLKW : F_OFD_SETLK, &range);
+}
+
+static int read_limit(long long *limit, struct error *err)
+{
+    const char *size = text_or(getenv("SANDSIEVE_CACHE_SIZE"), DEFAULT_SIZE);
+    char *unit = NULL;
+    if (!pattern_matches("^[0-9]{1,6}([.][0-9]+)? ?[MGmg](i?B)?$", size))
+        return fail_input(err, "SANDSIEVE_CACHE_SIZE takes a size such as 8G or 500M, not \"%s\"",
+                          size);
+    double number = strtod(size, &unit);
+    *limit = (long long)(number * (double)(strpbrk(unit, "Gg") ? 1024 * MIB : MIB));
+    return 0;
+}
+
 int cache_open(struct cache *cache, struct error *err)
 {
     const char *xdg = getenv("XDG_CACHE_HOME");
     const char *home = getenv("HOME");
     if (!(xdg && *xdg == '/') && !(home && *home == '/'))
         return fail_input(err, "set HOME or XDG_CACHE_HOME to say where images are kept");
+    if (read_limit(&cache->limit, err) < 0)
+        return -1;
     cache->root = xdg && *xdg == '/' ? text_format("%s/sandsieve", xdg)
                                      : text_format("%s/.cache/sandsieve", home);
     cache->store = text_format("%s/store", cache->root);
@@ -113,6 +139,7 @@ int entry_open(struct entry *entry, const struct cache *cache, const char *kind,
     entry->name = text_format("%s-%.20s", kind, key);
     entry->draft_name = text_format("%s.draft", entry->name);
     entry->path = text_format("%s/%s", cache->store, entry->name);
+    lock_use(cache->lock, entry->name, F_RDLCK);
     entry->lock = take_lock(cache->store, entry->name, LOCK_EX, err);
     if (entry->lock < 0)
         return -1;
@@ -197,6 +224,45 @@ json_t *cache_list(const struct cache *cache)
     return entries;
 }
 
+/* A saved VM is used after its layers, and is of no use without them. */
+static long long last_needed(const json_t *entry)
+{
+    return get_number(entry, "used") + (member_is(entry, "kind", "state") ? 0 : DAY_S);
+}
+
+json_t *cache_trim(const struct cache *cache)
+{
+    json_t *removed = json_array();
+    json_auto_t *entries = cache_list(cache);
+    /* Its own descriptor, so that the caller's locks count like any other run's. */
+    AUTO_FREE char *path = text_format("%s/use.lock", cache->root);
+    AUTO_CLOSE int lock = open(path, O_RDWR | O_CLOEXEC);
+    long long total = 0;
+    EACH (entry, entries)
+        total += get_number(entry, "bytes");
+    while (total > cache->limit && json_array_size(entries)) {
+        size_t oldest = 0;
+        EACH (entry, entries)
+            if (last_needed(entry) < last_needed(json_array_get(entries, oldest)))
+                oldest = entry_at;
+        json_t *entry = json_array_get(entries, oldest);
+        if (lock_use(lock, get_text(entry, "name"), F_WRLCK) == 0) {
+            AUTO_FREE char *folder = text_format("%s/%s", cache->store, get_text(entry, "name"));
+            tree_remove(folder);
+            total -= get_number(entry, "bytes");
+            json_array_append(removed, entry);
+        }
+        json_array_remove(entries, oldest);
+    }
+    return removed;
+}
+
+void cache_release(const struct cache *cache)
+{
+    fcntl(cache->lock, F_OFD_SETLK, &(struct flock){.l_type = F_UNLCK});
+    json_decref(cache_trim(cache));
+}
+
 static bool is_stale(const json_t *entry, const json_t *entries)
 {
     EACH (other, entries)
@@ -225,5 +291,10 @@ json_t *cache_prune(struct cache *cache, bool all, struct error *err)
         if (entry)
             json_array_append(removed, entry);
     }
+    AUTO_FREE char *commands = text_format("%s/" CACHE_COMMANDS, cache->root);
+    if (all)
+        tree_remove(commands);
+    json_auto_t *excess = cache_trim(cache);
+    json_array_extend(removed, excess);
     return removed;
 }

@@ -7,11 +7,15 @@
 #include <jansson.h>
 #include <stdbool.h>
 
+/* A folder beside the store, with the command that made each run. */
+#define CACHE_COMMANDS "commands"
+
 struct cache {
     char *root;  /* private to the user */
     char *store; /* within it, and readable by whoever is handed `store_fd` */
     int store_fd;
     int lock;
+    long long limit; /* in bytes */
 };
 
 void cache_close(struct cache *cache);
@@ -21,8 +25,13 @@ void cache_close(struct cache *cache);
 int cache_open(struct cache *cache, struct error *err);
 /* Every entry's description, with "name", "bytes" and "used" added. */
 json_t *cache_list(const struct cache *cache);
-/* Removes drafts, and entries that were replaced or have gone unused for 30 days, or all. Returns
- * the ones removed; null if a run is using the cache. */
+/* Removes the entries that were used least recently until the rest fit the limit, but none that
+ * any open cache has opened. Returns the ones removed. */
+json_t *cache_trim(const struct cache *cache);
+/* Gives up the entries that this one has opened, and trims. */
+void cache_release(const struct cache *cache);
+/* Removes drafts, and entries that were replaced or have gone unused for 30 days, or all, and
+ * trims. Returns the ones removed; null if a run is using the cache. */
 json_t *cache_prune(struct cache *cache, bool all, struct error *err);
 
 struct entry {

@@ -219,6 +219,7 @@ json_t *prepare_machines(struct testbed *testbed, struct profiles profiles, stru
             return NULL;
     if (boot_missing(testbed, &states, err) < 0)
         return NULL;
+    json_decref(cache_trim(&testbed->cache));
 
     json_t *machines = json_object();
     FOR_EACH (profile, profiles)

@@ -12,6 +12,8 @@ void testbed_close(struct testbed *testbed)
     json_decref(testbed->base);
     json_decref(testbed->suite);
     arena_free(&testbed->arena);
+    if (testbed->cache.root)
+        cache_release(&testbed->cache);
     cache_close(&testbed->cache);
     *testbed = (struct testbed){0};
 }

@@ -195,3 +195,45 @@ Test(cache, prune_removes_what_was_replaced_and_waits_for_runs)
     assert_has(COMMAND(SANITIZED_PROGRAM, "image", "prune", "--all").err, "another sandsieve");
     cr_assert_eq(open_entry("[2]", false), 1);
 }
+
+/* An entry of 1 MiB, last used so many hours ago. */
+static void use_large(const struct cache *cache, const char *kind, const char *slot, int hours)
+{
+    AUTO_ENTRY struct entry entry = {0};
+    struct error err;
+    cr_assert_eq(entry_open(&entry, cache, kind, slot, kept(make_text(slot)), &err), 0);
+    cr_assert_eq(COMMAND("fallocate", "--length=1M", FORMAT("%s/disk", entry.draft)).status, 0);
+    cr_assert_eq(entry_commit(&entry, &err), 0);
+    cr_assert_eq(COMMAND("touch", "--date", FORMAT("%d hours ago", hours), entry.path).status, 0);
+}
+
+static const char *slots_in(const struct cache *cache)
+{
+    const char *slots = "";
+    EACH (slot, kept(split_words("layer oldest older old")))
+        if (find_by(kept(cache_list(cache)), "slot", text_of(slot)))
+            slots = FORMAT("%s%s ", slots, text_of(slot));
+    return slots;
+}
+
+Test(cache, drops_what_was_used_least_recently_but_nothing_that_a_run_needs)
+{
+    AUTO_CACHE struct cache one = {0};
+    AUTO_CACHE struct cache other = {0};
+    struct error err;
+    setenv("SANDSIEVE_CACHE_SIZE", "3.5M", 1);
+    cr_assert(cache_open(&one, &err) == 0 && cache_open(&other, &err) == 0);
+    use_large(&one, "test", "layer", 4);
+    use_large(&other, "state", "oldest", 3);
+    use_large(&one, "state", "older", 2);
+    use_large(&one, "state", "old", 1);
+    cr_assert_eq(json_array_size(kept(cache_trim(&one))), 0);
+    cache_release(&one);
+    assert_text(slots_in(&one), "layer oldest old ");
+    other.limit = 2 * MIB + MIB / 2;
+    cache_release(&other);
+    assert_text(slots_in(&one), "layer old ");
+
+    setenv("SANDSIEVE_CACHE_SIZE", "8", 1);
+    assert_has(COMMAND(SANITIZED_PROGRAM, "image", "list").err, "such as 8G");
+}
