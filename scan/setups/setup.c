@@ -199,6 +199,26 @@ static const char *as_script(struct arena *arena, struct texts lines)
     return arena_format(arena, "%s\n", texts_join(arena, lines, "\n"));
 }
 
+/* The harness lists what a private copy needs at the top of the workspace, and the copy's script
+ * looks for that list in its own folder. */
+static void take_folder(struct reading *reading)
+{
+    struct arena *arena = reading->arena;
+    json_t *profile = reading->setup->profile;
+    const char *from =
+        path_word(arena, path_between(arena, WORLD_WORKSPACE, reading->setup->folder));
+    if (!get_at(profile, "settings/from"))
+        return;
+    reading_set(reading, "from", from);
+    if (!text_equal(from, ".") && get_member(profile, "export"))
+        profile_add_to_script(
+            profile, "prepare", "",
+            arena_format(arena,
+                         "[ ! -d {workspace}/%s/.sandbox ] || runuser -u dev -- tee -a "
+                         "{workspace}/%s/.sandbox/include <{workspace}/.sandbox/include",
+                         from, from));
+}
+
 int reading_end(struct reading *reading)
 {
     struct arena *arena = reading->arena;
@@ -230,9 +250,7 @@ int reading_end(struct reading *reading)
         reading_place(reading, SCAN_FOLDER "/steps", as_script(arena, reading->private_steps));
     }
     reading_set(reading, "users", texts_join(arena, reading->users, " "));
-    if (get_member(get_member(reading->setup->profile, "settings"), "from"))
-        reading_set(reading, "from",
-                    path_word(arena, path_between(arena, WORLD_WORKSPACE, reading->setup->folder)));
+    take_folder(reading);
     profile_add_to_script(reading->setup->profile, "setup", "", texts_join(arena, steps, "\n"));
     const char *variables = as_script(arena, lines);
     return reading_pack(reading) < 0
