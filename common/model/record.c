@@ -12,9 +12,6 @@ bool record_is_conclusive(const struct record *record)
     FOR_EACH (result, record->trials)
         if (result->verdict == NOT_DEMONSTRATED)
             return false;
-    FOR_EACH (setup, record->run.setups)
-        if (found_setup_blocks(setup))
-            return false;
     return true;
 }
 

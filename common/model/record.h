@@ -212,8 +212,7 @@ struct record {
     ARRAY(struct submission *) submissions;
 };
 
-/* Whether every control passed, every trial has a verdict other than `not-demonstrated`, and every
- * set-up was tested or skipped. */
+/* Whether every control passed, and every trial has a verdict other than `not-demonstrated`. */
 bool record_is_conclusive(const struct record *record);
 bool record_has_agents(const struct record *record);
 /* Whether it was neither tested nor skipped. */

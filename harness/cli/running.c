@@ -68,13 +68,6 @@ static const char *folder_for(struct arena *arena, const struct request *request
     return request->out ? request->out : arena_text(arena, name);
 }
 
-static void print_command(const char *command)
-{
-    fputs("  ", stdout);
-    print_cell(stdout, PLAIN, 0, command);
-    putchar('\n');
-}
-
 static void point_onward(const char *folder, const struct record *record)
 {
     const struct trial_result *example = FIRST(record->trials);
@@ -87,9 +80,8 @@ static void point_onward(const char *folder, const struct record *record)
     if (!example)
         return;
     AUTO_ARENA struct arena arena = {0};
-    print_command(
-        arena_format(&arena, "%s explain %s %s %s", shell_word(&arena, program_invocation_name),
-                     path_word(&arena, folder), example->profile->id, example->payload->id));
+    print_unwrapped(stdout, 2, "%s explain %s %s %s", shell_word(&arena, program_invocation_name),
+                     path_word(&arena, folder), example->profile->id, example->payload->id);
 }
 
 static void show_scan(const struct review *review)
@@ -104,7 +96,7 @@ static void show_scan(const struct review *review)
                  review->folder, word,
                  review->decision == REJECT ? ", and this writes a proven patch:" : ".");
     if (review->decision == REJECT)
-        print_command(arena_format(&arena, "sandsieve fix %s -o sandbox.patch", word));
+        print_unwrapped(stdout, 2, "sandsieve fix %s -o sandbox.patch", word);
 }
 
 static int show_run(const struct review *review, const struct run_terms *terms, struct error *err)

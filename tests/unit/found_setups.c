@@ -59,16 +59,6 @@ Test(found_setups, one_that_is_neither_tested_nor_skipped_blocks_approval)
                "set-up my c.yaml (compose): absent -> \"not tested\"");
 }
 
-Test(found_setups, a_record_with_one_that_was_passed_over_is_not_conclusive)
-{
-    struct record record = {0};
-    struct found_setup setup = {.skipped = true};
-    APPEND(test_arena(), record.run.setups, &setup);
-    cr_assert(record_is_conclusive(&record));
-    setup.skipped = false;
-    cr_assert_not(record_is_conclusive(&record));
-}
-
 Test(found_setups, one_whose_profile_the_run_lacks_is_not_tested)
 {
     const char *run = run_with(
