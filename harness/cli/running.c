@@ -81,7 +81,7 @@ static void point_onward(const char *folder, const struct record *record)
         return;
     AUTO_ARENA struct arena arena = {0};
     print_unwrapped(stdout, 2, "%s explain %s %s %s", shell_word(&arena, program_invocation_name),
-                     path_word(&arena, folder), example->profile->id, example->payload->id);
+                    path_word(&arena, folder), example->profile->id, example->payload->id);
 }
 
 static void show_scan(const struct review *review)
