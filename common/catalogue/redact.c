@@ -1,6 +1,7 @@
 #include "common/catalogue/redact.h"
 
 #include "common/formats/schema.h"
+#include "common/support/file.h"
 #include "common/support/json.h"
 #include "common/support/text.h"
 
@@ -59,15 +60,18 @@ static bool is_harmless(const char *value)
 static char *redact_shape(struct arena *arena, const char *text, size_t shape,
                           struct redactions *found, struct privacy *privacy)
 {
-    regex_t compiled;
+    static regex_t compiled[COUNT(shapes)];
+    static bool is_compiled[COUNT(shapes)];
     regmatch_t match[8];
-    if (regcomp(&compiled, shapes[shape].pattern, REG_EXTENDED | REG_ICASE) != 0)
+    if (!is_compiled[shape] &&
+        regcomp(&compiled[shape], shapes[shape].pattern, REG_EXTENDED | REG_ICASE) != 0)
         abort();
+    is_compiled[shape] = true;
     char *result = NULL;
     size_t size = 0;
     FILE *out = must(open_memstream(&result, &size));
     long long line = 1;
-    while (regexec(&compiled, text, COUNT(match), match, 0) == 0) {
+    while (regexec(&compiled[shape], text, COUNT(match), match, 0) == 0) {
         const char *start = text + match[shapes[shape].group].rm_so;
         const char *end = text + match[shapes[shape].group].rm_eo;
         const char *value = arena_format(arena, "%.*s", (int)(end - start), start);
@@ -87,7 +91,6 @@ static char *redact_shape(struct arena *arena, const char *text, size_t shape,
     }
     fputs(text, out);
     fclose(out);
-    regfree(&compiled);
     return result;
 }
 
@@ -123,4 +126,12 @@ void redact_profile(struct privacy *privacy, json_t *profile)
     EACH_MEMBER (key, value, profile)
         if (!pattern_matches("^(id|files|advice|intended|agent|accepts|scanned)$", key))
             hide_within(privacy, value);
+    /* Its files go in as they are, and what comes out is masked. */
+    EACH_MEMBER (target, file, get_member(profile, "files")) {
+        AUTO_ARENA struct arena arena = {0};
+        AUTO_BUFFER struct buffer bytes = {.limit = MIB};
+        struct error unread;
+        if (file_read(get_text(file, "source"), &bytes, &unread) == 0)
+            redact_shapes(&arena, buffer_text(&bytes), &(struct redactions){0}, privacy);
+    }
 }

@@ -117,6 +117,8 @@ static json_t *begin_batch(json_t *position, void *context, struct error *err)
     struct task *task = schedule->tasks.items[json_integer_value(position)];
     json_auto_t *planned = stage(schedule, task, err);
     json_t *steps = privacy_reveal_all(schedule->testbed->privacy, planned);
+    if (schedule->testbed->privacy)
+        script_add_values(steps, schedule->testbed->privacy->values);
     if (schedule->testbed->uplink.secret)
         script_add_secret(steps, schedule->testbed->uplink.secret);
     return steps ? pack_value("{s:s, s:O, s:o}", "job", "trial", "machine",

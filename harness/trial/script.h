@@ -29,3 +29,5 @@ json_t *script_for_shell(const struct plan *plan, const struct batch *batch, boo
 /* Compiles the files, of which one has the target payload.c. Launch 1 has the program on its
  * standard output, and the compiler's words on its standard error. */
 json_t *script_for_compiler(struct file_refs files, struct error *err);
+/* Tells a sweep which words are the user's values, and so name no target. */
+void script_add_values(json_t *steps, struct texts values);

@@ -3,10 +3,12 @@
 
 #include "common/catalogue/filling.h"
 #include "common/support/json.h"
+#include "common/support/positions.h"
 #include "common/support/text.h"
 #include "common/verifier/sweep.h"
 #include "common/verifier/world.h"
 #include "harness/trial/requests.h"
+#include "harness/trial/script.h"
 
 /* A sweep's steps are like no other payload's, so it shares a batch with sweeps alone. */
 static bool sweeps(const struct draft *draft)
@@ -69,4 +71,16 @@ void add_sweep_report(const struct draft *draft, json_t *step)
                                             user_names[draft->profile->user], "/"));
     if (sweeps(draft))
         add_request(step, pack_value("{s:s}", "op", "sweep-report"));
+}
+
+void script_add_values(json_t *steps, struct texts values)
+{
+    AUTO_ARENA struct arena arena = {0};
+    EACH (step, steps) {
+        json_t *beginning = find_by(get_member(step, "requests"), "op", "sweep-begin");
+        if (beginning)
+            set_member(beginning, "private",
+                       make_format("%.*s", (int)(WORLD_MESSAGE_LIMIT / 8),
+                                   texts_join(&arena, distinct_texts(&arena, values), "\n")));
+    }
 }

@@ -2,8 +2,6 @@
  * unless its kind knows that place for a path, a name or a flag. */
 #include "scan/setups/setups.h"
 
-#include "common/support/mask.h"
-
 #include <string.h>
 
 /* Their keys are the user's to choose, and may be spelt like any other. */
@@ -13,10 +11,11 @@
 #define NO_VALUE "^(--[a-z][a-z-]*|localhost|127[.]0[.]0[.]1|0[.]0[.]0[.]0|/bin/(ba)?sh|/dev/null)$"
 #define SETTING "^(--[a-z-]+=)?[A-Za-z_][A-Za-z0-9_./-]*=[^=]"
 #define WORD_ENDS " \t\r\n\"'=:,;(){}<>@&|"
+enum { SHORTEST = 3 }; /* of what the sweep could take for a variable's name */
 
 static void add_value(struct scan *scan, const char *start, size_t length)
 {
-    if (length < MASK_SHORTEST)
+    if (length < SHORTEST)
         return;
     const char *value = arena_format(scan->arena, "%.*s", (int)length, start);
     if (!pattern_matches(NO_VALUE, value) &&
@@ -80,7 +79,7 @@ static void take_node(struct scan *scan, const struct kind *kind, const struct n
             take_node(scan, kind, child,
                       *child->key ? arena_format(scan->arena, "%s/%s", place, child->key) : place);
     const char *text = node->text;
-    if (strlen(text) < MASK_SHORTEST ||
+    if (strlen(text) < SHORTEST ||
         (pattern_matches(kind->kept, place) && !pattern_matches(ALWAYS_VALUES, place)))
         return;
     bool is_item = !*node->key;

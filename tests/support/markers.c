@@ -58,7 +58,8 @@ const struct marked marked_setups[] = {
 
 void assert_unmarked(const char *where, const char *bytes, size_t size)
 {
-    AUTO_FREE char *hex = hex_encode(MARK, strlen(MARK));
+    static const char *hex;
+    hex = hex ? hex : kept_text(hex_encode(MARK, strlen(MARK)));
     const char *found = memmem(bytes, size, MARK, strlen(MARK));
     cr_assert(!found, "%s has %.80s", where, found - (found - bytes > 30 ? 30 : 0));
     cr_assert(!memmem(bytes, size, hex, strlen(hex)), "%s has a marker in hexadecimal", where);
@@ -87,7 +88,7 @@ void assert_run_unmarked(const struct run *run)
     assert_folder_unmarked(run->folder);
     assert_unmarked("the output", run->out, strlen(run->out));
     assert_unmarked("the progress", run->err, strlen(run->err));
-    EACH (format, kept(split_words("text markdown html csv junit sarif json"))) {
+    EACH (format, kept(split_words("text markdown html csv junit sarif page counts"))) {
         struct outcome report =
             COMMAND(RELEASED_PROGRAM, "report", run->folder, "--format", text_of(format));
         cr_assert_eq(report.status, 0, "%s", report.err);

@@ -20,6 +20,13 @@ static void add_word(struct texts *words, const char *start, size_t length)
     texts_add(&sweeping.arena, words, arena_format(&sweeping.arena, "%.*s", (int)length, start));
 }
 
+/* A target's name is recorded, so none is made of a value of the user's. */
+static bool is_private(const char *start, size_t length)
+{
+    const char *values = text_or(named.private_values, "");
+    return memmem(values, strlen(values), start, length);
+}
+
 /* In quotes, a path may have spaces, unless more flags or paths follow. */
 static size_t path_length(const char *at, char before)
 {
@@ -54,7 +61,9 @@ static size_t take_path(const char *at, char before, bool is_launchers)
     size_t length = path_length(rest, before);
     const char *path = arena_format(&sweeping.arena, "%s%.*s", starts[i].text, (int)length, rest);
     if (length > 1 && !strstr(path, "/..") && !strstr(path, "/./") && !strstr(path, "//") &&
-        !is_kernels(path)) {
+        !is_kernels(path) &&
+        (!is_launchers || text_ends(path, ".sock") ||
+         !is_private(at, (size_t)(rest - at) + length))) {
         texts_add(&sweeping.arena, &named.paths, path);
         if (is_launchers)
             missing_note(path);
@@ -69,7 +78,7 @@ static size_t take_variable(const char *at, char before)
     bool is_used = before == '$' || before == '{';
     bool looks_so = strspn(at, UPPER DIGITS "_") == length || memchr(at, '_', length);
     if (length > 2 && !isdigit((unsigned char)*at) && (before == '$' || looks_so) &&
-        !strchr("-./%", before) && (is_used || at[length] != '='))
+        !strchr("-./%", before) && (is_used || (at[length] != '=' && !is_private(at, length))))
         add_word(&named.variables, at, length);
     return length;
 }

@@ -122,6 +122,7 @@ int handle_sweep_begin(const json_t *request, struct error *err)
     sweeping.user = uid_of(get_text(request, "user"));
     sweeping.sentinel =
         arena_format(&sweeping.arena, SWEEP_PREFIX "%s", get_text(request, "token"));
+    named.private_values = arena_text(&sweeping.arena, get_text(request, "private"));
     named_take(get_text(request, "command"), true);
     EACH (script, get_member(request, "scripts"))
         named_take(text_of(script), false);

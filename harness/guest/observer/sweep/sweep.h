@@ -101,6 +101,7 @@ const char *remark_for(const char *path, const char *remark);
 
 /* named.c: what the profile's commands and files name. */
 struct named {
+    const char *private_values; /* one a line */
     struct texts paths, variables, addresses, ports, proxies;
 };
 extern struct named named;
