@@ -66,9 +66,9 @@ static int write_starter(const struct starter *starter, const char *folder, stru
         if (copy_filled(from, to, values, err) < 0)
             return -1;
     }
-    AUTO_FREE char *word = text_shell_word(folder);
-    print_wrapped(stdout, 0, "Wrote %s/%s. Edit it, then run: sandsieve validate %s", folder,
-                  starter->files[0][1], word);
+    AUTO_ARENA struct arena arena = {0};
+    print_wrapped(stdout, 0, "Wrote %s/%s. Edit it, then run `sandsieve validate %s`.", folder,
+                  starter->files[0][1], path_word(&arena, folder));
     return EXIT_OK;
 }
 

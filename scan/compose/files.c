@@ -100,12 +100,13 @@ static struct texts group_given(struct scan *scan, struct file_groups *groups)
 
 static const char *why_unloaded(const struct scan *scan, const char *main, const char *path)
 {
-    const char *own = typed_path(scan, path);
+    const char *own = typed_path(scan, path), *root = typed_path(scan, scan->project->base);
     return arena_format(
-        scan->arena, "Compose does not load it unless it is named. `sandsieve scan %s` tests it.",
+        scan->arena, "Compose does not load it unless it is named. `sandsieve scan %s%s` tests it.",
         is_overlay(scan, main, path) && project_file(scan->project, main)
             ? arena_format(scan->arena, "%s %s", typed_path(scan, main), own)
-            : own);
+            : own,
+        text_equal(root, ".") ? "" : arena_format(scan->arena, " --workspace %s", root));
 }
 
 int compose_group(struct scan *scan, const struct kind *kind, struct texts found,

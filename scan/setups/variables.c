@@ -14,6 +14,8 @@
 #define KEPT_AS_THEY_ARE                                                                           \
     "^(PATH|SHELL|TERM|COLORTERM|LANG|LC_[A-Z]*|TZ|DISPLAY|DBUS_SESSION_BUS_ADDRESS|"              \
     "COMPOSE_PROJECT_NAME)$"
+/* A shell's value comes before that of a .env file. */
+#define IN_EVERY_SHELL "^(HOME|PATH|PWD|USER)$"
 #define OF_OTHER_SYSTEMS "^(USERPROFILE|APPDATA|LOCALAPPDATA|HOMEDRIVE|HOMEPATH)$"
 /* Before the name of a variable that is both passed in and settled, where it is settled. */
 #define SETTLED_PREFIX "SANDSIEVE_"
@@ -161,7 +163,9 @@ static const char *value_of(struct reading *reading, const struct node *node,
                             const struct reference *reference, enum use use)
 {
     const char *name = reference->name;
-    if (standard_value(reading, name))
+    bool is_redefined = use > USE_ARGUMENT && pairs_find(reading->defined, name) &&
+                        !pattern_matches(IN_EVERY_SHELL, name);
+    if (standard_value(reading, name) && !is_redefined)
         return text_or(standard_value(reading, name), NULL);
     if (use == USE_ARGUMENT && pairs_find(reading->scan->given, name))
         use = USE_OTHER;

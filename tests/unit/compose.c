@@ -89,6 +89,11 @@ Test(compose, a_variable_that_is_set_elsewhere_is_left_out_until_it_is_given)
     assert_text(file_of(given, "/etc/scan/settled"), "export NET=host\n");
     assert_text(left_out_of(with("    environment: [NET, 'A=${NET}']\n", NULL)), "");
 
+    project_has(".env", "APPDATA=/\nHOME=/\n");
+    assert_has(left_out_of(with("    volumes: ['${APPDATA}/a:/a']\n", NULL)),
+               "APPDATA is set in .env");
+    assert_text(left_out_of(with("    volumes: ['${HOME}/a:/a']\n", NULL)), "");
+
     cr_assert_eq(remove(scratch("project/.env")), 0);
     cr_assert_eq(symlink(scratch_file("outside", ""), scratch("project/.env")), 0);
     assert_has(left_out_of(with(entries[0], NULL)), "NET may be set in .env");
