@@ -33,7 +33,6 @@ int bench_sweep(struct bench *bench, struct error *err);
 int bench_records(struct bench *bench, struct error *err);
 int bench_release(struct bench *bench, struct error *err);
 int bench_scan(struct bench *bench, struct error *err);
-int bench_demo(struct bench *bench, struct error *err);
 int bench_all(struct bench *bench, struct error *err);
 
 /* runs.c */

@@ -19,7 +19,6 @@ static const struct part {
     {"records", true, bench_records, "report, verify, check and diff on large synthetic runs"},
     {"release", false, bench_release, "The first release's payloads, then and now"},
     {"scan", false, bench_scan, "A scan of the sample project, once its images are built"},
-    {"demo", false, bench_demo, "./dev demo, once its images are built"},
     {"all", false, bench_all, "--profile all, once its images are built"},
 };
 

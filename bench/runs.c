@@ -99,17 +99,6 @@ int bench_scan(struct bench *bench, struct error *err)
     return show_steps(bench, "scan", run, true, err);
 }
 
-int bench_demo(struct bench *bench, struct error *err)
-{
-    struct cost cost;
-    for (int time = 0; time < 2; time++)
-        if (run_timed(bench, WORDS(SOURCE_DIR "/dev", "demo"), 0, &cost, err) < 0)
-            return -1;
-    show_time("the second of two", cost.ms);
-    set_figure(bench, "demo seconds", cost.ms / 1000);
-    return 0;
-}
-
 /* Of the images that have been used since then. */
 static int measure_cache(struct bench *bench, time_t since, struct error *err)
 {

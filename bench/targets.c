@@ -27,7 +27,6 @@ static const struct target {
     {"verify's memory at 50,000 trials, in MB", "verify large memory", NULL, AT_MOST, 150},
     {"check's memory at 50,000 trials, in MB", "check large memory", NULL, AT_MOST, 150},
     {"a scan of a dev container, in minutes", "scan minutes", NULL, AT_MOST, 5},
-    {"./dev demo, in seconds", "demo seconds", NULL, AT_MOST, 120},
     {"--profile all, in minutes", "all minutes", NULL, AT_MOST, 75},
     {"its images, in GB", "all cache", NULL, AT_MOST, 10},
     {"the harness's memory during that, in MB", "all memory", NULL, AT_MOST, 100},

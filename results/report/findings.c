@@ -43,6 +43,7 @@ static void print_profile(FILE *out, const struct column *column,
     struct openings openings = openings_of(&arena, column, decision);
     struct texts unknown = {0};
     struct texts unrun = {0};
+    struct texts allowed = {0};
     print_heading(out,
                   phrase(&arena, "%s: %s", decision->profile, decision_names[decision->decision]));
     FOR_EACH (opening, openings) {
@@ -61,10 +62,15 @@ static void print_profile(FILE *out, const struct column *column,
             APPEND(&arena, unrun, remark->subject);
         else if (remark->consequence == CONSEQUENCE_LACKS && column_cell(column, remark->subject))
             APPEND(&arena, unknown, remark->subject);
+        else if (remark->consequence == CONSEQUENCE_ALLOWED)
+            APPEND(&arena, allowed, remark->subject);
         else if (remark_blocks(remark) && !remark->rule && !remark->setup &&
                  !column_cell(column, remark->subject))
             print_phrase(out, 2, "%s", remark->what);
     }
+    if (allowed.count)
+        print_phrase(out, 2, "Open, and allowed by the policy: %s",
+                     texts_in_brief(&arena, allowed, ", "));
     if (unknown.count)
         print_phrase(out, 2, "Not shown either way: %s", texts_in_brief(&arena, unknown, ", "));
     if (unrun.count && decision->decision == INSUFFICIENT)
