@@ -25,7 +25,7 @@ static const char *chosen_in(const struct scan *scan, const char *folder, const 
 
 static bool is_called(struct arena *arena, const char *path, const char *names)
 {
-    return texts_have(texts_split(arena, names, " "), basename(path));
+    return path && texts_have(texts_split(arena, names, " "), basename(path));
 }
 
 static const struct node *services_of(const struct scan *scan, const char *path)

@@ -50,8 +50,10 @@ static struct texts words_of(struct arena *arena, const char *text)
         for (char quote = '\0'; *text && (quote || !strchr(" \t", *text)); text++) {
             if (*text == quote || (!quote && strchr("\"'", *text)))
                 quote = (char)(quote ? '\0' : *text);
+            else if (*text == '\\' && text[1])
+                *to++ = *++text;
             else
-                *to++ = *text == '\\' && text[1] ? *++text : *text;
+                *to++ = *text;
         }
         APPEND(arena, words, word);
     }

@@ -91,7 +91,7 @@ Test(finding, a_skipped_file_need_not_parse_and_a_skipped_override_is_still_load
     project_has("broken.service", "nonsense\n");
     const struct scan *scan =
         scanned((struct scan_request){.skipped = TEXTS("'broken.*', '*override*'")});
-    assert_has(causes_of(FIRST(scan->setups)), "privileged");
+    assert_has(causes_of(scan->setups.items[0]), "privileged");
     cr_assert(FIND(scan->found, file, "broken.service")->skipped);
 }
 
@@ -191,7 +191,7 @@ Test(finding, a_dev_container_of_a_subfolder_mounts_what_the_cli_does)
     const struct scan *whole = scanned((struct scan_request){0});
     const struct scan *const scans[] = {whole, scanned(folder)};
     for (size_t i = 0; i < COUNT(scans); i++) {
-        const struct setup *setup = FIRST(scans[i]->setups);
+        const struct setup *setup = scans[i]->setups.items[0];
         assert_text(setting_of(setup, "from"), "services/api");
         assert_text(setup->mount.source, "/home/dev/project");
         assert_has(causes_of(setup), " /home/dev/project/services/api/keys\n");
@@ -211,7 +211,7 @@ Test(finding, the_workspace_is_as_much_of_the_repository_as_is_mounted)
                     FORMAT(SERVICE "    volumes: ['%s:/work']\n", cases[i][0]));
         const struct scan *scan = scanned(folder);
         assert_text(scan->project->base, FORMAT("/home/dev/project%s", cases[i][1]));
-        assert_text(FIRST(scan->setups)->mount.source, "/home/dev/project");
-        assert_text(left_out_of(FIRST(scan->setups)), "");
+        assert_text(scan->setups.items[0]->mount.source, "/home/dev/project");
+        assert_text(left_out_of(scan->setups.items[0]), "");
     }
 }

@@ -27,7 +27,7 @@ Test(privacy, no_kind_of_set_up_leaves_a_value_in_the_plan_or_in_what_prints_its
                                       TEXTS("'GIVEN=" MARK "GIVEN', 'DATA=/srv/" MARK "DATA'")},
             (struct customisation){0});
         cr_assert(scanning->scan, "%s", scanning->err.text);
-        assert_text(FIRST(scanning->scan->setups)->kind->id, marked->kind);
+        assert_text(scanning->scan->setups.items[0]->kind->id, marked->kind);
         cr_assert_eq(folder_create(scratch(marked->kind), plan_for(&scanning->selection), &err), 0);
         assert_folder_unmarked(scratch(marked->kind));
 
@@ -87,7 +87,7 @@ static void mask_batch(struct mock_batch *batch, struct texts values)
 {
     const struct evidence *evidence = evidence_of(batch);
     struct batch planned = {0};
-    APPEND(test_arena(), planned.trials, (struct trial *)FIRST(evidence->trials)->planned);
+    APPEND(test_arena(), planned.trials, (struct trial *)evidence->trials.items[0]->planned);
     const struct masking masking = masking_new(test_arena(), values);
     batch->stored = kept(masking_apply(&masking, &planned, evidence, batch->stored));
 }
