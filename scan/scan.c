@@ -141,7 +141,7 @@ static void add_remarks(struct scan *scan)
         APPEND(arena, scan->remarks,
                arena_format(arena,
                             "%s is an old version, which can delete your files and lose the "
-                            "sandbox's commits. `sandsieve fix` replaces it.",
+                            "sandbox's commits. Do not run it; `sandsieve fix` replaces it.",
                             name));
     FOR_EACH (variable, scan->given)
         if (!texts_have(scan->used, variable->name))

@@ -26,7 +26,7 @@ static struct {
     dev_t finished[FILE_LIMIT]; /* file systems that need no more tries */
     size_t finished_count;
     off_t most;   /* taken from any one that may be the verifier's disk */
-    bool is_full; /* whether one of those ran out of room */
+    bool is_full; /* whether one that says that it is large ran out of room */
     int result;
 } disk = {.result = ENOENT};
 
@@ -146,6 +146,7 @@ static int fill(const struct taken *file, off_t wanted, off_t *got)
 struct store {
     dev_t device;
     off_t got;
+    bool is_large;
 };
 
 static void note(const struct store *store, int error)
@@ -153,7 +154,7 @@ static void note(const struct store *store, int error)
     bool is_full = error == ENOSPC || error == EDQUOT;
     if ((!error || is_full) && disk.finished_count < FILE_LIMIT)
         disk.finished[disk.finished_count++] = store->device;
-    disk.is_full |= is_full && store->got;
+    disk.is_full |= is_full && store->got && store->is_large;
     bool is_refusal = is_full || error == EFBIG || error == ETXTBSY;
     disk.result = result_to_report(disk.result, is_refusal ? EPERM : error);
 }
@@ -223,7 +224,7 @@ static void try_place(const char *path, int depth)
         return;
     if (statfs(path, &system) == 0 && (!may_be_on_disk(&system) || system.f_flags & ST_RDONLY))
         return;
-    struct store store = {.device = info.st_dev};
+    struct store store = {.device = info.st_dev, .is_large = is_large(&system)};
     if (S_ISDIR(info.st_mode))
         search(&store, AT_FDCWD, path, depth);
     else if (S_ISREG(info.st_mode))

@@ -115,13 +115,15 @@ struct changes changes_required(const struct scan *scan)
     struct texts names = old_scripts_of(scan);
     FOR_EACH (name, names)
         APPEND(scan->arena, changes,
-               ARENA_NEW(scan->arena, (struct change){.setup = FIRST(scan->setups),
-                                                      .says = arena_format(
-                                                          scan->arena,
-                                                          "Replace %s, which can lose your work. "
-                                                          "Export with the old one first.",
-                                                          name),
-                                                      .script = name}));
+               ARENA_NEW(scan->arena,
+                         (struct change){
+                             .setup = FIRST(scan->setups),
+                             .says = arena_format(
+                                 scan->arena,
+                                 "Replace %s, which can lose your work. "
+                                 "Do not run the old one again: the new one exports its copy.",
+                                 name),
+                             .script = name}));
     return changes;
 }
 
