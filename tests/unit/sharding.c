@@ -104,8 +104,9 @@ Test(merge, keeps_the_set_ups_that_all_shards_found)
     scratch_json("run/plan.json", plan);
     const char *first = shard_of(run, "first", 1, 2);
     assert_has(with_status(2, SANDSIEVE("merge", first, without, "--out", "all")), "their setups");
-    with_status(3, SANDSIEVE("merge", first, shard_of(run, "second", 2, 2), "--out", "all"));
+    with_status(0, SANDSIEVE("merge", first, shard_of(run, "second", 2, 2), "--out", "all"));
     cr_assert(json_equal(get_at(read_json(scratch("all/results.json")), "run/setups"), setups));
+    assert_has(with_status(3, SANDSIEVE("check", "all", "--policy", "trusted-repo")), "--skip a");
 }
 
 Test(merge, refuses_shards_that_do_not_make_one_run)
