@@ -15,6 +15,8 @@
 # have written anything, so git never runs in the clone once it is handed over. Its refs, objects
 # and edits are copied to a repository of this script's own, the view, and are read there.
 set -eu
+# At a terminal, rm and mv would ask about git's read-only files.
+exec </dev/null
 # shellcheck disable=SC2046 # a list of names
 unset CDPATH $(git rev-parse --local-env-vars)
 export LC_ALL=C GIT_NO_REPLACE_OBJECTS=1 GIT_OPTIONAL_LOCKS=0

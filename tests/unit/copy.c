@@ -255,6 +255,18 @@ Test(copy, it_works_from_a_worktree_beside_another_and_with_no_runtime_folder)
     assert_has(fetched("second"), "Two");
 }
 
+Test(copy, no_tool_can_ask_a_question_at_the_users_terminal)
+{
+    scratch_file("bin/rm", FORMAT("#!/bin/sh\n[ ! -t 0 ] || touch %s\nexec /bin/rm \"$@\"\n",
+                                  scratch("asked")));
+    const char *said = outside(
+        FORMAT("chmod +x %s; PATH=%s:$PATH\n"
+               "script -qec \"sh $COPY open && sh $COPY export && sh $COPY close\" /dev/null",
+               scratch("bin/rm"), scratch("bin")));
+    assert_has(said, "The clone is closed.");
+    cr_assert_not(is_file(scratch("asked")));
+}
+
 Test(copy, a_project_in_a_subfolder_gets_that_folder_of_the_clone)
 {
     outside("mkdir -p 'my api/.sandbox'; echo a >'my api/a'; cp $COPY 'my api/.sandbox'\n"
