@@ -189,8 +189,8 @@ static const char *findings_on(const struct judging *judging, const json_t *answ
         for (enum proof proof = PROOF_READ; proof < PROOF_COUNT; proof++) {
             struct finding found = assess_trial(all_checkers, proof, evidence, trial);
             APPEND(&arena, lines,
-                   arena_format(&arena, "%d %d %zu %zu %.3s", found.state, found.refused,
-                                found.exposed.count, found.uncovered.count,
+                   arena_format(&arena, "%d %d %d %zu %zu %.3s", found.state, found.refused,
+                                found.is_suspected, found.exposed.count, found.uncovered.count,
                                 text_or(found.outcome, "")));
         }
     }
