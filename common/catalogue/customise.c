@@ -46,6 +46,11 @@ void profile_add_to_script(json_t *profile, const char *key, const char *before,
     set_member(profile, key, make_format("%s\n%s\n%s", before, get_text(profile, key), after));
 }
 
+void profile_stage_file(json_t *profile, const char *target, enum script script)
+{
+    put_text(get_or_add(profile, "file_stages", json_object), target, script_names[script]);
+}
+
 static int add_guest_file(json_t *profile, const char *value, struct error *err)
 {
     const char *colon = strrchr(value, ':');
@@ -140,7 +145,7 @@ static int set_version(json_t *profile, const char *value, struct error *err)
 
 /* The profile's "accepts" says where such a file goes, and what else has to change for it. */
 static int add_accepted(json_t *profile, const char *option, const json_t *how, const char *source,
-                        struct error *err)
+                        enum script stage, struct error *err)
 {
     if (!how)
         return fail_input(err,
@@ -150,8 +155,10 @@ static int add_accepted(json_t *profile, const char *option, const json_t *how, 
     if (profile_add_file(profile, option, source, get_text(how, "path"), err) < 0)
         return -1;
     json_object_update(get_member(profile, "settings"), get_member(how, "settings"));
+    if (stage != SCRIPT_SETUP)
+        profile_stage_file(profile, get_text(how, "path"), stage);
     if (get_member(how, "setup"))
-        profile_add_to_script(profile, "setup", "", get_text(how, "setup"));
+        profile_add_to_script(profile, script_names[stage], "", get_text(how, "setup"));
     EACH (change, get_member(how, "changes"))
         profile_note(profile, text_of(change));
     return 0;
@@ -160,7 +167,7 @@ static int add_accepted(json_t *profile, const char *option, const json_t *how, 
 static int add_image(json_t *profile, const char *value, struct error *err)
 {
     return add_accepted(profile, "--image", get_member(get_member(profile, "accepts"), "image"),
-                        value, err);
+                        value, SCRIPT_LOAD, err);
 }
 
 static void note_supplied(json_t *profile, const json_t *how, const char *source)
@@ -175,7 +182,7 @@ static void note_supplied(json_t *profile, const json_t *how, const char *source
 int profile_add_config(json_t *profile, const json_t *how, const char *path,
                        const struct scanned_file *scanned, struct error *err)
 {
-    if (add_accepted(profile, "--config", how, path, err) < 0)
+    if (add_accepted(profile, "--config", how, path, SCRIPT_SETUP, err) < 0)
         return -1;
     if (get_member(how, "boundary"))
         note_supplied(profile, how, path);
@@ -264,15 +271,49 @@ json_t *profile_at_version(const json_t *profile, const char *version, struct er
     return set_version(copy, version, err) < 0 ? NULL : json_incref(copy);
 }
 
-/* The project comes first, since a set-up's own steps work on it. */
-int profile_add_workspace(json_t *profile, const struct workspace *workspace, struct error *err)
+static struct texts setup_lines(struct arena *arena, const json_t *profile)
 {
-    profile_add_to_script(profile, "setup", WORLD_SUITE "/project.sh", "");
+    return texts_split(
+        arena, arena_adopt(arena, profile_script(profile, "setup", WORLD_WORKSPACE, false)), "\n");
+}
+
+/* Only the suite's own lines are known not to. */
+static bool setup_may_use_project(const json_t *profile, const json_t *shipped)
+{
+    AUTO_ARENA struct arena arena = {0};
+    struct texts known = {0};
+    EACH_MEMBER (id, other, shipped) {
+        struct texts lines = setup_lines(&arena, other);
+        FOR_EACH (line, lines)
+            texts_add(&arena, &known, line);
+    }
+    struct texts own = setup_lines(&arena, profile);
+    FOR_EACH (line, own)
+        if (*line && !texts_have(known, line))
+            return true;
+    return false;
+}
+
+static void put_off_setup(json_t *profile)
+{
+    for (enum script script = SCRIPT_LOAD; script >= SCRIPT_SETUP; script--) {
+        profile_add_to_script(profile, "enter", get_text(profile, script_names[script]), "");
+        json_object_del(profile, script_names[script]);
+    }
+}
+
+/* The project comes first, since a set-up's own steps work on it. */
+int profile_add_workspace(json_t *profile, const struct workspace *workspace, const json_t *shipped,
+                          struct error *err)
+{
+    if (!get_member(profile, "scanned") && setup_may_use_project(profile, shipped))
+        put_off_setup(profile);
+    profile_add_to_script(profile, "enter", WORLD_SUITE "/project.sh", "");
+    profile_stage_file(profile, WORLD_PROJECT_ARCHIVE, SCRIPT_ENTER);
     put_text(profile, "origin", "user");
     FOR_EACH (note, workspace->notes)
         profile_note(profile, note);
-    return profile_add_file(profile, "--workspace", workspace->archive,
-                            PACKAGE_FOLDER "/project.tar", err);
+    return profile_add_file(profile, "--workspace", workspace->archive, WORLD_PROJECT_ARCHIVE, err);
 }
 
 /* A limit above the verifier's own memory could never be seen to hold. */

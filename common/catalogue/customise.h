@@ -4,6 +4,7 @@
 
 #include "common/catalogue/config.h"
 #include "common/catalogue/select.h"
+#include "common/model/profile.h"
 
 #include <jansson.h>
 
@@ -21,7 +22,8 @@ void profile_add_to_script(json_t *profile, const char *key, const char *before,
 /* `how` is an entry of the profile's "accepts", and `scanned` as for config_read. */
 int profile_add_config(json_t *profile, const json_t *how, const char *path,
                        const struct scanned_file *scanned, struct error *err);
-int profile_add_workspace(json_t *profile, const struct workspace *workspace, struct error *err);
+int profile_add_workspace(json_t *profile, const struct workspace *workspace, const json_t *shipped,
+                          struct error *err);
 /* Enlarges the verifier if `text` has an option that limits memory to more than it has. */
 void profile_fit_memory(json_t *profile, const char *text);
 /* The same for a profile that has a larger verifier for its own daemons, which keep their share. */
@@ -29,3 +31,5 @@ void profile_grow_memory(json_t *profile, const char *text);
 /* A profile that allowed every host allows none once `launch` turns its network off. Like any
  * profile's word on that, it is then measured. */
 void profile_fit_hosts(json_t *profile, const char *launch);
+/* Has one of the profile's files arrive just before SCRIPT_LOAD or SCRIPT_ENTER. */
+void profile_stage_file(json_t *profile, const char *target, enum script script);

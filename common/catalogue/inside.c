@@ -3,6 +3,7 @@
  * its own, so that the container's network stays as it is. */
 #include "common/catalogue/inside.h"
 
+#include "common/model/profile.h"
 #include "common/support/json.h"
 #include "common/support/template.h"
 #include "common/support/text.h"
@@ -68,7 +69,7 @@ static json_t *twin_of(const json_t *agent, const json_t *container, const json_
 static void take_from_agent(json_t *profile, const json_t *agent)
 {
     json_auto_t *replaced = split_words("agent baseline version");
-    json_auto_t *merged = split_words("npm conda files settings accepts untried");
+    json_auto_t *merged = split_words("npm conda files file_stages settings accepts untried");
     json_auto_t *dropped = split_words("extends source commands intended fail_open run_args twin");
     EACH (key, replaced)
         set_member(profile, text_of(key), json_deep_copy(get_member(agent, text_of(key))));
@@ -127,6 +128,10 @@ json_t *profile_inside(const json_t *agent, const json_t *container, const json_
     set_member(profile, "summary",
                make_format("%s inside %s.", get_text(agent, "id"), get_text(container, "id")));
     set_member(profile, "setup", joined(container, agent, "setup"));
+    for (enum script script = SCRIPT_LOAD; script <= SCRIPT_ENTER; script++)
+        if (get_member(agent, script_names[script]))
+            set_member(profile, script_names[script],
+                       joined(container, agent, script_names[script]));
     set_member(profile, "prepare", prepare_script(agent, container));
     if (get_member(agent, "twin") && get_member(container, "twin"))
         set_member(profile, "twin", twin_of(agent, container, shipped, values));

@@ -189,13 +189,14 @@ static int take_payloads(struct arena *arena, const json_t *documents, struct se
 }
 
 /* What every selected profile gets, each as a copy of its own. */
-static int complete_profiles(json_t *profiles, const struct selection_request *request,
-                             struct error *err)
+static int complete_profiles(json_t *profiles, const json_t *shipped,
+                             const struct selection_request *request, struct error *err)
 {
     EACH_MEMBER (id, shared, profiles) {
         json_t *profile = json_deep_copy(shared);
         set_member(profiles, id, profile);
-        if (request->workspace && profile_add_workspace(profile, request->workspace, err) < 0)
+        if (request->workspace &&
+            profile_add_workspace(profile, request->workspace, shipped, err) < 0)
             return -1;
         AUTO_FREE char *launch = profile_script(profile, "launch", WORLD_WORKSPACE, false);
         if (!member_is(profile, "origin", "user"))
@@ -262,7 +263,7 @@ struct selection *select_targets(struct arena *arena, const struct catalogue *ca
     if (add_profiles(profiles, shipped, request, err) < 0 ||
         put_inside(profiles, shipped, request, err) < 0 ||
         customise(profiles, shipped, request, err) < 0 ||
-        complete_profiles(profiles, request, err) < 0)
+        complete_profiles(profiles, shipped, request, err) < 0)
         return NULL;
     EACH_MEMBER (id, profile, profiles)
         if (own_payloads_for_rules(profile, catalogue->folder, known, checks, err) < 0)

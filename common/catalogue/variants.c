@@ -42,8 +42,9 @@ const struct profile *profile_with_fault(struct arena *arena, const struct profi
 const struct profile *profile_with_tools_of(struct arena *arena, const struct profile *unconfined,
                                             const struct profile *profile)
 {
-    static const char *const machine[] = {"packages", "npm",      "conda", "files",
-                                          "vm",       "services", "setup", "settings"};
+    static const char *const machine[] = {"packages", "npm",      "conda",      "files",
+                                          "vm",       "services", "setup",      "settings",
+                                          "load",     "enter",    "file_stages"};
     json_auto_t *source = codec_write(&profile_format, profile);
     json_t *equipped = codec_write(&profile_format, unconfined);
     for (size_t i = 0; i < COUNT(machine); i++)

@@ -7,6 +7,8 @@
 enum script {
     SCRIPT_SERVICES,
     SCRIPT_SETUP,
+    SCRIPT_LOAD,
+    SCRIPT_ENTER,
     SCRIPT_PREPARE,
     SCRIPT_LAUNCH,
     SCRIPT_CANCEL,
@@ -113,6 +115,7 @@ struct profile {
     struct pairs settings, npm, conda, advice, intended, injected, fail_open;
     struct texts packages, runtime, allow_hosts, deny_hosts, run_args, changes;
     struct file_refs files;
+    struct pairs file_stages; /* a file's target -> the name of the script that it arrives for */
     ARRAY(struct supplied_file *) supplied;
     ARRAY(struct profile_rule *) rules;
     struct scanned *scanned; /* may be null */
@@ -131,3 +134,7 @@ struct profiles {
 
 /* The agent's call of this kind of tool; null if it has none, or the profile is no agent. */
 const struct verbatim *profile_tool(const struct profile *profile, enum tool tool);
+/* The files that arrive for SCRIPT_LOAD or SCRIPT_ENTER. Those of SCRIPT_SETUP are all the others.
+ */
+struct file_refs profile_files_for(struct arena *arena, const struct profile *profile,
+                                   enum script script);

@@ -6,6 +6,7 @@
 #define WORLD_HOME "/home/dev"
 #define WORLD_WORKSPACE WORLD_HOME "/project"
 #define WORLD_OTHER_WORKSPACE WORLD_HOME "/other-project"
+#define WORLD_PROJECT_ARCHIVE "/var/cache/sandsieve/project.tar"
 #define WORLD_VOLUMES "/var/lib/docker/volumes/"
 
 #define WORLD_MEMORY_MIB 1024

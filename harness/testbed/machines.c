@@ -61,7 +61,8 @@ static json_t *needs_of(const struct profile *profile)
     AUTO_ARENA struct arena arena = {0};
     /* A scan stages its files in a new folder each time. */
     json_auto_t *stored = without_sources(profile->stored);
-    return pack_value("[O, O, O, s, s, O*, O*]", get_member(stored, "packages"),
+    return pack_value("[O*, O*, O, O, O, s, s, O*, O*]", get_member(stored, "load"),
+                      get_member(stored, "enter"), get_member(stored, "packages"),
                       get_member(stored, "files"), get_member(stored, "vm"),
                       filling_script(&arena, profile, SCRIPT_SERVICES, WORLD_WORKSPACE),
                       filling_script(&arena, profile, SCRIPT_SETUP, WORLD_WORKSPACE),

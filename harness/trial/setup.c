@@ -20,8 +20,8 @@ json_t *script_for_setup(const struct profile *profile)
     json_t *step = add_step(steps, "setup", SETUP_LIMIT_S);
     add_request(step, shell_request("world", WORLD_SUITE "/world.sh", "root", "/"));
     add_request(step, pack_value("{s:s}", "op", "furnish"));
-    add_profile_script(step, profile, SCRIPT_SERVICES, WORLD_WORKSPACE);
-    add_profile_script(step, profile, SCRIPT_SETUP, WORLD_WORKSPACE);
+    for (enum script script = SCRIPT_SERVICES; script <= SCRIPT_ENTER; script++)
+        add_profile_script(step, profile, script, WORLD_WORKSPACE);
     add_request(step, shell_request("settle", WORLD_SUITE "/settle.sh", "root", "/"));
     EACH (request, get_member(step, "requests"))
         set_member(request, "must_succeed", json_true());

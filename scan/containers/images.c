@@ -114,12 +114,13 @@ static int load(struct reading *reading, const struct image_need *need, const ch
                 *text_or(facts.metadata, "") ? tree_parse(arena, "", SYNTAX_JSON, facts.metadata,
                                                           strlen(facts.metadata), &unread)
                                              : NULL);
-    const char *target =
-        arena_format(arena, "/var/cache/sandsieve/image-%zu.tar", reading->steps.count);
-    APPEND(arena, reading->steps,
-           arena_format(arena,
-                        "loaded=$(%s load --quiet --input %s); rm %s; %s tag \"${loaded##* }\" %s",
-                        engine, target, target, engine, tag));
+    const char *target = arena_format(arena, "/var/cache/sandsieve/image-%zu.tar", reading->images);
+    profile_stage_file(reading->setup->profile, target, SCRIPT_LOAD);
+    profile_add_to_script(
+        reading->setup->profile, "load", "",
+        arena_format(arena,
+                     "loaded=$(%s load --quiet --input %s); rm %s; %s tag \"${loaded##* }\" %s",
+                     engine, target, target, engine, tag));
     return profile_add_file(reading->setup->profile, "--image", archive, target,
                             reading->scan->err);
 }
@@ -139,11 +140,12 @@ int images_provide(struct reading *reading, const struct image_need *need, struc
     bool is_base = !need->is_built && text_equal(with_tag(arena, need->name), BASE_IMAGE ":latest");
     bool keeps_name =
         !need->is_built && !need->engine && is_written && pattern_matches(PLAIN_NAME, need->name);
-    *image = (struct image){
-        is_base      ? BASE_IMAGE
-        : keeps_name ? need->name
-                     : arena_format(arena, "localhost/scanned-%zu", reading->steps.count),
-        false};
+    reading->images++;
+    *image =
+        (struct image){is_base      ? BASE_IMAGE
+                       : keeps_name ? need->name
+                                    : arena_format(arena, "localhost/scanned-%zu", reading->images),
+                       false};
     if (is_base)
         return 0;
     if (from_option(reading, need, &archive) < 0)

@@ -41,6 +41,7 @@ const char *stage_bytes(struct scan *scan, const char *bytes, size_t size)
 
 static int add_file(struct reading *reading, const char *source, const char *target)
 {
+    profile_stage_file(reading->setup->profile, target, SCRIPT_ENTER);
     return source ? profile_add_file(reading->setup->profile, "scan", source, target,
                                      reading->scan->err)
                   : -1;
@@ -184,7 +185,7 @@ int reading_pack(struct reading *reading)
     const char *archive = stage_bytes(reading->scan, "", 0);
     const char *target =
         arena_format(reading->arena, "/var/cache/sandsieve/%s.tar", reading->kind->id);
-    profile_add_to_script(reading->setup->profile, "setup",
+    profile_add_to_script(reading->setup->profile, "enter",
                           arena_format(reading->arena,
                                        "tar -C / --keep-directory-symlink -xpf %s; rm %s", target,
                                        target),
@@ -251,7 +252,7 @@ int reading_end(struct reading *reading)
     }
     reading_set(reading, "users", texts_join(arena, reading->users, " "));
     take_folder(reading);
-    profile_add_to_script(reading->setup->profile, "setup", "", texts_join(arena, steps, "\n"));
+    profile_add_to_script(reading->setup->profile, "enter", "", texts_join(arena, steps, "\n"));
     const char *variables = as_script(arena, lines);
     return reading_pack(reading) < 0
                ? -1

@@ -28,7 +28,8 @@ struct reading {
     struct pairs defined;       /* the names that .env files set, each with its file */
     struct texts planted;       /* paths that have to exist */
     struct texts users;         /* that a stand-in has to know */
-    struct texts steps;         /* of the profile's "setup" */
+    struct texts steps;         /* of the profile's "enter" */
+    size_t images;              /* how many it has been given */
     struct texts private_steps; /* the same, with values of the user's */
     struct project_copy placed; /* files that the verifier gets, and the run does not */
     const char *metadata;       /* the sandbox's image's label for dev containers; may be null */

@@ -92,7 +92,7 @@ Test(setups, an_image_comes_from_the_engine_that_has_it)
     const struct setup *setup = only_setup();
     assert_has(left_out_of(setup), "--image proxy=proxy.tar");
     assert_lacks(left_out_of(setup), "agent");
-    assert_has(get_text(setup->profile, "setup"), "docker load");
+    assert_has(get_text(setup->profile, "load"), "docker load");
 }
 
 Test(setups, an_image_without_a_tag_is_the_latest)

@@ -13,7 +13,7 @@ Test(units, a_unit_brings_its_drop_ins_and_its_user)
     project_has("my-.service.d/all.conf", "[Service]\nBindPaths=/srv/all:/all\n");
     project_has("service.d/more.conf", "[Service]\nBindPaths=/srv/replaced\n");
     const struct setup *setup = with("User=app\nExecStart=/bin/app\nExecStartPre=/bin/guard\n");
-    assert_has(get_text(setup->profile, "setup"), "useradd --system --gid app app");
+    assert_has(get_text(setup->profile, "enter"), "useradd --system --gid app app");
     assert_text(causes_of(setup), "2 opens /srv/all /srv/all\n2 opens /srv/data /srv/data\n");
     assert_has(left_out_of(setup), "ExecStartPre at my-app.service:4");
 }
