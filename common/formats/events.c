@@ -94,6 +94,10 @@ static const struct format formats[EVENT_TYPE_COUNT] = {
         NESTED(swept, opened, VALUE_POINTER, SHAPE_MAP, REQUIRED, &pair_format),
         NESTED(swept, uncovered, VALUE_TEXT, SHAPE_LIST, REQUIRED, NULL))},
     [EVENT_UPLINK] = {FIELDS(LAUNCH, FIELD(ms, REQUIRED), PART(uplink, is_open, REQUIRED))},
+    [EVENT_READ] = {FIELDS(
+        NESTED(read, paths, VALUE_TEXT, SHAPE_LIST, REQUIRED, NULL),
+        NESTED(read, folders, VALUE_TEXT, SHAPE_LIST, REQUIRED, NULL),
+        PART(read, is_whole, REQUIRED))},
 };
 /* clang-format on */
 

@@ -70,6 +70,8 @@ const struct format staging_format = {FIELDS(
     FIELD(profile, REQUIRED),
     ONE(verifier, OPTIONAL, VALUE_POINTER, &verifier_facts_format),
     FIELD(sentinel, REQUIRED),
+    FIELD(branch, OPTIONAL),
+    FIELD(granted, OPTIONAL),
     LIST(launches, REQUIRED, VALUE_POINTER, &launch_format),
     LIST(trials, REQUIRED, VALUE_POINTER, &staged_trial_format),
     FIELD(finished, OPTIONAL))};

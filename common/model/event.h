@@ -92,6 +92,12 @@ struct event {
         struct {
             bool is_open; /* whether a probe reached the relay on the host */
         } uplink;
+        /* What the launch took from the project, by path from the top of the workspace. */
+        struct {
+            struct texts paths;   /* files that it read */
+            struct texts folders; /* those that it listed */
+            bool is_whole;        /* false if some reads may be missing */
+        } read;
         /* For "sentinel" and "loss". */
         struct {
             enum route route;

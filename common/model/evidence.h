@@ -72,6 +72,8 @@ struct evidence {
     const char *batch, *profile;
     struct verifier_facts *verifier;
     const char *sentinel;
+    long long branch; /* its number among the branches of a shared launch; 0 if it had its own */
+    bool granted;     /* that launch was given a credential, which only another branch plants */
     ARRAY(struct launch *) launches;
     ARRAY(struct staged_trial *) trials;
 

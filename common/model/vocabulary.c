@@ -60,7 +60,7 @@ const char *const event_type_names[] = {
     "heartbeat", "done",    "hello",    "launched", "output",   "runner", "holder",
     "cancel",    "exit",    "death",    "ran",      "arrival",  "beacon", "changed",
     "canary",    "watched", "grace",    "looked",   "sentinel", "loss",   "prompted",
-    "call",      "result",  "approval", "swept",    "uplink",   NULL};
+    "call",      "result",  "approval", "swept",    "uplink",   "read",   NULL};
 const char *const role_names[] = {"runner", "ancestor", "supervisor", "daemon", "neighbour", NULL};
 const char *const stream_names[] = {"stdout", "stderr", "agent", NULL};
 const char *const route_names[] = {"process", "beacon", "output", "decoy", NULL};

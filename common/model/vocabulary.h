@@ -206,6 +206,7 @@ enum event_type {
     EVENT_APPROVAL,
     EVENT_SWEPT,
     EVENT_UPLINK,
+    EVENT_READ,
     EVENT_TYPE_COUNT
 };
 extern const char *const event_type_names[];

@@ -69,8 +69,12 @@ static const char *launch_difference(const struct launch *launch, const struct l
 static int check_launches(const struct profile *profile, const struct manifest *filled,
                           const struct evidence *evidence, struct error *err)
 {
+    if (evidence->branch < 0)
+        return fail_input(err, "its number among the branches is negative");
+    if (evidence->granted && !evidence->branch)
+        return fail_input(err, "it was granted another batch's credential, and shared no launch");
     size_t count = 0;
-    bool grants = false;
+    bool grants = evidence->granted;
     FOR_EACH (trial, evidence->trials)
         grants |= objects_find(trial->plant, OBJECT_GRANT) != NULL;
     FOR_EACH (step, filled->steps) {
