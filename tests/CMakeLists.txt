@@ -22,7 +22,8 @@ test_program(end-to-end-full full)
 
 host_library(mutation mutation PUBLIC common)
 target_link_libraries(unit PRIVATE mutation)
-target_sources(unit PRIVATE ../harness/guest/neighbour/pile.c)
+target_sources(unit PRIVATE ../harness/guest/neighbour/pile.c
+                            ../harness/guest/observer/sweep/words.c)
 
 # `./dev fuzz` builds these, with clang.
 add_library(fuzz_support OBJECT EXCLUDE_FROM_ALL fuzz/fuzz.c fuzz/reference.c)
