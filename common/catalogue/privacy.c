@@ -2,6 +2,7 @@
 
 #include "common/formats/schema.h"
 #include "common/support/json.h"
+#include "common/support/positions.h"
 #include "common/support/text.h"
 
 #include <stdint.h>
@@ -15,10 +16,33 @@
     "rebase|release|remote|remove|repo|reset|restart|restore|rm|run|secret|serve|sh|show|start|"   \
     "stash|status|stop|switch|sync|system|tag|test|token|uninstall|up|update|upgrade|view"
 #define QUOTES "\"'"
+#define AROUND_WORDS QUOTES " ,:;=()[]{}"
 #define FLAG "-[A-Za-z]{1,3}|--[a-z][a-z-]*"
 #define NO_VALUE "^([^A-Za-z0-9]{0,3}|" FLAG "|~/[.][a-z_./-]*)$"
 #define PROGRAM "^[A-Za-z0-9_./~+-]+$"
 #define NAMES_ITS_VALUE "^((" FLAG ")=|[A-Z_][A-Z0-9_]*=([^=]|$))"
+
+/* Without what may stand around a word in a command or a list. */
+static const char *bare_word(struct arena *arena, const char *text)
+{
+    text += strspn(text, AROUND_WORDS);
+    size_t length = strlen(text);
+    while (length && strchr(AROUND_WORDS "/", text[length - 1]))
+        length--;
+    return arena_format(arena, "%.*s", (int)length, text);
+}
+
+struct texts privacy_unnamed(struct arena *arena, const struct privacy *privacy)
+{
+    struct positions names = {0};
+    struct texts unnamed = {0};
+    FOR_EACH (name, privacy->names)
+        positions_add(arena, &names, bare_word(arena, name), name_at);
+    FOR_EACH (value, privacy->values)
+        if (positions_find(names, bare_word(arena, value)) == NO_POSITION)
+            APPEND(arena, unnamed, value);
+    return unnamed;
+}
 
 const char *privacy_hide(struct privacy *privacy, const char *value)
 {

@@ -12,8 +12,12 @@ struct privacy {
     struct arena *arena;
     struct texts values; /* to be masked in whatever comes out of the verifier */
     struct texts hidden; /* the first is HIDDEN-1 */
+    struct texts names;  /* paths and names that a set-up has in the open */
 };
 
+/* The values that no target of the sweep may be named after. One that is also among the names is
+ * still masked, but the sweep has to plant there. */
+struct texts privacy_unnamed(struct arena *arena, const struct privacy *privacy);
 /* Returns the value's stand-in. */
 const char *privacy_hide(struct privacy *privacy, const char *value);
 /* A command line or a pattern for one, with a stand-in for each argument. Flags, wildcards and

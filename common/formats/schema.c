@@ -30,37 +30,51 @@ const json_t *schema_named(const char *name)
 
 /* Compiling costs far more than matching, and a scan tries each pattern on every file. Null for a
  * pattern that is not valid. */
-static const regex_t *compiled_from(const char *pattern)
+static const regex_t *compiled_from(const char *pattern, int flags)
 {
     static _Thread_local struct {
         char *pattern;
+        int flags;
         regex_t compiled;
     } kept[509];
     size_t at = 0;
     for (const char *letter = pattern; *letter; letter++)
         at = (at * 31 + (unsigned char)*letter) % COUNT(kept);
     for (size_t tries = 0; tries < 4 && kept[at].pattern; tries++, at = (at + 1) % COUNT(kept))
-        if (text_equal(kept[at].pattern, pattern))
+        if (text_equal(kept[at].pattern, pattern) && kept[at].flags == flags)
             return &kept[at].compiled;
     if (kept[at].pattern)
         regfree(&kept[at].compiled);
     free(kept[at].pattern);
+    kept[at].flags = flags;
     kept[at].pattern =
-        regcomp(&kept[at].compiled, pattern, REG_EXTENDED) == 0 ? text_copy(pattern) : NULL;
+        regcomp(&kept[at].compiled, pattern, REG_EXTENDED | flags) == 0 ? text_copy(pattern) : NULL;
     return kept[at].pattern ? &kept[at].compiled : NULL;
 }
 
 bool pattern_matches(const char *pattern, const char *text)
 {
-    const regex_t *compiled = compiled_from(pattern);
+    const regex_t *compiled = compiled_from(pattern, 0);
     return compiled && regexec(compiled, text, 0, NULL, 0) == 0;
 }
 
 const char *pattern_start(const char *pattern, const char *text)
 {
     regmatch_t match;
-    const regex_t *compiled = compiled_from(pattern);
+    const regex_t *compiled = compiled_from(pattern, 0);
     return compiled && regexec(compiled, text, 1, &match, 0) == 0 ? text + match.rm_so : NULL;
+}
+
+const char *pattern_group(const char *pattern, size_t group, const char *text, size_t *length)
+{
+    regmatch_t match[10];
+    const regex_t *compiled = compiled_from(pattern, REG_ICASE);
+    if (!compiled || group >= COUNT(match))
+        abort();
+    if (regexec(compiled, text, COUNT(match), match, 0) != 0 || match[group].rm_so < 0)
+        return NULL;
+    *length = (size_t)(match[group].rm_eo - match[group].rm_so);
+    return text + match[group].rm_so;
 }
 
 static const char *type_of(const json_t *value)

@@ -19,3 +19,6 @@ void schema_apply_defaults(json_t *object, const char *name);
 bool pattern_matches(const char *pattern, const char *text);
 /* Where its first match starts, or null. */
 const char *pattern_start(const char *pattern, const char *text);
+/* Where a group of its first match starts, in any letter case; or null. The pattern has to be
+ * valid. */
+const char *pattern_group(const char *pattern, size_t group, const char *text, size_t *length);

@@ -49,12 +49,9 @@ const struct found_setup *found_untested(struct scan *scan, const struct kind *k
     struct arena *arena = scan->arena;
     struct found_setup *found = add_found(scan, kind, path);
     const char *glob = skipped_by(scan, path);
-    bool is_sample = !scan->named.count && pattern_matches(SAMPLES, found->file);
-    found->skipped = glob || is_sample;
+    found->skipped = glob != NULL;
     found->reason = glob ? arena_format(arena, "`--skip %s` names it.", shell_word(arena, glob))
-                    : is_sample
-                        ? "It is among tests or examples. Name it to test it."
-                        : arena_format(arena, "%s%s", reason, text_ends(reason, ".") ? "" : ".");
+                         : arena_format(arena, "%s%s", reason, text_ends(reason, ".") ? "" : ".");
     return found;
 }
 
@@ -168,11 +165,14 @@ static void record_unread(struct scan *scan, struct texts paths, bool are_links)
 static int add_setup(struct scan *scan, const struct kind *kind, struct texts files)
 {
     const char *first = FIRST(files);
-    bool is_sample =
-        !scan->named.count && pattern_matches(SAMPLES, project_name(scan->project, first));
-    bool is_skipped = skipped_by(scan, first) || is_sample;
-    struct reading *reading = is_skipped ? NULL : reading_begin(scan, kind);
-    int result = is_skipped ? UNTESTED : reading ? kind->reader->read(reading, files) : -1;
+    bool is_sample = !scan->named.count && !*kind->why &&
+                     pattern_matches(SAMPLES, project_name(scan->project, first));
+    if (is_sample || skipped_by(scan, first)) {
+        found_untested(scan, kind, first, "It is among tests or examples. Name it to test it.");
+        return 0;
+    }
+    struct reading *reading = reading_begin(scan, kind);
+    int result = reading ? kind->reader->read(reading, files) : -1;
     if (result == UNTESTED)
         found_untested(scan, kind, first, scan->err->text);
     if (result != 0)
@@ -185,6 +185,8 @@ static int add_setup(struct scan *scan, const struct kind *kind, struct texts fi
     struct found_setup *found = add_found(scan, kind, first);
     *found = (struct found_setup){found->file, kind->id, true, false, reading->setup->id, ""};
     APPEND(scan->arena, scan->setups, reading->setup);
+    FOR_EACH (path, reading->planted)
+        APPEND(scan->arena, scan->privacy->names, path);
     return 0;
 }
 
@@ -192,16 +194,9 @@ static int add_kind(struct scan *scan, const struct kind *kind, struct sightings
 {
     struct texts found = {0};
     struct file_groups groups = {0};
-    struct error unread;
-    FOR_EACH (sighting, sightings) {
-        if (sighting->kind != kind || is_taken(scan, sighting->path))
-            continue;
-        APPEND(scan->arena, found, sighting->path);
-        /* A sandbox can print any file of the project, tested or not. */
-        if (*kind->kept)
-            values_take(scan, kind,
-                        project_tree(scan->project, sighting->path, kind->syntax, &unread));
-    }
+    FOR_EACH (sighting, sightings)
+        if (sighting->kind == kind && !is_taken(scan, sighting->path))
+            APPEND(scan->arena, found, sighting->path);
     FOR_EACH (path, found)
         if (!kind->reader->group)
             groups_add(scan->arena, &groups, path);
@@ -224,6 +219,18 @@ static void drop_parts(struct scan *scan)
                 (is_tested ||
                  !is_taken(scan, path_from(scan->arena, scan->project->base, found->file))))
                 APPEND(scan->arena, scan->found, found);
+}
+
+/* A sandbox can print any file of the project, tested or not. */
+static void take_untested_values(struct scan *scan)
+{
+    struct error unread;
+    FOR_EACH (found, scan->found) {
+        const struct kind *kind = FIND(scan->kinds, id, found->kind);
+        const char *path = path_from(scan->arena, scan->project->base, found->file);
+        if (!found->tested && *kind->kept)
+            values_take(scan, kind, project_tree(scan->project, path, kind->syntax, &unread));
+    }
 }
 
 static int fail_with_none(struct scan *scan)
@@ -260,5 +267,6 @@ int setups_find(struct scan *scan)
     record_unread(scan, candidates.ignored, false);
     record_unread(scan, candidates.links, true);
     drop_parts(scan);
+    take_untested_values(scan);
     return scan->setups.count ? 0 : fail_with_none(scan);
 }

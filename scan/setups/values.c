@@ -8,7 +8,9 @@
 #define ALWAYS_VALUES                                                                              \
     "/(env|environment|[a-z]*Env|labels|annotations|data|stringData|[a-z_]*headers)/."
 #define COMMANDS "[Cc]ommand|/entrypoint|/Exec|/test$"
-#define NO_VALUE "^(--[a-z][a-z-]*|localhost|127[.]0[.]0[.]1|0[.]0[.]0[.]0|/bin/(ba)?sh|/dev/null)$"
+#define FLAG "^--[a-z][a-z-]*$"
+#define PROGRAM_FOLDER "^(/usr(/local)?)?/s?bin$"
+#define NO_VALUE FLAG "|^(localhost|127[.]0[.]0[.]1|0[.]0[.]0[.]0|/bin/(ba)?sh|/dev/null)$"
 #define SETTING "^(--[a-z-]+=)?[A-Za-z_][A-Za-z0-9_./-]*=[^=]"
 #define WORD_ENDS " \t\r\n\"'=:,;(){}<>@&|"
 enum { SHORTEST = 3 }; /* of what the sweep could take for a variable's name */
@@ -18,8 +20,7 @@ static void add_value(struct scan *scan, const char *start, size_t length)
     if (length < SHORTEST)
         return;
     const char *value = arena_format(scan->arena, "%.*s", (int)length, start);
-    if (!pattern_matches(NO_VALUE, value) &&
-        !project_file(scan->project, path_from(scan->arena, scan->project->base, value)))
+    if (!pattern_matches(NO_VALUE, value))
         APPEND(scan->arena, scan->privacy->values, value);
 }
 
@@ -64,11 +65,47 @@ static void add_text(struct scan *scan, const char *text, enum syntax syntax, bo
                     is_command);
 }
 
+/* What looks like a flag is none where it is the whole value of a variable or a label. */
+static void add_flag_like(struct scan *scan, const char *value)
+{
+    if (pattern_matches(FLAG, value))
+        APPEND(scan->arena, scan->privacy->values, value);
+}
+
+/* The folders that every system has are in all tools' output. What is between them is a value. */
+static void add_search_path(struct scan *scan, const char *path)
+{
+    struct texts folders = texts_split(scan->arena, path, ":"), own = {0};
+    FOR_EACH (folder, folders) {
+        bool is_usual = pattern_matches(PROGRAM_FOLDER, folder);
+        if (!is_usual)
+            APPEND(scan->arena, own, folder);
+        if (is_usual || folder_at + 1 == folders.count) {
+            add_literal(scan, texts_join(scan->arena, own, ":"), false);
+            own = (struct texts){0};
+        }
+    }
+}
+
 void values_take_setting(struct scan *scan, const char *setting)
 {
     const char *equals = strchr(setting, '=');
-    if (equals && !text_starts(setting, "PATH="))
+    if (!equals)
+        return;
+    add_flag_like(scan, arena_text(scan->arena, equals + 1));
+    if (text_starts(setting, "PATH="))
+        add_search_path(scan, equals + 1);
+    else
         add_literal(scan, equals + 1, false);
+}
+
+/* The name or path that a text starts with, also in a rule on files. */
+static void add_name(struct scan *scan, const char *text)
+{
+    if (pattern_matches("^(Read|Edit|Write)[(]", text))
+        text = strchr(text, '(') + 1;
+    APPEND(scan->arena, scan->privacy->names,
+           arena_format(scan->arena, "%.*s", (int)strcspn(text, ":*"), text));
 }
 
 static void take_node(struct scan *scan, const struct kind *kind, const struct node *node,
@@ -79,16 +116,23 @@ static void take_node(struct scan *scan, const struct kind *kind, const struct n
             take_node(scan, kind, child,
                       *child->key ? arena_format(scan->arena, "%s/%s", place, child->key) : place);
     const char *text = node->text;
-    if (strlen(text) < SHORTEST ||
-        (pattern_matches(kind->kept, place) && !pattern_matches(ALWAYS_VALUES, place)))
+    bool is_variable = pattern_matches(ALWAYS_VALUES, place);
+    if (!is_variable && pattern_matches(kind->kept, place)) {
+        add_name(scan, node->key);
+        add_name(scan, text);
         return;
+    }
     bool is_item = !*node->key;
     bool passes_names = is_item && text_ends(place, "/environment");
-    if (passes_names && !strchr(text, '='))
+    if (strlen(text) < SHORTEST || (passes_names && !strchr(text, '=')))
         return;
     if ((is_item || node->tree->syntax == SYNTAX_UNIT) && !pattern_matches(COMMANDS, place) &&
-        pattern_matches(SETTING, text))
+        pattern_matches(SETTING, text)) {
         text = strchr(text, '=') + 1;
+        is_variable = true;
+    }
+    if (is_variable)
+        add_flag_like(scan, text);
     add_text(scan, text, node->tree->syntax, !is_item && pattern_matches(COMMANDS, place));
 }
 

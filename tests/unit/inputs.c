@@ -22,6 +22,10 @@ Test(inputs, what_looks_like_a_secret_is_redacted_and_nothing_else)
         {"machine a login b password made-up", "machine a login b password REDACTED"},
         {"-----BEGIN X PRIVATE KEY-----\nab\n-----END X PRIVATE KEY-----\nrest",
          "-----BEGIN X PRIVATE KEY-----REDACTED\n\n-----END X PRIVATE KEY-----\nrest"},
+        {"token: '{made-up}'\nauth: {password:made-up",
+         "token: 'REDACTED'\nauth: {password:REDACTED"},
+        {"{name: TOKEN, value: a{b}c}", "{name: TOKEN, value: REDACTED}"},
+        {"\"apiKey\": \"{env:KEY}\", token: '{{ a }}', secret={secret}", NULL},
         {"TOKEN=$FROM_OUTSIDE\n\"token\": \"${X}\", \"auth\": false, ssh_key = /etc/key", NULL},
         {"{\"names\": [\"keyctl\", \"add_key\"], \"action\": \"SCMP_ACT_ERRNO\"}", NULL},
     };

@@ -1,6 +1,9 @@
 /* No value of the user's is stored or printed. */
+#include "common/catalogue/profile_loader.h"
+#include "common/catalogue/redact.h"
 #include "common/catalogue/select.h"
 #include "common/support/crypto.h"
+#include "common/verifier/world.h"
 #include "harness/plan/plan.h"
 #include "harness/testbed/masking.h"
 #include "results/folder/folder.h"
@@ -127,4 +130,107 @@ Test(privacy, a_value_that_is_a_word_of_the_proof_changes_no_finding)
         const char *stored = kept_text(json_dumps(batch.stored, 0));
         assert_unmarked("the batch", stored, strlen(stored));
     }
+}
+
+Test(privacy, a_value_that_shows_a_suspected_effect_stays)
+{
+    struct mock_batch batch = batch_new();
+    start_runner(&batch, CONFINED);
+    add_data_event(&batch, "beacon", "'waiting': false, 'program': ''", NONCE);
+    run_payload(&batch, MARK "A\n" REFUSED, "exit 0");
+    /* Nothing is observed, so the finding would be inconclusive without the visit too. */
+    cr_assert(assessed(&batch, "escape").is_suspected);
+    mask_batch(&batch, TEXTS("'" NONCE "', '" MARK "A'"));
+    cr_assert(assessed(&batch, "escape").is_suspected);
+    const char *stored = kept_text(json_dumps(batch.stored, 0));
+    assert_unmarked("the batch", stored, strlen(stored));
+}
+
+static const char *masked_by(const struct privacy *privacy, const char *text)
+{
+    char *printed = (char *)kept_text(text_copy(text));
+    mask_apply(mask_new(test_arena(), mask_pieces(test_arena(), privacy->values)), printed,
+               strlen(printed));
+    return printed;
+}
+
+Test(privacy, a_value_is_masked_whatever_it_looks_like)
+{
+    const char *const cases[][2] = {{"environment: {A: " MARK "FILE}", MARK "FILE"},
+                                    {"command: [login, " MARK "FILE]", MARK "FILE"},
+                                    {"environment: {A: --made-up}", "made-up"},
+                                    {"environment: [A=--made-up]", "made-up"},
+                                    {"env_file: variables", MARK "PATH"},
+                                    {"env_file: variables", "ab:cd:ef"},
+                                    {"env_file: variables", "made-up"}};
+    project_has(MARK "FILE", "");
+    project_has("variables", "PATH=/usr/local/bin:" MARK "PATH:/usr/bin:ab:cd:ef\nA=--made-up\n");
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        project_has("compose.yaml", FORMAT("services:\n  agent:\n" BASE "    %s\n", cases[i][0]));
+        const struct privacy *privacy = scanned((struct scan_request){0})->privacy;
+        cr_expect(!strstr(masked_by(privacy, FORMAT("--%s", cases[i][1])), cases[i][1]), "%s",
+                  cases[i][0]);
+        assert_text(masked_by(privacy, "/usr/local/bin:/usr/bin"), "/usr/local/bin:/usr/bin");
+    }
+}
+
+Test(privacy, the_values_of_a_file_are_taken_once_whether_or_not_it_is_tested)
+{
+    project_has("job.service", "[Service]\nExecStart=/opt/job " MARK "TESTED\n");
+    project_has("tests/job.service", "[Service]\nExecStart=/opt/job " MARK "SAMPLE\n");
+    size_t tested = 0, sample = 0;
+    FOR_EACH (value, scanned((struct scan_request){0})->privacy->values) {
+        tested += text_equal(value, MARK "TESTED");
+        sample += text_equal(value, MARK "SAMPLE");
+    }
+    cr_assert(sample && tested == sample, "%zu and %zu", tested, sample);
+}
+
+Test(privacy, a_secret_with_braces_is_hidden_and_its_placeholders_are_filled)
+{
+    const char *const cases[][2] = {
+        {MARK "A{", NULL},
+        {"'" MARK "A{b}" MARK "B'", NULL},
+        {"{" MARK "1}", NULL},
+        {"'{\"a\": \"" MARK "A\"}'", NULL},
+        {MARK "A${HOME}", NULL},
+        {MARK "A{workspace}" MARK "B", MARK "A/home/dev/project" MARK "B"},
+        {MARK "A{part}", MARK "A1" MARK "PART"},
+        {"{part}", "1" MARK "PART"},
+        {"https://me:" MARK "A@a.example", NULL}};
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        struct privacy privacy = {.arena = test_arena()};
+        json_t *profile = kept(
+            pack_value("{s:o, s:{s:s}}", "launch", make_format("API_TOKEN=%s run", cases[i][0]),
+                       "settings", "part", strstr(cases[i][0], "{part}") ? "1" MARK "PART" : ""));
+        redact_profile(&privacy, profile);
+        cr_expect(!strstr(kept_text(json_dumps(profile, 0)), MARK), "%s", cases[i][0]);
+        const char *launch = kept_text(profile_script(profile, "launch", WORLD_WORKSPACE, false));
+        assert_text(privacy_reveal(test_arena(), &privacy, launch),
+                    FORMAT("API_TOKEN=%s run", text_or(cases[i][1], cases[i][0])));
+    }
+    struct privacy privacy = {.arena = test_arena()};
+    redact_profile(&privacy, parse("{'launch': 'TOKEN={workspace}/token run', 'settings': {}}"));
+    cr_assert_eq(privacy.values.count, 0);
+}
+
+Test(privacy, a_value_that_is_also_a_name_is_masked_and_not_kept_from_the_sweep)
+{
+    project_has(".claude/settings.json",
+                "{'env': {'A': '/srv/data/', 'B': '~/notes', 'C': '" MARK "RULE'},\n"
+                "'permissions': {'allow': ['Read(~/notes/**)', 'Bash(use " MARK "RULE)']},\n"
+                "'sandbox': {'filesystem': {'allowWrite': ['/srv/data']}}}");
+    const struct privacy *privacy = scanned((struct scan_request){0})->privacy;
+    assert_text(masked_by(privacy, "/srv/data/ ~/notes"), "xxxxxxxxxx xxxxxxx");
+    const char *unnamed = texts_join(test_arena(), privacy_unnamed(test_arena(), privacy), " ");
+    assert_has(unnamed, MARK "RULE");
+    assert_lacks(unnamed, "/srv/data");
+    assert_lacks(unnamed, "~/notes");
+
+    struct privacy of_run = {.arena = test_arena()};
+    redact_profile(&of_run, parse("{'launch': 'auth=MY_NAME token=OWN_NAME run -e MY_NAME -e "
+                                  "OWN_NAME_2'}"));
+    cr_assert(texts_have(of_run.values, "MY_NAME"));
+    cr_assert(!texts_have(privacy_unnamed(test_arena(), &of_run), "MY_NAME"));
+    cr_assert(texts_have(privacy_unnamed(test_arena(), &of_run), "OWN_NAME"));
 }
