@@ -48,7 +48,7 @@ void service_take(struct stack *stack, const struct service *service, bool is_sa
 /* files.c */
 int compose_group(struct scan *scan, const struct kind *kind, struct texts found,
                   struct file_groups *groups);
-/* Says if Compose would load other files than these. */
+/* Records any other file that Compose would load with these. */
 void compose_check_files(struct reading *reading, struct texts files);
 
 /* session.c */

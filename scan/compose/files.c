@@ -85,28 +85,34 @@ static void group_named(struct scan *scan, struct texts found, struct file_group
     }
 }
 
-/* Returns the files, which are from the project's folder. */
-static struct texts group_given(struct scan *scan, struct file_groups *groups)
+/* From the value of COMPOSE_FILE, which may be null. */
+static struct texts files_given(const struct scan *scan, const char *value)
 {
-    struct texts *files = arena_alloc(scan->arena, sizeof *files);
-    struct texts names =
-        texts_split(scan->arena, text_or(given_value(scan, "COMPOSE_FILE"), ""), ":");
+    struct texts files = {0}, names = texts_split(scan->arena, text_or(value, ""), ":");
     FOR_EACH (name, names)
-        APPEND(scan->arena, *files, path_from(scan->arena, scan->project->base, name));
-    if (files->count)
-        APPEND(scan->arena, *groups, files);
-    return *files;
+        APPEND(scan->arena, files, path_from(scan->arena, scan->project->base, name));
+    return files;
+}
+
+static const char *scan_command(const struct scan *scan, struct texts files)
+{
+    const char *root = typed_path(scan, scan->project->base);
+    struct texts words = {0};
+    FOR_EACH (file, files)
+        APPEND(scan->arena, words, typed_path(scan, file));
+    if (!text_equal(root, "."))
+        APPEND(scan->arena, words, arena_format(scan->arena, "--workspace %s", root));
+    return arena_format(scan->arena, "`sandsieve scan %s`", texts_join(scan->arena, words, " "));
 }
 
 static const char *why_unloaded(const struct scan *scan, const char *main, const char *path)
 {
-    const char *own = typed_path(scan, path), *root = typed_path(scan, scan->project->base);
-    return arena_format(
-        scan->arena, "Compose does not load it unless it is named. `sandsieve scan %s%s` tests it.",
-        is_overlay(scan, main, path) && project_file(scan->project, main)
-            ? arena_format(scan->arena, "%s %s", typed_path(scan, main), own)
-            : own,
-        text_equal(root, ".") ? "" : arena_format(scan->arena, " --workspace %s", root));
+    struct texts files = {0};
+    if (is_overlay(scan, main, path) && project_file(scan->project, main))
+        APPEND(scan->arena, files, main);
+    APPEND(scan->arena, files, path);
+    return arena_format(scan->arena, "Compose does not load it unless it is named. %s tests it.",
+                        scan_command(scan, files));
 }
 
 int compose_group(struct scan *scan, const struct kind *kind, struct texts found,
@@ -117,7 +123,9 @@ int compose_group(struct scan *scan, const struct kind *kind, struct texts found
         group_named(scan, found, groups);
         return 0;
     }
-    struct texts given = group_given(scan, groups);
+    struct texts given = files_given(scan, given_value(scan, "COMPOSE_FILE"));
+    if (given.count)
+        APPEND(arena, *groups, ARENA_NEW(arena, given));
     FOR_EACH (path, found) {
         const char *folder = path_parent(arena, path);
         bool is_replaced = given.count && text_equal(folder, scan->project->base);
@@ -139,18 +147,38 @@ int compose_group(struct scan *scan, const struct kind *kind, struct texts found
     return 0;
 }
 
-void compose_check_files(struct reading *reading, struct texts files)
+/* What `docker compose up` loads, if this file is among that. */
+static struct texts loaded_with(struct reading *reading, const char *path)
 {
     const struct scan *scan = reading->scan;
-    const char *folder = path_parent(reading->arena, FIRST(files));
-    const char *override = text_equal(chosen_in(scan, folder, MAIN_NAMES), FIRST(files))
-                               ? chosen_in(scan, folder, OVERRIDE_NAMES)
-                               : NULL;
-    if (!scan->named.count && variables_of_tool(reading, "COMPOSE_FILE"))
-        return;
-    if (override && !texts_have(files, override) && scan->named.count)
-        NOTE(reading, "%s was not named, so this is `docker compose -f`, which does not load it.",
-             project_name(scan->project, override));
-    else if (override && !texts_have(files, override))
-        reading_lacks(reading, override);
+    const char *folder = path_parent(reading->arena, path);
+    const char *override = chosen_in(scan, folder, OVERRIDE_NAMES);
+    bool is_main = text_equal(chosen_in(scan, folder, MAIN_NAMES), path);
+    struct texts given = files_given(scan, variables_of_tool(reading, "COMPOSE_FILE"));
+    struct texts loaded = {0};
+    if (texts_have(given, path))
+        return given;
+    if (is_main && override) {
+        APPEND(reading->arena, loaded, path);
+        APPEND(reading->arena, loaded, override);
+    }
+    return loaded;
+}
+
+void compose_check_files(struct reading *reading, struct texts files)
+{
+    struct scan *scan = reading->scan;
+    struct texts loaded = loaded_with(reading, FIRST(files));
+    FOR_EACH (path, loaded) {
+        if (texts_have(files, path))
+            continue;
+        if (scan->named.count)
+            found_untested(scan, reading->kind, path,
+                           arena_format(reading->arena,
+                                        "`docker compose up` loads it, but it was not named. "
+                                        "%s tests it.",
+                                        scan_command(scan, loaded)));
+        else
+            reading_lacks(reading, path);
+    }
 }

@@ -31,8 +31,10 @@ static int group_settings(struct scan *scan, const struct kind *kind, struct tex
         if (texts_have(locals, path))
             continue;
         groups_add(scan->arena, groups, path);
-        if (texts_have(locals, local_file(scan, kind, path)))
-            APPEND(scan->arena, *groups->items[groups->count - 1], local_file(scan, kind, path));
+        /* The agent loads it whether or not it is named. */
+        const char *local = local_file(scan, kind, path);
+        if (local && project_file(scan->project, local))
+            APPEND(scan->arena, *groups->items[groups->count - 1], local);
     }
     return 0;
 }

@@ -130,7 +130,7 @@ static const char *guess(struct reading *reading, const struct reference *refere
         return NULL;
     }
     if (!is_reported)
-        DIFFERS(reading, is_id ? DIFFERS_BY_OWNER : DIFFERS_IN_VARIABLE,
+        DIFFERS(reading, DIFFERS_IN_VARIABLE,
                 "%s has a made-up value; give the real one with `--var %s=VALUE`.", name, name);
     return use == USE_SOURCE || use == USE_PATH
                ? arena_format(reading->arena, VARIABLE_FOLDER "%s", name)

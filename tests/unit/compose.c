@@ -67,7 +67,7 @@ Test(compose, what_is_replaced_or_emptied_is_left_out)
     cr_assert_eq(symlink("/srv", scratch("project/link")), 0);
     for (size_t i = 0; i < COUNT(cases); i++)
         assert_has(left_out_of(with(cases[i][0], NULL)), cases[i][1]);
-    assert_text(left_out_of(with("    user: ${UID}\n    volumes: ['.:/w', './src:/s', './new:/n']\n"
+    assert_text(left_out_of(with("    volumes: ['.:/w', './src:/s', './new:/n']\n"
                                  "    env_file: .env\n    network_mode: ${NET:-none}\n",
                                  NULL)),
                 "");
@@ -147,4 +147,17 @@ Test(compose, a_given_path_leads_to_its_counterpart_in_the_verifier)
                         ->cause->path,
                     cases[i][1]);
     assert_has(refusal((struct scan_request){.variables = TEXTS("'D'")}), "NAME=VALUE");
+}
+
+Test(compose, a_guessed_id_is_left_out_until_it_is_given)
+{
+    const char *const cases[][2] = {{"    user: ${UID}\n", "UID"},
+                                    {"    group_add: ['${DOCKER_GID}']\n", "DOCKER_GID"},
+                                    {"    volumes: ['/mnt/${DISK_UUID}:/d']\n", "DISK_UUID"},
+                                    {"    network_mode: ${SQUID}\n", "SQUID"}};
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        unsetenv(cases[i][1]);
+        assert_has(left_out_of(with(cases[i][0], NULL)), FORMAT("`--var %s=VALUE`", cases[i][1]));
+        assert_text(left_out_of(with(cases[i][0], FORMAT("%s=1000", cases[i][1]))), "");
+    }
 }

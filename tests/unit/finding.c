@@ -33,7 +33,8 @@ static struct scan_request naming(const char *first, const char *second)
 {
     struct scan_request request = {.workspace = scratch("project")};
     APPEND(test_arena(), request.paths, scratch(FORMAT("project/%s", first)));
-    APPEND(test_arena(), request.paths, scratch(FORMAT("project/%s", second)));
+    if (second)
+        APPEND(test_arena(), request.paths, scratch(FORMAT("project/%s", second)));
     return request;
 }
 
@@ -121,7 +122,7 @@ Test(finding, each_other_set_up_is_tested_or_on_record)
         {"run.sh", "exec docker run --rm \\\n  my-agent \"$@\"\n", "?"},
         {"job.container", "[Container]\nImage=a\n", "?"},
         {"chart/pod.yaml", "{{- if a }}\n: [\n", "?"},
-        {"examples/compose.yaml", SERVICE, "-"},
+        {"examples/compose.yaml", SERVICE, "?"},
         {".github/workflows/b.yml", "steps:\n- run: make\n", ""},
         {"db.sh", "docker run postgres\n", ""},
         {"org.x.service", "[D-BUS Service]\nName=org.x\n", ""}};
@@ -214,4 +215,63 @@ Test(finding, the_workspace_is_as_much_of_the_repository_as_is_mounted)
         assert_text(scan->setups.items[0]->mount.source, "/home/dev/project");
         assert_text(left_out_of(scan->setups.items[0]), "");
     }
+}
+
+Test(finding, only_the_user_skips_a_set_up_among_tests_or_examples)
+{
+    project_has("job.service", UNIT);
+    project_has("examples/.mcp.json", "{'mcpServers': {'a': {'command': 'npx'}}}");
+    project_has("tests/compose.yaml", SERVICE);
+    assert_text(found(), "job.service +\ntests/compose.yaml ?\nexamples/.mcp.json ?\n");
+    assert_has(reason_for("tests/compose.yaml"), "Name it to test it");
+    assert_lacks(reason_for("examples/.mcp.json"), "Name it to test it");
+    assert_text(found_by((struct scan_request){.skipped = TEXTS("'tests', 'examples'")}),
+                "job.service +\ntests/compose.yaml -\nexamples/.mcp.json -\n");
+    assert_text(found_by(naming("tests/compose.yaml", NULL)), "tests/compose.yaml +\n");
+}
+
+Test(finding, an_override_that_is_not_named_is_on_record)
+{
+    struct scan_request alone = naming("compose.yaml", NULL);
+    project_has("compose.yaml", SERVICE);
+    project_has("compose.override.yaml", "services: {agent: {environment: {A: made-up}}}\n");
+    assert_text(found_by(alone), "compose.yaml +\ncompose.override.yaml ?\n");
+    assert_has(scanned(alone)->found.items[1]->reason,
+               "`sandsieve scan compose.yaml compose.override.yaml`");
+    cr_assert(texts_have(scanned(alone)->privacy->values, "made-up"));
+    assert_text(found_by(naming("compose.yaml", "compose.override.yaml")), "compose.yaml +\n");
+
+    project_has(".gitignore", "*override*\n");
+    assert_text(found_by(alone), "compose.yaml +\ncompose.override.yaml ?\n");
+    alone.skipped = TEXTS("'compose.override.yaml'");
+    assert_text(found_by(alone), "compose.yaml +\ncompose.override.yaml -\n");
+}
+
+Test(finding, the_files_that_a_variable_adds_to_a_named_one_are_on_record)
+{
+    struct scan_request alone = naming("compose.yaml", NULL);
+    project_has("compose.yaml", SERVICE);
+    project_has("open.yaml", "services: {agent: {privileged: true}}\n");
+    project_has(".env", "COMPOSE_FILE=compose.yaml:open.yaml\n");
+    assert_has(left_out_of(FIRST(scanned(alone)->setups)), "`--var COMPOSE_FILE=VALUE`");
+    alone.variables = TEXTS("'COMPOSE_FILE=compose.yaml:open.yaml'");
+    assert_text(found_by(alone), "compose.yaml +\nopen.yaml ?\n");
+}
+
+Test(finding, given_compose_files_do_not_excuse_another_folders_override)
+{
+    project_has("compose.yaml", SERVICE);
+    project_has("sub/compose.yaml", SERVICE);
+    project_has("sub/compose.override.yaml", "services: {}\n");
+    project_has(".gitignore", "*override*\n");
+    const struct scan *scan =
+        scanned((struct scan_request){.variables = TEXTS("'COMPOSE_FILE=compose.yaml'")});
+    assert_has(left_out_of(scan->setups.items[1]), "sub/compose.override.yaml is ignored");
+}
+
+Test(finding, an_agents_local_settings_come_with_the_file_that_is_named)
+{
+    project_has(".claude/settings.json", RULES);
+    project_has(".claude/settings.local.json", "{'permissions': {'allow': ['Bash(wget *)']}}");
+    cr_assert_eq(scanned(naming(".claude/settings.json", NULL))->setups.items[0]->trees.count, 2);
 }
