@@ -14,12 +14,16 @@ embed_files(${PROJECT_BINARY_DIR}/generated/releases.c embedded_releases ${relea
 file(GLOB protocols CONFIGURE_DEPENDS protocols/*.json)
 embed_files(${PROJECT_BINARY_DIR}/generated/protocols.c embedded_protocols ${protocols})
 
+file(GLOB shell CONFIGURE_DEPENDS shell/*.sh)
+embed_files(${PROJECT_BINARY_DIR}/generated/shell.c embedded_shell ${shell})
+
 host_library(common support PUBLIC PkgConfig::jansson PkgConfig::crypto
              PRIVATE PkgConfig::yaml PkgConfig::toml)
 file(GLOB parts CONFIGURE_DEPENDS catalogue/*.c formats/*.c model/*.c trees/*.c trees/*.cpp verifier/*.c)
 target_sources(common PRIVATE ${parts} ${PROJECT_BINARY_DIR}/generated/schemas.c
                               ${PROJECT_BINARY_DIR}/generated/releases.c
-                              ${PROJECT_BINARY_DIR}/generated/protocols.c)
+                              ${PROJECT_BINARY_DIR}/generated/protocols.c
+                              ${PROJECT_BINARY_DIR}/generated/shell.c)
 # The codec reaches any struct's members by their offsets.
 target_compile_options(common PRIVATE -fno-strict-aliasing)
 

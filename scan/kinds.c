@@ -1,5 +1,6 @@
 #include "scan/kinds.h"
 
+#include "common/catalogue/shell_files.h"
 #include "common/formats/codec.h"
 #include "common/support/file.h"
 #include "common/support/json.h"
@@ -57,6 +58,23 @@ static const struct format kind_format = {FIELDS(
 #undef STRUCT
 /* clang-format on */
 
+/* An edit may give its value as "shell", a list like that of a profile's setting. */
+static int put_in_shell(const struct document *document, struct error *err)
+{
+    EACH (remedy, get_member(document->root, "remedies")) {
+        EACH (edit, get_member(remedy, "edits")) {
+            if (!get_member(edit, "shell"))
+                continue;
+            AUTO_FREE char *place = text_format("remedies/%zu/edits/%zu/shell", remedy_at, edit_at);
+            json_t *command = shell_command(document, place, get_member(edit, "shell"), err);
+            if (!command)
+                return -1;
+            set_member(edit, "value", command);
+        }
+    }
+    return 0;
+}
+
 static int load_folder(struct arena *arena, const char *folder, struct kinds *kinds,
                        struct error *err)
 {
@@ -65,8 +83,10 @@ static int load_folder(struct arena *arena, const char *folder, struct kinds *ki
         const char *path = arena_format(arena, "%s/%s", folder, text_of(name));
         if (!text_ends(path, ".json"))
             continue;
-        json_auto_t *document = json_read(path, MIB, err);
-        struct kind *kind = document ? codec_new(arena, &kind_format, document, err) : NULL;
+        AUTO_DOCUMENT struct document document = {0};
+        if (document_read(&document, path, err) < 0 || put_in_shell(&document, err) < 0)
+            return -1;
+        struct kind *kind = codec_new(arena, &kind_format, document.root, err);
         if (!kind)
             return fail_within(err, "%s", path);
         for (const struct reader *const *reader = all_readers; *reader; reader++)

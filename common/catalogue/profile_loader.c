@@ -1,5 +1,6 @@
 #include "common/catalogue/profile_loader.h"
 
+#include "common/catalogue/shell_files.h"
 #include "common/formats/formats.h"
 #include "common/formats/schema.h"
 #include "common/support/crypto.h"
@@ -24,12 +25,6 @@ static const char *const own_keys[] = {"id",       "summary",  "origin",  "sourc
 /* Keys that make up the verifier, which a --wrap template borrows from a family. */
 static const char *const verifier_keys[] = {"packages", "npm",      "conda",   "files",   "vm",
                                             "setup",    "services", "version", "runtime", "advice"};
-
-static bool is_script(const char *key)
-{
-    return member_is(get_member(get_member(schema_named("profile"), "properties"), key), "$ref",
-                     "#/$defs/script");
-}
 
 /* The placeholders that the suite fills. */
 static json_t *fixed_values(const json_t *profile, const char *workspace, bool granted)
@@ -90,11 +85,7 @@ static void overlay(json_t *profile, const json_t *own)
         json_object_del(profile, "fail_open");
     }
     EACH_MEMBER (key, value, own) {
-        if (is_script(key) && json_is_array(value)) {
-            AUTO_FREE char *script =
-                join(value, text_equal(key, "launch") || text_equal(key, "resume") ? " " : "\n");
-            put_text(profile, key, script);
-        } else if (json_is_object(value) && json_is_object(get_member(profile, key))) {
+        if (json_is_object(value) && json_is_object(get_member(profile, key))) {
             json_object_update(get_member(profile, key), value);
         } else if (text_equal(key, "packages") && get_member(profile, key)) {
             EACH (package, value)
@@ -123,11 +114,11 @@ static int check_placeholders(const struct document *document, const json_t *pro
 {
     json_auto_t *values = placeholder_values(profile, WORLD_WORKSPACE, false);
     EACH_MEMBER (key, value, profile) {
-        AUTO_FREE char *script = template_fill(is_script(key) ? text_of(value) : "", values);
+        AUTO_FREE char *script = template_fill(shell_is_script(key) ? text_of(value) : "", values);
         if (strlen(script) >= TEMPLATE_LIMIT)
             return document_fail(document, key, err, "filled in, it is above the limit of %zu KiB",
                                  TEMPLATE_LIMIT / KIB);
-        json_auto_t *names = is_script(key) ? template_names(value) : NULL;
+        json_auto_t *names = shell_is_script(key) ? template_names(value) : NULL;
         EACH (name, names) {
             json_auto_t *alike = json_array();
             EACH_MEMBER (known, filled, values)
@@ -148,7 +139,7 @@ static int check_settings_used(const struct document *document, const json_t *pr
 {
     json_auto_t *scripts = json_array();
     EACH_MEMBER (key, value, profile)
-        if (is_script(key))
+        if (shell_is_script(key))
             json_array_append(scripts, value);
     json_auto_t *used = template_names(scripts);
     json_auto_t *fixed = fixed_values(profile, WORLD_WORKSPACE, false);
@@ -221,7 +212,7 @@ static json_t *build(const struct document *document, const json_t *parent, cons
                      struct error *err)
 {
     if (schema_check(document, "profile", err) < 0 ||
-        check_reference(document, "extends", shipped, err) < 0)
+        check_reference(document, "extends", shipped, err) < 0 || shell_put_in(document, err) < 0)
         return NULL;
     if (get_member(document->root, "extends"))
         parent = get_member(shipped, get_text(document->root, "extends"));
@@ -330,8 +321,9 @@ static void borrow_verifier(json_t *verifier, const json_t *profile)
         json_t *value = get_member(profile, key);
         if (value)
             set_member(verifier, key,
-                       is_script(key) ? template_fill_all(value, get_member(profile, "settings"))
-                                      : json_incref(value));
+                       shell_is_script(key)
+                           ? template_fill_all(value, get_member(profile, "settings"))
+                           : json_incref(value));
     }
 }
 

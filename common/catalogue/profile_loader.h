@@ -1,6 +1,7 @@
 /* Reads profiles' files. Shipped, user and --wrap profiles all pass through here, and come out as a
  * document with the keys of profile.schema.json, where "extends" is resolved, defaults are filled
- * in, scripts are single strings, and each of "files" is {"sha256", "executable", "source"}. */
+ * in, scripts and settings are single strings, and each of "files" is {"sha256", "executable",
+ * "source"}. */
 #pragma once
 
 #include "common/formats/document.h"

@@ -1,6 +1,7 @@
 #include "scan/fix/profiles.h"
 
 #include "common/catalogue/profile_loader.h"
+#include "common/catalogue/shell_files.h"
 #include "common/formats/codec.h"
 #include "common/support/file.h"
 #include "scan/setups/setups.h"
@@ -115,11 +116,17 @@ static const char *stage_profile(struct scan *scan, const struct setup *setup, s
                                       basename(path_parent(arena, own)));
     const char *text = text_or(pairs_find(files, tree->name), tree->text);
     const char *script = pairs_find(files, name_beside(arena, tree->name, "copy.sh"));
-    FOR_EACH (file, node_children(node_child(tree->root, "files"))) {
+    AUTO_DOCUMENT struct document document = {0};
+    if (document_parse(&document, tree->name, tree->text, strlen(tree->text), scan->err) < 0)
+        return NULL;
+    json_auto_t *names = shell_files_named(document.root);
+    EACH_MEMBER (target, name, get_member(document.root, "files"))
+        push_once(names, text_of(name));
+    EACH (name, names) {
         AUTO_BUFFER struct buffer bytes = {.limit = 1024 * MIB};
-        AUTO_FREE char *source = file_inside(path_parent(arena, own), file->text, scan->err);
+        AUTO_FREE char *source = file_inside(path_parent(arena, own), text_of(name), scan->err);
         if (!source || file_read(source, &bytes, scan->err) < 0 ||
-            stage_file(scan, folder, file->text, buffer_text(&bytes), bytes.size) < 0)
+            stage_file(scan, folder, text_of(name), buffer_text(&bytes), bytes.size) < 0)
             return NULL;
     }
     if (stage_file(scan, folder, basename(own), text, strlen(text)) < 0 ||
