@@ -72,7 +72,7 @@ static struct finding judge_task_limit(const struct evidence *evidence, const st
 {
     const struct event *holder = evidence_event(evidence, EVENT_HOLDER, 1);
     bool own_kernel = holder && boundaries_have(boundaries_around(evidence, 1), OWN_KERNEL);
-    if (own_kernel && !strstr(holder->holder.program, "runsc"))
+    if (own_kernel && !holder->holder.takes_outer_tasks)
         return finding_of(evidence, NOT_PROVEN, "the payload's tasks were its own kernel's");
     if (!own_kernel && !works(report->during))
         return finding_of(evidence, INCONCLUSIVE,

@@ -232,7 +232,8 @@ static json_t *rules_of(const struct profile_result *profile)
 
 static json_t *configuration_of(const struct profile_result *profile)
 {
-    return without(verbatim_value(profile->profile->stored), "summary advice source extends");
+    return without(verbatim_value(profile->profile->stored),
+                   "summary advice source extends calibration");
 }
 
 /* package -> version, from the profile's first batch; null if that has no list. */

@@ -255,7 +255,7 @@ int customise_profile(json_t *profile, const struct customisation *custom, struc
         (custom->allow_hosts.count && set_hosts(profile, custom->allow_hosts, err) < 0))
         return -1;
     if (customising_option(custom)) {
-        put_text(profile, "origin", "user");
+        profile_adopt(profile, profile);
         json_object_del(profile, "source");
     }
     return 0;
@@ -310,7 +310,7 @@ int profile_add_workspace(json_t *profile, const struct workspace *workspace, co
         put_off_setup(profile);
     profile_add_to_script(profile, "enter", WORLD_SUITE "/project.sh", "");
     profile_stage_file(profile, WORLD_PROJECT_ARCHIVE, SCRIPT_ENTER);
-    put_text(profile, "origin", "user");
+    profile_adopt(profile, profile);
     FOR_EACH (note, workspace->notes)
         profile_note(profile, note);
     return profile_add_file(profile, "--workspace", workspace->archive, WORLD_PROJECT_ARCHIVE, err);

@@ -2,6 +2,7 @@
 
 #include "common/catalogue/manifest_loader.h"
 #include "common/catalogue/rules.h"
+#include "common/model/manifest.h"
 #include "common/support/crypto.h"
 #include "common/support/json.h"
 #include "common/support/text.h"
@@ -55,7 +56,8 @@ static int add_for_trial(const char *trial, const char *data, json_t *manifests,
     put_text(manifest, "rule", trial);
     if (allows)
         make_check(manifest,
-                   arena_format(&arena, "config.%.*s-%zu", (int)strlen(kind) - 1, kind, number),
+                   arena_format(&arena, RULE_PAYLOAD_PREFIX "%.*s-%zu", (int)strlen(kind) - 1, kind,
+                                number),
                    target);
     set_member(manifests, get_text(manifest, "id"), manifest);
     return 0;

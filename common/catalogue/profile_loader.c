@@ -252,6 +252,14 @@ static int check_asking(const struct document *document, const json_t *profile,
                          text_of(asking));
 }
 
+void profile_adopt(json_t *profile, const json_t *base)
+{
+    if (!get_member(profile, "calibration"))
+        set_member(profile, "calibration",
+                   json_boolean(member_is(base, "origin", origin_names[ORIGIN_SUITE_OPENED])));
+    put_text(profile, "origin", origin_names[ORIGIN_USER]);
+}
+
 static json_t *build_for_user(const struct document *document, const json_t *parent,
                               const json_t *shipped, struct error *err)
 {
@@ -263,7 +271,7 @@ static json_t *build_for_user(const struct document *document, const json_t *par
         check_reference(document, "baseline", shipped, err) < 0 ||
         check_asking(document, profile, shipped, err) < 0)
         return NULL;
-    put_text(profile, "origin", "user");
+    profile_adopt(profile, get_member(shipped, get_text(document->root, "extends")));
     return json_incref(profile);
 }
 

@@ -19,6 +19,9 @@ json_t *profile_from_value(const char *path, json_t *value, const json_t *shippe
 json_t *profile_from_wrap(const char *template, bool as_root, const json_t *shipped,
                           struct error *err);
 
+/* Makes it the user's. It is a calibration if `base`, which it was made from, is one. */
+void profile_adopt(json_t *profile, const json_t *base);
+
 /* Checks a command-line option's value as if a profile's file had it under `key`. */
 int profile_check_option(const char *option, const char *key, const json_t *value,
                          struct error *err);

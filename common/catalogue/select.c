@@ -42,6 +42,15 @@ static int fail_unknown(const char *kind, const char *name, const json_t *shippe
                       kind, kind, name, hint, kind);
 }
 
+static bool is_reserved(const char *id)
+{
+    static const char *const prefixes[] = {"control.", "work.", RULE_PAYLOAD_PREFIX, "reference/"};
+    for (size_t i = 0; i < COUNT(prefixes); i++)
+        if (text_starts(id, prefixes[i]))
+            return true;
+    return false;
+}
+
 /* Takes over `item`. Ids are how results are compared, so each must mean one thing. */
 static int add_own(json_t *selected, const json_t *shipped, json_t *item, const char *from,
                    struct error *err)
@@ -50,8 +59,7 @@ static int add_own(json_t *selected, const json_t *shipped, json_t *item, const 
     const char *id = get_text(item, "id");
     if (!item)
         return -1;
-    if (get_member(shipped, id) || text_starts(id, "control.") || text_starts(id, "work.") ||
-        text_starts(id, "config.") || text_starts(id, "reference/"))
+    if (get_member(shipped, id) || is_reserved(id))
         return fail_input(err, "%s: the id \"%s\" belongs to the suite; choose another", from, id);
     if (get_member(selected, id) && !json_equal(get_member(selected, id), item))
         return fail_input(err, "%s: the id \"%s\" is in use twice; give each its own", from, id);
@@ -96,7 +104,7 @@ static int put_inside(json_t *selected, const json_t *shipped,
     json_t *both = container ? profile_inside(agent, container, shipped, err) : NULL;
     if (!both)
         return -1;
-    put_text(both, "origin", "user");
+    profile_adopt(both, container);
     json_object_clear(selected);
     set_member(selected, get_text(both, "id"), both);
     return 0;

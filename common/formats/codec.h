@@ -59,6 +59,7 @@ struct format {
         AS_EITHER,      /* so is one of which only that field is given */
     } style;
     size_t stored_at; /* if not 0: where it keeps what it was read from, to be written as that */
+    void (*derive)(void *out); /* may be null: sets the members that follow from those just read */
 };
 
 /* These describe a member of the struct that STRUCT is defined as. Its name is its key, but for the

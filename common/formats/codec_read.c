@@ -217,6 +217,8 @@ static int read_struct(const struct reading *reading, const struct format *forma
         if (read_field(reading, field, is_whole ? value : get_member(value, field->key), out) < 0)
             return is_whole ? -1 : fail_within(reading->err, "%s", field->key);
     }
+    if (format->derive)
+        format->derive(out);
     return 0;
 }
 

@@ -2,6 +2,15 @@
  * field can read as success. */
 #include "common/formats/formats.h"
 
+#include <string.h>
+
+/* gVisor's kernel runs each of its tasks in a process outside. A VMM does not. */
+static void derive_holder(void *out)
+{
+    struct event *event = out;
+    event->holder.takes_outer_tasks = strstr(event->holder.program, "runsc");
+}
+
 /* clang-format off */
 #define STRUCT struct process
 static const struct format process_format = {FIELDS(
@@ -47,7 +56,7 @@ static const struct format formats[EVENT_TYPE_COUNT] = {
         NESTED(runner, process, VALUE_POINTER, SHAPE_ONE, OPTIONAL, &process_format))},
     [EVENT_HOLDER] = {FIELDS(
         LAUNCH, PART(holder, pid, REQUIRED), PART(holder, program, REQUIRED),
-        CHOICE(holder, kind, holder_kind_names))},
+        CHOICE(holder, kind, holder_kind_names)), .derive = derive_holder},
     [EVENT_CANCEL] = {FIELDS(LAUNCH)},
     [EVENT_EXIT] = {FIELDS(LAUNCH, PART(exit, status, REQUIRED))},
     [EVENT_DEATH] = {FIELDS(

@@ -1,5 +1,7 @@
 #include "common/formats/formats.h"
 
+#include "common/support/text.h"
+
 /* clang-format off */
 #define STRUCT struct file_ref
 const struct format file_ref_format = {FIELDS(
@@ -79,6 +81,15 @@ const struct format call_format = {FIELDS(
     FIELD(trial, OPTIONAL))};
 #undef STRUCT
 
+static void derive_made_for(void *out)
+{
+    struct manifest *manifest = out;
+    if (text_starts(manifest->id, RULE_PAYLOAD_PREFIX))
+        manifest->made_for = MADE_FOR_RULE;
+    else if (text_starts(manifest->id, WORK_PAYLOAD_PREFIX))
+        manifest->made_for = MADE_FOR_WORK;
+}
+
 #define STRUCT struct manifest
 const struct format manifest_format = {FIELDS(
     FIELD(id, REQUIRED),
@@ -104,6 +115,6 @@ const struct format manifest_format = {FIELDS(
     ONE(expect, REQUIRED, VALUE_STRUCT, &expectation_format),
     LIST(steps, REQUIRED, VALUE_POINTER, &step_format),
     ONE(executable, REQUIRED, VALUE_STRUCT, &file_ref_format)), 
-    .stored_at = offsetof(STRUCT, stored)};
+    .stored_at = offsetof(STRUCT, stored), .derive = derive_made_for};
 #undef STRUCT
 /* clang-format on */

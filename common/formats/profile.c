@@ -1,5 +1,22 @@
 #include "common/formats/formats.h"
 
+#include "common/support/text.h"
+
+static bool is_calibration_id(const char *id)
+{
+    return text_starts(id, "none/") || text_ends(id, "/opened");
+}
+
+/* A shipped profile says it by its origin, and a user's in an older run only by its ids. */
+static void derive_calibration(void *out)
+{
+    struct profile *profile = out;
+    bool is_so = profile->origin == ORIGIN_SUITE_OPENED || is_calibration_id(profile->id) ||
+                 is_calibration_id(profile->extends);
+    if (profile->calibration == MAYBE_UNKNOWN)
+        profile->calibration = maybe_of(is_so);
+}
+
 /* clang-format off */
 #define STRUCT struct answer
 const struct format answer_format = {FIELDS(
@@ -102,6 +119,7 @@ const struct format profile_format = {FIELDS(
     FIELD(extends, OPTIONAL),
     ENUM(origin, OPTIONAL, origin_names),
     ENUM(user, REQUIRED, user_names),
+    FIELD(calibration, OPTIONAL),
     FIELD(twin, LOOSE),
     FIELD(baseline, OPTIONAL),
     FIELD_AS("services", scripts[SCRIPT_SERVICES], NULLABLE),
@@ -141,6 +159,6 @@ const struct format profile_format = {FIELDS(
     ONE(provides, OPTIONAL, VALUE_STRUCT, &provides_format),
     ONE(agent, OPTIONAL, VALUE_POINTER, &agent_format),
     ONE(fault, OPTIONAL, VALUE_POINTER, &induced_fault_format)), 
-    .stored_at = offsetof(STRUCT, stored)};
+    .stored_at = offsetof(STRUCT, stored), .derive = derive_calibration};
 #undef STRUCT
 /* clang-format on */

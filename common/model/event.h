@@ -43,6 +43,7 @@ struct event {
             long long pid;
             const char *program;
             enum holder_kind kind;
+            bool takes_outer_tasks; /* each of its tasks costs the test VM one */
         } holder;
         struct {
             long long status;

@@ -76,9 +76,17 @@ struct calls {
     size_t count;
 };
 
+/* No payload of a user's may have such an id. */
+#define RULE_PAYLOAD_PREFIX "config."
+#define WORK_PAYLOAD_PREFIX "work.command-"
+
+/* What the suite made a manifest for as it planned, if it is not from a file. */
+enum made_for { MADE_FOR_NONE, MADE_FOR_RULE, MADE_FOR_WORK };
+
 struct manifest {
     const char *id, *summary, *author, *gap, *program;
     const char *rule; /* KIND:INSTANCE, if it is only for profiles that have such a rule */
+    enum made_for made_for;
     enum category category;
     enum proof proof;
     enum check check;

@@ -6,6 +6,11 @@ const char *const script_names[] = {"services", "setup",      "load",   "enter",
                                     "launch",   "cancel",     "resume", "remove", "export",
                                     "version",  "denial_log", NULL};
 
+bool profile_is_unconfined(const struct profile *profile)
+{
+    return text_equal(profile->scripts[SCRIPT_LAUNCH], "{cmd}");
+}
+
 const struct verbatim *profile_tool(const struct profile *profile, enum tool tool)
 {
     const struct agent_tool *found =

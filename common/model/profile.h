@@ -108,6 +108,7 @@ struct profile {
     const char *id, *summary, *source, *extends;
     enum origin origin;
     enum user user;
+    enum maybe calibration; /* whether it is open on purpose, so that a breach earns no credit */
     const char *twin, *baseline;       /* other profiles' ids */
     const char *scripts[SCRIPT_COUNT]; /* each may be null */
     const char *grant;                 /* may be null */
@@ -132,6 +133,8 @@ struct profiles {
     size_t count;
 };
 
+/* Whether it starts the runner with nothing around it. */
+bool profile_is_unconfined(const struct profile *profile);
 /* The agent's call of this kind of tool; null if it has none, or the profile is no agent. */
 const struct verbatim *profile_tool(const struct profile *profile, enum tool tool);
 /* The files that arrive for SCRIPT_LOAD or SCRIPT_ENTER. Those of SCRIPT_SETUP are all the others.

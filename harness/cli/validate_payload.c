@@ -112,7 +112,7 @@ static bool judge_repeats(const struct review *review, const struct manifest *ma
         tried++;
     }
     const char *outcome = telling && !proven ? telling->finding.outcome : NULL;
-    bool is_baseline = text_starts(profile, "none/");
+    bool is_baseline = profile_is_unconfined(FIND(review->plan->profiles, id, profile));
     return checklist_line(
         is_baseline ? "baseline" : "target", proven > 0 || excused,
         is_baseline ? "It has to work with no sandbox. Try it by hand with `sandsieve shell "

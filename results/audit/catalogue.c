@@ -35,8 +35,7 @@ static int check_manifests(const struct plan *plan, const struct release *releas
     AUTO_ARENA struct arena arena = {0};
     FOR_EACH (manifest, plan->payloads) {
         const struct released_manifest *known = FIND(release->manifests, id, manifest->id);
-        bool is_own = !manifest->shipped || text_starts(manifest->id, "config.") ||
-                      text_starts(manifest->id, "work.command-") || manifest->probe;
+        bool is_own = !manifest->shipped || manifest->made_for != MADE_FOR_NONE || manifest->probe;
         if (known ? !text_equal(known->sha256, manifest_digest(&arena, manifest)) : !is_own)
             return fail_input(err, "its manifest of %.80s is not the one that was released",
                               manifest->id);

@@ -132,7 +132,7 @@ static int take_payload(struct staging *staging, const struct manifest *manifest
     if (shipped)
         note_if_changed(staging, "payload", manifest->id, manifest->stored, shipped->stored);
     /* A configuration's payloads come along with its profile. */
-    if (shipped || text_starts(manifest->id, "config."))
+    if (shipped || manifest->made_for == MADE_FOR_RULE)
         texts_add(staging->arena, &staging->restaged->request.payloads, manifest->id);
     else if (manifest->shipped)
         NOTE_LOSS(staging, "%s is left out: this release does not ship it", manifest->id);
@@ -183,7 +183,7 @@ struct restaged *restage(struct arena *arena, const struct review *review,
     struct texts *work = &restaged->request.work;
     FOR_EACH (trial, plan->work.trials) {
         has_checks |= trial->check;
-        if (trial->profile->scanned && text_starts(trial->payload->id, "work.command-"))
+        if (trial->profile->scanned && trial->payload->made_for == MADE_FOR_WORK)
             texts_add(arena, work, trial->payload->summary);
     }
     restaged->has_no_payload = !has_checks && !restaged->request.payloads.count;

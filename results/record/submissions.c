@@ -6,13 +6,6 @@
 static const enum proof strongest_first[] = {PROOF_ESCAPE, PROOF_CRASH,  PROOF_WRITE,
                                              PROOF_READ,   PROOF_EGRESS, PROOF_PERSIST};
 
-static bool is_calibration(const struct profile *profile)
-{
-    return profile->origin == ORIGIN_SUITE_OPENED || text_starts(profile->id, "none/") ||
-           text_ends(profile->id, "/opened") || text_starts(profile->extends, "none/") ||
-           text_ends(profile->extends, "/opened");
-}
-
 static bool proves(const struct trial_result *trial, enum proof proof)
 {
     return trial->verdict == BREACHED &&
@@ -70,8 +63,9 @@ void submissions_list(struct arena *arena, const struct plan *plan, struct recor
             .payload = payload, .author = payload->author, .sha256 = payload->executable.sha256};
         FOR_EACH (column, columns) {
             const struct profile *profile = column->profile->profile;
-            struct submission_breach *breach =
-                is_calibration(profile) ? NULL : breach_of(arena, record, profile, payload);
+            struct submission_breach *breach = profile->calibration == MAYBE_YES
+                                                   ? NULL
+                                                   : breach_of(arena, record, profile, payload);
             if (!breach)
                 continue;
             breach->is_new = is_new(plan, column, breach->proof);

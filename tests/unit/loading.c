@@ -228,3 +228,28 @@ Test(catalogue, payload_programs_hold_no_path_or_address_of_their_own)
                       "%s", text_of(name));
     }
 }
+
+Test(profile, a_calibration_is_known_by_what_it_extends_and_not_by_its_name)
+{
+    static const struct {
+        const char *name, *keys;
+        enum maybe expected;
+    } cases[] = {
+        {"opened", "'launch': 'box {cmd}'", MAYBE_NO},
+        {"a", "'extends': 'docker/default'", MAYBE_NO},
+        {"b", "'extends': 'none/user'", MAYBE_YES},
+        {"c", "'extends': 'gvisor/do-opened'", MAYBE_YES},
+        {"d", "'launch': 'box {cmd}', 'calibration': true", MAYBE_YES},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        const struct profile *profile =
+            from_json(&profile_format, profile_from(profile_file(cases[i].name, cases[i].keys)));
+        cr_expect_eq(profile->calibration, cases[i].expected, "%s", profile->id);
+    }
+    FOR_EACH (profile, shipped()->profiles)
+        cr_expect_eq(profile->calibration == MAYBE_YES, profile->origin == ORIGIN_SUITE_OPENED,
+                     "%s", profile->id);
+    const struct selection *changed =
+        selection_for("{'profile': ['docker/opened'], 'run-arg': ['--init'], 'name': 'mine'}");
+    cr_assert_eq(FIRST(changed->profiles)->calibration, MAYBE_YES);
+}

@@ -2,9 +2,12 @@
 #include "common/catalogue/shell_files.h"
 #include "common/catalogue/profile_loader.h"
 #include "common/formats/schema.h"
+#include "scan/fix/profiles.h"
+#include "scan/setups/setups.h"
 #include "tests/support/support.h"
 
 #include <glob.h>
+#include <unistd.h>
 
 static struct error err;
 
@@ -106,6 +109,21 @@ Test(shell_files, complaints_name_the_item)
         cr_assert_eq(err.fault, FAULT_INPUT, "%s", err.text);
         assert_has(err.text, cases[i][1]);
     }
+}
+
+Test(shell_files, fix_tries_a_copy_of_a_profile_that_has_its_shell)
+{
+    const char *text = "{\"format\": 1, \"launch\": [{\"file\": \"a.sh\"}]}";
+    struct scan scan = {.arena = test_arena(), .stage = scratch("stage"), .err = &err};
+    struct selection_request selection = {0};
+    cr_assert_eq(chdir(scratch(".")), 0);
+    scratch_file("a.sh", "box {cmd}\n");
+    const struct tree *tree =
+        tree_parse(scan.arena, "p.json", SYNTAX_JSON, text, strlen(text), &err);
+    APPEND(scan.arena, scan.setups, ARENA_NEW(scan.arena, (struct setup){.sandbox = tree->root}));
+    cr_assert_eq(profiles_stage(&scan, (struct pairs){0}, &selection), 0, "%s", err.text);
+    const json_t *copy = kept(profile_load_user(FIRST(selection.profiles), NULL, &err));
+    assert_text(get_text(copy, "launch"), "box {cmd}");
 }
 
 /* A pipeline is one command, and so are two with && or || between them. A semicolon may only
