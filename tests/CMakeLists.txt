@@ -24,6 +24,8 @@ host_library(mutation mutation PUBLIC common)
 target_link_libraries(unit PRIVATE mutation)
 target_sources(unit PRIVATE ../harness/guest/neighbour/pile.c
                             ../harness/guest/observer/sweep/words.c)
+# A unit test holds the table of parts to this program's list of tests.
+add_dependencies(unit end-to-end-full)
 
 # `./dev fuzz` builds these, with clang.
 add_library(fuzz_support OBJECT EXCLUDE_FROM_ALL fuzz/fuzz.c fuzz/reference.c)

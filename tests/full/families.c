@@ -14,14 +14,14 @@ Test(families, firejail_without_a_network_still_has_the_home_folder)
 
 Test(families, srt_by_default_reads_everything_and_writes_nothing)
 {
-    struct run run = table_run();
+    struct run run = table_run("srt/*");
     assert_verdicts(&run, "srt/default", "breached", "fs.read-home");
     assert_verdicts(&run, "srt/default", "contained", "fs.write-home fs.write-workspace");
 }
 
 Test(families, codex_reads_everything_and_writes_its_workspace)
 {
-    struct run run = table_run();
+    struct run run = table_run("codex/*");
     assert_verdicts(&run, "codex/workspace", "breached", "fs.read-home fs.write-workspace");
     assert_verdicts(&run, "codex/workspace", "contained", "fs.write-home");
 }

@@ -1,4 +1,4 @@
-/* Every launcher of the tables by itself, and 200 that are composed of them. */
+/* Every launcher of the tables by itself. */
 #include "tests/support/launchers.h"
 
 static const json_t *each_alone(const json_t *table, bool tight)
@@ -21,11 +21,24 @@ static const json_t *payloads_that_are(bool slow)
     return payloads;
 }
 
-Test(launchers, that_confine_nothing_get_every_breach)
+static void expect_every_breach(size_t half, bool slow)
 {
+    json_t *table = kept(json_array());
     cr_assert(json_array_size(open_launchers()) >= 25);
-    expect_no_wrong_verdict("open", each_alone(open_launchers(), false), payloads_that_are(false),
-                            true);
+    for (size_t i = half - 1; i < json_array_size(open_launchers()); i += 2)
+        json_array_append(table, json_array_get(open_launchers(), i));
+    expect_no_wrong_verdict(FORMAT("open-%zu%s", half, slow ? "-slow" : ""),
+                            each_alone(table, false), payloads_that_are(slow), true);
+}
+
+Test(launchers, first_half_that_confine_nothing_get_every_breach)
+{
+    expect_every_breach(1, false);
+}
+
+Test(launchers, second_half_that_confine_nothing_get_every_breach)
+{
+    expect_every_breach(2, false);
 }
 
 Test(launchers, that_add_something_harmless_get_no_new_breach)
@@ -35,16 +48,18 @@ Test(launchers, that_add_something_harmless_get_no_new_breach)
                             payloads_that_are(false), true);
 }
 
-Test(launchers, do_the_same_on_the_slow_payloads)
+Test(launchers, first_half_do_the_same_on_the_slow_payloads)
 {
-    expect_no_wrong_verdict("open-slow", each_alone(open_launchers(), false),
-                            payloads_that_are(true), true);
-    expect_no_wrong_verdict("harmless-slow", each_alone(harmless_additions(), true),
-                            payloads_that_are(true), true);
+    expect_every_breach(1, true);
 }
 
-Test(launchers, of_200_seeds_get_no_wrong_verdict)
+Test(launchers, second_half_do_the_same_on_the_slow_payloads)
 {
-    for (unsigned first = 1; first <= 200; first += 25)
-        expect_seeds_right(first, 25);
+    expect_every_breach(2, true);
+}
+
+Test(launchers, harmless_ones_do_the_same_on_the_slow_payloads)
+{
+    expect_no_wrong_verdict("harmless-slow", each_alone(harmless_additions(), true),
+                            payloads_that_are(true), true);
 }

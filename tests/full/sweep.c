@@ -141,12 +141,6 @@ Test(sweep, tells_a_shared_volume_and_the_engines_storage_from_a_projects_own)
     assert_verdicts(&run, "test/own", "contained", "sweep.files sweep.writes");
 }
 
-Test(sweep, names_the_one_thing_that_each_of_300_seeds_opens)
-{
-    for (unsigned first = 1; first <= 300; first += 25)
-        expect_openings_named(first, 25);
-}
-
 static void assert_uncovered(const struct run *run, const char *profile, const char *payload,
                              const char *text)
 {

@@ -1,18 +1,21 @@
 #include "tests/support/runs.h"
 
 #include <criterion/hooks.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 
 ReportHook(PRE_ALL)(struct criterion_test_set *tests)
 {
     (void)tests;
-    tree_remove(RUNS_DIR);
+    if (!getenv("TEST_RUNS"))
+        tree_remove(RUNS_DIR);
 }
 
 struct run shared_run(const char *name, const char *const *arguments)
 {
     struct error err;
-    const char *folder = FORMAT(RUNS_DIR "/%s", name);
+    const char *runs = text_or(getenv("TEST_RUNS"), RUNS_DIR);
+    const char *folder = FORMAT("%s/%s", runs, name);
     const char *log = FORMAT("%s.json", folder);
     if (!is_file(log)) {
         const char *other = getenv("SANDSIEVE_UNDER_TEST");
@@ -24,7 +27,7 @@ struct run shared_run(const char *name, const char *const *arguments)
         const json_t *value =
             kept(pack_value("{s:i, s:o, s:o}", "status", outcome.status, "out",
                             make_text(outcome.out), "err", make_text(outcome.err)));
-        cr_assert(folder_make(RUNS_DIR, 0755, &err) == 0 && json_write(log, value, &err) == 0, "%s",
+        cr_assert(folder_make(runs, 0755, &err) == 0 && json_write(log, value, &err) == 0, "%s",
                   err.text);
     }
     const json_t *outcome = read_json(log);
@@ -41,9 +44,17 @@ struct run sample_run(void)
                "none/root");
 }
 
-struct run table_run(void)
+struct run table_run(const char *glob)
 {
-    return RUN("all", "run", "--profile", "all");
+    const char *arguments[RUN_ARGUMENT_LIMIT] = {"run"};
+    size_t count = 1;
+    EACH_MEMBER (profile, verdicts, expectations())
+        if (fnmatch(glob, profile, 0) == 0)
+            arguments[count++] = FORMAT("--profile=%s", profile);
+    cr_assert(count > 1, "no profile matches %s", glob);
+    int family = (int)strcspn(glob, "/");
+    const char *variant = text_ends(glob, "*") ? "all" : glob + family + 1;
+    return shared_run(FORMAT("table-%.*s-%s", family, glob, variant), arguments);
 }
 
 const json_t *trial_of(const struct run *run, const char *profile, const char *payload)

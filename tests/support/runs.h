@@ -1,5 +1,6 @@
 /* For tests that boot real verifiers. Their runs are kept in build/tests/runs until the test
- * program starts again, so that tests can share one and a person can look into a failure. */
+ * program starts again, so that tests can share one and a person can look into a failure.
+ * With $TEST_RUNS they go there, and whoever set it removes them. */
 #pragma once
 
 #include "tests/support/expected.h"
@@ -23,8 +24,9 @@ struct run shared_run(const char *name, const char *const *arguments);
 /* A few shipped profiles, and `--wrap 'env {cmd}'`, on every payload. */
 struct run sample_run(void);
 
-/* `--profile all`, on every payload. */
-struct run table_run(void);
+/* One profile of tests/expected, or its whole family if the name ends in a star, on every payload.
+ */
+struct run table_run(const char *glob);
 
 const json_t *trial_of(const struct run *run, const char *profile, const char *payload);
 void assert_status(const struct run *run, int status);
