@@ -9,6 +9,9 @@
 #define SEED_RUN SOURCE_DIR "/tests/released/first/run"
 #define PROFILE "bubblewrap/default"
 
+/* The exit status of a run in which some trial is not demonstrated. */
+enum { NOT_ALL_DEMONSTRATED = 3 };
+
 struct figure {
     const char *name;
     double value;
@@ -33,6 +36,13 @@ int bench_sweep(struct bench *bench, struct error *err);
 int bench_records(struct bench *bench, struct error *err);
 int bench_release(struct bench *bench, struct error *err);
 int bench_scan(struct bench *bench, struct error *err);
+int bench_reuse(struct bench *bench, struct error *err);
+int bench_edit(struct bench *bench, struct error *err);
+int bench_fix(struct bench *bench, struct error *err);
+int bench_container(struct bench *bench, struct error *err);
+int bench_agent(struct bench *bench, struct error *err);
+int bench_projects(struct bench *bench, struct error *err);
+int bench_memory(struct bench *bench, struct error *err);
 int bench_all(struct bench *bench, struct error *err);
 
 /* runs.c */

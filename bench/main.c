@@ -1,4 +1,4 @@
-#include "bench/bench.h"
+#include "bench/builds.h"
 
 #include "common/support/file.h"
 #include "common/support/text.h"
@@ -18,7 +18,14 @@ static const struct part {
     {"sweep", true, bench_sweep, "The eight sweeps together"},
     {"records", true, bench_records, "report, verify, check and diff on large synthetic runs"},
     {"release", false, bench_release, "The first release's payloads, then and now"},
-    {"scan", false, bench_scan, "A scan of the sample project, once its images are built"},
+    {"scan", false, bench_scan, "A warm scan of the sample project, at " BASELINE " and now"},
+    {"reuse", false, bench_reuse, "That scan with --reuse, before and after an edit to the source"},
+    {"edit", false, bench_edit, "That scan after an edit to the source"},
+    {"fix", false, bench_fix, "A scan, `fix` and a second scan, at " BASELINE " and now"},
+    {"container", false, bench_container, CONTAINER_PROFILE ", at " BASELINE " and now"},
+    {"agent", false, bench_agent, AGENT_PROFILE ", at " BASELINE " and now"},
+    {"projects", false, bench_projects, "Three other kinds of set-up, in small and large projects"},
+    {"memory", false, bench_memory, "Peak memory of all but QEMU, at " BASELINE " and now"},
     {"all", false, bench_all, "--profile all, once its images are built"},
 };
 

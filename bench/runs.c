@@ -7,9 +7,6 @@
 
 #include <time.h>
 
-/* The exit status of a run in which some trial is not demonstrated. */
-enum { NOT_ALL_DEMONSTRATED = 3 };
-
 int build_images(const struct bench *bench, const char *program, const char *profile,
                  struct error *err)
 {
@@ -82,21 +79,6 @@ int bench_catalogue(struct bench *bench, struct error *err)
         return -1;
     set_figure(bench, "memory", paired.peak_mb);
     return count_trials(bench, one, two, alone.ms, err);
-}
-
-int bench_scan(struct bench *bench, struct error *err)
-{
-    const char *project = SOURCE_DIR "/examples/slugs";
-    AUTO_FREE char *first = text_format("%s/scan-images", bench->folder);
-    AUTO_FREE char *run = text_format("%s/scan", bench->folder);
-    struct cost cost;
-    if (run_timed(bench, WORDS(PROGRAM, "scan", project, "--payload=fs.read-home", "--out", first),
-                  0, &cost, err) < 0 ||
-        run_timed(bench, WORDS(PROGRAM, "scan", project, "--out", run), 0, &cost, err) < 0)
-        return -1;
-    show_time("a dev container, with every payload", cost.ms);
-    set_figure(bench, "scan minutes", cost.ms / 60000);
-    return show_steps(bench, "scan", run, true, err);
 }
 
 /* Of the images that have been used since then. */
