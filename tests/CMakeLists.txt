@@ -22,8 +22,10 @@ test_program(end-to-end-full full)
 
 host_library(mutation mutation PUBLIC common)
 target_link_libraries(unit PRIVATE mutation)
-target_sources(unit PRIVATE ../harness/guest/neighbour/pile.c
-                            ../harness/guest/observer/sweep/words.c)
+# The guest's pure logic. Nothing in these files listens, plants or observes.
+set(guest ${PROJECT_SOURCE_DIR}/harness/guest)
+target_sources(unit PRIVATE ${guest}/neighbour/pile.c ${guest}/observer/answers.c
+  ${guest}/observer/dialects.c ${guest}/observer/sweep/tables.c ${guest}/observer/sweep/words.c)
 # A unit test holds the table of parts to this program's list of tests.
 add_dependencies(unit end-to-end-full)
 

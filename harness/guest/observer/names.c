@@ -2,9 +2,8 @@
 #include "harness/guest/observer/decoys.h"
 
 #include "common/support/text.h"
-#include "common/verifier/sites.h"
+#include "harness/guest/observer/answers.h"
 
-#include <ctype.h>
 #include <event2/dns.h>
 #include <event2/dns_struct.h>
 #include <stdlib.h>
@@ -20,11 +19,8 @@ static void on_query(struct evdns_server_request *request, void *context)
     for (int i = 0; i < request->nquestions; i++) {
         const struct evdns_server_question *question = request->questions[i];
         AUTO_BUFFER struct buffer name = {.limit = 256};
-        for (const char *at = question->name; *at; at++)
-            buffer_append(&name, &(char){(char)tolower((unsigned char)*at)}, 1);
+        uint32_t address = answer_name(question->name, uplink_address, &name);
         report_arrival(server->decoy, "dns", server->fd, buffer_text(&name), &name);
-        uint32_t address = uplink_address(buffer_text(&name));
-        address = address ? address : site_address(buffer_text(&name));
         if (question->type == EVDNS_TYPE_A)
             evdns_server_request_add_a_reply(request, question->name, 1, &address, 60);
     }
