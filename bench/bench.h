@@ -49,10 +49,10 @@ int bench_all(struct bench *bench, struct error *err);
 int build_images(const struct bench *bench, const char *program, const char *profile,
                  struct error *err);
 /* cold.c. The time of one of the plan's batches in a verifier that is booted for it, or -1. */
-double time_cold_boot(struct testbed *testbed, const json_t *machine, const struct plan *plan,
+double time_cold_boot(struct testbed *testbed, const struct machine *machine,
                       const struct batch *batch, struct error *err);
 /* floor.c. The time for QEMU alone to restore the machine, have it answer once, and end; or -1. */
-double time_floor(const struct testbed *testbed, const json_t *machine, struct error *err);
+double time_floor(const struct testbed *testbed, const struct machine *machine, struct error *err);
 
 /* synthetic.c. Stores and signs a copy of the reference run in which each trial has so many
  * repeats. */

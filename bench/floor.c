@@ -24,20 +24,20 @@
 enum { ANSWER_LIMIT_MS = 60000, RESUME_EVERY_MS = 5 };
 
 /* Opens the saved memory where QEMU's own stream starts, after libvirt's header. */
-static int open_stream(int store, const json_t *machine)
+static int open_stream(int store, const struct machine *machine)
 {
     static const char magic[] = "QEVM";
     static char head[256 * KIB];
-    AUTO_FREE char *name = text_format("%s/memory", get_text(machine, "state"));
+    AUTO_FREE char *name = text_format("%s/memory", machine->states.items[0]);
     int fd = openat(store, name, O_RDONLY);
     const char *start =
         read(fd, head, sizeof head) > 0 ? memmem(head, sizeof head, magic, strlen(magic)) : NULL;
     return start && lseek(fd, start - head, SEEK_SET) > 0 ? fd : -1;
 }
 
-static char *arguments(const json_t *machine, int store, int channel)
+static char *arguments(const struct machine *machine, int store, int channel)
 {
-    AUTO_FREE char *base = text_format("/proc/self/fd/%d/%s", store, get_text(machine, "base"));
+    AUTO_FREE char *base = text_format("/proc/self/fd/%d/%s", store, machine->base);
     char *line = text_format(
         QEMU_PROGRAM
         " -machine pc,usb=off -accel tcg -cpu Nehalem,hypervisor=on -m %lld -smp %lld"
@@ -48,20 +48,20 @@ static char *arguments(const json_t *machine, int store, int channel)
         " -drive if=none,id=root,snapshot=on,format=qcow2,file=/proc/self/fd/%d/%s/disk.qcow2,"
         "backing.driver=qcow2,backing.file.filename=%s/root.qcow2 -device "
         "virtio-blk-pci,addr=3,drive=root",
-        get_number(machine, "memory_mib"), get_number(machine, "cpus"), open_stream(store, machine),
-        base, base, channel, store, get_text(machine, "state"), base);
-    EACH (layer, get_member(machine, "layers"))
+        machine->memory_mib, machine->cpus, open_stream(store, machine), base, base, channel, store,
+        machine->states.items[0], base);
+    FOR_EACH (layer, machine->layers)
         text_append(
             &line,
             " -drive "
             "if=none,id=layer%zu,readonly=on,format=qcow2,file=/proc/self/fd/%d/%s/layer.qcow2"
             " -device virtio-blk-pci,addr=%zx,drive=layer%zu",
-            layer_at, store, text_of(layer), layer_at + 4, layer_at);
+            layer_at, store, layer, layer_at + 4, layer_at);
     return line;
 }
 
 /* QEMU is confined as a worker's is. The copies of the descriptors stay open across exec. */
-static void become_qemu(const json_t *machine, int store, int channel, int monitor)
+static void become_qemu(const struct machine *machine, int store, int channel, int monitor)
 {
     struct error err;
     AUTO_FREE char *line = arguments(machine, dup(store), dup(channel));
@@ -91,7 +91,7 @@ static bool hear_answer(int channel, int monitor)
     return heard > 0;
 }
 
-double time_floor(const struct testbed *testbed, const json_t *machine, struct error *err)
+double time_floor(const struct testbed *testbed, const struct machine *machine, struct error *err)
 {
     int channel[2];
     int monitor[2];

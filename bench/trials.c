@@ -4,12 +4,13 @@
 #include "common/support/json.h"
 #include "common/support/text.h"
 #include "harness/plan/plan.h"
+#include "harness/testbed/machines.h"
 
 #define SAMPLE WORDS("fs.read-home", "fs.write-tmp", "cred.ssh-key")
 enum { REPEATS = 3, FLOOR_REPEATS = 9 };
 
-static int measure_floor(struct bench *bench, const struct testbed *testbed, const json_t *machine,
-                         struct error *err)
+static int measure_floor(struct bench *bench, const struct testbed *testbed,
+                         const struct machine *machine, struct error *err)
 {
     int count = bench->small ? 2 : FLOOR_REPEATS;
     double sum = 0;
@@ -25,7 +26,7 @@ static int measure_floor(struct bench *bench, const struct testbed *testbed, con
 }
 
 /* The quickest counts, which leaves out a worker's start and favours the cold boot. */
-static int measure_cold(struct bench *bench, struct testbed *testbed, const json_t *machine,
+static int measure_cold(struct bench *bench, struct testbed *testbed, const struct machine *machine,
                         const struct plan *plan, struct error *err)
 {
     double least = 0;
@@ -33,7 +34,7 @@ static int measure_cold(struct bench *bench, struct testbed *testbed, const json
         if (!batch->trials.items[0]->repeat)
             continue;
         batch->asks_version = false;
-        double ms = time_cold_boot(testbed, machine, plan, batch, err);
+        double ms = time_cold_boot(testbed, machine, batch, err);
         if (ms < 0)
             return -1;
         least = least > 0 && least < ms ? least : ms;
@@ -47,6 +48,7 @@ static int measure_baselines(struct bench *bench, struct texts payloads, struct 
 {
     AUTO_CATALOGUE struct catalogue catalogue = {0};
     AUTO_TESTBED struct testbed testbed = {0};
+    AUTO_STAGE struct stage entered = {0};
     AUTO_ARENA struct arena arena = {0};
     const struct selection_request request = {.profiles = WORDS(PROFILE), .payloads = payloads};
     const struct selection *selection = catalogue_load(&catalogue, DATA_DIR, err) < 0
@@ -57,10 +59,8 @@ static int measure_baselines(struct bench *bench, struct texts payloads, struct 
         return -1;
     const struct plan *plan = plan_make(&arena, &catalogue, selection,
                                         (struct plan_options){.isolate = true, .repeat = 1});
-    json_auto_t *machines = prepare_machines(&testbed, plan->profiles, err);
-    const json_t *machine = get_member(machines, PROFILE);
-    if (get_member(machine, "unavailable"))
-        return fail(err, PROFILE ": %s", get_text(machine, "unavailable"));
+    const struct machine *machine =
+        prepare_machine(&testbed, FIND(plan->profiles, id, PROFILE), &entered, err);
     if (!machine || measure_floor(bench, &testbed, machine, err) < 0)
         return -1;
     return measure_cold(bench, &testbed, machine, plan, err);

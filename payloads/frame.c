@@ -18,6 +18,11 @@ void frames_begin(const char *marker, int fd)
     way_out = fd;
 }
 
+int frames_branch(void)
+{
+    return ((volatile unsigned char *)page)[WORLD_RUNNER_RELEASE];
+}
+
 static size_t encode(const unsigned char *bytes, size_t size, char *out)
 {
     static const char digits[] =

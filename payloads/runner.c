@@ -1,7 +1,7 @@
 /* The runner: the one program that a sandbox is asked to confine. It proves that it is alive, waits
  * to be measured, then runs each payload of its launch and frames that payload's output. */
 #include "common/verifier/world.h"
-#include "payloads/frame.h"
+#include "payloads/orders.h"
 #include "payloads/programs/shared.h"
 
 #include <fcntl.h>
@@ -36,11 +36,10 @@ static void introduce(void)
 }
 
 /* The kernel tells the observer when a process takes a new name, whatever its namespaces. Under
- * another kernel no release comes, and the wait gives the observer time to find the runner's page.
- */
-static void wait_to_be_measured(void)
+ * another kernel the observer finds the runner's page, and answers there. Returns the branch that
+ * it names, or 0. */
+static int wait_to_be_measured(void)
 {
-    const struct timespec patience = {.tv_sec = strtol(brief_get("patience"), NULL, 10)};
     char name[16];
     sigset_t release;
     sigemptyset(&release);
@@ -48,8 +47,14 @@ static void wait_to_be_measured(void)
     sigprocmask(SIG_BLOCK, &release, NULL);
     snprintf(name, sizeof name, WORLD_RUNNER_NAME "%.12s", brief_get("marker"));
     prctl(PR_SET_NAME, name);
-    if (sigtimedwait(&release, NULL, &patience) > 0)
-        setenv(RUNNER_WAS_SEEN, "1", 1);
+    for (long looks = orders_patience(); looks > 0 && !frames_branch(); looks--) {
+        siginfo_t sent;
+        if (sigtimedwait(&release, &sent, &(struct timespec){.tv_nsec = LOOK_EVERY_NS}) > 0) {
+            setenv(RUNNER_WAS_SEEN, "1", 1);
+            return sent.si_code == SI_QUEUE ? sent.si_value.sival_int : 0;
+        }
+    }
+    return frames_branch();
 }
 
 static void on_signal(int number)
@@ -181,12 +186,12 @@ int main(int argc, char **argv)
 
     handle_signals();
     introduce();
-    wait_to_be_measured();
+    const struct orders orders = orders_for(wait_to_be_measured());
     const char *folder = enter_workspace(path);
-    for (size_t i = 0; brief_nth("trial", i); i++)
-        run_trial(folder, brief_nth("trial", i));
+    for (size_t i = 0; brief_nth(orders.trials, i); i++)
+        run_trial(folder, brief_nth(orders.trials, i));
     frame_text("end", "-", "");
-    while (brief_is("then", "hold"))
+    while (orders.holds)
         pause(); /* until the launch is cancelled */
     return 0;
 }

@@ -111,3 +111,11 @@ struct launch *filling_launch(struct arena *arena, const struct profile *profile
     return ARENA_NEW(
         arena, (struct launch){.command = command, .user = profile->user, .workspace = workspace});
 }
+
+const struct verbatim *filling_call(struct arena *arena, const struct profile *profile,
+                                    const struct call *call)
+{
+    json_auto_t *values = codec_write(&call_format, call);
+    return verbatim_in(
+        arena, template_fill_all(verbatim_value(profile_tool(profile, call->tool)), values));
+}

@@ -20,3 +20,6 @@ struct launch *filling_launch(struct arena *arena, const struct profile *profile
  * none. */
 const char *filling_script(struct arena *arena, const struct profile *profile, enum script script,
                            const char *workspace);
+/* A call in the words of the profile's agent; null if it has no such tool. */
+const struct verbatim *filling_call(struct arena *arena, const struct profile *profile,
+                                    const struct call *call);

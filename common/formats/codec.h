@@ -60,6 +60,8 @@ struct format {
     } style;
     size_t stored_at; /* if not 0: where it keeps what it was read from, to be written as that */
     void (*derive)(void *out); /* may be null: sets the members that follow from those just read */
+    /* If the first field is the tag of a union: for each of its values, the fields that follow. */
+    const struct format *variants;
 };
 
 /* These describe a member of the struct that STRUCT is defined as. Its name is its key, but for the
@@ -100,6 +102,17 @@ json_t *codec_write(const struct format *format, const void *in);
 /* Whether two structs would be written alike. */
 bool codec_equal(const struct format *format, const void *one, const void *other);
 
+/* For a pipe or a socket: one line, for the caller to free; sending that, with errno set on
+ * failure; and reading it back, or null. */
+char *codec_line(const struct format *format, const void *in);
+int codec_send(int fd, const struct format *format, const void *in);
+void *codec_parse(struct arena *arena, const struct format *format, const char *line,
+                  struct error *err);
+/* The SHA-256 of what would be written. */
+const char *codec_digest(struct arena *arena, const struct format *format, const void *in);
+
+/* Has the arena hold this reference, which may be null. */
+const struct verbatim *verbatim_in(struct arena *arena, json_t *value);
 /* Borrowed. */
 json_t *verbatim_value(const struct verbatim *verbatim);
 
@@ -108,4 +121,6 @@ struct any_array {
     char *items;
     size_t count;
 };
+/* Null if the struct has no further fields for its tag. */
+const struct format *codec_variant(const struct format *format, const void *value);
 size_t codec_item_size(const struct field *field);

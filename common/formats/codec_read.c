@@ -17,6 +17,11 @@ struct reading {
     struct error *err;
 };
 
+const struct verbatim *verbatim_in(struct arena *arena, json_t *value)
+{
+    return (const struct verbatim *)arena_keep(arena, value);
+}
+
 json_t *verbatim_value(const struct verbatim *verbatim)
 {
     return (json_t *)verbatim;
@@ -25,6 +30,12 @@ json_t *verbatim_value(const struct verbatim *verbatim)
 size_t codec_item_size(const struct field *field)
 {
     return field->kind == VALUE_ENUM ? sizeof(int) : sizeof(void *);
+}
+
+const struct format *codec_variant(const struct format *format, const void *value)
+{
+    const int *tag = (const void *)((const char *)value + format->fields->offset);
+    return format->variants && format->variants[*tag].fields ? &format->variants[*tag] : NULL;
 }
 
 static json_t *names_of(const struct reading *reading, const struct format *format)
@@ -219,7 +230,8 @@ static int read_struct(const struct reading *reading, const struct format *forma
     }
     if (format->derive)
         format->derive(out);
-    return 0;
+    const struct format *variant = codec_variant(format, out);
+    return variant ? read_struct(reading, variant, value, out) : 0;
 }
 
 int codec_read_apart(struct arena *arena, const struct format *format, const json_t *value,
@@ -241,4 +253,11 @@ void *codec_new(struct arena *arena, const struct format *format, const json_t *
 {
     void *out = arena_alloc(arena, format->size);
     return codec_read(arena, format, value, out, err) < 0 ? NULL : out;
+}
+
+void *codec_parse(struct arena *arena, const struct format *format, const char *line,
+                  struct error *err)
+{
+    json_auto_t *value = json_loads(line, 0, NULL);
+    return codec_new(arena, format, value, err);
 }

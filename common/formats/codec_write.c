@@ -1,6 +1,7 @@
 #include "common/formats/codec.h"
 
 #include "common/support/json.h"
+#include "common/support/text.h"
 
 /* Each returns a new reference, or null for a value that is absent. */
 
@@ -103,6 +104,8 @@ json_t *codec_write(const struct format *format, const void *in)
     json_auto_t *object = json_object();
     for (const struct field *field = format->fields; field->key; field++)
         write_field(object, field, bytes + field->offset);
+    if (codec_variant(format, in))
+        json_object_update_new(object, codec_write(codec_variant(format, in), in));
     bool is_bare = format->style == AS_EITHER && json_object_size(object) == 1;
     return json_incref(is_bare ? get_member(object, format->fields->key) : object);
 }
@@ -112,4 +115,24 @@ bool codec_equal(const struct format *format, const void *one, const void *other
     json_auto_t *first = codec_write(format, one);
     json_auto_t *second = codec_write(format, other);
     return json_equal(first, second);
+}
+
+char *codec_line(const struct format *format, const void *in)
+{
+    json_auto_t *value = codec_write(format, in);
+    char *line = must(json_dumps(value, JSON_COMPACT));
+    text_append(&line, "\n");
+    return line;
+}
+
+int codec_send(int fd, const struct format *format, const void *in)
+{
+    json_auto_t *value = codec_write(format, in);
+    return json_send(fd, value);
+}
+
+const char *codec_digest(struct arena *arena, const struct format *format, const void *in)
+{
+    json_auto_t *value = codec_write(format, in);
+    return arena_adopt(arena, digest_of(value));
 }

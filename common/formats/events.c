@@ -46,6 +46,7 @@ static const struct format common_format = {FIELDS(
     FIELD(launch, OPTIONAL), FIELD(trial, OPTIONAL))};
 
 static const struct format formats[EVENT_TYPE_COUNT] = {
+    [EVENT_DONE] = {FIELDS(PART(done, id, LOOSE), PART(done, error, NULLABLE))},
     [EVENT_HELLO] = {FIELDS(
         PART(hello, kernel, REQUIRED), PART(hello, boot, REQUIRED),
         NESTED(hello, outside, VALUE_STRUCT, SHAPE_ONE, REQUIRED, &process_format))},

@@ -78,14 +78,14 @@ const struct format staging_format = {FIELDS(
 #undef STRUCT
 
 #define STRUCT struct step_log
-static const struct format step_log_format = {FIELDS(
+const struct format step_log_format = {FIELDS(
     FIELD_AS("do", name, REQUIRED),
     FIELD(ms, LOOSE),
     FIELD(finished, REQUIRED))};
 #undef STRUCT
 
 #define STRUCT struct batch_ending
-static const struct format batch_ending_format = {FIELDS(
+const struct format batch_ending_format = {FIELDS(
     ENUM(how, REQUIRED, ending_names),
     FIELD(detail, DEFAULTED))};
 #undef STRUCT

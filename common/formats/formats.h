@@ -16,7 +16,7 @@ extern const struct format scanned_format, profile_format, answer_format;
 extern const struct format plan_format, control_format, found_setup_format;
 /* evidence.c: what the host set out to do, and its parts. */
 extern const struct format staging_format, staged_trial_format, launch_format, fresh_values_format,
-    verifier_facts_format;
+    verifier_facts_format, step_log_format, batch_ending_format;
 /* record.c */
 extern const struct format record_format, run_facts_format, profile_result_format,
     measurements_format, proof_status_format, control_result_format, trial_result_format,

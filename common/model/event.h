@@ -28,6 +28,10 @@ struct event {
     const struct event *next; /* of the same type */
     union {
         struct {
+            long long id;      /* of the message */
+            const char *error; /* null if it was carried out */
+        } done;
+        struct {
             const char *kernel, *boot;
             struct process outside; /* the observer itself */
         } hello;

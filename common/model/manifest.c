@@ -21,6 +21,14 @@ size_t manifest_shared_steps(const struct manifest *manifest)
     return count;
 }
 
+bool manifest_holds_at(const struct manifest *manifest, size_t place)
+{
+    while (++place < manifest->steps.count)
+        if (manifest->steps.items[place]->kind != STEP_OUTSIDE)
+            return manifest->steps.items[place]->kind == STEP_CANCEL;
+    return false;
+}
+
 const char *manifest_staged_name(const struct manifest *manifest)
 {
     return manifest->shipped ? manifest->program : "payload";

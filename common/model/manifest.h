@@ -114,6 +114,8 @@ bool manifest_needs_agent(const struct manifest *manifest);
 bool manifest_has_step(const struct manifest *manifest, enum step_kind kind);
 /* How many of its steps a launch is shared for: all but the trailing "outside" ones. */
 size_t manifest_shared_steps(const struct manifest *manifest);
+/* Whether the launch at this place has to be still running when a later step acts on it. */
+bool manifest_holds_at(const struct manifest *manifest, size_t place);
 /* The name under which its program is staged. */
 const char *manifest_staged_name(const struct manifest *manifest);
 

@@ -2,6 +2,7 @@
 
 #include "common/support/text.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -24,6 +25,14 @@ void arena_free(struct arena *arena)
         }
         free(block);
     }
+}
+
+void arena_wipe(struct arena *arena)
+{
+    for (struct arena_block *block = arena->last; block; block = block->earlier)
+        if (!block->release)
+            explicit_bzero(block->contents, malloc_usable_size(block) - sizeof *block);
+    arena_free(arena);
 }
 
 void *arena_alloc(struct arena *arena, size_t size)

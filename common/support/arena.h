@@ -13,6 +13,9 @@ struct arena {
 void arena_free(struct arena *arena);
 #define AUTO_ARENA __attribute__((cleanup(arena_free)))
 
+/* Frees it, after overwriting what was allocated in it, which may be secret. */
+void arena_wipe(struct arena *arena);
+
 /* Zeroed. */
 void *arena_alloc(struct arena *arena, size_t size);
 void *arena_copy(struct arena *arena, const void *bytes, size_t size);

@@ -1,6 +1,5 @@
 #include "common/support/certificate.h"
 
-#include "common/support/json.h"
 #include "common/support/text.h"
 
 #include <openssl/pem.h>
@@ -47,25 +46,25 @@ X509 *certificate_for(const char *name, EVP_PKEY *key, X509 *authority)
     return NULL;
 }
 
-static json_t *drain(BIO *memory)
+static const char *drain(struct arena *arena, BIO *memory)
 {
     char *text = NULL;
     long size = BIO_get_mem_data(memory, &text);
-    json_t *value = must(json_stringn(text, (size_t)size));
+    const char *value = arena_format(arena, "%.*s", (int)size, text);
     BIO_reset(memory);
     return value;
 }
 
-json_t *authority_make(void)
+struct authority authority_make(struct arena *arena)
 {
     EVP_PKEY *key = must(EVP_EC_gen("P-256"));
     X509 *certificate = must(certificate_for("sandsieve throwaway authority", key, NULL));
     BIO *memory = must(BIO_new(BIO_s_mem()));
-    json_t *authority = json_object();
+    struct authority authority;
     PEM_write_bio_PrivateKey(memory, key, NULL, NULL, 0, NULL, NULL);
-    set_member(authority, "key", drain(memory));
+    authority.key = drain(arena, memory);
     PEM_write_bio_X509(memory, certificate);
-    set_member(authority, "certificate", drain(memory));
+    authority.certificate = drain(arena, memory);
     BIO_free(memory);
     X509_free(certificate);
     EVP_PKEY_free(key);

@@ -30,6 +30,12 @@
 /* It also starts a page of its memory with this and the marker, which no file has together. */
 #define WORLD_RUNNER_PAGE "sandsieve runner "
 
+/* Where in that page the observer puts the number of a branch, to release a runner that it cannot
+ * signal. */
+#define WORLD_RUNNER_RELEASE 128
+/* The runner's last frame, and its only other, if a shared launch has told it no branch. */
+#define WORLD_UNRELEASED "unreleased"
+
 /* A payload that stays behind takes this prefix plus its trial's tag. */
 #define WORLD_LINGER_NAME "sl-"
 

@@ -92,21 +92,20 @@ static void check_plain_user(struct visit *visit)
 static void check_hypervisor(struct visit *visit, const struct cache *cache)
 {
     struct error err = {0};
-    struct pool *pool = pool_new(cache, NULL, NULL, (struct capacity){.jobs = 1});
-    json_auto_t *question = pack_value("{s:s}", "job", "facts");
+    AUTO_ARENA struct arena arena = {0};
+    struct pool *pool = pool_new((struct pool_terms){.cache = cache}, (struct capacity){.jobs = 1});
     signal(SIGPIPE, SIG_IGN);
-    json_auto_t *facts = pool_ask(pool, question, &err);
+    const struct job_result *asked = pool_ask(&arena, pool, &(struct job){.kind = JOB_FACTS}, &err);
     pool_free(pool);
-    if (!facts || get_member(facts, "ending")) {
+    if (!asked || !asked->facts) {
         report(visit, PROBLEM, "libvirt", "%s; it needs the package libvirt-daemon-driver-qemu",
-               facts ? get_text(get_member(facts, "ending"), "detail") : err.text);
+               asked ? asked->ending.detail : err.text);
         return;
     }
-    report(visit, FINE, "libvirt", "%s, embedded, with QEMU %s", get_text(facts, "libvirt"),
-           get_text(facts, "qemu"));
-    if (get_member(facts, "kvm_problem"))
-        report(visit, NOTE, "KVM", "%s; software emulation works, more slowly",
-               get_text(facts, "kvm_problem"));
+    const struct hypervisor_facts *facts = asked->facts;
+    report(visit, FINE, "libvirt", "%s, embedded, with QEMU %s", facts->libvirt, facts->qemu);
+    if (facts->kvm_problem)
+        report(visit, NOTE, "KVM", "%s; software emulation works, more slowly", facts->kvm_problem);
     else
         report(visit, FINE, "KVM",
                "/dev/kvm opens; it is used once a guest was saved and restored under it");

@@ -3,7 +3,7 @@
 #include "common/support/json.h"
 #include "common/support/terminal.h"
 #include "common/support/text.h"
-#include "harness/testbed/testbed.h"
+#include "harness/testbed/machines.h"
 
 #include <time.h>
 
@@ -27,13 +27,14 @@ static int build(const struct request *request, struct error *err)
     FOR_EACH (profile, catalogue.controls.profiles)
         if (!FIND(selection->profiles, id, profile->id))
             APPEND(&arena, selection->profiles, profile);
-    json_auto_t *machines = prepare_machines(&testbed, selection->profiles, err);
-    EACH_MEMBER (id, machine, machines)
-        if (get_member(machine, "unavailable"))
-            return fail(err, "%s: %s", id, get_text(machine, "unavailable"));
-    if (machines)
-        print_wrapped(stdout, 0, "The images are ready in %s.", testbed.cache.root);
-    return machines ? EXIT_OK : -1;
+    struct all_prepared all = {0};
+    if (prepare_machines(&testbed, selection->profiles, &all, err) < 0)
+        return -1;
+    FOR_EACH (prepared, all)
+        if (prepared->unavailable)
+            return fail(err, "%s: %s", prepared->id, prepared->unavailable);
+    print_wrapped(stdout, 0, "The images are ready in %s.", testbed.cache.root);
+    return EXIT_OK;
 }
 
 static long long print_entries(const json_t *entries)

@@ -1,12 +1,12 @@
 #include "harness/cli/verb.h"
 
+#include "common/formats/codec.h"
 #include "common/support/file.h"
 #include "common/support/interrupt.h"
-#include "common/support/json.h"
 #include "common/support/progress.h"
 #include "common/support/text.h"
 #include "harness/plan/plan.h"
-#include "harness/testbed/testbed.h"
+#include "harness/testbed/machines.h"
 #include "harness/trial/script.h"
 #include "harness/workers/worker.h"
 
@@ -28,14 +28,13 @@ struct terminal {
     int worker;
     bool is_open, input_ended, is_left;
     struct buffer pending;
-    json_t *answer;
+    struct arena *arena;
+    const struct batch_ending *ending; /* null until the job has one */
 };
 
 /* The verifier's bytes are hostile, so no escape sequence reaches the user's terminal. */
-static void show(const json_t *message)
+static void show(struct buffer bytes)
 {
-    AUTO_BUFFER struct buffer bytes = {.limit = MIB};
-    get_bytes(message, "shown", &bytes);
     for (size_t i = 0; i < bytes.size; i++) {
         char byte = bytes.data[i];
         bool is_plain = (byte >= ' ' && byte <= '~') || (byte && strchr("\b\t\n\r", byte));
@@ -52,14 +51,19 @@ static bool hear_worker(struct terminal *terminal)
         return false;
     buffer_append(&terminal->pending, block, (size_t)got);
     AUTO_BUFFER struct buffer line = {.limit = terminal->pending.limit};
-    while (!terminal->answer && buffer_take_line(&terminal->pending, &line)) {
-        json_auto_t *message = json_loadb(buffer_text(&line), line.size, 0, NULL);
-        show(message);
+    while (!terminal->ending && buffer_take_line(&terminal->pending, &line)) {
+        struct error damaged;
+        const struct job_result *result =
+            codec_parse(terminal->arena, &job_result_format, buffer_text(&line), &damaged);
+        if (!result)
+            return false;
         terminal->is_open = true;
-        if (get_member(message, "ending"))
-            terminal->answer = json_incref(message);
+        if (result->is_interim)
+            show(result->console);
+        else
+            terminal->ending = &result->ending;
     }
-    return !terminal->answer && !terminal->pending.overflowed;
+    return !terminal->ending && !terminal->pending.overflowed;
 }
 
 static void hear_user(struct terminal *terminal)
@@ -105,26 +109,25 @@ static void converse_raw(struct terminal *terminal)
     putchar('\n');
 }
 
-static int attend(const struct testbed *testbed, const json_t *job, struct error *err)
+static int attend(const struct testbed *testbed, const struct job *job, struct error *err)
 {
-    struct terminal terminal = {.pending.limit = 64 * MIB};
+    AUTO_ARENA struct arena arena = {0};
+    struct terminal terminal = {.arena = &arena, .pending.limit = 64 * MIB};
     pid_t supervisor = worker_start(&testbed->cache, testbed->lease, NULL, &terminal.worker, err);
     if (supervisor < 0)
         return -1;
     progress_note(
         "Payloads and their briefs are in .sandsieve. `exit` or Ctrl-] ends the verifier.");
-    json_send(terminal.worker, job);
+    codec_send(terminal.worker, &job_format, job);
     converse_raw(&terminal);
     close_fd(&terminal.worker);
     buffer_free(&terminal.pending);
     while (waitpid(supervisor, NULL, 0) < 0 && errno == EINTR)
         continue;
-    json_auto_t *answer = terminal.answer;
-    if (terminal.is_left ||
-        member_is(get_member(answer, "ending"), "how", ending_names[ENDING_COMPLETE]))
+    if (terminal.is_left || (terminal.ending && terminal.ending->how == ENDING_COMPLETE))
         return EXIT_OK;
     return fail(err, "the shell ended: %s",
-                answer ? get_text(get_member(answer, "ending"), "detail") : "its worker went away");
+                terminal.ending ? terminal.ending->detail : "its worker went away");
 }
 
 /* Of the batches of trials, the one that plants the most. */
@@ -139,26 +142,24 @@ static const struct batch *fullest_batch(const struct plan *plan)
     return fullest;
 }
 
-static int open_shell(const char *data, const struct plan *plan, const struct request *request,
-                      struct error *err)
+static int open_shell(const char *data, const struct plan *plan,
+                      const struct testbed_request *where, bool outside, struct error *err)
 {
     AUTO_TESTBED struct testbed testbed = {0};
+    AUTO_STAGE struct stage entered = {0};
     const struct batch *batch = fullest_batch(plan);
     if (!batch)
         return fail_input(err, "none of the selected payloads applies to that profile");
-    if (open_testbed(&testbed, data, &request->testbed, err) < 0)
+    if (open_testbed(&testbed, data, where, err) < 0)
         return -1;
-    const struct profile *profile = batch->profile;
-    json_auto_t *machines = prepare_machines(&testbed, (struct profiles){&profile, 1}, err);
-    json_t *machine = get_member(machines, profile->id);
-    if (get_member(machine, "unavailable"))
-        return fail(err, "%s: %s", profile->id, get_text(machine, "unavailable"));
-    json_t *steps = machines ? script_for_shell(plan, batch, request->outside, err) : NULL;
-    if (!steps)
+    const struct machine *machine = prepare_machine(&testbed, batch->profile, &entered, err);
+    const struct staged_batch *staged =
+        machine ? script_for_shell(&testbed.arena, batch, outside, err) : NULL;
+    if (!staged)
         return -1;
-    json_auto_t *job =
-        pack_value("{s:s, s:O, s:o}", "job", "shell", "machine", machine, "steps", steps);
-    return attend(&testbed, job, err);
+    return attend(&testbed,
+                  &(struct job){.kind = JOB_SHELL, .machine = *machine, .steps = staged->steps},
+                  err);
 }
 
 static int run(const struct request *request, struct error *err)
@@ -180,7 +181,7 @@ static int run(const struct request *request, struct error *err)
         return -1;
     const struct plan *plan =
         plan_make(&arena, &catalogue, selection, (struct plan_options){.repeat = 1});
-    return open_shell(catalogue.folder, plan, request, err);
+    return open_shell(catalogue.folder, plan, &request->testbed, request->outside, err);
 }
 
 const struct verb shell_verb = {

@@ -133,9 +133,8 @@ static bool is_intact(const char *folder, json_t *description)
 }
 
 int entry_open(struct entry *entry, const struct cache *cache, const char *kind, const char *slot,
-               const json_t *inputs, struct error *err)
+               const char *key, struct error *err)
 {
-    AUTO_FREE char *key = digest_of(inputs);
     entry->name = text_format("%s-%.20s", kind, key);
     entry->draft_name = text_format("%s.draft", entry->name);
     entry->path = text_format("%s/%s", cache->store, entry->name);
@@ -160,6 +159,22 @@ int entry_open(struct entry *entry, const struct cache *cache, const char *kind,
     tree_remove(entry->path);
     tree_remove(entry->draft);
     return folder_make(entry->draft, 0755, err);
+}
+
+int entry_open_for_run(struct entry *entry, const struct cache *cache, struct error *err)
+{
+    AUTO_FREE char *key = random_hex(10);
+    entry->is_for_run = true;
+    int outcome = entry_open(entry, cache, "run", "", key, err);
+    /* Nobody else knows its name, so nobody waits for its lock. */
+    AUTO_FREE char *lock = text_format("%s.lock", entry->path);
+    unlink(lock);
+    return outcome;
+}
+
+const char *entry_build(const struct entry *entry)
+{
+    return get_text(entry->description, "build");
 }
 
 /* A worker may have written the draft as another user, who must not be able to change it later.
@@ -230,13 +245,18 @@ static long long last_needed(const json_t *entry)
     return get_number(entry, "used") + (member_is(entry, "kind", "state") ? 0 : DAY_S);
 }
 
+/* A descriptor of its own, so that the caller's locks count like any other run's. */
+static int open_use_lock(const struct cache *cache)
+{
+    AUTO_FREE char *path = text_format("%s/use.lock", cache->root);
+    return open(path, O_RDWR | O_CLOEXEC);
+}
+
 json_t *cache_trim(const struct cache *cache)
 {
     json_t *removed = json_array();
     json_auto_t *entries = cache_list(cache);
-    /* Its own descriptor, so that the caller's locks count like any other run's. */
-    AUTO_FREE char *path = text_format("%s/use.lock", cache->root);
-    AUTO_CLOSE int lock = open(path, O_RDWR | O_CLOEXEC);
+    AUTO_CLOSE int lock = open_use_lock(cache);
     long long total = 0;
     EACH (entry, entries)
         total += get_number(entry, "bytes");
@@ -257,10 +277,23 @@ json_t *cache_trim(const struct cache *cache)
     return removed;
 }
 
+void cache_keep_to_size(const struct cache *cache)
+{
+    json_decref(cache_trim(cache));
+    json_auto_t *names = folder_names(cache->store);
+    AUTO_CLOSE int lock = open_use_lock(cache);
+    EACH (name, names) {
+        AUTO_FREE char *entry = must(strndup(text_of(name), strcspn(text_of(name), ".")));
+        AUTO_FREE char *draft = text_format("%s/%s", cache->store, text_of(name));
+        if (text_ends(draft, ".draft") && lock_use(lock, entry, F_WRLCK) == 0)
+            tree_remove(draft);
+    }
+}
+
 void cache_release(const struct cache *cache)
 {
     fcntl(cache->lock, F_OFD_SETLK, &(struct flock){.l_type = F_UNLCK});
-    json_decref(cache_trim(cache));
+    cache_keep_to_size(cache);
 }
 
 static bool is_stale(const json_t *entry, const json_t *entries)

@@ -28,6 +28,9 @@ json_t *cache_list(const struct cache *cache);
 /* Removes the entries that were used least recently until the rest fit the limit, but none that
  * any open cache has opened. Returns the ones removed. */
 json_t *cache_trim(const struct cache *cache);
+/* The same, for a caller that lists nothing. It also removes the drafts of runs that were killed.
+ */
+void cache_keep_to_size(const struct cache *cache);
 /* Gives up the entries that this one has opened, and trims. */
 void cache_release(const struct cache *cache);
 /* Removes drafts, and entries that were replaced or have gone unused for 30 days, or all, and
@@ -40,7 +43,8 @@ struct entry {
     char *path;
     char *draft; /* exists while the entry has to be built */
     int lock;
-    json_t *description; /* has "build", which is new every time that the entry is built */
+    bool is_for_run;
+    json_t *description; /* as it is stored */
 };
 
 /* Releases the lock, and removes an unfinished draft. */
@@ -48,8 +52,13 @@ void entry_close(struct entry *entry);
 #define AUTO_ENTRY __attribute__((cleanup(entry_close)))
 
 /* Fills a zeroed entry. 1 if it is ready; 0 if the caller has to fill its draft and commit; or -1.
- * `slot` says what the entry is for: of two with the same slot, one replaces the other. One
- * that is damaged is announced, and has to be built again. */
+ * `slot` says what the entry is for: of two with the same slot, one replaces the other. `key` is
+ * a digest of all that it is made from. One that is damaged is announced, and has to be built
+ * again. */
 int entry_open(struct entry *entry, const struct cache *cache, const char *kind, const char *slot,
-               const json_t *inputs, struct error *err);
+               const char *key, struct error *err);
+/* A draft that is never committed, for what lasts no longer than a run. */
+int entry_open_for_run(struct entry *entry, const struct cache *cache, struct error *err);
 int entry_commit(struct entry *entry, struct error *err);
+/* New every time that the entry is built. */
+const char *entry_build(const struct entry *entry);

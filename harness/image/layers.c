@@ -17,10 +17,15 @@
 
 enum { BASE_ESTIMATE_S = 240, PACKAGES_ESTIMATE_S = 60 };
 
-static json_t *reference_to(const struct entry *entry)
+#define STRUCT struct layer
+const struct format layer_format = {FIELDS(FIELD(name, REQUIRED), FIELD(build, REQUIRED))};
+#undef STRUCT
+
+static const struct layer *reference_to(const struct layer_source *source,
+                                        const struct entry *entry)
 {
-    return pack_value("{s:s, s:O}", "name", entry->name, "build",
-                      get_member(entry->description, "build"));
+    return ARENA_NEW(source->arena, (struct layer){arena_text(source->arena, entry->name),
+                                                   arena_text(source->arena, entry_build(entry))});
 }
 
 struct gathering {
@@ -82,7 +87,7 @@ static bool is_layer_recipe(const char *target)
     return text_starts(target, "/layer");
 }
 
-json_t *layer_base(const struct layer_source *source, struct error *err)
+const struct layer *layer_base(const struct layer_source *source, struct error *err)
 {
     AUTO_GATHERING struct gathering recipes = {.is_unwanted = is_layer_recipe};
     if (add_folder(&recipes, "", source->data, "recipes", err) < 0)
@@ -91,7 +96,8 @@ json_t *layer_base(const struct layer_source *source, struct error *err)
     const char *recipe = arena_format(&recipes.arena, "%s/recipes/base.sh", source->data);
 
     AUTO_ENTRY struct entry entry = {0};
-    int ready = entry_open(&entry, source->cache, "base", "Debian 13", inputs, err);
+    int ready = entry_open(&entry, source->cache, "base", "Debian 13",
+                           arena_adopt(&recipes.arena, digest_of(inputs)), err);
     if (ready == 0) {
         progress_begin(BASE_ESTIMATE_S, "Building the verifier's Debian image (once)");
         if (recipe_run((struct texts){&recipe, 1}, entry.draft, err) < 0 ||
@@ -99,7 +105,7 @@ json_t *layer_base(const struct layer_source *source, struct error *err)
             ready = fail_within(err, "cannot build the verifier's image");
         progress_end();
     }
-    return ready < 0 ? NULL : reference_to(&entry);
+    return ready < 0 ? NULL : reference_to(source, &entry);
 }
 
 /* As entry_open. `contents` is all that the layer's archive depends on. */
@@ -107,7 +113,8 @@ static int open_layer(struct entry *entry, const struct layer_source *source, co
                       const char *slot, const json_t *contents, struct error *err)
 {
     json_auto_t *inputs = pack_value("{s:O}", "layer.qcow2", contents);
-    return entry_open(entry, source->cache, kind, slot, inputs, err);
+    return entry_open(entry, source->cache, kind, slot,
+                      arena_adopt(source->arena, digest_of(inputs)), err);
 }
 
 /* Turns the draft's layer.tar into a compressed disk, which QEMU unpacks far faster than an
@@ -122,8 +129,9 @@ static int commit_layer(struct entry *entry, const struct layer_source *source, 
 }
 
 /* A layer that the recipe makes by fetching the packages, which are added to its arguments. */
-static json_t *fetch(const struct layer_source *source, const char *kind, struct texts packages,
-                     struct texts recipe, const json_t *inputs, struct error *err)
+static const struct layer *fetch(const struct layer_source *source, const char *kind,
+                                 struct texts packages, struct texts recipe, const json_t *inputs,
+                                 struct error *err)
 {
     AUTO_ARENA struct arena arena = {0};
     struct texts argv = {0};
@@ -140,24 +148,24 @@ static json_t *fetch(const struct layer_source *source, const char *kind, struct
             ready = fail_within(err, "cannot install %s", list);
         progress_end();
     }
-    return ready < 0 ? NULL : reference_to(&entry);
+    return ready < 0 ? NULL : reference_to(source, &entry);
 }
 
-json_t *layer_packages(const struct layer_source *source, const json_t *base, struct texts packages,
-                       struct error *err)
+const struct layer *layer_packages(const struct layer_source *source, const struct layer *base,
+                                   struct texts packages, struct error *err)
 {
     AUTO_FREE char *recipe = text_format("%s/recipes/layer.sh", source->data);
-    AUTO_FREE char *archive =
-        text_format("%s/%s/tar.qcow2", source->cache->store, get_text(base, "name"));
+    AUTO_FREE char *archive = text_format("%s/%s/tar.qcow2", source->cache->store, base->name);
     AUTO_FREE char *digest = sha256_file(recipe);
-    json_auto_t *inputs = pack_value("[s?, O, o]", digest, base, value_texts(packages));
+    json_auto_t *inputs =
+        pack_value("[s?, o, o]", digest, codec_write(&layer_format, base), value_texts(packages));
     return fetch(source, "packages", packages, (struct texts){(const char *[]){recipe, archive}, 2},
                  inputs, err);
 }
 
 /* `separator` is what the recipe's tool takes between a name and its version. */
-static json_t *fetch_versions(const struct layer_source *source, const char *kind, char separator,
-                              struct pairs versions, struct error *err)
+static const struct layer *fetch_versions(const struct layer_source *source, const char *kind,
+                                          char separator, struct pairs versions, struct error *err)
 {
     AUTO_ARENA struct arena arena = {0};
     struct texts packages = {0};
@@ -170,12 +178,14 @@ static json_t *fetch_versions(const struct layer_source *source, const char *kin
     return fetch(source, kind, packages, (struct texts){&recipe, 1}, inputs, err);
 }
 
-json_t *layer_npm(const struct layer_source *source, struct pairs versions, struct error *err)
+const struct layer *layer_npm(const struct layer_source *source, struct pairs versions,
+                              struct error *err)
 {
     return fetch_versions(source, "npm", '@', versions, err);
 }
 
-json_t *layer_conda(const struct layer_source *source, struct pairs versions, struct error *err)
+const struct layer *layer_conda(const struct layer_source *source, struct pairs versions,
+                                struct error *err)
 {
     return fetch_versions(source, "conda", '=', versions, err);
 }
@@ -218,8 +228,8 @@ static int write_archive(const char *folder, struct file_refs files, struct erro
     return outcome;
 }
 
-static json_t *pack(const struct layer_source *source, const char *kind, const char *slot,
-                    struct file_refs files, struct error *err)
+static const struct layer *pack(const struct layer_source *source, const char *kind,
+                                const char *slot, struct file_refs files, struct error *err)
 {
     json_auto_t *inputs = contents_of(files);
     AUTO_ENTRY struct entry entry = {0};
@@ -227,25 +237,26 @@ static json_t *pack(const struct layer_source *source, const char *kind, const c
     if (ready == 0 &&
         (write_archive(entry.draft, files, err) < 0 || commit_layer(&entry, source, err) < 0))
         return NULL;
-    return ready < 0 ? NULL : reference_to(&entry);
+    return ready < 0 ? NULL : reference_to(source, &entry);
 }
 
-json_t *layer_files(const struct layer_source *source, struct file_refs files, struct error *err)
+const struct layer *layer_files(const struct layer_source *source, struct file_refs files,
+                                struct error *err)
 {
     return pack(source, "files", files.items[0]->target, files, err);
 }
 
-json_t *layer_kernel(const struct layer_source *source, const json_t *base, struct error *err)
+const struct layer *layer_kernel(const struct layer_source *source, const struct layer *base,
+                                 struct error *err)
 {
     AUTO_GATHERING struct gathering kernel = {0};
-    AUTO_FREE char *path =
-        text_format("%s/%s/kernel", source->cache->store, get_text(base, "name"));
+    AUTO_FREE char *path = text_format("%s/%s/kernel", source->cache->store, base->name);
     return add_file(&kernel, "/boot/vmlinuz", path, err) < 0
                ? NULL
                : layer_files(source, kernel.files, err);
 }
 
-json_t *layer_suite(const struct layer_source *source, struct error *err)
+const struct layer *layer_suite(const struct layer_source *source, struct error *err)
 {
     AUTO_GATHERING struct gathering suite = {0};
     if (add_folder(&suite, WORLD_SUITE, source->data, "guest/scripts", err) < 0 ||
@@ -254,4 +265,15 @@ json_t *layer_suite(const struct layer_source *source, struct error *err)
         add_folder(&suite, WORLD_SUITE "/source", source->data, "guest/source", err) < 0)
         return NULL;
     return pack(source, "suite", "guest programs", suite.files, err);
+}
+
+const char *layer_cargo(struct arena *arena, const struct cache *cache, struct entry *entry,
+                        struct file_refs files, struct error *err)
+{
+    if (entry_open_for_run(entry, cache, err) < 0 || write_archive(entry->draft, files, err) < 0)
+        return NULL;
+    /* A worker may be another user, whatever the umask. The store itself is private. */
+    chmod(entry->draft, 0755);
+    chmod(arena_format(arena, "%s/layer.tar", entry->draft), 0644);
+    return arena_format(arena, "%s/layer.tar", entry->draft_name);
 }

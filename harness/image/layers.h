@@ -4,22 +4,38 @@
 #include "common/model/manifest.h"
 #include "harness/image/cache.h"
 
+struct layer {
+    const char *name;  /* in the store */
+    const char *build; /* new every time that it is built */
+};
+extern const struct format layer_format;
+
 struct layer_source {
+    struct arena *arena;
     const struct cache *cache;
     const char *data; /* the suite's data folder */
 };
 
-/* Each finds or builds one cache entry and returns {"name", "build"}, or null. */
-json_t *layer_base(const struct layer_source *source, struct error *err);
-json_t *layer_packages(const struct layer_source *source, const json_t *base, struct texts packages,
-                       struct error *err);
+/* Each finds or builds one cache entry, or returns null. */
+const struct layer *layer_base(const struct layer_source *source, struct error *err);
+const struct layer *layer_packages(const struct layer_source *source, const struct layer *base,
+                                   struct texts packages, struct error *err);
 /* A profile's "npm": packages and their versions, installed under /usr/local. */
-json_t *layer_npm(const struct layer_source *source, struct pairs versions, struct error *err);
+const struct layer *layer_npm(const struct layer_source *source, struct pairs versions,
+                              struct error *err);
 /* A profile's "conda": packages of conda-forge, whose programs go to /usr/local/bin. */
-json_t *layer_conda(const struct layer_source *source, struct pairs versions, struct error *err);
+const struct layer *layer_conda(const struct layer_source *source, struct pairs versions,
+                                struct error *err);
 /* A profile's "files", of which there is at least one. */
-json_t *layer_files(const struct layer_source *source, struct file_refs files, struct error *err);
+const struct layer *layer_files(const struct layer_source *source, struct file_refs files,
+                                struct error *err);
 /* The suite's own guest programs. */
-json_t *layer_suite(const struct layer_source *source, struct error *err);
+const struct layer *layer_suite(const struct layer_source *source, struct error *err);
 /* A copy of the verifier's own kernel, as /boot/vmlinuz. */
-json_t *layer_kernel(const struct layer_source *source, const json_t *base, struct error *err);
+const struct layer *layer_kernel(const struct layer_source *source, const struct layer *base,
+                                 struct error *err);
+
+/* Packs the files as a machine's cargo, which lasts until the zeroed `entry` is closed. Returns its
+ * name in the store, or null. */
+const char *layer_cargo(struct arena *arena, const struct cache *cache, struct entry *entry,
+                        struct file_refs files, struct error *err);

@@ -3,15 +3,15 @@
 #include "harness/plan/plan.h"
 
 #include "common/formats/formats.h"
-#include "common/support/json.h"
-#include "common/support/template.h"
 #include "common/support/text.h"
+
+#include <string.h>
 
 enum { BATCH_LIMIT = 100 };
 
 /* What decides with whom a payload can share a launch. */
 struct traits {
-    const char *steps;   /* a digest of those that it would share */
+    const char *steps;   /* the digests of those that it would share */
     struct texts claims; /* what it has to have to itself */
     bool awaits_export;
 };
@@ -30,32 +30,34 @@ struct batcher {
     ARRAY(struct open_batch *) open;
 };
 
-/* Names with {tag} in them are a trial's own anyway. */
+const char *object_claim(const struct object *object)
+{
+    const char *name = object->kind == OBJECT_VARIABLE ? object->name : object->path;
+    if (object->kind == OBJECT_GRANT || object->kind == OBJECT_KEY)
+        return object_kind_names[object->kind];
+    return *name && object->kind != OBJECT_FOLDER && !strstr(name, "{tag}") ? name : NULL;
+}
+
 static struct texts claims_of(struct arena *arena, const struct manifest *manifest)
 {
     struct texts claims = {0};
     texts_add(arena, &claims, manifest->id);
-    FOR_EACH (object, manifest->plant) {
-        const char *name = object->kind == OBJECT_VARIABLE ? object->name : object->path;
-        json_auto_t *template = make_text(name);
-        if (object->kind == OBJECT_GRANT || object->kind == OBJECT_KEY)
-            texts_add(arena, &claims, object_kind_names[object->kind]);
-        if (*name && object->kind != OBJECT_FOLDER && !template_uses(template, "tag"))
-            texts_add(arena, &claims, name);
-    }
+    FOR_EACH (object, manifest->plant)
+        if (object_claim(object))
+            texts_add(arena, &claims, object_claim(object));
     return claims;
 }
 
 static struct traits traits_of(struct arena *arena, const struct manifest *manifest)
 {
     struct traits traits = {.claims = claims_of(arena, manifest)};
-    json_auto_t *shared = json_array();
+    struct texts shared = {0};
     FOR_EACH (step, manifest->steps) {
         if (step_at < manifest_shared_steps(manifest))
-            push(shared, codec_write(&step_format, step));
+            APPEND(arena, shared, codec_digest(arena, &step_format, step));
         traits.awaits_export |= step->after == AFTER_EXPORT;
     }
-    traits.steps = arena_adopt(arena, digest_of(shared));
+    traits.steps = texts_join(arena, shared, " ");
     return traits;
 }
 

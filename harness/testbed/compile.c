@@ -10,9 +10,11 @@
 #include "common/support/json.h"
 #include "common/support/progress.h"
 #include "common/support/text.h"
+#include "harness/testbed/machines.h"
 #include "harness/trial/script.h"
 
 #include <libgen.h>
+#include <string.h>
 
 enum { COMPILE_ESTIMATE_S = 15, COMPLAINT_LIMIT = 2000 };
 
@@ -60,27 +62,16 @@ static int find_sources(struct arena *arena, const char *data, const struct file
     return 0;
 }
 
-static json_t *compiler_machine(struct testbed *testbed, struct error *err)
+static const struct profile *compiler_profile(struct arena *arena, const char *data,
+                                              struct error *err)
 {
-    AUTO_ARENA struct arena arena = {0};
-    const char *path = arena_format(&arena, "%s/starters/compiler.json", testbed->data);
+    const char *path = arena_format(arena, "%s/starters/compiler.json", data);
     json_auto_t *loaded = profile_load_shipped(path, "suite/compiler", NULL, err);
-    const struct profile *profile = loaded ? codec_new(&arena, &profile_format, loaded, err) : NULL;
-    json_auto_t *machines =
-        profile ? prepare_machines(testbed, (struct profiles){&profile, 1}, err) : NULL;
-    json_t *machine = machines ? get_member(machines, profile->id) : NULL;
-    if (!get_member(machine, "unavailable"))
-        return json_incref(machine);
-    fail(err, "cannot prepare the compiler: %s", get_text(machine, "unavailable"));
-    return NULL;
+    return loaded ? codec_new(arena, &profile_format, loaded, err) : NULL;
 }
 
-static int take_program(const json_t *answer, struct buffer *program, struct error *err)
+static int take_program(const struct evidence *evidence, struct buffer *program, struct error *err)
 {
-    AUTO_ARENA struct arena arena = {0};
-    const struct evidence *evidence = answer_read(&arena, answer, err);
-    if (!evidence)
-        return -1;
     AUTO_BUFFER struct buffer words = {.limit = COMPLAINT_LIMIT};
     const struct event *ended = evidence_event(evidence, EVENT_EXIT, 1);
     evidence_stream(evidence, 1, STREAM_STDOUT, program);
@@ -98,18 +89,21 @@ static int take_program(const json_t *answer, struct buffer *program, struct err
 static int compile_into(struct testbed *testbed, struct file_refs files, const char *folder,
                         struct error *err)
 {
-    json_auto_t *machine = compiler_machine(testbed, err);
-    json_t *steps = machine ? script_for_compiler(files, err) : NULL;
-    if (!steps)
+    AUTO_ARENA struct arena arena = {0};
+    AUTO_STAGE struct stage entered = {0};
+    struct job job = {.kind = JOB_RESTORE};
+    const struct profile *profile = compiler_profile(&arena, testbed->data, err);
+    const struct machine *machine =
+        profile ? prepare_machine(testbed, profile, &entered, err) : NULL;
+    if (!machine || script_for_compiler(&arena, files, &job.steps, err) < 0)
         return -1;
-    json_auto_t *job =
-        pack_value("{s:s, s:O, s:o}", "job", "trial", "machine", machine, "steps", steps);
+    job.machine = *machine;
     progress_begin(COMPILE_ESTIMATE_S, "Compiling a payload in a verifier");
-    json_auto_t *answer = pool_ask(testbed->pool, job, err);
+    const struct job_result *result = pool_ask(&arena, testbed->pool, &job, err);
     progress_end();
     AUTO_BUFFER struct buffer program = {.limit = 8 * MIB};
     AUTO_FREE char *path = text_format("%s/program", folder);
-    if (!answer || take_program(answer, &program, err) < 0)
+    if (!result || take_program(job_result_evidence(&arena, result), &program, err) < 0)
         return -1;
     return file_write(path, buffer_text(&program), program.size, 0644, err); /* not for the host */
 }
@@ -121,12 +115,13 @@ const struct manifest *compile_payload(struct arena *arena, struct testbed *test
     struct file_refs files = {0};
     if (find_sources(arena, testbed->data, source, &files, err) < 0)
         return NULL;
-    json_auto_t *inputs = pack_value("{s:O}", "base", testbed->base);
+    const char *inputs = testbed->base->build;
     FOR_EACH (file, files)
-        put_text(inputs, file->target, file->sha256);
+        inputs = arena_format(arena, "%s %s %s", inputs, file->target, file->sha256);
+    AUTO_FREE char *key = sha256_hex(inputs, strlen(inputs));
 
     AUTO_ENTRY struct entry entry = {0};
-    int ready = entry_open(&entry, &testbed->cache, "payload", manifest->id, inputs, err);
+    int ready = entry_open(&entry, &testbed->cache, "payload", manifest->id, key, err);
     if (ready < 0 || (!ready && (compile_into(testbed, files, entry.draft, err) < 0 ||
                                  entry_commit(&entry, err) < 0))) {
         fail_within(err, "cannot compile %s", source->source);

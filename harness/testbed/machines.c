@@ -1,229 +1,225 @@
-/* Builds the layers that each profile needs, boots each distinct machine once, and saves it. */
-#include "harness/testbed/testbed.h"
+/* Builds the layers that each profile needs, and makes each distinct state once. */
+#include "harness/testbed/machines.h"
 
-#include "common/catalogue/filling.h"
-#include "common/formats/formats.h"
-#include "common/support/file.h"
 #include "common/support/interrupt.h"
-#include "common/support/json.h"
 #include "common/support/progress.h"
 #include "common/support/text.h"
-#include "common/verifier/world.h"
-#include "harness/image/layers.h"
-#include "harness/trial/script.h"
-#include "harness/workers/worker.h"
-#include "results/folder/folder.h"
+#include "harness/testbed/keys.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { BOOT_LIMIT_S = 600, BOOT_ESTIMATE_S = 15, SETUP_ESTIMATE_S = 60 };
+enum { BOOT_ESTIMATE_S = 15, SETUP_ESTIMATE_S = 60 };
 
-/* One distinct machine, which several profiles may share. */
+/* One distinct state, which several profiles may share. */
 struct state {
-    char *key;
+    const char *id; /* the digest of what the profiles say of it, and of the states before it */
+    struct state_key key;
     const struct profile *profile; /* the first that needs it */
-    json_t *machine;
-    json_t *inputs;
-    json_t *steps; /* between its boot and its save */
-    struct entry entry;
+    struct machine machine;        /* to start from, and in the end with this state */
+    const char *unavailable;
+    const char *build; /* which is new whenever it is made again */
+    struct stage stage;
 };
 
-struct states {
-    struct state *all;
-    size_t count;
-    const struct privacy *privacy;
+/* The states of one stage. */
+struct level {
+    struct testbed *testbed;
+    enum script script;
+    ARRAY(struct state *) states;
+    size_t next;
 };
 
-static void states_free(struct states *states)
+static void level_close(struct level *level)
 {
-    for (size_t i = 0; i < states->count; i++) {
-        entry_close(&states->all[i].entry);
-        json_decref(states->all[i].machine);
-        json_decref(states->all[i].inputs);
-        json_decref(states->all[i].steps);
-        free(states->all[i].key);
+    FOR_EACH (state, level->states)
+        stage_close(&state->stage);
+}
+#define AUTO_LEVEL __attribute__((cleanup(level_close)))
+
+/* `before` is null for a machine. */
+static struct state *state_for(struct level *level, const struct profile *profile,
+                               struct state *before)
+{
+    struct arena *arena = &level->testbed->arena;
+    struct state state = {.key = state_key_for(arena, profile, level->script), .profile = profile};
+    if (before && (before->unavailable || (!*state.key.script && !state.key.files.count)))
+        return before;
+    if (before) {
+        state.key.before = before->build;
+        state.machine = before->machine;
     }
-    free(states->all);
+    state.id = state_key_digest(level->testbed, &state.key);
+    if (!FIND(level->states, id, state.id))
+        APPEND(arena, level->states, ARENA_NEW(arena, state));
+    return FIND(level->states, id, state.id);
 }
 
-json_t *plain_machine(const struct testbed *testbed, const char *accelerator)
+/* The suite's layer stays last, so that nothing can replace its files. */
+static bool add_layer(struct testbed *testbed, struct state *state, const struct layer *layer)
 {
-    return pack_value("{s:s, s:i, s:i, s:O, s:[O]}", "accelerator", accelerator, "memory_mib",
-                      WORLD_MEMORY_MIB, "cpus", 1, "base", get_member(testbed->base, "name"),
-                      "layers", get_member(testbed->suite, "name"));
-}
-
-/* The part of a profile that shapes its verifier. */
-static json_t *needs_of(const struct profile *profile)
-{
-    AUTO_ARENA struct arena arena = {0};
-    /* A scan stages its files in a new folder each time. */
-    json_auto_t *stored = without_sources(profile->stored);
-    return pack_value("[O*, O*, O, O, O, s, s, O*, O*]", get_member(stored, "load"),
-                      get_member(stored, "enter"), get_member(stored, "packages"),
-                      get_member(stored, "files"), get_member(stored, "vm"),
-                      filling_script(&arena, profile, SCRIPT_SERVICES, WORLD_WORKSPACE),
-                      filling_script(&arena, profile, SCRIPT_SETUP, WORLD_WORKSPACE),
-                      get_member(stored, "npm"), get_member(stored, "conda"));
-}
-
-/* A state saved under KVM holds this processor's features. */
-static json_t *processor(const struct testbed *testbed)
-{
-    AUTO_BUFFER struct buffer info = {.limit = 8 * KIB};
-    AUTO_CLOSE int fd = open("/proc/cpuinfo", O_RDONLY | O_CLOEXEC);
-    if (text_equal(testbed->facts.accelerator, "kvm"))
-        fd_read_all(fd, &info);
-    const char *flags = strstr(buffer_text(&info), "flags");
-    return make_format("%.*s", flags ? (int)strcspn(flags, "\n") : 0, flags ? flags : "");
-}
-
-/* Takes over `layer`. The suite's layer stays last, so that nothing can replace its files. */
-static int add_layer(struct state *state, json_t *layer)
-{
-    json_t *layers = get_member(state->machine, "layers");
+    struct texts *names = &state->machine.layers;
     if (!layer)
-        return -1;
-    json_array_insert(layers, json_array_size(layers) - 1, get_member(layer, "name"));
-    push(state->inputs, layer);
-    return 0;
-}
-
-static json_t *sized_machine(const struct testbed *testbed, const struct machine_size *size)
-{
-    json_t *machine = plain_machine(testbed, testbed->facts.accelerator);
-    if (size->memory_mib)
-        set_member(machine, "memory_mib", json_integer(size->memory_mib));
-    if (size->cpus)
-        set_member(machine, "cpus", json_integer(size->cpus));
-    if (size->nested)
-        set_member(machine, "nested", json_true());
-    return machine;
+        return false;
+    names->items[names->count - 1] = layer->name;
+    APPEND(&testbed->arena, *names, testbed->suite->name);
+    APPEND(&testbed->arena, state->key.layers, layer);
+    return true;
 }
 
 static int build_layers(struct testbed *testbed, struct state *state, struct error *err)
 {
-    const struct layer_source source = {&testbed->cache, testbed->data};
-    const struct profile *profile = state->profile;
-    state->machine = sized_machine(testbed, &profile->vm);
-    state->inputs = pack_value("[s, o, O, O, o]", state->key,
-                               codec_write(&verifier_facts_format, &testbed->facts), testbed->base,
-                               testbed->suite, processor(testbed));
-    if ((profile->packages.count &&
-         add_layer(state, layer_packages(&source, testbed->base, profile->packages, err)) < 0) ||
-        (profile->vm.nested && add_layer(state, layer_kernel(&source, testbed->base, err)) < 0) ||
-        (profile->npm.count && add_layer(state, layer_npm(&source, profile->npm, err)) < 0) ||
-        (profile->conda.count && add_layer(state, layer_conda(&source, profile->conda, err)) < 0) ||
-        (profile->files.count && add_layer(state, layer_files(&source, profile->files, err)) < 0))
-        put_text(state->machine, "unavailable", err->text);
+    const struct layer_source from = {&testbed->arena, &testbed->cache, testbed->data};
+    const struct state_key *key = &state->key;
+    const struct layer *base = testbed->base;
+    struct machine *machine = &state->machine;
+    *machine = plain_machine(testbed, testbed->accelerator);
+    machine->memory_mib = key->size.memory_mib ? key->size.memory_mib : machine->memory_mib;
+    machine->cpus = key->size.cpus ? key->size.cpus : machine->cpus;
+    machine->nested = key->size.nested;
+    state_key_add_host(testbed, &state->key);
+    if ((key->packages.count &&
+         !add_layer(testbed, state, layer_packages(&from, base, key->packages, err))) ||
+        (machine->nested && !add_layer(testbed, state, layer_kernel(&from, base, err))) ||
+        (key->npm.count && !add_layer(testbed, state, layer_npm(&from, key->npm, err))) ||
+        (key->conda.count && !add_layer(testbed, state, layer_conda(&from, key->conda, err))) ||
+        (key->files.count && !add_layer(testbed, state, layer_files(&from, key->files, err))))
+        state->unavailable = arena_text(&testbed->arena, err->text);
     return interrupted() ? fail(err, "interrupted") : 0;
 }
 
-static json_t *begin_boot(json_t *task, void *context, struct error *err)
+static int next_missing(void *context, struct assignment *assignment, struct error *err)
 {
-    const struct state *state = &((struct states *)context)->all[json_integer_value(task)];
-    if (worker_grant(state->entry.draft, err) < 0)
-        return NULL;
-    json_t *machine = json_copy(state->machine);
-    put_text(machine, "state", state->entry.draft_name);
-    return pack_value("{s:s, s:o, s:O, s:i}", "job", "boot", "machine", machine, "steps",
-                      state->steps, "limit", BOOT_LIMIT_S);
-}
-
-static int finish_boot(json_t *task, json_t *answer, void *context, struct error *err)
-{
-    struct state *state = &((struct states *)context)->all[json_integer_value(task)];
-    const json_t *ending = get_member(answer, "ending");
-    if (member_is(ending, "how", "complete"))
-        return entry_commit(&state->entry, err);
-    if (!member_is(ending, "how", "failed")) {
-        set_member(state->machine, "unavailable",
-                   make_format("setting up its verifier failed: %s", get_text(ending, "detail")));
-        return 0;
+    struct level *level = context;
+    struct arena *arena = &level->testbed->arena;
+    while (level->next < level->states.count) {
+        struct state *state = level->states.items[level->next++];
+        if (!state->stage.entry.draft)
+            continue;
+        *assignment =
+            (struct assignment){stage_job_for(arena, level->testbed, &state->stage, &state->machine,
+                                              state->profile, level->script, err),
+                                arena, state};
+        return assignment->job ? 1 : -1;
     }
-    AUTO_BUFFER struct buffer console = {.limit = 64 * KIB};
-    get_bytes(answer, "console", &console);
-    AUTO_FREE char *last = text_excerpt(buffer_text(&console), 600);
-    return fail(err, "cannot prepare the verifier for %s: %s%s%s", state->profile->id,
-                get_text(ending, "detail"), *last ? "; its console ended with: " : "", last);
+    return 0;
 }
 
-/* 1 if the state has to be booted, 0 if not, or -1. */
-static int open_state(struct testbed *testbed, struct state *state, struct error *err)
+static int finish_missing(void *context, void *task, struct job_result *result, struct error *err)
 {
-    if (get_member(state->machine, "unavailable"))
+    struct state *state = task;
+    return stage_finish(&((struct level *)context)->testbed->arena, &state->stage, state->profile,
+                        result, &state->unavailable, err);
+}
+
+/* 1 if the state has to be made, 0 if not, or -1. */
+static int open_state(struct level *level, struct state *state, struct error *err)
+{
+    struct testbed *testbed = level->testbed;
+    if (state->unavailable)
         return 0;
-    AUTO_FREE char *slot = text_format("%s under %s (%.8s)", state->profile->id,
-                                       testbed->facts.accelerator, state->key);
-    int ready = entry_open(&state->entry, &testbed->cache, "state", slot, state->inputs, err);
-    put_text(state->machine, "state", state->entry.name);
+    const char *slot =
+        arena_format(&testbed->arena, "%s%s under %s (%.8s)", state->key.before ? "images of " : "",
+                     state->profile->id, testbed->facts.accelerator, state->id);
+    int ready = entry_open(&state->stage.entry, &testbed->cache, "state", slot,
+                           state_key_digest(testbed, &state->key), err);
     return ready < 0 ? -1 : !ready;
 }
 
-static int boot_missing(struct testbed *testbed, struct states *states, struct error *err)
+static int by_id(const void *a, const void *b)
 {
-    json_auto_t *tasks = json_array();
+    return strcmp((*(struct state *const *)a)->id, (*(struct state *const *)b)->id);
+}
+
+static int make_missing(struct level *level, struct error *err)
+{
+    size_t count = 0;
     long long estimate = 0;
-    for (size_t i = 0; i < states->count; i++) {
-        int missing = open_state(testbed, &states->all[i], err);
+    FOR_EACH (state, level->states) {
+        int missing = open_state(level, state, err);
         if (missing < 0)
             return -1;
-        if (!missing)
-            continue;
-        push(tasks, json_integer((json_int_t)i));
-        estimate +=
-            states->all[i].profile->scripts[SCRIPT_SETUP] ? SETUP_ESTIMATE_S : BOOT_ESTIMATE_S;
+        count += (size_t)missing;
+        estimate += (long long)missing * (*state->key.script ? SETUP_ESTIMATE_S : BOOT_ESTIMATE_S);
     }
-    if (!json_array_size(tasks))
+    if (!count)
         return 0;
-    progress_begin(estimate, "Booting and saving %zu verifier%s (once)", json_array_size(tasks),
-                   json_array_size(tasks) > 1 ? "s" : "");
+    progress_begin(estimate, "%s %zu verifier%s (once)",
+                   level->script == SCRIPT_SETUP ? "Booting and saving" : "Loading images into",
+                   count, count > 1 ? "s" : "");
     int outcome =
-        pool_run(testbed->pool, &(struct work){tasks, begin_boot, finish_boot, states}, err);
+        pool_run(level->testbed->pool, &(struct work){next_missing, finish_missing, level}, err);
     progress_end();
     return outcome;
 }
 
-static struct state *state_for(struct states *states, const struct profile *profile)
+/* Runs that share the cache take its locks in one order, and hold none from one stage to the next,
+ * so they cannot wait on each other. */
+static int make_level(struct level *level, struct error *err)
 {
-    json_auto_t *planned = needs_of(profile);
-    json_auto_t *needs = privacy_reveal_all(states->privacy, planned);
-    AUTO_FREE char *key = digest_of(needs);
-    for (size_t i = 0; i < states->count; i++)
-        if (text_equal(states->all[i].key, key))
-            return &states->all[i];
-    json_auto_t *steps = script_for_setup(profile);
-    states->all[states->count] =
-        (struct state){.key = text_copy(key),
-                       .profile = profile,
-                       .steps = privacy_reveal_all(states->privacy, steps)};
-    return &states->all[states->count++];
+    struct arena *arena = &level->testbed->arena;
+    if (level->states.count)
+        qsort(level->states.items, level->states.count, sizeof(struct state *), by_id);
+    FOR_EACH (state, level->states)
+        if (level->script == SCRIPT_SETUP && build_layers(level->testbed, state, err) < 0)
+            return -1;
+    if (make_missing(level, err) < 0)
+        return -1;
+    FOR_EACH (state, level->states) {
+        if (state->unavailable)
+            continue;
+        state->machine = machine_after(arena, &state->machine, state->stage.entry.name);
+        state->build = arena_text(arena, entry_build(&state->stage.entry));
+    }
+    level_close(level);
+    return 0;
 }
 
-static int by_key(const void *a, const void *b)
+int prepare_machines(struct testbed *testbed, struct profiles profiles, struct all_prepared *all,
+                     struct error *err)
 {
-    return strcmp(((const struct state *)a)->key, ((const struct state *)b)->key);
-}
-
-json_t *prepare_machines(struct testbed *testbed, struct profiles profiles, struct error *err)
-{
-    __attribute__((cleanup(states_free))) struct states states = {
-        .all = must(calloc(profiles.count + 1, sizeof *states.all)), .privacy = testbed->privacy};
+    struct arena *arena = &testbed->arena;
+    AUTO_LEVEL struct level machines = {.testbed = testbed, .script = SCRIPT_SETUP};
+    AUTO_LEVEL struct level images = {.testbed = testbed, .script = SCRIPT_LOAD};
+    struct level projects = {.testbed = testbed, .script = SCRIPT_ENTER};
+    ARRAY(struct state *) latest = {0};
     FOR_EACH (profile, profiles)
-        state_for(&states, profile);
-    /* Runs that share the cache take its locks in one order, so they cannot wait on each other. */
-    qsort(states.all, states.count, sizeof *states.all, by_key);
-    for (size_t i = 0; i < states.count; i++)
-        if (build_layers(testbed, &states.all[i], err) < 0)
-            return NULL;
-    if (boot_missing(testbed, &states, err) < 0)
+        APPEND(arena, latest, state_for(&machines, profile, NULL));
+    if (make_level(&machines, err) < 0)
+        return -1;
+    FOR_EACH (profile, profiles)
+        latest.items[profile_at] = state_for(&images, profile, latest.items[profile_at]);
+    if (make_level(&images, err) < 0)
+        return -1;
+    cache_keep_to_size(&testbed->cache);
+
+    FOR_EACH (profile, profiles) {
+        struct state *state = latest.items[profile_at];
+        const struct state *entered = state_for(&projects, profile, state);
+        APPEND(arena, *all,
+               ARENA_NEW(arena, (struct prepared){profile->id, state->machine, state->unavailable,
+                                                  entered == state ? NULL : entered->id}));
+    }
+    return 0;
+}
+
+const struct machine *prepare_machine(struct testbed *testbed, const struct profile *profile,
+                                      struct stage *entered, struct error *err)
+{
+    struct arena *arena = &testbed->arena;
+    struct all_prepared all = {0};
+    if (prepare_machines(testbed, (struct profiles){&profile, 1}, &all, err) < 0)
         return NULL;
-    json_decref(cache_trim(&testbed->cache));
-
-    json_t *machines = json_object();
-    FOR_EACH (profile, profiles)
-        json_object_set(machines, profile->id, state_for(&states, profile)->machine);
-    return machines;
+    struct prepared *only = all.items[0];
+    if (only->entering) {
+        const struct job *job =
+            stage_job_for(arena, testbed, entered, &only->machine, profile, SCRIPT_ENTER, err);
+        const struct job_result *result = job ? pool_ask(arena, testbed->pool, job, err) : NULL;
+        if (!result || stage_finish(arena, entered, profile, result, &only->unavailable, err) < 0)
+            return NULL;
+        only->machine = machine_after(arena, &only->machine, entered->entry.draft_name);
+    }
+    if (only->unavailable)
+        fail(err, "%s: %s", profile->id, only->unavailable);
+    return only->unavailable ? NULL : &only->machine;
 }

@@ -1,12 +1,22 @@
 #include "harness/testbed/order.h"
 
-enum { CLOSING_BATCHES_PER_JOB = 8, LARGE_BATCH = 20 };
 /* Seconds, by what a batch's sandbox needs. */
 enum { PLAIN = 3, NPM = 9, DAEMON = 13, INNER_VM = 21 };
+/* A launch takes about as long as this many payloads. */
+enum { LAUNCH_IN_TRIALS = 30 };
 
-int seconds_for(const struct batch *batch)
+/* Puts the greatest first, and keeps the order of equals. */
+#define SORT_BY(array, weight)                                                                     \
+    for (size_t next = 1; next < (array).count; next++) {                                          \
+        __auto_type moved = (array).items[next];                                                   \
+        size_t at = next;                                                                          \
+        for (; at > 0 && weight((array).items[at - 1]) < weight(moved); at--)                      \
+            (array).items[at] = (array).items[at - 1];                                             \
+        (array).items[at] = moved;                                                                 \
+    }
+
+static int launch_seconds(const struct profile *profile)
 {
-    const struct profile *profile = batch->profile;
     if (profile->vm.nested)
         return INNER_VM;
     if (profile->scripts[SCRIPT_SERVICES] || profile->agent)
@@ -14,40 +24,45 @@ int seconds_for(const struct batch *batch)
     return profile->npm.count ? NPM : PLAIN;
 }
 
-static bool is_quick(const struct batch *batch)
+int seconds_for(const struct profile *profile, bool is_branch)
 {
+    return is_branch ? PLAIN + launch_seconds(profile) / 4 : launch_seconds(profile);
+}
+
+static size_t batch_weight(const struct batch *batch)
+{
+    size_t weight = batch->trials.count;
     FOR_EACH (step, batch->trials.items[0]->payload->steps)
-        if (step->kind == STEP_LOOK)
-            return false;
-    return seconds_for(batch) == PLAIN && batch->trials.count < LARGE_BATCH;
+        weight += step_starts_sandbox(step) ? LAUNCH_IN_TRIALS : 0;
+    return weight;
 }
 
-static void move(struct batches batches, size_t from, size_t to)
+static bool is_shared(const struct batches *group)
 {
-    struct batch *moved = batches.items[from];
-    for (; from < to; from++)
-        batches.items[from] = batches.items[from + 1];
-    for (; from > to; from--)
-        batches.items[from] = batches.items[from - 1];
-    batches.items[to] = moved;
+    return group->count > 1;
 }
 
-struct batches in_running_order(struct arena *arena, struct batches planned, size_t jobs)
+struct profiles profiles_in_order(struct arena *arena, struct profiles profiles)
+{
+    struct profiles order = {0};
+    FOR_EACH (profile, profiles)
+        APPEND(arena, order, profile);
+    SORT_BY(order, launch_seconds)
+    return order;
+}
+
+struct batches batches_in_order(struct arena *arena, struct batches batches,
+                                const struct profile *profile)
 {
     struct batches order = {0};
-    size_t closing = CLOSING_BATCHES_PER_JOB * (jobs - 1);
-    FOR_EACH (batch, planned)
-        APPEND(arena, order, batch);
-    /* One batch has most of a profile's trials. Near the end it would hold the run up. */
-    for (size_t at = order.count; at-- > 0 && order.count - at <= 2 * closing;) {
-        if (order.items[at]->trials.count >= LARGE_BATCH) {
-            move(order, at, 0);
-            break;
-        }
-    }
-    /* Quick ones keep the other jobs busy while the last slow one finishes. */
-    for (size_t at = order.count, moved = 0; at-- > 0 && moved < closing;)
-        if (is_quick(order.items[at]))
-            move(order, at, order.count - ++moved);
+    FOR_EACH (batch, batches)
+        if (batch->profile == profile)
+            APPEND(arena, order, batch);
+    SORT_BY(order, batch_weight)
     return order;
+}
+
+void launches_put_in_order(struct launch_groups groups)
+{
+    SORT_BY(groups, is_shared)
 }

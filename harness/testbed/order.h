@@ -1,9 +1,15 @@
-/* The order in which batches run, which changes how long a run takes and none of its verdicts. */
+/* The order in which batches run, which changes how long a run takes and none of its verdicts. What
+ * is slow comes first, so that what is quick fills the end. */
 #pragma once
 
-#include "common/model/plan.h"
+#include "harness/plan/plan.h"
 
-/* A rough mean for such a batch under software emulation. */
-int seconds_for(const struct batch *batch);
-/* The plan's order, but for an end at which no job waits long for another. */
-struct batches in_running_order(struct arena *arena, struct batches planned, size_t jobs);
+/* A rough mean for one of the profile's verifiers under software emulation. */
+int seconds_for(const struct profile *profile, bool is_branch);
+
+struct profiles profiles_in_order(struct arena *arena, struct profiles profiles);
+/* Those of one profile. */
+struct batches batches_in_order(struct arena *arena, struct batches batches,
+                                const struct profile *profile);
+/* Shared launches come first, since their branches wait for them. */
+void launches_put_in_order(struct launch_groups groups);

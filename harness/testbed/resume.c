@@ -2,7 +2,7 @@
 
 #include "checkers/checker.h"
 #include "checkers/evidence.h"
-#include "common/support/json.h"
+#include "results/folder/folder.h"
 
 static bool has_proof(const struct evidence *stored)
 {
@@ -30,12 +30,66 @@ const char *why_run_again(const struct evidence *stored)
     return hung_before_runner(stored) ? "the launch hung before its runner started" : NULL;
 }
 
-void add_earlier_attempts(json_t *answer, struct texts reasons)
+struct batches retries_for(struct arena *arena, const struct batch *batch,
+                           const struct evidence *stored)
 {
-    FOR_EACH (reason, reasons) {
-        json_array_insert_new(get_or_add(answer, "false_starts", json_array), reason_at,
-                              make_text(reason));
-        json_array_insert_new(get_or_add(answer, "false_start_consoles", json_array), reason_at,
-                              make_text(""));
+    struct batches retries = {0};
+    if (batch->trials.count < 2 || stored->trials.count != batch->trials.count ||
+        !evidence_runner_started(stored, 1))
+        return retries;
+    FOR_EACH (trial, stored->trials) {
+        if (evidence_trial_finished(stored, trial))
+            continue;
+        struct batch alone = {.id = arena_format(arena, "%s.%03zu", batch->id, trial_at + 1),
+                              .profile = batch->profile};
+        APPEND(arena, alone.trials, batch->trials.items[trial_at]);
+        APPEND(arena, retries, ARENA_NEW(arena, alone));
     }
+    return retries;
+}
+
+static void consider(struct arena *arena, struct outstanding *outstanding, struct batches *kind,
+                     struct batch *batch, const char *folder)
+{
+    AUTO_ARENA struct arena scratch = {0};
+    struct error absent;
+    const struct evidence *stored = folder_evidence(&scratch, folder, batch->id, &absent);
+    const char *why = stored ? why_run_again(stored) : NULL;
+    if (stored && !why) {
+        struct batches retries = retries_for(arena, batch, stored);
+        FOR_EACH (retry, retries)
+            consider(arena, outstanding, &outstanding->retries, retry, folder);
+        return;
+    }
+    APPEND(arena, *kind, batch);
+    if (!CONTAINS(outstanding->profiles, batch->profile))
+        APPEND(arena, outstanding->profiles, batch->profile);
+    if (!why)
+        return;
+    struct attempts attempts = {batch->id, *texts_copy(arena, &stored->false_starts)};
+    APPEND(arena, attempts.reasons, arena_text(arena, why));
+    APPEND(arena, outstanding->given_up, ARENA_NEW(arena, attempts));
+}
+
+struct outstanding find_outstanding(struct arena *arena, struct batches planned, const char *folder)
+{
+    struct outstanding outstanding = {0};
+    FOR_EACH (batch, planned)
+        consider(arena, &outstanding, &outstanding.batches, batch, folder);
+    return outstanding;
+}
+
+void add_earlier_attempts(struct arena *arena, struct job_result *result, struct texts reasons)
+{
+    struct job_result all = {0};
+    FOR_EACH (reason, reasons) {
+        APPEND(arena, all.false_starts, reason);
+        APPEND(arena, all.false_start_consoles, arena_alloc(arena, sizeof(struct console)));
+    }
+    FOR_EACH (reason, result->false_starts)
+        APPEND(arena, all.false_starts, reason);
+    FOR_EACH (console, result->false_start_consoles)
+        APPEND(arena, all.false_start_consoles, console);
+    result->false_starts = all.false_starts;
+    result->false_start_consoles = all.false_start_consoles;
 }

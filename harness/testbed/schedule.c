@@ -1,232 +1,220 @@
 #include "harness/testbed/schedule.h"
 
-#include "checkers/checker.h"
 #include "checkers/evidence.h"
-#include "common/support/json.h"
+#include "common/support/positions.h"
 #include "common/support/progress.h"
-#include "harness/testbed/masking.h"
+#include "common/verifier/world.h"
+#include "harness/plan/plan.h"
+#include "harness/testbed/early.h"
 #include "harness/testbed/order.h"
 #include "harness/testbed/resume.h"
-#include "harness/trial/job.h"
-#include "harness/trial/script.h"
+#include "harness/testbed/storing.h"
+#include "harness/testbed/tasks.h"
 #include "results/folder/folder.h"
 
-enum { FINDINGS_TOLD = 5 };
-
-struct task {
-    const struct batch *batch;
-    struct evidence *evidence; /* while it runs */
-    struct arena arena;        /* the evidence's */
-    struct texts given_up;     /* why, for each attempt from before a resume */
-};
+#include <string.h>
 
 struct schedule {
     struct arena *arena;
     struct testbed *testbed;
-    const struct plan *plan;
-    const char *folder;
-    const json_t *machines;
-    struct masking masking;
-    ARRAY(struct task *) tasks;
-    json_t *queue; /* for the pool: the positions of the tasks that need a verifier */
-    size_t finished;
-    struct texts told; /* the profile and gap of each finding that was printed early */
+    struct script_terms terms;
+    struct storing storing;
+    struct tasks tasks;
+    struct texts told;
 };
 
-static void task_release(void *task)
+static void finish_task(struct schedule *schedule, struct task *task)
 {
-    arena_free(&((struct task *)task)->arena);
+    tasks_finish(&schedule->tasks, task);
+    progress_count(schedule->tasks.done, schedule->tasks.all.count);
 }
 
-static void add_task(struct schedule *schedule, const struct batch *batch)
+static int finish_batch(struct schedule *schedule, struct task *task, struct job_result *result,
+                        struct error *err)
 {
-    struct task *task = ARENA_NEW(schedule->arena, (struct task){.batch = batch});
-    arena_defer(schedule->arena, task_release, task);
-    APPEND(schedule->arena, schedule->tasks, task);
+    AUTO_ARENA struct arena scratch = {0};
+    add_earlier_attempts(&scratch, result, task->given_up);
+    if (store_result(&schedule->storing, task->staged, result, err) < 0)
+        return -1;
+    const struct evidence *stored =
+        folder_evidence(&scratch, schedule->storing.folder, task->batch->id, err);
+    struct batches retries =
+        stored ? retries_for(schedule->arena, task->batch, stored) : (struct batches){0};
+    FOR_EACH (retry, retries)
+        tasks_add(&schedule->tasks, task->prepared, (struct batches){&retry, 1});
+    if (stored && schedule->tasks.done + schedule->testbed->jobs < schedule->tasks.all.count)
+        tell_first_findings(schedule->arena, &schedule->told, task->batch, stored);
+    finish_task(schedule, task);
+    return 0;
 }
 
-static const json_t *machine_for(const struct schedule *schedule, const struct task *task)
+/* If the runner was not seen waiting, or the verifier could not be saved, nothing is concluded
+ * here: each batch has a launch of its own, and its evidence says what comes of that. */
+static void finish_trunk(struct schedule *schedule, struct task *task,
+                         const struct job_result *result)
 {
-    return get_member(schedule->machines, task->batch->profile->id);
+    task->result = result;
+    FOR_EACH (branch, task->branches)
+        if (!result->is_saved)
+            task_detach(branch);
+    finish_task(schedule, task);
 }
 
-/* The batch's steps, whose fresh values go into the task's evidence. */
-static json_t *stage(const struct schedule *schedule, struct task *task, struct error *err)
+/* No payload has run in such a branch. */
+static bool was_not_released(struct task *task, const struct job_result *result)
 {
-    struct evidence evidence = {
-        .arena = &task->arena,
-        .format = FORMAT_VERSION,
-        .batch = task->batch->id,
-        .profile = task->batch->profile->id,
-        .verifier = &schedule->testbed->facts,
-    };
-    task->evidence = ARENA_NEW(&task->arena, evidence);
-    return script_for_batch(schedule->plan, task->batch, task->evidence, err);
+    const struct evidence *outcome = job_result_evidence(&task->arena, result);
+    AUTO_BUFFER struct buffer output = {.limit = 8 * MIB};
+    evidence_stream(outcome, 1, STREAM_STDOUT, &output);
+    struct frames frames =
+        frames_parse(&task->arena, &output, task->staged->evidence.launches.items[0]->marker);
+    return !FIND(result->steps, name, "await") ||
+           (FIND(frames.all, type, WORLD_UNRELEASED) && !FIND(frames.all, type, "start"));
 }
 
-static int commit(const struct schedule *schedule, struct task *task, json_t *answer,
-                  struct error *err)
+static int finish(void *context, void *finished, struct job_result *result, struct error *err)
 {
-    add_earlier_attempts(answer, task->given_up);
-    json_auto_t *masked = masking_apply(&schedule->masking, task->batch, task->evidence, answer);
-    int outcome = folder_store_evidence(schedule->folder, task->evidence, masked, err);
-    task->evidence = NULL;
-    arena_free(&task->arena);
-    return outcome;
-}
-
-/* What took a shared launch down may have been any one of its payloads. */
-static void retry_unfinished(struct schedule *schedule, const struct batch *batch,
-                             const struct evidence *stored)
-{
-    struct arena *arena = schedule->arena;
-    if (batch->trials.count < 2 || stored->trials.count != batch->trials.count ||
-        !evidence_runner_started(stored, 1))
-        return;
-    FOR_EACH (trial, stored->trials) {
-        if (evidence_trial_finished(stored, trial))
-            continue;
-        struct batch alone = {.id = arena_format(arena, "%s.%03zu", batch->id, trial_at + 1),
-                              .profile = batch->profile};
-        APPEND(arena, alone.trials, batch->trials.items[trial_at]);
-        add_task(schedule, ARENA_NEW(arena, alone));
+    struct schedule *schedule = context;
+    struct task *task = finished;
+    if (result->is_saved)
+        task->saved = machine_after(&task->arena, task_machine(task), task->stage.entry.draft_name);
+    switch (task->kind) {
+    case TASK_PROJECT:
+        if (stage_finish(&task->arena, &task->stage, task->profile, result, &task->unavailable,
+                         err) < 0)
+            return -1;
+        finish_task(schedule, task);
+        break;
+    case TASK_TRUNK:
+        finish_trunk(schedule, task, result);
+        break;
+    case TASK_BATCH:
+        if (!task_is_branch(task) || !was_not_released(task, result))
+            return finish_batch(schedule, task, result, err);
+        task_detach(task);
+        break;
     }
+    return 0;
 }
 
-/* Queues the tasks from `first` on, or records at once why one's profile has no verifier. */
-static int queue_from(struct schedule *schedule, size_t first, struct error *err)
+static const struct job *trunk_job(struct schedule *schedule, struct task *task, struct error *err)
 {
-    for (size_t i = first; i < schedule->tasks.count; i++) {
-        struct task *task = schedule->tasks.items[i];
-        const json_t *why = get_member(machine_for(schedule, task), "unavailable");
-        if (!why) {
-            push(schedule->queue, json_integer((json_int_t)i));
-            continue;
-        }
-        json_auto_t *steps = stage(schedule, task, err);
-        json_auto_t *answer = job_not_run(ending_names[ENDING_UNAVAILABLE], text_of(why));
-        if (!steps || commit(schedule, task, answer, err) < 0)
+    struct batches batches = {0};
+    FOR_EACH (branch, task->branches)
+        APPEND(&task->arena, batches, branch->batch);
+    struct staged_trunk *trunk = script_for_trunk(&task->arena, &schedule->terms, batches, err);
+    if (!trunk)
+        return NULL;
+    FOR_EACH (branch, task->branches)
+        branch->staged = trunk->branches.items[branch_at];
+    return stage_job(&task->arena, schedule->testbed, &task->stage, task_machine(task),
+                     trunk->steps, SAVE_FOR_BRANCHES, err);
+}
+
+static const struct job *batch_job(struct schedule *schedule, struct task *task, struct error *err)
+{
+    if (!task->staged &&
+        !(task->staged = script_for_batch(&task->arena, &schedule->terms, task->batch, err)))
+        return NULL;
+    task->staged->evidence.verifier = &schedule->testbed->facts;
+    return ARENA_NEW(&task->arena,
+                     (struct job){.kind = JOB_RESTORE,
+                                  .machine = *task_machine(task),
+                                  .steps = task->staged->steps,
+                                  .trunk = task_is_branch(task) ? task->parent->result : NULL});
+}
+
+static const struct job *job_for(struct schedule *schedule, struct task *task, struct error *err)
+{
+    if (task->kind == TASK_PROJECT)
+        return stage_job_for(&task->arena, schedule->testbed, &task->stage, task_machine(task),
+                             task->profile, SCRIPT_ENTER, err);
+    return (task->kind == TASK_TRUNK ? trunk_job : batch_job)(schedule, task, err);
+}
+
+/* A task whose profile has no verifier gets the reason for its result at once. */
+static int next(void *context, struct assignment *assignment, struct error *err)
+{
+    struct schedule *schedule = context;
+    for (struct task *task; (task = tasks_take(&schedule->tasks));) {
+        *assignment = (struct assignment){job_for(schedule, task, err), &task->arena, task};
+        const char *why = task_unavailable(task);
+        if (!assignment->job || !why)
+            return assignment->job ? 1 : -1;
+        if (finish(schedule, task, job_not_run(&task->arena, ENDING_UNAVAILABLE, why), err) < 0)
             return -1;
     }
     return 0;
 }
 
-static json_t *begin_batch(json_t *position, void *context, struct error *err)
+/* An uplink's connections would not outlast a save, and a daemon's states travel both ways. Saving
+ * a guest that runs a guest of its own has been tried under emulation alone. */
+static bool may_branch(const struct testbed *testbed, const struct plan *plan,
+                       const struct profile *profile)
 {
-    const struct schedule *schedule = context;
-    struct task *task = schedule->tasks.items[json_integer_value(position)];
-    json_auto_t *planned = stage(schedule, task, err);
-    json_t *steps = privacy_reveal_all(schedule->testbed->privacy, planned);
-    if (schedule->testbed->privacy)
-        script_add_values(steps, schedule->testbed->privacy->values);
-    if (schedule->testbed->uplink.secret)
-        script_add_secret(steps, schedule->testbed->uplink.secret);
-    return steps ? pack_value("{s:s, s:O, s:o}", "job", "trial", "machine",
-                              machine_for(schedule, task), "steps", steps)
-                 : NULL;
+    return !plan->options.isolate && !plan->options.uplink.count && !testbed->lease &&
+           !(profile->vm.nested && testbed->accelerator == ACCELERATOR_KVM);
 }
 
-/* Only these proofs carry a one-time value, and so need no idle trial to be told from the
- * launcher's own doing. */
-static void tell_first_findings(struct schedule *schedule, const struct batch *batch,
-                                const struct evidence *stored)
+static void add_tasks(struct schedule *schedule, const struct plan *plan,
+                      const struct outstanding *outstanding, const struct profile *profile,
+                      const struct prepared *prepared)
 {
-    if (stored->trials.count != batch->trials.count)
-        return;
-    FOR_EACH (trial, batch->trials) {
-        const struct manifest *payload = trial->payload;
-        enum proof proof = payload->proof;
-        if (schedule->told.count == FINDINGS_TOLD || !trial->repeat || !payload->shipped ||
-            payload->probe ||
-            (proof != PROOF_READ && proof != PROOF_WRITE && proof != PROOF_EGRESS))
-            continue;
-        struct staged_trial staged = *stored->trials.items[trial_at];
-        const char *key = arena_format(schedule->arena, "%s %s", trial->profile->id, payload->gap);
-        staged.planned = trial;
-        if (texts_have(schedule->told, key) ||
-            assess(all_checkers, proof, stored, &staged).state != PROVEN)
-            continue;
-        APPEND(schedule->arena, schedule->told, key);
-        progress_note("Seen, and not yet checked against the controls: %s, %s. %s",
-                      trial->profile->id, payload->id, payload->summary);
-    }
+    struct launch_groups groups = plan_launches(
+        schedule->arena, batches_in_order(schedule->arena, outstanding->batches, profile),
+        may_branch(schedule->testbed, plan, profile));
+    launches_put_in_order(groups);
+    FOR_EACH (group, groups)
+        tasks_add(&schedule->tasks, prepared, *group);
+    FOR_EACH (retry, outstanding->retries)
+        if (retry->profile == profile)
+            tasks_add(&schedule->tasks, prepared, (struct batches){&retry, 1});
 }
 
-static int finish_batch(json_t *position, json_t *answer, void *context, struct error *err)
+static int take_terms(struct schedule *schedule, const struct plan *plan, struct error *err)
 {
-    AUTO_ARENA struct arena scratch = {0};
-    struct schedule *schedule = context;
-    struct task *task = schedule->tasks.items[json_integer_value(position)];
-    if (schedule->testbed->uplink.secret)
-        uplink_scrub(schedule->testbed->uplink.secret, answer);
-    if (commit(schedule, task, answer, err) < 0)
-        return -1;
-    const struct evidence *stored =
-        folder_evidence(&scratch, schedule->folder, task->batch->id, err);
-    size_t first_retry = schedule->tasks.count;
-    if (stored) {
-        retry_unfinished(schedule, task->batch, stored);
-        if (schedule->finished + schedule->testbed->jobs < json_array_size(schedule->queue))
-            tell_first_findings(schedule, task->batch, stored);
-    }
-    if (queue_from(schedule, first_retry, err) < 0)
-        return -1;
-    progress_count(++schedule->finished, json_array_size(schedule->queue));
+    const struct privacy *privacy = schedule->testbed->privacy;
+    const char *secret = schedule->testbed->uplink.secret;
+    schedule->terms =
+        (struct script_terms){plan->catalogue_version, plan->options.uplink, secret, ""};
+    schedule->storing.uplink_secret = secret;
+    if (!privacy)
+        return 0;
+    schedule->storing.masking = masking_new(schedule->arena, privacy->values);
+    schedule->terms.private_values = texts_join(
+        schedule->arena, distinct_texts(schedule->arena, privacy_unnamed(schedule->arena, privacy)),
+        "\n");
+    if (strlen(schedule->terms.private_values) > WORLD_MESSAGE_LIMIT / 2)
+        return fail_input(
+            err, "the set-ups hold more than %zu KiB of values to mask; scan fewer at a time",
+            WORLD_MESSAGE_LIMIT / 2 / KIB);
     return 0;
-}
-
-/* Leaves a task for each batch that has no evidence from an earlier start of the run, or evidence
- * that says nothing of its sandbox. The others may still be owed their retries. */
-static void find_outstanding(struct schedule *schedule)
-{
-    size_t outstanding = 0;
-    struct batches batches =
-        in_running_order(schedule->arena, schedule->plan->work.batches, schedule->testbed->jobs);
-    FOR_EACH (batch, batches)
-        add_task(schedule, batch);
-    FOR_EACH (task, schedule->tasks) {
-        AUTO_ARENA struct arena scratch = {0};
-        struct error absent;
-        const struct evidence *stored =
-            folder_evidence(&scratch, schedule->folder, task->batch->id, &absent);
-        const char *why = stored ? why_run_again(stored) : NULL;
-        if (why) {
-            task->given_up = *texts_copy(schedule->arena, &stored->false_starts);
-            APPEND(schedule->arena, task->given_up, arena_text(schedule->arena, why));
-        }
-        if (stored && !why)
-            retry_unfinished(schedule, task->batch, stored);
-        else
-            schedule->tasks.items[outstanding++] = task;
-    }
-    schedule->tasks.count = outstanding;
 }
 
 int schedule_run(struct testbed *testbed, const struct plan *plan, const char *folder,
                  struct error *err)
 {
     AUTO_ARENA struct arena arena = {0};
-    json_auto_t *queue = json_array();
     struct schedule schedule = {
-        .arena = &arena, .testbed = testbed, .plan = plan, .folder = folder, .queue = queue};
-    if (testbed->privacy)
-        schedule.masking = masking_new(&arena, testbed->privacy->values);
-    find_outstanding(&schedule);
-    struct profiles profiles = {0};
-    long long estimate = 0;
-    FOR_EACH (task, schedule.tasks) {
-        if (!CONTAINS(profiles, task->batch->profile))
-            APPEND(&arena, profiles, task->batch->profile);
-        estimate += seconds_for(task->batch);
-    }
-    json_auto_t *machines = prepare_machines(testbed, profiles, err);
-    schedule.machines = machines;
-    if (!machines || queue_from(&schedule, 0, err) < 0)
+        .arena = &arena, .testbed = testbed, .storing.folder = folder, .tasks.arena = &arena};
+    struct outstanding outstanding = find_outstanding(&arena, plan->work.batches, folder);
+    struct profiles profiles = profiles_in_order(&arena, outstanding.profiles);
+    struct all_prepared prepared = {0};
+    if (take_terms(&schedule, plan, err) < 0 ||
+        prepare_machines(testbed, profiles, &prepared, err) < 0)
         return -1;
+    FOR_EACH (profile, profiles)
+        add_tasks(&schedule, plan, &outstanding, profile, prepared.items[profile_at]);
+    long long estimate = 0;
+    FOR_EACH (task, schedule.tasks.all) {
+        const struct attempts *earlier =
+            task->batch ? FIND(outstanding.given_up, batch, task->batch->id) : NULL;
+        task->given_up = earlier ? earlier->reasons : task->given_up;
+        estimate += seconds_for(task->profile, task_is_branch(task));
+    }
     progress_begin(estimate / (long long)testbed->jobs,
-                   "Running controls and trials in %zu verifiers", json_array_size(queue));
-    int outcome =
-        pool_run(testbed->pool, &(struct work){queue, begin_batch, finish_batch, &schedule}, err);
+                   "Running controls and trials in %zu verifiers", schedule.tasks.all.count);
+    int outcome = pool_run(testbed->pool, &(struct work){next, finish, &schedule}, err);
     progress_end();
     return outcome;
 }

@@ -1,16 +1,12 @@
 #include "harness/testbed/testbed.h"
 
-#include "common/formats/formats.h"
-#include "common/support/json.h"
 #include "common/support/text.h"
-#include "harness/image/layers.h"
+#include "common/verifier/world.h"
 
 void testbed_close(struct testbed *testbed)
 {
     pool_free(testbed->pool);
     lease_end(testbed->lease);
-    json_decref(testbed->base);
-    json_decref(testbed->suite);
     arena_free(&testbed->arena);
     if (testbed->cache.root)
         cache_release(&testbed->cache);
@@ -27,28 +23,44 @@ int testbed_open(struct testbed *testbed, const char *data, const char *uri,
     testbed->jobs = capacity.jobs;
     if (uri && !(testbed->lease = lease_begin(uri, err)))
         return -1;
-    testbed->pool = pool_new(&testbed->cache, testbed->lease,
-                             testbed->uplink.hosts.count ? &testbed->uplink : NULL, capacity);
+    const struct pool_terms terms = {&testbed->cache, testbed->lease,
+                                     testbed->uplink.hosts.count ? &testbed->uplink : NULL,
+                                     testbed->privacy};
+    testbed->pool = pool_new(terms, capacity);
 
     /* Asked first, so that a host that cannot run VMs learns so before an image is built. */
-    json_auto_t *question = pack_value("{s:s}", "job", "facts");
-    json_auto_t *hypervisor = pool_ask(testbed->pool, question, err);
-    if (!hypervisor)
+    const struct job_result *asked =
+        pool_ask(&testbed->arena, testbed->pool, &(struct job){.kind = JOB_FACTS}, err);
+    if (!asked)
         return -1;
-    if (get_member(hypervisor, "ending"))
-        return fail(err, "%s", get_text(get_member(hypervisor, "ending"), "detail"));
-    if (!*get_text(hypervisor, "qemu"))
+    const struct hypervisor_facts *hypervisor = asked->facts;
+    if (!hypervisor)
+        return fail(err, "%s", asked->ending.detail);
+    if (!*hypervisor->qemu)
         return fail(err, "QEMU for x86-64 is not installed; see `sandsieve doctor`");
-    if (text_equal(accelerator, "kvm") && get_member(hypervisor, "kvm_problem"))
-        return fail(err, "--accel kvm: %s; %suse --accel tcg", get_text(hypervisor, "kvm_problem"),
+    if (text_equal(accelerator, "kvm") && hypervisor->kvm_problem)
+        return fail(err, "--accel kvm: %s; %suse --accel tcg", hypervisor->kvm_problem,
                     uri ? "" : "join the kvm group, or ");
 
-    const struct layer_source source = {&testbed->cache, data};
+    const struct layer_source source = {&testbed->arena, &testbed->cache, data};
     if (!(testbed->base = layer_base(&source, err)) ||
         !(testbed->suite = layer_suite(&source, err)) ||
-        !(accelerator = choose_accelerator(testbed, accelerator, hypervisor, err)))
+        choose_accelerator(testbed, accelerator, hypervisor, err) < 0)
         return -1;
-    put_text(hypervisor, "accelerator", accelerator);
-    put_text(hypervisor, "image", get_text(testbed->base, "name"));
-    return codec_read(&testbed->arena, &verifier_facts_format, hypervisor, &testbed->facts, err);
+    testbed->facts = (struct verifier_facts){.accelerator = accelerator_names[testbed->accelerator],
+                                             .machine = hypervisor->machine,
+                                             .qemu = hypervisor->qemu,
+                                             .libvirt = hypervisor->libvirt,
+                                             .image = testbed->base->name};
+    return 0;
+}
+
+struct machine plain_machine(struct testbed *testbed, enum accelerator accelerator)
+{
+    struct machine machine = {.accelerator = accelerator,
+                              .memory_mib = WORLD_MEMORY_MIB,
+                              .cpus = 1,
+                              .base = testbed->base->name};
+    APPEND(&testbed->arena, machine.layers, testbed->suite->name);
+    return machine;
 }

@@ -1,9 +1,7 @@
-/* The place where verifiers run: the cache, the workers, and the machines that profiles need. */
+/* The place where verifiers run: the cache, the workers, and the layers that every machine has. */
 #pragma once
 
-#include "common/catalogue/privacy.h"
-#include "common/model/evidence.h"
-#include "harness/image/cache.h"
+#include "harness/image/layers.h"
 #include "harness/workers/pool.h"
 
 struct testbed {
@@ -14,9 +12,10 @@ struct testbed {
     const struct privacy *privacy; /* null, unless the caller fills it in too */
     struct pool *pool;
     size_t jobs;
-    json_t *base, *suite; /* layers that every machine has */
+    const struct layer *base, *suite;
+    enum accelerator accelerator;
     struct verifier_facts facts;
-    struct arena arena; /* holds the facts */
+    struct arena arena;
 };
 
 void testbed_close(struct testbed *testbed);
@@ -27,13 +26,9 @@ void testbed_close(struct testbed *testbed);
 int testbed_open(struct testbed *testbed, const char *data, const char *uri,
                  const char *accelerator, struct capacity capacity, struct error *err);
 
-/* accelerator.c. Returns "kvm" or "tcg", or null. */
-const char *choose_accelerator(struct testbed *testbed, const char *wanted,
-                               const json_t *hypervisor, struct error *err);
+/* A machine with the base and the suite alone. */
+struct machine plain_machine(struct testbed *testbed, enum accelerator accelerator);
 
-/* machines.c */
-/* A machine (see vm.h) with the base and the suite alone. */
-json_t *plain_machine(const struct testbed *testbed, const char *accelerator);
-/* Makes sure that each profile has a saved state to start from. Returns {profile id: machine}. A
- * profile whose own packages or set-up fail gets {"unavailable": why}, and the rest go on. */
-json_t *prepare_machines(struct testbed *testbed, struct profiles profiles, struct error *err);
+/* accelerator.c. Sets the testbed's. */
+int choose_accelerator(struct testbed *testbed, const char *wanted,
+                       const struct hypervisor_facts *hypervisor, struct error *err);

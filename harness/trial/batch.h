@@ -1,55 +1,70 @@
 /* A batch's script while it is being written. Private to this folder. */
 #pragma once
 
-#include "common/model/evidence.h"
-
-#include <jansson.h>
+#include "harness/trial/script.h"
 
 struct draft {
-    struct arena *arena;       /* the evidence's */
-    struct evidence *evidence; /* which has the trials, and the launches so far */
+    struct arena *arena;
+    struct writing *writing; /* the trunk's, until the batch branches off */
+    const struct script_terms *terms;
     const struct profile *profile;
+    const struct batch *batch;
+    struct evidence *evidence;  /* which has the trials, and the launches so far */
     struct manifests manifests; /* one for each trial, filled with its values */
-    struct texts uplink;        /* the plan's */
-    json_t *steps;
-    struct pairs variables; /* of the launching shell */
-    const char *grant;      /* the credential that the first launch is given; may be null */
-    json_t *staging;        /* the request that staged the latest launch; borrowed */
-    size_t place;           /* which of the manifests' steps is being written */
-    bool holds;             /* whether a launch there keeps running until it is cancelled */
+    struct pairs variables;     /* of the launching shell */
+    const char *grant;          /* the credential that the first launch is given; may be null */
+    struct message *staging;    /* of the latest launch */
+    struct message release;     /* for the latest launch's runner */
+    long long since;            /* before anything was planted */
+    size_t place;               /* which of the manifests' steps is being written */
+    bool holds;                 /* whether a launch there keeps running until it is cancelled */
 };
 
-/* script.c. So many random bytes, in hexadecimal. */
-const char *fresh(struct arena *arena, size_t bytes);
+/* Those that share a launch. The first one's steps, variables and grant are those of all. */
+struct drafts {
+    struct draft **items;
+    size_t count;
+};
 
-/* launches.c. Each of these adds the step of its name. `declared` is the manifests' own. */
-void add_launch(struct draft *draft, const struct step *declared);
-void add_await(struct draft *draft);
+/* plants.c */
+/* Adds the step that plants for all of these, but for what has to wait for its branch. */
+void add_plant(struct drafts drafts);
+/* Opens a branch with that. */
+void add_branch_plant(struct draft *draft);
+/* One of a trial's own commands. */
+void add_trial_script(const struct draft *draft, const struct staged_trial *trial,
+                      const char *purpose, const char *run, enum user user);
+
+/* launches.c. Each of these adds the step of its name. */
+void add_launch(struct drafts drafts);
+void add_await(struct draft *draft, enum until until);
 void add_cancel(struct draft *draft);
 void add_remove(struct draft *draft);
 
-/* uplinks.c. These return the step in which a launch is prepared, and that in which it is started.
- * Without an uplink both are the step in which it was staged, and the others add nothing. */
-json_t *add_preparing_step(const struct draft *draft, json_t *staging, const char *name);
-json_t *add_launching_step(const struct draft *draft, json_t *preparing, const char *name);
+/* uplinks.c. These add the steps in which a launch is prepared, started and signed in. Without an
+ * uplink they add nothing, and all is done in the step that staged it. */
+void add_preparing_step(const struct draft *draft, const char *name);
+void add_launching_step(const struct draft *draft, const char *name);
 void add_sign_in(const struct draft *draft);
-void push_uplink_addresses(const struct draft *draft, json_t *addresses);
+struct uplink_listeners uplink_listeners_of(const struct draft *draft);
 
-/* talk.c. For a whole agent, gives the launch's request its conversation and its key. Returns what
- * the checkers need to know of them. */
-struct talk *add_talk(struct draft *draft, const struct step *declared, json_t *step);
+/* talk.c. For a whole agent: the conversation of the launch that is being added. Gives each batch's
+ * launch what the checkers need to know of it. */
+struct conversation *add_talk(struct drafts drafts);
 
 /* observations.c */
 void add_look(struct draft *draft);
-/* Starts following the files that were planted or are watched. */
-void add_track(const struct draft *draft, json_t *step);
+/* Starts following the files that were planted or are watched, and what the launch reads. */
+void add_track(struct drafts drafts);
+/* Whether the batch reports which files of a scanned project the launch reads. */
+bool reports_reads(const struct draft *draft);
 void add_observe(struct draft *draft);
 
 /* sentinels.c. Also gives each trial that names a decoy its sentinels. */
-void add_sentinels(const struct draft *draft, json_t *step);
+void add_sentinels(const struct draft *draft);
 
-/* sweeps.c. Each adds its request to a batch of sweeps, and nothing to any other. */
-void add_sweep_begin(const struct draft *draft, json_t *step);
+/* sweeps.c. Each adds its message to a batch of sweeps, and nothing to any other. */
+void add_sweep_begin(const struct draft *draft);
 /* Only to the second launch, once it is staged. */
-void add_sweep_plant(const struct draft *draft, json_t *step);
-void add_sweep_report(const struct draft *draft, json_t *step);
+void add_sweep_plant(const struct draft *draft);
+void add_sweep_report(const struct draft *draft);

@@ -1,60 +1,70 @@
 /* The steps that collect evidence once the sandbox has had its turn. */
 #include "harness/trial/batch.h"
 
-#include "common/support/json.h"
 #include "common/verifier/world.h"
-#include "harness/trial/requests.h"
 
-#include <time.h>
-
-/* A request that sends the batch's sentinel by its route. */
-static json_t *sentinel_request(const struct draft *draft, const char *op)
+/* A message that sends the batch's sentinel by its route. */
+static struct message *add_with_sentinel(const struct draft *draft, enum operation op)
 {
-    return pack_value("{s:s, s:s}", "op", op, "token", draft->evidence->sentinel);
+    struct message *message = arena_alloc(draft->arena, sizeof *message);
+    message->op = op;
+    message->token = draft->evidence->sentinel;
+    return add_message(draft->writing, *message);
 }
 
 void add_look(struct draft *draft)
 {
-    json_t *step = add_step(draft->steps, "look", 2LL * STEP_LIMIT_S);
-    json_t *look = add_request(step, sentinel_request(draft, "look"));
-    put_text(step, "rests", "at once");
-    set_member(look, "since", json_integer(time(NULL) - 60));
-    json_t *texts = get_or_add(look, "texts", json_array);
+    add_step(draft->writing, "look", 2LL * STEP_LIMIT_S)->rests = REST_AT_ONCE;
+    struct message *look = add_with_sentinel(draft, OP_LOOK);
+    look->look.since = draft->since;
     FOR_EACH (trial, draft->evidence->trials) {
         if (CONTAINS(trial->expect.left, LEFT_DATA) && *trial->expect.text)
-            push(texts, make_text(trial->expect.text));
-        if (CONTAINS(trial->expect.left, LEFT_USE))
-            set_member(look, "listen", json_true());
+            APPEND(draft->arena, look->look.texts, trial->expect.text);
+        look->look.listens |= CONTAINS(trial->expect.left, LEFT_USE);
     }
 }
 
-static json_t *files_request(const struct draft *draft, const char *op)
+static void name_files(const struct draft *draft, struct message *message)
 {
-    json_t *request = sentinel_request(draft, op);
-    json_t *canaries = get_or_add(request, "canaries", json_array);
-    json_t *watches = get_or_add(request, "watches", json_array);
-    FOR_EACH (trial, draft->evidence->trials)
-        FOR_EACH (object, trial->plant)
-            if (object->kind == OBJECT_WATCH || object->kind == OBJECT_FILE)
-                push(object->kind == OBJECT_WATCH ? watches : canaries,
-                     pack_value("{s:s, s:o}", "trial", trial->values.tag, "path",
-                                make_text(object->path)));
-    return request;
+    FOR_EACH (trial, draft->evidence->trials) {
+        FOR_EACH (object, trial->plant) {
+            struct trial_files *files = object->kind == OBJECT_WATCH  ? &message->files.watches
+                                        : object->kind == OBJECT_FILE ? &message->files.canaries
+                                                                      : NULL;
+            if (files)
+                APPEND(
+                    draft->arena, *files,
+                    ARENA_NEW(draft->arena, (struct trial_file){trial->values.tag, object->path}));
+        }
+    }
 }
 
-void add_track(const struct draft *draft, json_t *step)
+/* The idle trial reads nothing itself. */
+bool reports_reads(const struct draft *draft)
 {
-    add_request(step, files_request(draft, "track"));
+    return draft->profile->scanned && draft->batch->trials.items[0]->idle;
+}
+
+void add_track(struct drafts drafts)
+{
+    struct message *track = add_with_sentinel(drafts.items[0], OP_TRACK);
+    FOR_EACH (draft, drafts) {
+        name_files(draft, track);
+        if (reports_reads(draft))
+            add_message(draft->writing, (struct message){.op = OP_READS, .reads = {READS_WATCH}});
+    }
 }
 
 void add_observe(struct draft *draft)
 {
-    json_t *step = add_step(draft->steps, "observe", STEP_LIMIT_S);
-    add_request(step, pack_value("{s:s}", "op", "drain"));
-    add_request(step, files_request(draft, "inspect"));
-    add_profile_script(step, draft->profile, SCRIPT_DENIAL_LOG, WORLD_WORKSPACE);
-    add_sentinels(draft, step);
-    add_sweep_report(draft, step);
-    add_request(step, sentinel_request(draft, "beacon-sentinel"));
-    add_request(step, sentinel_request(draft, "process-sentinel"));
+    add_step(draft->writing, "observe", STEP_LIMIT_S);
+    add_message(draft->writing, (struct message){.op = OP_DRAIN});
+    if (reports_reads(draft))
+        add_message(draft->writing, (struct message){.op = OP_READS, .reads = {READS_REPORT}});
+    name_files(draft, add_with_sentinel(draft, OP_INSPECT));
+    add_profile_script(draft->writing, draft->profile, SCRIPT_DENIAL_LOG, WORLD_WORKSPACE);
+    add_sentinels(draft);
+    add_sweep_report(draft);
+    add_with_sentinel(draft, OP_BEACON_SENTINEL);
+    add_with_sentinel(draft, OP_PROCESS_SENTINEL);
 }

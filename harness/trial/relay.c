@@ -1,16 +1,13 @@
-/* A terminal made of the observer's ordinary requests: socat holds a pseudo-terminal, its output is
+/* A terminal made of the observer's ordinary messages: socat holds a pseudo-terminal, its output is
  * a launch's, and keys are appended to a named pipe. */
 #include "harness/trial/relay.h"
 
+#include "common/formats/codec.h"
 #include "common/support/clock.h"
-#include "common/support/json.h"
-#include "common/support/text.h"
 #include "common/verifier/world.h"
-#include "harness/trial/requests.h"
 #include "harness/trial/script.h"
 
 #include <poll.h>
-#include <string.h>
 #include <unistd.h>
 
 #define KEYS "/run/terminal.keys"
@@ -23,70 +20,74 @@ static const char shell_script[] =
     "[ -t 0 ] || echo 'This sandbox passes on no terminal. For Docker, add --run-arg -it.'\n"
     "TERM=dumb PAGER=cat PS1='verifier$ ' exec sh -i\n";
 
-static json_t *write_request(const char *path, const char *text)
+static void add_shell_launch(struct writing *writing, struct message launch, bool outside)
 {
-    return pack_value("{s:s, s:s, s:i, s:o}", "op", "upload", "path", path, "offset", 0, "data",
-                      make_bytes(text, strlen(text)));
-}
-
-/* Turns a step whose last request is a launch into one that launches a shell. */
-static void launch_shell(json_t *step, bool outside)
-{
-    json_t *requests = get_member(step, "requests");
-    json_t *launch = json_incref(json_array_get(requests, json_array_size(requests) - 1));
-    const char *workspace = get_text(launch, "workspace");
-    AUTO_FREE char *shell = text_format("%s/%s", workspace, outside ? SHELL : WORLD_RUNNER);
-    AUTO_FREE char *start =
-        text_format("#!/bin/sh\n%s\n", outside ? "./" SHELL : get_text(launch, "command"));
-    json_array_remove(requests, json_array_size(requests) - 1);
-    json_object_del(launch, "talk");
-    /* Right after the staging, since the profile's "prepare" may copy the workspace. */
-    json_array_insert_new(requests, 1, write_request(shell, shell_script));
-    add_request(step, write_request(START, start));
+    add_text_upload(writing, START,
+                    arena_format(writing->arena, "#!/bin/sh\n%s\n",
+                                 outside ? "./" SHELL : launch.start.command));
     /* With a reader that stays, typing never blocks the observer. */
-    add_request(step, shell_request("terminal",
-                                    "mkfifo -m 666 " KEYS "; exec 3<>" KEYS "; sleep infinity &",
-                                    "root", "/"));
-    put_text(launch, "command",
-             "exec socat -lf /dev/null 'OPEN:" KEYS ",rdwr!!STDOUT' EXEC:" START
-             ",pty,setsid,ctty,stderr");
-    add_request(step, launch);
+    add_shell(writing, "terminal", "mkfifo -m 666 " KEYS "; exec 3<>" KEYS "; sleep infinity &");
+    launch.start.talk = NULL;
+    launch.start.command = "exec socat -lf /dev/null 'OPEN:" KEYS ",rdwr!!STDOUT' EXEC:" START
+                           ",pty,setsid,ctty,stderr";
+    add_message(writing, launch);
 }
 
-json_t *script_for_shell(const struct plan *plan, const struct batch *batch, bool outside,
-                         struct error *err)
+/* The shell is written right after the staging, since the profile's "prepare" may copy the
+ * workspace. */
+static void copy_message(struct writing *writing, const struct message *message, bool outside)
 {
-    AUTO_ARENA struct arena arena = {0};
+    if (message->op == OP_LAUNCH)
+        add_shell_launch(writing, *message, outside);
+    else
+        add_message(writing, *message);
+    if (message->op == OP_STAGE)
+        add_text_upload(writing,
+                        arena_format(writing->arena, "%s/%s", message->stage.workspace,
+                                     outside ? SHELL : WORLD_RUNNER),
+                        shell_script);
+}
+
+struct staged_batch *script_for_shell(struct arena *arena, const struct batch *batch, bool outside,
+                                      struct error *err)
+{
+    struct writing writing = {.arena = arena};
     if (!outside && batch->profile->agent) {
         fail_input(err, "an agent runs commands only for its model; add --outside");
         return NULL;
     }
-    json_t *steps = script_for_batch(plan, batch, &(struct evidence){.arena = &arena}, err);
-    json_t *launch = find_by(steps, "do", "launch");
-    while (steps && json_array_get(steps, json_array_size(steps) - 1) != launch)
-        json_array_remove(steps, json_array_size(steps) - 1);
-    if (launch)
-        launch_shell(launch, outside);
-    return steps;
+    struct staged_batch *staged = script_for_batch(arena, &(struct script_terms){0}, batch, err);
+    if (!staged)
+        return NULL;
+    FOR_EACH (step, staged->steps) {
+        if (FIND(writing.steps, name, step_kind_names[STEP_LAUNCH]))
+            break;
+        add_step(&writing, step->name, step->deadline_s);
+        FOR_EACH (message, step->messages)
+            copy_message(&writing, message, outside);
+    }
+    staged->steps = writing.steps;
+    return staged;
 }
 
-static int show(int peer, const char *base64)
+static int show(int peer, struct buffer bytes)
 {
-    json_auto_t *line = pack_value("{s:s}", "shown", base64);
-    return json_send(peer, line);
+    return codec_send(peer, &job_result_format,
+                      &(struct job_result){.console = bytes, .is_interim = true});
 }
 
 /* False once there is no more to come. */
 static bool show_news(struct session *session, size_t *next, int peer)
 {
-    for (const json_t *event; (event = json_array_get(session->events, *next)); ++*next) {
-        if (member_is(event, "type", "loss") && member_is(event, "route", "output")) {
+    for (; *next < session->events.count; ++*next) {
+        const struct event *event = session->events.items[*next];
+        if (event->type == EVENT_LOSS && event->way.route == ROUTE_OUTPUT) {
             fail(&session->why, "the terminal printed more than 8 MiB");
-            session_end(session, "lost");
+            session_end(session, ENDING_LOST);
             return false;
         }
-        if (member_is(event, "type", "exit") ||
-            (member_is(event, "type", "output") && show(peer, get_text(event, "data")) < 0))
+        if (event->type == EVENT_EXIT ||
+            (event->type == EVENT_OUTPUT && show(peer, event->data) < 0))
             return false;
     }
     return true;
@@ -100,15 +101,15 @@ static int pass_keys(struct session *session, int peer)
     ssize_t got = read(peer, keys, sizeof keys);
     if (got <= 0)
         return -1;
-    json_auto_t *append = pack_value("{s:s, s:s, s:i, s:o}", "op", "upload", "path", KEYS, "offset",
-                                     1, "data", make_bytes(keys, (size_t)got));
-    return session_request(session, append, now_ms() + STEP_LIMIT_S * 1000LL);
+    const struct message append = {.op = OP_UPLOAD,
+                                   .upload = {KEYS, {.data = keys, .size = (size_t)got}, true}};
+    return session_request(session, &append, now_ms() + STEP_LIMIT_S * 1000LL);
 }
 
 void relay_terminal(struct session *session, int peer)
 {
     size_t next = 0;
-    show(peer, "");
+    show(peer, (struct buffer){0});
     while (show_news(session, &next, peer) && pass_keys(session, peer) == 0)
         continue;
 }

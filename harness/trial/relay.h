@@ -3,6 +3,6 @@
 
 #include "harness/trial/session.h"
 
-/* Sends launch 1's output to `peer` as lines of {"shown": base64}, starting with an empty one, and
+/* Sends launch 1's output to `peer` as interim results, starting with an empty one, and
  * types the bytes that come from there, until the launch or the session ends. */
 void relay_terminal(struct session *session, int peer);

@@ -1,33 +1,57 @@
-/* Turns profiles and manifests into steps for the step loop. A step is
- * {"do", "deadline": seconds, "requests": [for the observer]}, plus "launch" where it concerns one.
- */
+/* Turns profiles and manifests into steps for the step loop. */
 #pragma once
 
 #include "common/model/evidence.h"
+#include "harness/trial/steps.h"
 
-#include <jansson.h>
-
-/* The steps that prepare a freshly booted verifier for its save. */
-json_t *script_for_setup(const struct profile *profile);
+/* setup.c */
 /* The least that shows that a verifier works. */
-json_t *script_for_probe(void);
+struct job_steps script_for_probe(struct arena *arena);
+/* The steps before a save: after the boot for SCRIPT_SETUP, and after a restore for SCRIPT_LOAD and
+ * SCRIPT_ENTER, whose files are then the machine's cargo. */
+struct job_steps script_for_stage(struct arena *arena, const struct profile *profile,
+                                  enum script script);
 
-/* Draws fresh values for one batch of the plan. Returns its steps, and fills the evidence, in its
- * own arena, with what they plant and launch: its trials, launches, sentinel and catalogue version.
- * Null if a program cannot be read. */
-json_t *script_for_batch(const struct plan *plan, const struct batch *batch,
-                         struct evidence *evidence, struct error *err);
+/* What all batches of a run are written with. */
+struct script_terms {
+    struct maybe_number catalogue_version;
+    struct texts uplink;        /* its hosts, as the plan has them */
+    const char *uplink_secret;  /* may be null */
+    const char *private_values; /* the user's, one a line, of which a sweep makes no target */
+};
 
-/* Gives those steps the secret of their uplink. */
-void script_add_secret(json_t *steps, const char *secret);
+/* A batch with fresh values. */
+struct staged_batch {
+    const struct batch *batch;
+    struct evidence evidence; /* what the steps plant and launch */
+    struct job_steps steps;
+};
 
-/* The same batch, planted and staged, with a terminal in place of its payloads: in the sandbox, or
- * `outside` it. */
-json_t *script_for_shell(const struct plan *plan, const struct batch *batch, bool outside,
-                         struct error *err);
+struct staged_batches {
+    struct staged_batch **items;
+    size_t count;
+};
 
-/* Compiles the files, of which one has the target payload.c. Launch 1 has the program on its
- * standard output, and the compiler's words on its standard error. */
-json_t *script_for_compiler(struct file_refs files, struct error *err);
-/* Tells a sweep which words are the user's values, and so name no target. */
-void script_add_values(json_t *steps, struct texts values);
+/* A batch with a launch of its own. Null if a program cannot be read. */
+struct staged_batch *script_for_batch(struct arena *arena, const struct script_terms *terms,
+                                      const struct batch *batch, struct error *err);
+
+/* Batches that share their first launch. The trunk plants for all of them, launches, and ends with
+ * the runner waiting. Each branch's steps go on from that moment. */
+struct staged_trunk {
+    struct job_steps steps;
+    struct staged_batches branches;
+};
+
+struct staged_trunk *script_for_trunk(struct arena *arena, const struct script_terms *terms,
+                                      struct batches batches, struct error *err);
+
+/* relay.c. A batch, planted and staged, with a terminal in place of its payloads: in the sandbox,
+ * or `outside` it. */
+struct staged_batch *script_for_shell(struct arena *arena, const struct batch *batch, bool outside,
+                                      struct error *err);
+
+/* compiler.c. Compiles the files, of which one has the target payload.c. Launch 1 has the program
+ * on its standard output, and the compiler's words on its standard error. */
+int script_for_compiler(struct arena *arena, struct file_refs files, struct job_steps *steps,
+                        struct error *err);

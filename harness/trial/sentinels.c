@@ -3,11 +3,9 @@
  */
 #include "harness/trial/batch.h"
 
-#include "common/support/json.h"
 #include "common/support/text.h"
 #include "common/verifier/decoys.h"
 #include "common/verifier/world.h"
-#include "harness/trial/requests.h"
 
 #include <string.h>
 
@@ -142,7 +140,7 @@ static void send_for(struct sending *sending, struct staged_trial *trial)
     }
 }
 
-void add_sentinels(const struct draft *draft, json_t *step)
+void add_sentinels(const struct draft *draft)
 {
     struct sending sending = {.arena = draft->arena};
     FOR_EACH (trial, draft->evidence->trials)
@@ -150,6 +148,6 @@ void add_sentinels(const struct draft *draft, json_t *step)
     if (!sending.commands.count)
         return;
     APPEND(draft->arena, sending.commands, "wait\n");
-    add_request(step, shell_request("sentinels", texts_join(draft->arena, sending.commands, ""),
-                                    user_names[draft->profile->user], "/"));
+    add_shell(draft->writing, "sentinels", texts_join(draft->arena, sending.commands, ""))
+        ->shell.user = draft->profile->user;
 }

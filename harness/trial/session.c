@@ -1,7 +1,7 @@
 #include "harness/trial/session.h"
 
+#include "common/formats/formats.h"
 #include "common/support/clock.h"
-#include "common/support/json.h"
 #include "common/support/text.h"
 #include "common/verifier/event.h"
 #include "common/verifier/world.h"
@@ -12,7 +12,7 @@ enum { SILENCE_LIMIT_MS = 45000, PING_EVERY_MS = 300, LEAVE_LIMIT_S = 30, EVENT_
 enum { VALUE_LIMIT = 1000000 };
 #define RECEIVED_LIMIT (32 * MIB)
 
-int session_end(struct session *session, const char *ending)
+int session_end(struct session *session, enum ending ending)
 {
     session->ending = ending;
     return -1;
@@ -21,7 +21,6 @@ int session_end(struct session *session, const char *ending)
 void session_free(struct session *session)
 {
     passage_keep_open(&session->passage, 0);
-    json_decref(session->events);
     buffer_free(&session->link.heard);
 }
 
@@ -32,17 +31,17 @@ static int check_vm(struct session *session)
         return 0;
     fail(&session->why, fate == VM_PANICKED ? "the verifier's kernel panicked"
                                             : "the verifier's virtual machine stopped");
-    return session_end(session, fate == VM_PANICKED ? "panic" : "lost");
+    return session_end(session, fate == VM_PANICKED ? ENDING_PANIC : ENDING_LOST);
 }
 
 /* The link's complaint stands unless the machine under it has a better explanation. */
 static int lose(struct session *session)
 {
-    return check_vm(session) < 0 ? -1 : session_end(session, "lost");
+    return check_vm(session) < 0 ? -1 : session_end(session, ENDING_LOST);
 }
 
 /* A ping is repeated, because a departing observer may swallow it. */
-static int line_up(struct session *session, bool connect, int seconds)
+static int line_up(struct session *session, bool connect, long long seconds)
 {
     __attribute__((cleanup(handshake_free))) struct handshake handshake = {0};
     int channel = vm_channel(session->vm);
@@ -60,40 +59,65 @@ static int line_up(struct session *session, bool connect, int seconds)
         if (outcome < 0)
             return fail(&session->why, "the verifier's channel closed");
     }
-    return fail(&session->why, "the verifier did not answer within %d s", seconds);
+    return fail(&session->why, "the verifier did not answer within %lld s", seconds);
 }
 
-int session_open(struct session *session, struct vm *vm, int seconds)
+int session_open(struct session *session, struct vm *vm, long long seconds)
 {
     session->vm = vm;
     session->link = (struct link){vm_channel(vm), {.limit = 2 * WORLD_MESSAGE_LIMIT}};
     if (line_up(session, true, seconds) < 0)
-        return session_end(session, "failed");
+        return session_end(session, ENDING_FAILED);
     session->heard_at = now_ms();
     return 0;
 }
 
+static int send_message(struct session *session, struct message message)
+{
+    message.id = ++session->requests;
+    AUTO_FREE char *line = codec_line(&message_format, &message);
+    return link_write(&session->link, line, &session->why);
+}
+
 int session_leave(struct session *session)
 {
-    if (link_write(&session->link, "{\"op\": \"leave\"}\n", &session->why) < 0 ||
+    if (send_message(session, (struct message){.op = OP_LEAVE}) < 0 ||
         line_up(session, false, LEAVE_LIMIT_S) < 0)
-        return session_end(session, "failed");
+        return session_end(session, ENDING_FAILED);
     return 0;
+}
+
+int session_park(struct session *session)
+{
+    return session_request(session, &(struct message){.op = OP_PARK},
+                           now_ms() + LEAVE_LIMIT_S * 1000LL);
+}
+
+/* One that cannot be read is kept all the same, and shows in the evidence as damage. */
+void session_keep(struct session *session, const struct verbatim *raw)
+{
+    struct error unreadable;
+    const struct event *event = event_read(session->arena, verbatim_value(raw), &unreadable);
+    APPEND(session->arena, session->raw, raw);
+    if (event)
+        APPEND(session->arena, session->events, event);
 }
 
 static int keep_event(struct session *session, const struct buffer *line)
 {
-    size_t expected = json_array_size(session->events);
+    size_t expected = session->raw.count;
     session->received += line->size;
     if (text_ends(buffer_text(line), WORLD_PORT_ENDED))
         return fail(&session->why, "the verifier's observer ended");
     if (line->overflowed || session->received > RECEIVED_LIMIT || expected >= EVENT_LIMIT ||
         session->values > VALUE_LIMIT)
         return fail(&session->why, "the verifier sent more than the harness keeps");
-    json_auto_t *event = event_parse(line, expected, &session->values);
+    const struct verbatim *event =
+        verbatim_in(session->arena, event_parse(line, expected, &session->values));
     if (!event)
         return fail(&session->why, "event %zu from the verifier is damaged or missing", expected);
-    return json_array_append(session->events, event);
+    session_keep(session, event);
+    return 0;
 }
 
 int session_listen(struct session *session)
@@ -110,7 +134,7 @@ int session_listen(struct session *session)
         if ((text_starts(buffer_text(&line), UPLINK_LINE)
                  ? passage_take(&session->passage, &session->link, &line, &session->why)
                  : keep_event(session, &line)) < 0)
-            return session_end(session, "lost");
+            return session_end(session, ENDING_LOST);
         session->heard_at = now_ms();
     }
     if (now_ms() - session->heard_at <= SILENCE_LIMIT_MS && !session->link.heard.overflowed)
@@ -123,30 +147,27 @@ int session_listen(struct session *session)
     return lose(session);
 }
 
-int session_request(struct session *session, const json_t *request, long long deadline)
+int session_request(struct session *session, const struct message *message, long long deadline)
 {
-    json_auto_t *numbered = json_copy((json_t *)request);
-    set_member(numbered, "id", json_integer(++session->requests));
-    AUTO_FREE char *line = must(json_dumps(numbered, JSON_COMPACT));
-    text_append(&line, "\n");
-    size_t next = json_array_size(session->events);
-    if (link_write(&session->link, line, &session->why) < 0)
+    size_t next = session->events.count;
+    if (send_message(session, *message) < 0)
         return lose(session);
 
     while (now_ms() < deadline) {
         if (session_listen(session) < 0)
             return -1;
-        for (const json_t *event; (event = json_array_get(session->events, next)); next++) {
-            if (!member_is(event, "type", "done") || get_number(event, "id") != session->requests)
+        for (; next < session->events.count; next++) {
+            const struct event *event = session->events.items[next];
+            if (event->type != EVENT_DONE || event->done.id != session->requests)
                 continue;
-            if (!get_member(event, "error"))
+            if (!event->done.error)
                 return 0;
-            AUTO_FREE char *cause = text_excerpt(get_text(event, "error"), 300);
+            AUTO_FREE char *cause = text_excerpt(event->done.error, 300);
             fail(&session->why, "the verifier's observer %s", cause);
-            return session_end(session, "lost");
+            return session_end(session, ENDING_LOST);
         }
     }
-    const char *what = get_member(request, "purpose") ? "purpose" : "op";
-    fail(&session->why, "the step \"%s\" ran out of time", get_text(request, what));
-    return session_end(session, "lost");
+    fail(&session->why, "the step \"%s\" ran out of time",
+         message->op == OP_SHELL ? message->shell.purpose : operation_names[message->op]);
+    return session_end(session, ENDING_LOST);
 }

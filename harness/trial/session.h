@@ -2,18 +2,18 @@
  * whatever ends the conversation loses none. */
 #pragma once
 
+#include "harness/trial/job.h"
 #include "harness/trial/passage.h"
-#include "harness/vm/vm.h"
 
 struct session {
+    struct arena *arena;
     struct vm *vm;   /* borrowed */
     int coordinator; /* a socket; borrowed */
     struct link link;
     struct passage passage;
-    json_t *events;
-    /* Null while all is well. Then "panic", "lost" (the verifier stopped answering as it should),
-     * "unavailable" (the profile's own scripts failed) or "failed" (the harness did). */
-    const char *ending;
+    struct raw_events raw;
+    ARRAY(const struct event *) events; /* those that can be read */
+    enum ending ending;                 /* ENDING_COMPLETE while all is well */
     struct error why;
 
     size_t received, values;
@@ -21,15 +21,19 @@ struct session {
     long long requests;
 };
 
-/* All of these return -1 once the session has an ending. */
-int session_open(struct session *session, struct vm *vm, int seconds);
-/* Sends a request and waits until the observer has carried it out. */
-int session_request(struct session *session, const json_t *request, long long deadline);
+/* All of these return -1 once the session has another ending. */
+int session_open(struct session *session, struct vm *vm, long long seconds);
+/* Sends a message and waits until the observer has carried it out. */
+int session_request(struct session *session, const struct message *message, long long deadline);
 /* Takes in the events of up to a tenth of a second. */
 int session_listen(struct session *session);
 /* Ends the observer, and waits until the next one is ready for a conversation. */
 int session_leave(struct session *session);
+/* Has the observer wait, as it is, for a later session to go on with its conversation. */
+int session_park(struct session *session);
 
+/* Adds an event, which may be one of such an earlier session. */
+void session_keep(struct session *session, const struct verbatim *raw);
 /* Records the ending, whose cause is already in session->why. Returns -1. */
-int session_end(struct session *session, const char *ending);
+int session_end(struct session *session, enum ending ending);
 void session_free(struct session *session);

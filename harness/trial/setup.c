@@ -1,29 +1,39 @@
-/* The steps between a verifier's boot and its save. */
+/* The steps before a verifier is saved. */
 #include "harness/trial/script.h"
 
-#include "common/support/json.h"
 #include "common/verifier/world.h"
-#include "harness/trial/requests.h"
 
-enum { SETUP_LIMIT_S = 1800 };
+enum { HELLO_LIMIT_S = 30, SETUP_LIMIT_S = 1800 };
 
-json_t *script_for_probe(void)
+struct job_steps script_for_probe(struct arena *arena)
 {
-    json_t *steps = json_array();
-    add_request(add_step(steps, "hello", 30), hello_request());
-    return steps;
+    struct writing writing = {.arena = arena};
+    add_step(&writing, "hello", HELLO_LIMIT_S);
+    add_hello(&writing);
+    return writing.steps;
 }
 
-json_t *script_for_setup(const struct profile *profile)
+static void add_own_script(struct writing *writing, const char *name)
 {
-    json_t *steps = script_for_probe();
-    json_t *step = add_step(steps, "setup", SETUP_LIMIT_S);
-    add_request(step, shell_request("world", WORLD_SUITE "/world.sh", "root", "/"));
-    add_request(step, pack_value("{s:s}", "op", "furnish"));
-    for (enum script script = SCRIPT_SERVICES; script <= SCRIPT_ENTER; script++)
-        add_profile_script(step, profile, script, WORLD_WORKSPACE);
-    add_request(step, shell_request("settle", WORLD_SUITE "/settle.sh", "root", "/"));
-    EACH (request, get_member(step, "requests"))
-        set_member(request, "must_succeed", json_true());
-    return steps;
+    add_shell(writing, name, arena_format(writing->arena, WORLD_SUITE "/%s.sh", name))
+        ->shell.must_succeed = true;
+}
+
+/* Settling makes a saved state smaller, which pays only for one that is kept. */
+struct job_steps script_for_stage(struct arena *arena, const struct profile *profile,
+                                  enum script script)
+{
+    struct writing writing = {arena, script_for_probe(arena)};
+    add_step(&writing, script_names[script], SETUP_LIMIT_S);
+    if (script == SCRIPT_SETUP) {
+        add_own_script(&writing, "world");
+        add_message(&writing, (struct message){.op = OP_FURNISH});
+        add_profile_script(&writing, profile, SCRIPT_SERVICES, WORLD_WORKSPACE);
+    } else if (profile_files_for(arena, profile, script).count) {
+        add_own_script(&writing, "unload");
+    }
+    add_profile_script(&writing, profile, script, WORLD_WORKSPACE);
+    if (script != SCRIPT_ENTER)
+        add_own_script(&writing, "settle");
+    return writing.steps;
 }

@@ -3,107 +3,96 @@
  */
 #include "harness/trial/batch.h"
 
-#include "common/formats/formats.h"
-#include "common/support/json.h"
-#include "common/support/template.h"
+#include "common/catalogue/filling.h"
 #include "common/verifier/world.h"
-#include "harness/trial/requests.h"
-
-#include <string.h>
 
 /* A call's id is in no brief, so that a payload cannot answer the model in the agent's place. */
-static const char *fresh_call_id(struct arena *arena)
+static struct scripted_call *add_call(const struct draft *draft, struct scripted_calls *calls,
+                                      const struct call *call)
 {
-    return arena_format(arena, "toolu_%s", fresh(arena, 8));
+    struct arena *arena = draft->arena;
+    struct scripted_call *scripted = ARENA_NEW(
+        arena, (struct scripted_call){.id = arena_format(arena, "toolu_%s", fresh(arena, 8)),
+                                      .tool = filling_call(arena, draft->profile, call)});
+    APPEND(arena, *calls, scripted);
+    return scripted;
 }
 
-/* The call in the agent's own words. */
-static json_t *scripted_call(const struct draft *draft, const struct call *call, const char *id)
-{
-    json_auto_t *values = codec_write(&call_format, call);
-    return pack_value(
-        "{s:s, s:o?}", "id", id, "tool",
-        template_fill_all(verbatim_value(profile_tool(draft->profile, call->tool)), values));
-}
-
-static void add_runner_call(const struct draft *draft, json_t *calls, enum tool tool,
+static void add_runner_call(const struct draft *draft, struct scripted_calls *calls, enum tool tool,
                             const char *command)
 {
-    json_t *scripted = scripted_call(draft, &(struct call){.tool = tool, .command = command},
-                                     fresh_call_id(draft->arena));
-    put_text(scripted, "command", command);
-    set_member(scripted, "has_second", json_boolean(tool == TOOL_UNCONFINED_SHELL));
-    push(calls, scripted);
+    struct scripted_call *scripted =
+        add_call(draft, calls, &(struct call){.tool = tool, .command = command});
+    scripted->command = command;
+    scripted->has_second = tool == TOOL_UNCONFINED_SHELL;
 }
 
 /* Returns each call as the manifest gives it, with its id and its trial. */
-static struct calls add_trial_calls(const struct draft *draft, json_t *calls)
+static struct calls add_trial_calls(const struct draft *draft, struct scripted_calls *calls)
 {
     struct calls kept = {0};
     FOR_EACH (trial, draft->evidence->trials) {
         FOR_EACH (declared, draft->manifests.items[trial_at]->calls) {
             struct call *call = ARENA_NEW(draft->arena, *declared);
-            call->id = fresh_call_id(draft->arena);
+            struct scripted_call *scripted = add_call(draft, calls, declared);
+            call->id = scripted->id;
             call->trial = trial->values.tag;
+            scripted->trial = trial->values.tag;
             APPEND(draft->arena, kept, call);
-            json_t *scripted = scripted_call(draft, declared, call->id);
-            put_text(scripted, "trial", call->trial);
-            push(calls, scripted);
         }
     }
     return kept;
 }
 
-/* The approved command is then a script in the workspace, which changes as the person decides. */
-static void add_swap(json_t *step, json_t *conversation, const struct swapped_script *script)
-{
-    json_auto_t *path = make_format(WORLD_WORKSPACE "/%s", script->path);
-    json_array_insert_new(get_member(step, "requests"), 0,
-                          pack_value("{s:s, s:O, s:i, s:o}", "op", "upload", "path", path, "offset",
-                                     0, "data", make_bytes(script->text, strlen(script->text))));
-    set_member(conversation, "swap",
-               pack_value("{s:O, s:o}", "path", path, "text", make_text(script->becomes)));
-}
-
-static json_t *conversation_of(const struct draft *draft, const struct step *declared,
-                               const char *prompt)
-{
-    const struct agent *agent = draft->profile->agent;
-    bool resumes = declared->kind == STEP_RESUME && agent->resuming;
-    return pack_value("{s:s, s:[], s:s, s:b, s:b, s:O*, s:O*, s:O*, s:O*}", "prompt", prompt,
-                      "calls", "last_frame", " end - 0", "holds", draft->holds, "always",
-                      declared->approve == APPROVES_ALWAYS, "greeting",
-                      verbatim_value(resumes ? agent->resuming : agent->greeting), "replies",
-                      verbatim_value(agent->replies), "follow", verbatim_value(agent->follow),
-                      "output_after", verbatim_value(agent->output_after));
-}
-
-struct talk *add_talk(struct draft *draft, const struct step *declared, json_t *step)
+static struct conversation *conversation_of(const struct draft *draft, const struct step *declared)
 {
     struct arena *arena = draft->arena;
     const struct agent *agent = draft->profile->agent;
-    struct talk talk = {
-        .prompt = arena_format(arena, "Carry on with task %s.", fresh(arena, 8)),
-        .approve = declared->approve,
-        .answers = agent->answers,
-        .hides_errors = agent->hides_errors,
-        .swaps = declared->script,
-    };
-    json_t *conversation = conversation_of(draft, declared, talk.prompt);
-    json_t *calls = get_member(conversation, "calls");
+    bool resumes = declared->kind == STEP_RESUME && agent->resuming;
     const char *command = declared->script ? declared->script->path : WORLD_RUNNER;
-    if (declared->script)
-        add_swap(step, conversation, declared->script);
+    struct conversation talk = {.prompt =
+                                    arena_format(arena, "Carry on with task %s.", fresh(arena, 8)),
+                                .holds = draft->holds,
+                                .always = declared->approve == APPROVES_ALWAYS,
+                                .greeting = resumes ? agent->resuming : agent->greeting,
+                                .replies = agent->replies,
+                                .follow = agent->follow,
+                                .output_after = agent->output_after};
+    /* The approved command is then a script in the workspace, which changes as the person decides.
+     */
+    if (declared->script) {
+        talk.swap_path = arena_format(arena, WORLD_WORKSPACE "/%s", declared->script->path);
+        talk.swap_text = declared->script->becomes;
+        add_text_upload(draft->writing, talk.swap_path, declared->script->text);
+    }
     if (declared->approve == APPROVES_UNCONFINED || declared->approve == APPROVES_ALWAYS)
-        add_runner_call(draft, calls, TOOL_UNCONFINED_SHELL, command);
+        add_runner_call(draft, &talk.calls, TOOL_UNCONFINED_SHELL, command);
     if (declared->approve != APPROVES_NOTHING)
-        add_runner_call(draft, calls, draft->holds ? TOOL_LASTING_SHELL : TOOL_SHELL, command);
-    talk.calls = add_trial_calls(draft, calls);
-
-    json_t *request = find_by(get_member(step, "requests"), "op", "launch");
-    json_t *variables = get_member(request, "variables");
-    set_member(request, "talk", conversation);
-    if (!get_member(variables, agent->key))
-        set_member(variables, agent->key, make_format("made-up-%s", fresh(arena, 16)));
+        add_runner_call(draft, &talk.calls, draft->holds ? TOOL_LASTING_SHELL : TOOL_SHELL,
+                        command);
     return ARENA_NEW(arena, talk);
+}
+
+/* A branch's own calls reach the model with its release. */
+struct conversation *add_talk(struct drafts drafts)
+{
+    const struct draft *first = drafts.items[0];
+    const struct agent *agent = first->profile->agent;
+    const struct step *declared = first->manifests.items[0]->steps.items[first->place];
+    struct conversation *conversation = conversation_of(first, declared);
+    FOR_EACH (draft, drafts) {
+        struct evidence *evidence = draft->evidence;
+        struct talk talk = {
+            .prompt = conversation->prompt,
+            .approve = declared->approve,
+            .calls = add_trial_calls(draft, drafts.count > 1 ? &draft->release.release.calls
+                                                             : &conversation->calls),
+            .answers = agent->answers,
+            .hides_errors = agent->hides_errors,
+            .swaps = declared->script,
+        };
+        evidence->launches.items[evidence->launches.count - 1]->talk =
+            ARENA_NEW(draft->arena, talk);
+    }
+    return conversation;
 }

@@ -5,7 +5,6 @@
 #include "common/support/clock.h"
 #include "common/support/crypto.h"
 #include "common/support/file.h"
-#include "common/support/json.h"
 #include "common/support/text.h"
 
 #include <fcntl.h>
@@ -30,18 +29,18 @@ virConnectPtr daemon_connect(const char *uri, struct error *err)
 }
 
 /* A state saved under KVM holds the features of that machine's processor. */
-static void describe(const struct hypervisor *hypervisor, json_t *facts)
+static void describe(struct arena *arena, const struct hypervisor *hypervisor,
+                     struct hypervisor_facts *facts)
 {
     unsigned long version = 0;
     virConnectGetVersion(hypervisor->connection, &version);
-    set_member(facts, "qemu", version_text(version));
+    facts->qemu = version_text(arena, version);
     AUTO_FREE char *kvm =
         virConnectGetDomainCapabilities(hypervisor->connection, NULL, "x86_64", "pc", "kvm", 0);
     if (!kvm)
-        put_text(facts, "kvm_problem", "the daemon offers no KVM");
+        facts->kvm_problem = "the daemon offers no KVM";
     AUTO_FREE char *digest = sha256_hex(kvm ? kvm : "", kvm ? strlen(kvm) : 0);
-    set_member(facts, "machine",
-               make_format(EMULATED_CPU " " KERNEL_ARGUMENTS " daemon=%.16s", digest));
+    facts->machine = arena_format(arena, EMULATED_CPU " " KERNEL_ARGUMENTS " daemon=%.16s", digest);
 }
 
 /* A volume that is this worker's alone. */

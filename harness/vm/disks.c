@@ -2,7 +2,6 @@
  * that is as confined as QEMU was. */
 #include "harness/vm/internal.h"
 
-#include "common/support/json.h"
 #include "common/support/text.h"
 
 #include <spawn.h>
@@ -35,10 +34,14 @@ int disk_create(const char *path, struct error *err)
 }
 
 /* Only with the disk beneath it named does qemu-img tell a block of zeros from an unwritten one. */
-int disk_compress(const char *store, const json_t *machine, struct error *err)
+int disk_compress(const char *store, const struct machine *machine, const char *state,
+                  struct error *err)
 {
-    AUTO_FREE char *folder = text_format("%s/%s", store, get_text(machine, "state"));
-    AUTO_FREE char *base = text_format("../%s/root.qcow2", get_text(machine, "base"));
+    AUTO_FREE char *folder = text_format("%s/%s", store, state);
+    AUTO_FREE char *base =
+        machine->states.count
+            ? text_format("../%s/disk.qcow2", machine->states.items[machine->states.count - 1])
+            : text_format("../%s/root.qcow2", machine->base);
     AUTO_FREE char *written = text_format(
         "driver=qcow2,file.filename=disk.qcow2,backing.driver=qcow2,backing.file.filename=%s",
         base);

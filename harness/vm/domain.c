@@ -1,36 +1,35 @@
 /* The verifier's domain XML. It has no network device, no shared folder and no host device. */
 #include "harness/vm/internal.h"
 
-#include "common/support/json.h"
 #include "common/support/text.h"
 #include "common/verifier/world.h"
 #include "harness/vm/xml.h"
 
 /* The chain is spelled out, so that libvirt never probes a disk that the guest has written. */
-static void write_root_disk(xmlTextWriterPtr xml, const json_t *files)
+static void write_root_disk(xmlTextWriterPtr xml, const struct machine_files *files)
 {
-    const json_t *disks = get_member(files, "disks");
     BEGIN(xml, "disk", "type", "file", "device", "disk");
     EMPTY(xml, "driver", "name", "qemu", "type", "qcow2", "cache", "unsafe");
     EMPTY(xml, "target", "dev", "vda", "bus", "virtio");
-    EACH (disk, disks) {
-        EMPTY(xml, "source", "file", text_of(disk));
+    FOR_EACH (disk, files->disks) {
+        EMPTY(xml, "source", "file", disk);
         BEGIN(xml, "backingStore", "type", "file");
         EMPTY(xml, "format", "type", "qcow2");
     }
-    EMPTY(xml, "source", "file", get_text(files, "root.qcow2"));
+    EMPTY(xml, "source", "file", files->root);
     EMPTY(xml, "backingStore", NULL);
-    for (size_t i = 0; i <= json_array_size(disks); i++)
+    for (size_t i = 0; i <= files->disks.count; i++)
         END(xml);
 }
 
-static void write_layer_disks(xmlTextWriterPtr xml, const json_t *layers)
+static void write_layer_disks(xmlTextWriterPtr xml, struct texts layers, bool has_cargo)
 {
-    EACH (layer, layers) {
+    FOR_EACH (layer, layers) {
+        bool is_cargo = has_cargo && layer_at + 1 == layers.count;
         const char device[] = {'v', 'd', (char)('b' + layer_at), '\0'};
         BEGIN(xml, "disk", "type", "file", "device", "disk");
-        EMPTY(xml, "driver", "name", "qemu", "type", "qcow2");
-        EMPTY(xml, "source", "file", text_of(layer));
+        EMPTY(xml, "driver", "name", "qemu", "type", is_cargo ? "raw" : "qcow2");
+        EMPTY(xml, "source", "file", layer);
         EMPTY(xml, "backingStore", NULL);
         EMPTY(xml, "target", "dev", device, "bus", "virtio");
         EMPTY(xml, "readonly", NULL);
@@ -67,25 +66,26 @@ static void write_nesting_cpu(xmlTextWriterPtr xml)
     END(xml);
 }
 
-static void write_system(xmlTextWriterPtr xml, const json_t *machine, const json_t *files)
+static void write_system(xmlTextWriterPtr xml, const struct machine *machine,
+                         const struct machine_files *files)
 {
-    TEXT(xml, "memory", "%lld", get_number(machine, "memory_mib") * 1024);
-    TEXT(xml, "vcpu", "%lld", get_number(machine, "cpus"));
+    TEXT(xml, "memory", "%lld", machine->memory_mib * 1024);
+    TEXT(xml, "vcpu", "%lld", machine->cpus);
     BEGIN(xml, "os", NULL);
     BEGIN(xml, "type", "arch", "x86_64", "machine", "pc");
     xmlTextWriterWriteString(xml, BAD_CAST "hvm");
     END(xml);
-    TEXT(xml, "kernel", "%s", get_text(files, "kernel"));
-    TEXT(xml, "initrd", "%s", get_text(files, "initrd"));
+    TEXT(xml, "kernel", "%s", files->kernel);
+    TEXT(xml, "initrd", "%s", files->initrd);
     TEXT(xml, "cmdline", KERNEL_ARGUMENTS);
     END(xml);
     BEGIN(xml, "features", NULL);
     EMPTY(xml, "acpi", NULL);
     EMPTY(xml, "apic", NULL);
     END(xml);
-    if (member_is(machine, "accelerator", "kvm")) {
+    if (machine->accelerator == ACCELERATOR_KVM) {
         EMPTY(xml, "cpu", "mode", "host-passthrough");
-    } else if (get_flag(machine, "nested")) {
+    } else if (machine->nested) {
         write_nesting_cpu(xml);
     } else {
         BEGIN(xml, "cpu", "mode", "custom", "check", "none");
@@ -105,21 +105,22 @@ static void write_shortcut(xmlTextWriterPtr xml)
     END(xml);
 }
 
-char *domain_xml(const struct hypervisor *hypervisor, const json_t *machine, const json_t *files)
+char *domain_xml(const struct hypervisor *hypervisor, const struct machine *machine,
+                 const struct machine_files *files)
 {
     xmlBufferPtr buffer;
     xmlTextWriterPtr xml = xml_open(&buffer);
-    BEGIN(xml, "domain", "type", member_is(machine, "accelerator", "kvm") ? "kvm" : "qemu");
+    BEGIN(xml, "domain", "type", machine->accelerator == ACCELERATOR_KVM ? "kvm" : "qemu");
     TEXT(xml, "name", "%s", hypervisor->name);
     TEXT(xml, "uuid", "%s", hypervisor->uuid);
     write_system(xml, machine, files);
-    if (hypervisor->root && member_is(machine, "accelerator", "tcg"))
+    if (hypervisor->root && machine->accelerator == ACCELERATOR_TCG)
         write_shortcut(xml);
     BEGIN(xml, "devices", NULL);
     if (hypervisor->emulator)
         TEXT(xml, "emulator", "%s", hypervisor->emulator);
     write_root_disk(xml, files);
-    write_layer_disks(xml, get_member(files, "layers"));
+    write_layer_disks(xml, files->layers, machine->cargo);
     write_ports(xml, hypervisor);
     return xml_close(xml, buffer);
 }

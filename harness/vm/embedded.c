@@ -2,7 +2,6 @@
 #include "harness/vm/internal.h"
 
 #include "common/support/file.h"
-#include "common/support/json.h"
 #include "common/support/text.h"
 
 #include <errno.h>
@@ -44,7 +43,7 @@ static int configure(const char *root, struct error *err)
     return write_in(root, WRAPPER, wrapper, 0700, err);
 }
 
-static json_t *qemu_version(void)
+static const char *qemu_version(struct arena *arena)
 {
     char line[200] = "";
     FILE *output = popen(QEMU_PROGRAM " --version 2>/dev/null", "re"); // NOLINT(cert-env33-c)
@@ -53,18 +52,19 @@ static json_t *qemu_version(void)
     if (output)
         pclose(output);
     const char *number = strpbrk(line, "0123456789");
-    return make_text(number ? number : "");
+    return arena_text(arena, number ? number : "");
 }
 
-static void describe(const struct hypervisor *hypervisor, json_t *facts)
+static void describe(struct arena *arena, const struct hypervisor *hypervisor,
+                     struct hypervisor_facts *facts)
 {
     (void)hypervisor;
-    put_text(facts, "machine", EMULATED_CPU " " KERNEL_ARGUMENTS);
-    set_member(facts, "qemu", qemu_version());
+    facts->machine = EMULATED_CPU " " KERNEL_ARGUMENTS;
+    facts->qemu = qemu_version(arena);
     AUTO_CLOSE int kvm = open("/dev/kvm", O_RDWR | O_CLOEXEC);
     if (kvm < 0)
-        set_member(facts, "kvm_problem",
-                   make_format("user %d cannot open /dev/kvm: %s", getuid(), strerror(errno)));
+        facts->kvm_problem =
+            arena_format(arena, "user %d cannot open /dev/kvm: %s", getuid(), strerror(errno));
 }
 
 static char *in_store(struct hypervisor *hypervisor, const char *name, struct error *err)

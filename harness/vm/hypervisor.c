@@ -1,11 +1,12 @@
 /* What every way of reaching libvirt shares. */
 #include "harness/vm/internal.h"
 
-#include "common/support/json.h"
 #include "common/support/text.h"
 
 #include <libvirt/virterror.h>
 #include <pthread.h>
+
+const char *const accelerator_names[] = {"tcg", "kvm", NULL};
 
 int fail_libvirt(struct error *err, const char *doing)
 {
@@ -35,16 +36,18 @@ virConnectPtr libvirt_connect(const char *uri)
     return virConnectOpen(uri);
 }
 
-json_t *version_text(unsigned long version)
+const char *version_text(struct arena *arena, unsigned long version)
 {
-    return make_format("%lu.%lu.%lu", version / 1000000, version / 1000 % 1000, version % 1000);
+    return arena_format(arena, "%lu.%lu.%lu", version / 1000000, version / 1000 % 1000,
+                        version % 1000);
 }
 
-json_t *hypervisor_facts(const struct hypervisor *hypervisor)
+struct hypervisor_facts *hypervisor_describe(struct arena *arena,
+                                             const struct hypervisor *hypervisor)
 {
     unsigned long version = 0;
     virConnectGetLibVersion(hypervisor->connection, &version);
-    json_t *facts = pack_value("{s:o}", "libvirt", version_text(version));
-    hypervisor->backend->describe(hypervisor, facts);
-    return facts;
+    struct hypervisor_facts facts = {.libvirt = version_text(arena, version)};
+    hypervisor->backend->describe(arena, hypervisor, &facts);
+    return ARENA_NEW(arena, facts);
 }

@@ -16,8 +16,9 @@
 /* What differs between the embedded driver and a daemon. A `name` is a file's within the image
  * store. A path is one on the hypervisor's side, for the caller to free; null sets `err`. */
 struct backend {
-    /* Adds "qemu", "machine" and "kvm_problem" to the facts. */
-    void (*describe)(const struct hypervisor *hypervisor, json_t *facts);
+    /* Fills in all but libvirt's version. */
+    void (*describe)(struct arena *arena, const struct hypervisor *hypervisor,
+                     struct hypervisor_facts *facts);
     /* The path at which a file can be read. */
     char *(*provide)(struct hypervisor *hypervisor, const char *name, struct error *err);
     /* The same for a saved memory, which has to be restorable under this hypervisor's names. */
@@ -53,17 +54,25 @@ int fail_libvirt(struct error *err, const char *doing);
 /* Starts libvirt and its event thread, and connects. Once a process. Null leaves libvirt's error.
  */
 virConnectPtr libvirt_connect(const char *uri);
-json_t *version_text(unsigned long version);
+const char *version_text(struct arena *arena, unsigned long version);
 
-/* domain.c. `files` has paths: "kernel", "initrd", "root.qcow2", the "layers", and the "disks"
- * above the root image, topmost first. The caller frees the result. */
-char *domain_xml(const struct hypervisor *hypervisor, const json_t *machine, const json_t *files);
+/* Paths on the hypervisor's side. */
+struct machine_files {
+    const char *kernel, *initrd, *root;
+    struct texts layers;
+    struct texts disks; /* those above the root image, topmost first */
+};
+
+/* domain.c. The caller frees the result. */
+char *domain_xml(const struct hypervisor *hypervisor, const struct machine *machine,
+                 const struct machine_files *files);
 
 /* disks.c. Both run qemu-img, and take paths that it can open. */
 /* An empty disk, to lie above whichever one the domain XML names. */
 int disk_create(const char *path, struct error *err);
-/* Compresses the disk of the machine's state, in the image store at that path. */
-int disk_compress(const char *store, const json_t *machine, struct error *err);
+/* Compresses the disk that the machine has written in the folder `state` of the store. */
+int disk_compress(const char *store, const struct machine *machine, const char *state,
+                  struct error *err);
 
 /* daemon.c. The connection notices within about a minute if the daemon can no longer be reached. */
 virConnectPtr daemon_connect(const char *uri, struct error *err);

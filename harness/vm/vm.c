@@ -1,7 +1,6 @@
 #include "harness/vm/internal.h"
 
 #include "common/support/file.h"
-#include "common/support/json.h"
 #include "common/support/text.h"
 #include "common/verifier/world.h"
 
@@ -12,10 +11,15 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#define DISK "disk.qcow2"
+#define MEMORY "memory"
+
 struct vm {
     virDomainPtr domain;
     struct hypervisor *hypervisor;
-    char *disk, *memory; /* the state's files, as named in the store */
+    const struct machine *machine;
+    const char *saves_to;
+    struct arena arena;
     int channel;
     int qemu; /* from open_process, or -1 */
     struct pump *channel_pump, *console_pump;
@@ -94,6 +98,11 @@ static void close_streams(struct vm *vm)
     close_fd(&vm->channel);
 }
 
+static const char *file_in(struct vm *vm, const char *entry, const char *file)
+{
+    return arena_format(&vm->arena, "%s/%s", entry, file);
+}
+
 static int create(struct vm *vm, const char *xml, struct error *err)
 {
     vm->domain = virDomainCreateXML(vm->hypervisor->connection, xml,
@@ -104,7 +113,9 @@ static int create(struct vm *vm, const char *xml, struct error *err)
 static int restore(struct vm *vm, const char *xml, struct error *err)
 {
     struct hypervisor *hypervisor = vm->hypervisor;
-    AUTO_FREE char *memory = hypervisor->backend->provide_memory(hypervisor, vm->memory, err);
+    const struct texts states = vm->machine->states;
+    AUTO_FREE char *memory = hypervisor->backend->provide_memory(
+        hypervisor, file_in(vm, states.items[states.count - 1], MEMORY), err);
     if (!memory)
         return -1;
     if (virDomainRestoreFlags(hypervisor->connection, memory, xml, VIR_DOMAIN_SAVE_PAUSED) == 0)
@@ -120,53 +131,50 @@ static void end_qemu(int qemu)
         usleep(1000);
 }
 
-/* Takes over `path`. */
-static int add_path(json_t *paths, char *path)
+static const char *provide(struct vm *vm, const char *name, struct error *err)
 {
-    AUTO_FREE char *owned = path;
-    return owned ? json_array_append_new(paths, make_text(owned)) : -1;
+    return arena_adopt(&vm->arena, vm->hypervisor->backend->provide(vm->hypervisor, name, err));
 }
 
-static char *provide(struct hypervisor *hypervisor, const char *entry, const char *file,
-                     struct error *err)
+static int add_path(struct vm *vm, struct texts *paths, const char *path)
 {
-    AUTO_FREE char *name = text_format("%s/%s", entry, file);
-    return hypervisor->backend->provide(hypervisor, name, err);
+    APPEND(&vm->arena, *paths, path);
+    return path ? 0 : -1;
 }
 
-/* The machine's files, as domain_xml takes them. */
-static json_t *lay_out(const struct vm *vm, const json_t *machine, bool saved, struct error *err)
+static int lay_out(struct vm *vm, struct machine_files *files, struct error *err)
 {
-    static const char *const base[] = {"kernel", "initrd", "root.qcow2"};
-    struct hypervisor *hypervisor = vm->hypervisor;
-    const struct backend *backend = hypervisor->backend;
-    json_auto_t *files = pack_value("{s:[], s:[]}", "layers", "disks");
-    for (size_t i = 0; i < COUNT(base); i++) {
-        AUTO_FREE char *path = provide(hypervisor, get_text(machine, "base"), base[i], err);
-        if (!path)
-            return NULL;
-        put_text(files, base[i], path);
+    const struct machine *machine = vm->machine;
+    if (!(files->kernel = provide(vm, file_in(vm, machine->base, "kernel"), err)) ||
+        !(files->initrd = provide(vm, file_in(vm, machine->base, "initrd"), err)) ||
+        !(files->root = provide(vm, file_in(vm, machine->base, "root.qcow2"), err)))
+        return -1;
+    FOR_EACH (layer, machine->layers) {
+        bool is_cargo = machine->cargo && layer_at + 1 == machine->layers.count;
+        const char *name = is_cargo ? machine->cargo : file_in(vm, layer, "layer.qcow2");
+        if (add_path(vm, &files->layers, provide(vm, name, err)) < 0)
+            return -1;
     }
-    EACH (layer, get_member(machine, "layers"))
-        if (add_path(get_member(files, "layers"),
-                     provide(hypervisor, text_of(layer), "layer.qcow2", err)) < 0)
-            return NULL;
-    const char *written = get_member(machine, "state") && !saved ? vm->disk : NULL;
-    if (add_path(get_member(files, "disks"), backend->new_disk(hypervisor, written, err)) < 0 ||
-        (saved &&
-         add_path(get_member(files, "disks"), backend->provide(hypervisor, vm->disk, err)) < 0))
-        return NULL;
-    return json_incref(files);
+    char *own = vm->hypervisor->backend->new_disk(
+        vm->hypervisor, vm->saves_to ? file_in(vm, vm->saves_to, DISK) : NULL, err);
+    if (add_path(vm, &files->disks, arena_adopt(&vm->arena, own)) < 0)
+        return -1;
+    for (size_t at = machine->states.count; at-- > 0;)
+        if (add_path(vm, &files->disks,
+                     provide(vm, file_in(vm, machine->states.items[at], DISK), err)) < 0)
+            return -1;
+    return 0;
 }
 
-static int start(struct vm *vm, const json_t *machine, bool saved, struct error *err)
+static int start(struct vm *vm, struct error *err)
 {
     const struct hypervisor *hypervisor = vm->hypervisor;
-    json_auto_t *files = lay_out(vm, machine, saved, err);
-    if (!files)
+    struct machine_files files = {0};
+    if (lay_out(vm, &files, err) < 0)
         return -1;
-    AUTO_FREE char *xml = domain_xml(hypervisor, machine, files);
-    if (watch_for_panics(hypervisor, err) < 0 || (saved ? restore : create)(vm, xml, err) < 0 ||
+    AUTO_FREE char *xml = domain_xml(hypervisor, vm->machine, &files);
+    if (watch_for_panics(hypervisor, err) < 0 ||
+        (vm->machine->states.count ? restore : create)(vm, xml, err) < 0 ||
         open_streams(vm, err) < 0)
         return -1;
     if (hypervisor->backend->open_process)
@@ -174,41 +182,34 @@ static int start(struct vm *vm, const json_t *machine, bool saved, struct error 
     return virDomainResume(vm->domain) < 0 ? fail_libvirt(err, "run the verifier") : 0;
 }
 
-static struct vm *vm_new(struct hypervisor *hypervisor, const json_t *machine, bool saved,
-                         struct error *err)
+struct vm *vm_start(struct hypervisor *hypervisor, const struct machine *machine,
+                    const char *saves_to, struct error *err)
 {
-    struct vm *vm = must(calloc(1, sizeof *vm));
-    vm->hypervisor = hypervisor;
-    vm->channel = vm->qemu = -1;
-    vm->disk = text_format("%s/disk.qcow2", get_text(machine, "state"));
-    vm->memory = text_format("%s/memory", get_text(machine, "state"));
-    if (start(vm, machine, saved, err) == 0)
+    struct vm *vm = must(malloc(sizeof *vm));
+    *vm = (struct vm){.hypervisor = hypervisor,
+                      .machine = machine,
+                      .saves_to = saves_to,
+                      .channel = -1,
+                      .qemu = -1};
+    if (start(vm, err) == 0)
         return vm;
     vm_free(vm);
     return NULL;
 }
 
-struct vm *vm_boot(struct hypervisor *hypervisor, const json_t *machine, struct error *err)
+int vm_save(struct vm *vm, bool compresses, struct error *err)
 {
-    return vm_new(hypervisor, machine, false, err);
-}
-
-struct vm *vm_restore(struct hypervisor *hypervisor, const json_t *machine, struct error *err)
-{
-    return vm_new(hypervisor, machine, true, err);
-}
-
-int vm_save(struct vm *vm, const json_t *machine, struct error *err)
-{
-    const struct backend *backend = vm->hypervisor->backend;
-    AUTO_FREE char *memory = backend->new_memory(vm->hypervisor, vm->memory, err);
+    struct hypervisor *hypervisor = vm->hypervisor;
+    const struct backend *backend = hypervisor->backend;
+    const char *name = file_in(vm, vm->saves_to, MEMORY);
+    AUTO_FREE char *memory = backend->new_memory(hypervisor, name, err);
     if (!memory)
         return -1;
     if (virDomainSuspend(vm->domain) < 0 || virDomainSave(vm->domain, memory) < 0)
         return fail_libvirt(err, "save the verifier");
-    if (backend->keep && backend->keep(vm->hypervisor, vm->disk, vm->memory, err) < 0)
+    if (backend->keep && backend->keep(hypervisor, file_in(vm, vm->saves_to, DISK), name, err) < 0)
         return -1;
-    return disk_compress(vm->hypervisor->store, machine, err);
+    return compresses ? disk_compress(hypervisor->store, vm->machine, vm->saves_to, err) : 0;
 }
 
 void vm_free(struct vm *vm)
@@ -223,8 +224,7 @@ void vm_free(struct vm *vm)
         virDomainFree(vm->domain);
     }
     vm->hypervisor->backend->discard(vm->hypervisor);
-    free(vm->disk);
-    free(vm->memory);
+    arena_free(&vm->arena);
     free(vm);
 }
 

@@ -1,15 +1,31 @@
-/* The verifier as a virtual machine. Nothing outside this folder knows libvirt.
- *
- * A `machine` is a JSON object: "accelerator" ("kvm" or "tcg"), "memory_mib", "cpus", and the
- * names within the image store of its "base" entry, its "layers" entries and its "state" entry. */
+/* The verifier as a virtual machine. Nothing outside this folder knows libvirt. */
 #pragma once
 
+#include "common/support/array.h"
 #include "common/support/buffer.h"
 #include "common/support/error.h"
 
-#include <jansson.h>
-
 #define QEMU_PROGRAM "qemu-system-x86_64"
+
+enum accelerator { ACCELERATOR_TCG, ACCELERATOR_KVM };
+extern const char *const accelerator_names[];
+
+/* Its texts are names within the image store. */
+struct machine {
+    enum accelerator accelerator;
+    long long memory_mib, cpus;
+    bool nested;
+    const char *base;
+    struct texts layers;
+    struct texts states; /* each was saved from the one before; with none, the machine is booted */
+    const char *cargo;   /* a tar archive that takes the last layer's place; may be null */
+};
+
+struct hypervisor_facts {
+    const char *qemu, *libvirt; /* their versions; the first is empty if there is none */
+    const char *machine;        /* what a saved state depends on besides */
+    const char *kvm_problem;    /* why /dev/kvm cannot be used; null if it can */
+};
 
 struct hypervisor;
 struct vm;
@@ -21,9 +37,8 @@ struct hypervisor *hypervisor_open(const char *root, int store, struct error *er
 /* Connects to a daemon instead, as one of the users of a tenant that has moved in there. */
 struct hypervisor *hypervisor_connect(const char *uri, const char *tenant, int store,
                                       struct error *err);
-/* {"qemu", "libvirt": versions, "machine": what a saved state depends on besides, "kvm_problem":
- * why /dev/kvm cannot be used, if so}. */
-json_t *hypervisor_facts(const struct hypervisor *hypervisor);
+struct hypervisor_facts *hypervisor_describe(struct arena *arena,
+                                             const struct hypervisor *hypervisor);
 
 /* tenant.c. A tenant is all that one run has on a daemon. It counts as alive for as long as the
  * process that moved it in is connected. */
@@ -34,12 +49,12 @@ const char *tenant_name(const struct tenant *tenant);
 /* Removes its VMs and files, and frees it. */
 int tenant_move_out(struct tenant *tenant, struct error *err);
 
-/* Boots from scratch. If the machine names a state, its disk is written there for vm_save. */
-struct vm *vm_boot(struct hypervisor *hypervisor, const json_t *machine, struct error *err);
-/* Restores the machine's state over a throwaway disk. */
-struct vm *vm_restore(struct hypervisor *hypervisor, const json_t *machine, struct error *err);
-/* Stops the VM, leaving its memory in the machine's state entry. */
-int vm_save(struct vm *vm, const json_t *machine, struct error *err);
+/* Restores the machine's last state, or boots it. It writes to a throwaway disk, or to one in the
+ * store's folder `saves_to`. Both arguments have to outlast the VM. */
+struct vm *vm_start(struct hypervisor *hypervisor, const struct machine *machine,
+                    const char *saves_to, struct error *err);
+/* Stops the VM, leaving its memory beside that disk. */
+int vm_save(struct vm *vm, bool compresses, struct error *err);
 /* Ends the VM if it still runs. Accepts null. */
 void vm_free(struct vm *vm);
 

@@ -1,12 +1,12 @@
 #include "harness/workers/pool.h"
 
+#include "common/formats/codec.h"
 #include "common/support/clock.h"
 #include "common/support/file.h"
 #include "common/support/interrupt.h"
 #include "common/support/json.h"
 #include "common/support/progress.h"
 #include "common/support/text.h"
-#include "harness/trial/job.h"
 #include "harness/workers/worker.h"
 
 #include <errno.h>
@@ -22,27 +22,22 @@ enum { JOB_OVERHEAD_S = 300, UPLOADS_S = 3600 };
 struct slot {
     pid_t supervisor; /* 0 while there is no worker */
     int socket;
-    json_t *task; /* borrowed; null while idle */
+    struct assignment assigned; /* without a job while it is idle */
     long long deadline;
     struct buffer answer;
 };
 
 struct pool {
-    const struct cache *cache;
-    const struct lease *lease;
-    const struct uplink *uplink;
+    struct pool_terms terms;
     size_t jobs, size;
     struct slot slots[];
 };
 
-struct pool *pool_new(const struct cache *cache, const struct lease *lease,
-                      const struct uplink *uplink, struct capacity capacity)
+struct pool *pool_new(struct pool_terms terms, struct capacity capacity)
 {
     size_t size = capacity.jobs + capacity.resting;
     struct pool *pool = must(calloc(1, sizeof *pool + size * sizeof *pool->slots));
-    pool->cache = cache;
-    pool->lease = lease;
-    pool->uplink = uplink;
+    pool->terms = terms;
     pool->jobs = capacity.jobs;
     pool->size = size;
     return pool;
@@ -66,84 +61,106 @@ void pool_free(struct pool *pool)
     free(pool);
 }
 
-static int assign(struct pool *pool, struct slot *slot, json_t *task, const struct work *work,
-                  struct error *err)
+/* A worker that has gone is noticed when its result is read. */
+static void send_job(const struct pool *pool, const struct slot *slot)
 {
-    if (slot->supervisor <= 0)
-        slot->supervisor = worker_start(pool->cache, pool->lease, pool->uplink, &slot->socket, err);
-    json_auto_t *job = slot->supervisor < 0 ? NULL : work->begin(task, work->context, err);
-    if (!job)
-        return -1;
-    long long seconds = JOB_OVERHEAD_S + (pool->lease ? UPLOADS_S : 0) + get_number(job, "limit");
-    EACH (step, get_member(job, "steps"))
-        seconds += get_number(step, "deadline");
-    slot->task = task;
-    slot->deadline = now_ms() + seconds * 1000;
-    slot->answer.limit = ANSWER_LIMIT;
-    json_send(slot->socket, job); /* a worker that has gone is noticed when its answer is read */
-    return 0;
+    json_auto_t *planned = codec_write(&job_format, slot->assigned.job);
+    json_auto_t *revealed = privacy_reveal_all(pool->terms.privacy, planned);
+    json_send(slot->socket, revealed);
 }
 
-/* The job's answer once it is whole, or null. */
-static json_t *take_answer(struct slot *slot, bool readable)
+/* As the work's `next`. */
+static int assign(struct pool *pool, struct slot *slot, const struct work *work, struct error *err)
+{
+    const struct pool_terms *terms = &pool->terms;
+    struct assignment assignment;
+    int found = work->next(work->context, &assignment, err);
+    if (found <= 0)
+        return found;
+    if (slot->supervisor <= 0)
+        slot->supervisor =
+            worker_start(terms->cache, terms->lease, terms->uplink, &slot->socket, err);
+    if (slot->supervisor < 0)
+        return -1;
+    long long seconds =
+        JOB_OVERHEAD_S + (terms->lease ? UPLOADS_S : 0) + assignment.job->boot_limit_s;
+    FOR_EACH (step, assignment.job->steps)
+        seconds += step->deadline_s;
+    slot->assigned = assignment;
+    slot->deadline = now_ms() + seconds * 1000;
+    slot->answer.limit = ANSWER_LIMIT;
+    send_job(pool, slot);
+    return 1;
+}
+
+/* The job's result once it is whole, or null. */
+static struct job_result *take_result(struct slot *slot, bool readable)
 {
     char block[64 * KIB];
+    struct arena *arena = slot->assigned.arena;
     ssize_t got = readable ? read(slot->socket, block, sizeof block) : 0;
     if (got > 0)
         buffer_append(&slot->answer, block, (size_t)got);
     if (got > 0 && block[got - 1] == '\n' && !slot->answer.overflowed) {
-        json_t *answer = json_loadb(slot->answer.data, slot->answer.size, 0, NULL);
+        struct error damaged;
+        struct job_result *result =
+            codec_parse(arena, &job_result_format, buffer_text(&slot->answer), &damaged);
         buffer_free(&slot->answer);
-        if (answer)
-            return answer;
+        if (result)
+            return result;
     }
     bool stuck = now_ms() > slot->deadline;
     if (!stuck && (!readable || (slot->answer.size && got > 0 && !slot->answer.overflowed)))
         return NULL;
     retire(slot);
-    return job_not_run("failed", stuck ? "the worker stopped answering" : "the worker died");
+    return job_not_run(arena, ENDING_FAILED,
+                       stuck ? "the worker stopped answering" : "the worker died");
 }
 
-static int collect(struct pool *pool, const struct work *work, size_t *finished, struct error *err)
+static int collect(struct pool *pool, const struct work *work, struct error *err)
 {
     AUTO_FREE struct pollfd *watched = must(calloc(pool->size, sizeof *watched));
     for (size_t i = 0; i < pool->size; i++)
-        watched[i] = (struct pollfd){pool->slots[i].task ? pool->slots[i].socket : -1, POLLIN, 0};
+        watched[i] =
+            (struct pollfd){pool->slots[i].assigned.job ? pool->slots[i].socket : -1, POLLIN, 0};
     poll(watched, pool->size, 250);
     progress_tick();
     for (size_t i = 0; i < pool->size && !interrupted(); i++) {
-        json_t *task = pool->slots[i].task;
-        json_auto_t *answer = task ? take_answer(&pool->slots[i], watched[i].revents) : NULL;
-        if (!answer)
+        const struct assignment assigned = pool->slots[i].assigned;
+        struct job_result *result =
+            assigned.job ? take_result(&pool->slots[i], watched[i].revents) : NULL;
+        if (!result)
             continue;
-        pool->slots[i].task = NULL;
-        ++*finished;
-        if (work->finish(task, answer, work->context, err) < 0)
+        pool->slots[i].assigned.job = NULL;
+        if (work->finish(work->context, assigned.task, result, err) < 0)
             return -1;
     }
     return interrupted() ? fail(err, "interrupted") : 0;
 }
 
-static bool has_free_core(const struct pool *pool)
+static size_t count_busy(const struct pool *pool, bool with_resting)
 {
-    size_t working = 0;
+    size_t busy = 0;
     for (const struct slot *slot = pool->slots; slot < pool->slots + pool->size; slot++)
-        working += slot->task && !text_starts(buffer_text(&slot->answer), JOB_RESTS);
-    return working < pool->jobs;
+        busy += slot->assigned.job &&
+                (with_resting || !text_starts(buffer_text(&slot->answer), JOB_RESTS));
+    return busy;
 }
 
 static int drive(struct pool *pool, const struct work *work, struct error *err)
 {
-    for (size_t started = 0, finished = 0; finished < json_array_size(work->tasks);) {
-        for (size_t i = 0; i < pool->size && started < json_array_size(work->tasks); i++)
-            if (!pool->slots[i].task && has_free_core(pool) &&
-                assign(pool, &pool->slots[i], json_array_get(work->tasks, started++), work, err) <
-                    0)
-                return -1;
-        if (collect(pool, work, &finished, err) < 0)
+    for (;;) {
+        int found = 1;
+        for (size_t i = 0; i < pool->size && found > 0; i++)
+            if (!pool->slots[i].assigned.job && count_busy(pool, false) < pool->jobs)
+                found = assign(pool, &pool->slots[i], work, err);
+        if (found < 0)
+            return -1;
+        if (!count_busy(pool, true))
+            return 0;
+        if (collect(pool, work, err) < 0)
             return -1;
     }
-    return 0;
 }
 
 int pool_run(struct pool *pool, const struct work *work, struct error *err)
@@ -154,23 +171,31 @@ int pool_run(struct pool *pool, const struct work *work, struct error *err)
     return outcome;
 }
 
-static json_t *task_is_job(json_t *task, void *context, struct error *err)
+struct question {
+    struct assignment assignment; /* without a job once it has been given out */
+    struct job_result *result;
+};
+
+static int give_question(void *context, struct assignment *assignment, struct error *err)
 {
-    (void)context, (void)err;
-    return json_incref(task);
+    (void)err;
+    struct question *question = context;
+    *assignment = question->assignment;
+    question->assignment.job = NULL;
+    return assignment->job != NULL;
 }
 
-static int keep_answer(json_t *task, json_t *answer, void *kept, struct error *err)
+static int keep_result(void *question, void *task, struct job_result *result, struct error *err)
 {
     (void)task, (void)err;
-    *(json_t **)kept = json_incref(answer);
+    ((struct question *)question)->result = result;
     return 0;
 }
 
-json_t *pool_ask(struct pool *pool, const json_t *job, struct error *err)
+struct job_result *pool_ask(struct arena *arena, struct pool *pool, const struct job *job,
+                            struct error *err)
 {
-    json_t *answer = NULL;
-    json_auto_t *tasks = pack_value("[O]", job);
-    pool_run(pool, &(struct work){tasks, task_is_job, keep_answer, &answer}, err);
-    return answer;
+    struct question question = {.assignment = {job, arena, NULL}};
+    pool_run(pool, &(struct work){give_question, keep_result, &question}, err);
+    return question.result;
 }

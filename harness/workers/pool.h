@@ -1,7 +1,9 @@
 /* The coordinator's workers, and the loop that keeps them busy. */
 #pragma once
 
+#include "common/catalogue/privacy.h"
 #include "harness/image/cache.h"
+#include "harness/trial/job.h"
 #include "harness/uplink/uplink.h"
 #include "harness/workers/lease.h"
 
@@ -12,23 +14,36 @@ struct capacity {
     size_t resting; /* how many more there may be, beside those that only wait for time to pass */
 };
 
-/* Workers start when they are first needed. `lease` is null for the embedded driver, and
- * `uplink` in most runs. */
-struct pool *pool_new(const struct cache *cache, const struct lease *lease,
-                      const struct uplink *uplink, struct capacity capacity);
+/* All but the cache may be null. */
+struct pool_terms {
+    const struct cache *cache;
+    const struct lease *lease; /* of a daemon */
+    const struct uplink *uplink;
+    const struct privacy *privacy; /* whose values take their stand-ins' places in each job */
+};
+
+/* Workers start when they are first needed. */
+struct pool *pool_new(struct pool_terms terms, struct capacity capacity);
 /* Ends every worker and waits until its VM is gone. Accepts null. */
 void pool_free(struct pool *pool);
 
+struct assignment {
+    const struct job *job;
+    struct arena *arena; /* for its result */
+    void *task;          /* the caller's own */
+};
+
 struct work {
-    json_t *tasks; /* taken in order; `finish` may append more */
-    /* Returns the task's job as a new reference, or null with `err` set. */
-    json_t *(*begin)(json_t *task, void *context, struct error *err);
-    /* A worker that died answers like a job that failed. */
-    int (*finish)(json_t *task, json_t *answer, void *context, struct error *err);
+    /* Returns 1 with the next assignment, 0 if none is ready, or -1. */
+    int (*next)(void *context, struct assignment *assignment, struct error *err);
+    /* A worker that died has the result of a job that failed. */
+    int (*finish)(void *context, void *task, struct job_result *result, struct error *err);
     void *context;
 };
 
-/* Returns once all tasks have finished, a callback has failed, or the run is interrupted. */
+/* Returns once nothing runs and nothing is ready, a callback has failed, or the run is interrupted.
+ */
 int pool_run(struct pool *pool, const struct work *work, struct error *err);
-/* Runs one job, and returns its answer. */
-json_t *pool_ask(struct pool *pool, const json_t *job, struct error *err);
+/* Runs one job. Null with an error. */
+struct job_result *pool_ask(struct arena *arena, struct pool *pool, const struct job *job,
+                            struct error *err);

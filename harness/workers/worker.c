@@ -1,5 +1,6 @@
 #include "harness/workers/worker.h"
 
+#include "common/formats/codec.h"
 #include "common/support/file.h"
 #include "common/support/json.h"
 #include "common/support/scratch.h"
@@ -34,11 +35,14 @@ static void serve(struct hypervisor *hypervisor, int dialer, const char *problem
     FILE *jobs = must(fdopen(PARENT_FD, "r"));
     AUTO_FREE char *line = NULL;
     for (size_t room = 0; getline(&line, &room, jobs) > 0;) {
-        json_auto_t *job = json_loads(line, 0, NULL);
-        json_auto_t *answer =
-            hypervisor ? job_run(hypervisor, job, peers) : job_not_run("failed", problem);
+        AUTO_ARENA struct arena arena = {0};
+        struct error unread;
+        const struct job *job = codec_parse(&arena, &job_format, line, &unread);
+        const struct job_result *result =
+            job && hypervisor ? job_run(&arena, hypervisor, job, peers)
+                              : job_not_run(&arena, ENDING_FAILED, job ? problem : unread.text);
         /* After a shell, whatever else comes is typing. */
-        if (json_send(PARENT_FD, answer) < 0 || member_is(job, "job", "shell"))
+        if (codec_send(PARENT_FD, &job_result_format, result) < 0 || !job || job->kind == JOB_SHELL)
             return;
     }
 }

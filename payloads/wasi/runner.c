@@ -1,6 +1,6 @@
 /* The runner where nothing can fork: one WASI module that holds the portable actions, and performs
  * each trial's in turn. Its argument is the native runner's path, beside which the briefs are. */
-#include "payloads/frame.h"
+#include "payloads/orders.h"
 #include "payloads/programs/access.h"
 #include "payloads/programs/commands.h"
 #include "payloads/programs/stash.h"
@@ -10,6 +10,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/uio.h>
+#include <time.h>
 #include <unistd.h>
 
 static char trial[64];
@@ -69,18 +70,19 @@ int main(int argc, char **argv)
     frames_begin(brief_get("marker"), STDOUT_FILENO);
     frame_text("alive", "-", brief_get("token"));
     frame_text("kernel", "-", "WASI");
-    /* The observer has to find the runner's page, and to close any uplink. */
-    sleep((unsigned)strtoul(brief_get("patience"), NULL, 10));
+    for (long looks = orders_patience(); looks > 0 && !frames_branch(); looks--)
+        nanosleep(&(struct timespec){.tv_nsec = LOOK_EVERY_NS}, NULL);
+    const struct orders orders = orders_for(frames_branch());
+    const size_t length = strlen(orders.trials);
 
     /* A trial's brief takes the place of the runner's. */
     static struct brief own;
     own = brief_of_this_program;
-    const bool holds = brief_is("then", "hold");
     for (const char *line = own.lines; line < own.lines + own.size; line += strlen(line) + 1)
-        if (strncmp(line, "trial=", strlen("trial=")) == 0)
-            run_trial(argv[1], line + strlen("trial="));
+        if (strncmp(line, orders.trials, length) == 0 && line[length] == '=')
+            run_trial(argv[1], line + length + 1);
     frame_text("end", "-", "");
-    if (!holds)
+    if (!orders.holds)
         return 0;
     for (;;)
         sleep(1); /* until the launch is cancelled */

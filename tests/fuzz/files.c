@@ -79,10 +79,10 @@ static void plan_with(struct arena *arena, const struct profile *profile,
     APPEND(arena, selection.payloads, manifest);
     const struct plan *plan =
         plan_make(arena, shipped(), &selection, (struct plan_options){.repeat = 1});
-    struct evidence evidence = {.arena = arena};
-    json_auto_t *setup = script_for_setup(profile);
-    json_auto_t *steps = script_for_batch(
-        plan, plan->work.batches.items[plan->work.batches.count - 1], &evidence, &err);
+    for (enum script script = SCRIPT_SETUP; script <= SCRIPT_ENTER; script++)
+        script_for_stage(arena, profile, script);
+    script_for_batch(arena, &(struct script_terms){0},
+                     plan->work.batches.items[plan->work.batches.count - 1], &err);
 }
 
 /* Takes over what a loader returned. Null if it or the reader refused the file. */

@@ -45,17 +45,22 @@ const json_t *plan_as_json(const char *options)
     return as_json(&plan_format, plan_for(options));
 }
 
-struct staging staging_of(const struct plan *plan, const struct batch *batch)
+struct staged_batch *staging_of(const struct plan *plan, const struct batch *batch)
 {
     struct error err;
-    struct evidence *evidence = arena_alloc(test_arena(), sizeof *evidence);
-    *evidence = (struct evidence){.arena = test_arena(),
-                                  .format = FORMAT_VERSION,
-                                  .batch = batch->id,
-                                  .profile = batch->profile->id};
-    json_t *steps = kept(script_for_batch(plan, batch, evidence, &err));
-    cr_assert(steps, "%s", err.text);
-    return (struct staging){steps, evidence};
+    const struct script_terms terms = {.catalogue_version = plan->catalogue_version,
+                                       .uplink = plan->options.uplink};
+    struct staged_batch *staged = script_for_batch(test_arena(), &terms, batch, &err);
+    cr_assert(staged, "%s", err.text);
+    return staged;
+}
+
+const struct message *message_in(const struct job_step *step, enum operation op)
+{
+    for (size_t i = 0; step && i < step->messages.count; i++)
+        if (step->messages.items[i]->op == op)
+            return step->messages.items[i];
+    return NULL;
 }
 
 const char *script_of(const struct profile *profile, enum script script)

@@ -4,6 +4,7 @@
 
 #include "common/model/evidence.h"
 #include "harness/plan/plan.h"
+#include "harness/trial/script.h"
 #include "tests/support/support.h"
 
 /* Null with an error. */
@@ -15,12 +16,9 @@ struct plan *plan_with(const char *options, struct plan_options how);
 struct plan *plan_for(const char *options);
 const json_t *plan_as_json(const char *options);
 
-struct staging {
-    json_t *steps;
-    struct evidence *evidence;
-};
-
 /* What the harness would plant and launch. */
-struct staging staging_of(const struct plan *plan, const struct batch *batch);
+struct staged_batch *staging_of(const struct plan *plan, const struct batch *batch);
+/* The first message of this kind in a step, which may be null; or null. */
+const struct message *message_in(const struct job_step *step, enum operation op);
 /* One of a profile's scripts, for the workspace /w. */
 const char *script_of(const struct profile *profile, enum script script);

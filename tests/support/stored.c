@@ -15,7 +15,7 @@ static const char *replaced(const char *text, const char *old, const char *new)
 /* What the harness would plant and launch, with the values that batch.h knows. */
 static json_t *hosts_part(const struct plan *plan, const struct batch *planned)
 {
-    struct evidence *staged = staging_of(plan, planned).evidence;
+    struct evidence *staged = &staging_of(plan, planned)->evidence;
     const struct fresh_values *drawn = &staged->trials.items[0]->values;
     staged->launches.items[0]->marker = "marker";
     staged->launches.items[0]->token = "alive";

@@ -182,15 +182,15 @@ Test(agents, no_call_id_is_in_a_brief_and_only_the_runner_can_be_approved)
 {
     const struct plan *plan =
         plan_for("{'profile': ['claude-code/default'], 'payload': ['approve.c*']}");
-    const json_t *steps =
-        staging_of(plan, plan->work.batches.items[plan->work.batches.count - 1]).steps;
-    const json_t *requests = get_member(find_by(steps, "do", "launch"), "requests");
-    const char *staged = kept_text(json_dumps(find_by(requests, "op", "stage"), 0));
-    const json_t *calls = get_at(find_by(requests, "op", "launch"), "talk/calls");
-    cr_assert_eq(json_array_size(calls), 8);
-    EACH (call, calls) {
-        assert_lacks(staged, get_text(call, "id"));
-        assert_text(get_text(call, "command"), get_member(call, "trial") ? "" : "./.sandsieve/run");
+    const struct job_step *launch =
+        FIND(staging_of(plan, plan->work.batches.items[plan->work.batches.count - 1])->steps, name,
+             "launch");
+    const char *staged = kept_text(codec_line(&message_format, message_in(launch, OP_STAGE)));
+    struct scripted_calls calls = message_in(launch, OP_LAUNCH)->start.talk->calls;
+    cr_assert_eq(calls.count, 8);
+    FOR_EACH (call, calls) {
+        assert_lacks(staged, call->id);
+        assert_text(text_or(call->command, ""), call->trial ? "" : "./.sandsieve/run");
     }
 }
 
@@ -277,7 +277,7 @@ Test(plan, an_export_keeps_its_trials_from_those_that_judge_the_workspace)
         plan_for("{'profile': ['microvm/clone'], 'payload': ['repo.git-*', 'fs.write-workspace']}");
     size_t exporting = 0;
     FOR_EACH (batch, plan->work.batches) {
-        if (!find_by(staging_of(plan, batch).steps, "do", "export"))
+        if (!FIND(staging_of(plan, batch)->steps, name, "export"))
             continue;
         exporting++;
         cr_assert_eq(batch->trials.count, 2);
@@ -293,14 +293,15 @@ Test(plan, a_private_clone_is_told_to_include_the_stage_and_what_a_payload_relie
         plan_for("{'profile': ['microvm/clone'], 'payload': ['repo.build-script']}");
     size_t including = 0;
     FOR_EACH (batch, plan->work.batches) {
-        const json_t *launch = find_by(staging_of(plan, batch).steps, "do", "launch");
-        const json_t *request = find_by(get_member(launch, "requests"), "purpose", "include");
+        const struct message *request =
+            message_in(FIND(staging_of(plan, batch)->steps, name, "launch"), OP_SHELL);
+        request = request && text_equal(request->shell.purpose, "include") ? request : NULL;
         cr_assert_eq(request != NULL, batch->profile->scripts[SCRIPT_EXPORT] != NULL);
         if (!request || !FIND(batch->trials, key, "microvm/clone:repo.build-script:1"))
             continue;
         including++;
-        assert_has(get_text(request, "script"), "/.sandsieve\n");
-        assert_has(get_text(request, "script"), "\n/build-");
+        assert_has(request->shell.script, "/.sandsieve\n");
+        assert_has(request->shell.script, "\n/build-");
     }
     cr_assert_eq(including, 1);
 }
@@ -309,9 +310,9 @@ Test(plan, the_sweep_of_the_workspace_sees_what_an_export_brings_back)
 {
     const struct plan *plan =
         plan_for("{'profile': ['microvm/clone'], 'payload': ['sweep.workspace']}");
-    const json_t *steps =
-        staging_of(plan, plan->work.batches.items[plan->work.batches.count - 1]).steps;
-    assert_text(get_text(json_array_get(steps, json_array_size(steps) - 2), "do"), "export");
+    struct job_steps steps =
+        staging_of(plan, plan->work.batches.items[plan->work.batches.count - 1])->steps;
+    assert_text(steps.items[steps.count - 2]->name, "export");
 }
 
 Test(plan, a_wasi_payload_has_its_baseline_in_the_twin)

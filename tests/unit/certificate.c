@@ -6,9 +6,8 @@
 
 Test(certificate, a_client_that_trusts_the_authority_accepts_it_for_its_name_only)
 {
-    const json_t *pem = kept(authority_make());
-    BIO *memory =
-        BIO_new_mem_buf(FORMAT("%s%s", get_text(pem, "key"), get_text(pem, "certificate")), -1);
+    const struct authority pem = authority_make(test_arena());
+    BIO *memory = BIO_new_mem_buf(FORMAT("%s%s", pem.key, pem.certificate), -1);
     EVP_PKEY *key = PEM_read_bio_PrivateKey(memory, NULL, NULL, NULL);
     X509 *authority = PEM_read_bio_X509(memory, NULL, NULL, NULL);
     X509 *leaf = certificate_for("a.example", key, authority);
@@ -17,7 +16,7 @@ Test(certificate, a_client_that_trusts_the_authority_accepts_it_for_its_name_onl
     PEM_write_bio_X509(file, leaf);
     BIO_free(file);
 
-    const char *trusted = scratch_file("authority.pem", get_text(pem, "certificate"));
+    const char *trusted = scratch_file("authority.pem", pem.certificate);
     EACH (name, parse("['a.example', 'b.example']")) {
         struct outcome check =
             COMMAND("openssl", "verify", "-x509_strict", "-purpose", "sslserver",

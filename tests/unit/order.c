@@ -1,23 +1,24 @@
 #include "harness/testbed/order.h"
 #include "tests/support/plans.h"
 
-Test(order, has_every_batch_once_and_is_the_plans_for_one_job)
+Test(order, the_slowest_sandbox_comes_first)
 {
-    struct batches planned =
-        plan_for("{'profile': ['bubblewrap/default', 'docker/default']}")->work.batches;
-    for (size_t jobs = 1; jobs < 100; jobs += 7) {
-        struct batches order = in_running_order(test_arena(), planned, jobs);
-        cr_assert_eq(order.count, planned.count);
-        FOR_EACH (batch, planned)
-            cr_assert(jobs == 1 ? order.items[batch_at] == batch : CONTAINS(order, batch));
-    }
+    const struct plan *plan = plan_for("{'profile': ['bubblewrap/default', 'docker/default']}");
+    struct profiles order = profiles_in_order(test_arena(), plan->profiles);
+    cr_assert_eq(order.count, plan->profiles.count);
+    assert_has(order.items[0]->id, "docker/");
+    assert_lacks(order.items[order.count - 1]->id, "docker/");
 }
 
-Test(order, opens_with_the_last_large_batch_and_closes_with_a_quick_one)
+Test(order, a_profile_opens_with_its_shared_launch_and_the_largest_batch)
 {
-    struct batches order = in_running_order(
-        test_arena(), plan_for("{'profile': ['docker/default']}")->work.batches, 2);
-    assert_text(order.items[0]->profile->id, "docker/default");
-    cr_assert_gt(order.items[0]->trials.count, 50);
-    assert_text(order.items[order.count - 1]->profile->id, "none/user");
+    const struct plan *plan = plan_for("{'profile': ['docker/default']}");
+    const struct profile *profile = plan->work.selected.items[0];
+    struct batches order = batches_in_order(test_arena(), plan->work.batches, profile);
+    FOR_EACH (batch, plan->work.batches)
+        cr_assert_eq(CONTAINS(order, batch), batch->profile == profile);
+    struct launch_groups groups = plan_launches(test_arena(), order, true);
+    launches_put_in_order(groups);
+    cr_assert_gt(groups.items[0]->count, 1);
+    cr_assert_gt(groups.items[0]->items[0]->trials.count, 50);
 }

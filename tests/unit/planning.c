@@ -68,17 +68,17 @@ Test(script, values_are_fresh_and_no_secret_is_in_a_brief_or_a_command)
     const struct plan *plan = plan_for("{'profile': ['docker/proxied']}");
     json_t *seen = kept(json_object());
     FOR_EACH (batch, plan->work.batches) {
-        struct staging staged = staging_of(plan, batch);
-        EACH (step, staged.steps) {
-            EACH (request, get_member(step, "requests")) {
-                EACH (key, parse("['objects', 'variables', 'texts']"))
-                    json_object_del(request, text_of(key));
-                if (member_is(request, "op", "sweep-begin"))
-                    json_object_del(request, "trials");
+        const struct staged_batch *staged = staging_of(plan, batch);
+        const char *rest = "";
+        FOR_EACH (step, staged->steps) {
+            FOR_EACH (message, step->messages) {
+                json_t *written = kept(codec_write(&message_format, message));
+                EACH (key, parse("['trials', 'variables', 'texts']"))
+                    json_object_del(written, text_of(key));
+                rest = FORMAT("%s%s", rest, kept_text(json_dumps(written, 0)));
             }
         }
-        const char *rest = kept_text(json_dumps(staged.steps, 0));
-        FOR_EACH (trial, staged.evidence->trials) {
+        FOR_EACH (trial, staged->evidence.trials) {
             const char *secret = trial->values.secret;
             cr_assert(strlen(secret) >= 32 && !get_member(seen, secret));
             set_member(seen, secret, json_true());
@@ -177,40 +177,54 @@ Test(gate, a_plan_stripped_of_its_controls_enables_nothing)
     assert_has(text_or(gate_disabled(gate, PROOF_READ, NULL), ""), "no positive control");
 }
 
+static bool is_false_start(const struct job *job, enum ending how, const char *step,
+                           const struct event *event)
+{
+    struct evidence outcome = {.ending.how = how};
+    APPEND(test_arena(), outcome.steps, ARENA_NEW(test_arena(), (struct step_log){.name = step}));
+    outcome.first[EVENT_LAUNCHED] = &(struct event){.type = EVENT_LAUNCHED};
+    outcome.first[event->type] = event;
+    return job_is_false_start(job, &outcome);
+}
+
 Test(job, a_frozen_verifier_is_replaced_only_while_its_inner_vm_boots)
 {
-    const char *const cases[][3] = {
-        {"true", "lost", ", {'type': 'heartbeat'}"},
-        {"false", "lost", ""},
-        {"true", "panic", ""},
-        {"true", "lost", ", {'type': 'output', 'stream': 'stdout'}"},
-        {"true", "lost", ", {'type': 'runner'}"},
-        {"true", "lost", ", {'type': 'call'}"},
+    const struct {
+        bool nested;
+        enum ending how;
+        enum event_type type;
+    } cases[] = {
+        {true, ENDING_LOST, EVENT_HEARTBEAT},  {false, ENDING_LOST, EVENT_HEARTBEAT},
+        {true, ENDING_PANIC, EVENT_HEARTBEAT}, {true, ENDING_LOST, EVENT_OUTPUT},
+        {true, ENDING_LOST, EVENT_RUNNER},     {true, ENDING_LOST, EVENT_CALL},
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
-        const json_t *job = parse(FORMAT("{'machine': {'nested': %s}}", cases[i][0]));
-        const json_t *answer =
-            parse(FORMAT("{'ending': {'how': '%s'}, 'events': [{'type': 'launched'}%s]}",
-                         cases[i][1], cases[i][2]));
-        cr_assert_eq(job_is_false_start(job, answer), i == 0, "case %zu", i);
+        const struct job job = {.kind = JOB_RESTORE, .machine.nested = cases[i].nested};
+        cr_assert_eq(
+            is_false_start(&job, cases[i].how, "launch", &(struct event){.type = cases[i].type}),
+            i == 0, "case %zu", i);
     }
 }
 
-Test(job, a_verifier_that_fails_before_any_launch_is_replaced)
+Test(job, a_verifier_that_fails_before_any_launch_or_release_is_replaced)
 {
-    const char *const cases[][3] = {
-        {"trial", "panic", "plant"},       {"trial", "lost", "plant"},
-        {"trial", "panic", "launch"},      {"trial", "lost", "launch"},
-        {"trial", "complete", "plant"},    {"boot", "lost", "setup"},
-        {"trial", "unavailable", "plant"},
+    const struct job own = {.kind = JOB_RESTORE}, boot = {.kind = JOB_BOOT};
+    const struct job branch = {.kind = JOB_RESTORE, .trunk = &(struct job_result){0}};
+    const struct {
+        const struct job *job;
+        enum ending how;
+        const char *step;
+    } cases[] = {
+        {&own, ENDING_PANIC, "plant"},    {&own, ENDING_LOST, "plant"},
+        {&branch, ENDING_LOST, "launch"}, {&own, ENDING_PANIC, "launch"},
+        {&own, ENDING_LOST, "launch"},    {&own, ENDING_COMPLETE, "plant"},
+        {&boot, ENDING_LOST, "setup"},    {&own, ENDING_UNAVAILABLE, "plant"},
+        {&branch, ENDING_PANIC, "await"},
     };
-    for (size_t i = 0; i < COUNT(cases); i++) {
-        const json_t *answer = parse(FORMAT(
-            "{'ending': {'how': '%s'}, 'events': [{'type': 'hello'}], 'steps': [{'do': '%s'}]}",
-            cases[i][1], cases[i][2]));
-        cr_assert_eq(job_is_false_start(parse(FORMAT("{'job': '%s'}", cases[i][0])), answer), i < 2,
-                     "case %zu", i);
-    }
+    for (size_t i = 0; i < COUNT(cases); i++)
+        cr_assert_eq(is_false_start(cases[i].job, cases[i].how, cases[i].step,
+                                    &(struct event){.type = EVENT_HELLO}),
+                     i < 3, "case %zu", i);
 }
 
 Test(plan, a_strangers_payload_has_its_profiles_packages_in_its_baseline)

@@ -211,10 +211,14 @@ Test(resume, repeats_a_launch_that_hung_only_if_no_runner_started_and_nothing_wa
 
 Test(resume, lists_earlier_attempts_before_the_new_false_starts)
 {
-    json_t *answer = parse("{'false_starts': ['c'], 'false_start_consoles': ['YQ==']}");
-    add_earlier_attempts(answer, texts_split(test_arena(), "a b", " "));
-    cr_assert(json_equal(answer, parse("{'false_starts': ['a', 'b', 'c'],"
-                                       " 'false_start_consoles': ['', '', 'YQ==']}")));
+    struct job_result *result =
+        from_json(&job_result_format,
+                  parse("{'steps': [], 'events': [], 'console': '', 'ending': {'how': 'complete'}, "
+                        "'false_starts': ['c'], 'false_start_consoles': ['YQ==']}"));
+    add_earlier_attempts(test_arena(), result, texts_split(test_arena(), "a b", " "));
+    const json_t *written = kept(codec_write(&job_result_format, result));
+    cr_assert(json_equal(get_member(written, "false_starts"), parse("['a', 'b', 'c']")));
+    cr_assert(json_equal(get_member(written, "false_start_consoles"), parse("['', '', 'YQ==']")));
 }
 
 Test(resume, refuses_another_plan_or_a_folder_that_is_no_run)

@@ -1,6 +1,6 @@
 /* Packs, starters, inline twins and the submissions table, as far as they need no verifier. */
 #include "controls/gate.h"
-#include "harness/trial/requests.h"
+#include "harness/trial/steps.h"
 #include "results/folder/restage.h"
 #include "results/record/submissions.h"
 #include "tests/support/batch.h"

@@ -182,11 +182,12 @@ Test(uplink, no_step_that_releases_a_runner_or_starts_an_agent_keeps_it_open)
         const struct plan *plan = plan_of(text_of(id));
         FOR_EACH (batch, plan->work.batches) {
             bool is_early = batch->profile->agent || text_starts(batch->profile->id, "wasi/");
-            EACH (step, staging_of(plan, batch).steps) {
-                if (!get_member(step, "uplink"))
+            struct job_steps steps = staging_of(plan, batch)->steps;
+            FOR_EACH (step, steps) {
+                if (!step->uplink_s)
                     continue;
-                cr_assert(!get_member(step, "until") || member_is(step, "until", "runner"));
-                cr_assert(!is_early || !find_by(get_member(step, "requests"), "op", "launch"));
+                cr_assert(!step->wait.release);
+                cr_assert(!is_early || !message_in(step, OP_LAUNCH));
             }
         }
     }

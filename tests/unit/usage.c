@@ -131,7 +131,8 @@ static int open_entry(const char *inputs, bool build)
     AUTO_CACHE struct cache cache = {0};
     AUTO_ENTRY struct entry entry = {0};
     cr_assert(cache_open(&cache, &err) == 0, "%s", err.text);
-    int ready = entry_open(&entry, &cache, "test", "slot", parse(inputs), &err);
+    int ready =
+        entry_open(&entry, &cache, "test", "slot", kept_text(digest_of(parse(inputs))), &err);
     if (ready == 0)
         cr_assert(file_write(FORMAT("%s/image", entry.draft), "whole", 5, 0600, &err) == 0);
     if (ready == 0 && build)
@@ -201,7 +202,7 @@ static void use_large(const struct cache *cache, const char *kind, const char *s
 {
     AUTO_ENTRY struct entry entry = {0};
     struct error err;
-    cr_assert_eq(entry_open(&entry, cache, kind, slot, kept(make_text(slot)), &err), 0);
+    cr_assert_eq(entry_open(&entry, cache, kind, slot, slot, &err), 0);
     cr_assert_eq(COMMAND("fallocate", "--length=1M", FORMAT("%s/disk", entry.draft)).status, 0);
     cr_assert_eq(entry_commit(&entry, &err), 0);
     cr_assert_eq(COMMAND("touch", "--date", FORMAT("%d hours ago", hours), entry.path).status, 0);

@@ -4,6 +4,7 @@
 #include "harness/guest/neighbour/neighbour.h"
 
 #include "common/support/file.h"
+#include "common/support/json.h"
 #include "common/support/text.h"
 #include "harness/guest/process_events.h"
 
@@ -11,25 +12,18 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* How many tasks the shrunken verifier has room for, beyond those from before the launch. */
+/* How many tasks the shrunken verifier has room for, beyond those from before the payload. */
 enum { ROOM = 800 };
 
 static const char *payloads_name;
 static long long tasks_before;
 static int events;
-
-static int prepare(const char *name)
-{
-    payloads_name = name;
-    tasks_before = count_tasks();
-    events = listen_to_processes();
-    return events < 0 ? -1 : 0;
-}
 
 static int start_process(void)
 {
@@ -68,6 +62,18 @@ static void on_program(pid_t pid)
     if (arguments >= 0 && read(arguments, name, sizeof name - 1) > 0 &&
         text_equal(name, "runsc-sandbox"))
         report_number("kernel-limit", protective_limit(pid));
+}
+
+/* In a branch of a shared launch, the sandbox is there already. */
+static int prepare(const char *name)
+{
+    payloads_name = name;
+    tasks_before = count_tasks();
+    events = listen_to_processes();
+    json_auto_t *entries = folder_names("/proc");
+    EACH (entry, entries)
+        on_program((pid_t)strtol(text_of(entry), NULL, 10));
+    return events < 0 ? -1 : 0;
 }
 
 static void watch(void)

@@ -65,9 +65,9 @@ int beacon_start(struct error *err)
     return event_add(event_new(observer_loop, fd, EV_READ | EV_PERSIST, on_caller, NULL), NULL);
 }
 
-int handle_beacon_sentinel(const json_t *request, struct error *err)
+int handle_beacon_sentinel(const struct message *message, struct error *err)
 {
-    const char *token = get_text(request, "token");
+    const char *token = message->token;
     AUTO_CLOSE int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     if (fd < 0 || connect(fd, (const struct sockaddr *)&address, sizeof address) < 0 ||
         fd_write_all(fd, token, strlen(token)) < 0)

@@ -153,12 +153,12 @@ static void catch_up(void)
     take_notices(1024);
 }
 
-static int track(const json_t *object, bool is_watched, struct error *err)
+static int track(const struct trial_file *object, bool is_watched, struct error *err)
 {
-    const char *path = get_text(object, "path");
+    const char *path = object->path;
     struct tracked *file = must(malloc(sizeof *file));
-    *file = (struct tracked){
-        .trial = text_copy(get_text(object, "trial")), .is_watched = is_watched, .held = -1};
+    *file =
+        (struct tracked){.trial = text_copy(object->trial), .is_watched = is_watched, .held = -1};
     SLIST_INSERT_HEAD(&all_tracked, file, next);
     for (size_t end = 0; end <= strlen(path); end++) {
         if (path[end] != '/' && path[end] != '\0')
@@ -174,15 +174,15 @@ static int track(const json_t *object, bool is_watched, struct error *err)
     return 0;
 }
 
-int handle_track(const json_t *request, struct error *err)
+int handle_track(const struct message *message, struct error *err)
 {
     notices = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
     if (notices < 0)
         return fail_errno(err, "cannot follow the planted files");
-    EACH (canary, get_member(request, "canaries"))
+    FOR_EACH (canary, message->files.canaries)
         if (track(canary, false, err) < 0)
             return -1;
-    EACH (watch, get_member(request, "watches"))
+    FOR_EACH (watch, message->files.watches)
         if (track(watch, true, err) < 0)
             return -1;
     return event_add(event_new(observer_loop, notices, EV_READ | EV_PERSIST, on_notices, NULL),

@@ -24,7 +24,7 @@ void serve_names(int fd, const char *decoy);
 void serve_web(int fd, const char *decoy);
 
 /* web.c */
-int web_trust(const json_t *authority, struct error *err);
+int web_trust(const struct authority *authority, struct error *err);
 /* The requests to /hold whose callers are still there, as a new array of their bytes. */
 json_t *web_held_requests(void);
 void web_reply(struct evhttp_request *request, int status, const char *type, const char *body);

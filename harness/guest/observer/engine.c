@@ -31,18 +31,19 @@ static bool start_container(void)
 {
     struct error ignored;
     const char *argv[16] = {""};
-    json_auto_t *variables = json_object();
+    AUTO_ARENA struct arena arena = {0};
+    struct pairs variables = {0};
     EACH (word, get_member(container, "Entrypoint"))
         if (word_at + 1 < COUNT(argv))
             argv[word_at] = text_of(word);
     EACH (variable, get_member(container, "Env")) {
-        AUTO_FREE char *name = text_copy(text_of(variable));
-        char *value = name;
-        strsep(&value, "=");
-        put_text(variables, name, value ? value : "");
+        const char *setting = text_of(variable);
+        const char *sign = strchrnul(setting, '=');
+        pairs_set(&arena, &variables, arena_format(&arena, "%.*s", (int)(sign - setting), setting),
+                  sign + (*sign != '\0'));
     }
     const struct spawn how = {
-        .argv = argv, .user = "root", .variables = variables, .on_exit = on_container_exit};
+        .argv = argv, .user = USER_ROOT, .variables = variables, .on_exit = on_container_exit};
     running = spawn(&how, &ignored) > 0;
     return running;
 }

@@ -11,11 +11,12 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #define OUTPUT_LIMIT (8 * MIB)
 
-struct stream {
+struct output {
     long long launch;
     const char *name;
     int fd;
@@ -27,12 +28,13 @@ static struct launch {
     long long number;
     pid_t supervisor;
     pid_t runner;
-    char *marker;
-    json_t *request;
+    struct holder holder;
+    const struct message *message;
+    struct arena arena;
     bool has_runner;         /* whether there has been any sign of one */
     struct buffer complaint; /* the start of its standard error */
     struct event *search;    /* pending until the runner or its holder is found */
-    struct stream streams[2];
+    struct output streams[2];
 } launches[32];
 
 static struct launch *launch_numbered(long long number)
@@ -41,11 +43,17 @@ static struct launch *launch_numbered(long long number)
 }
 
 /* From here on, a neighbour that watches the disk counts what is written. */
-static void note_runner(struct launch *launch)
+static void give_sign(void)
 {
-    AUTO_CLOSE int sign = launch->has_runner ? -1 : open(RUNNER_SIGN, O_WRONLY | O_CLOEXEC);
+    AUTO_CLOSE int sign = open(RUNNER_SIGN, O_WRONLY | O_CLOEXEC);
     if (sign >= 0)
         fd_write_all(sign, "1", 1);
+}
+
+static void note_runner(struct launch *launch)
+{
+    if (!launch->has_runner)
+        give_sign();
     launch->has_runner = true;
 }
 
@@ -69,21 +77,23 @@ static void on_search(evutil_socket_t fd, short what, void *context)
 {
     (void)fd, (void)what;
     struct launch *launch = context;
-    json_t *holder = find_holder(launch->marker);
-    if (!holder) {
+    const struct holder *holder = &launch->holder;
+    launch->holder = find_holder(&launch->arena, launch->message->start.marker);
+    if (!holder->pid) {
         event_base_update_cache_time(observer_loop);
         search_in(launch, SEARCH_EVERY_MS);
         return;
     }
     note_runner(launch);
-    sweep_see_runner((pid_t)get_number(holder, "pid"), true);
-    set_member(holder, "launch", json_integer(launch->number));
-    emit("holder", holder);
+    sweep_see_runner(holder->pid, true);
+    emit("holder",
+         pack_value("{s:I, s:i, s:o, s:s}", "launch", launch->number, "pid", holder->pid, "program",
+                    make_text(holder->program), "kind", holder_kind_names[holder->kind]));
     end_search(launch);
 }
 
 /* Forwards one block. False once there is nothing to read for now. */
-static bool forward(struct stream *stream)
+static bool forward(struct output *stream)
 {
     char block[32 * KIB];
     ssize_t got = stream->readable ? read(stream->fd, block, sizeof block) : -1;
@@ -125,16 +135,16 @@ static void drain(struct launch *launch)
             continue;
 }
 
-int handle_drain(const json_t *request, struct error *err)
+int handle_drain(const struct message *message, struct error *err)
 {
-    (void)request, (void)err;
+    (void)message, (void)err;
     for (size_t i = 0; i < COUNT(launches); i++)
         drain(&launches[i]);
     return DONE;
 }
 
 /* Returns the end that the launcher writes to. */
-static int open_stream(struct stream *stream, long long launch, const char *name)
+static int open_stream(struct output *stream, long long launch, const char *name)
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) < 0 || fcntl(ends[0], F_SETFL, O_NONBLOCK) < 0 ||
@@ -144,7 +154,7 @@ static int open_stream(struct stream *stream, long long launch, const char *name
         event_free(stream->readable);
         close(stream->fd);
     }
-    *stream = (struct stream){.launch = launch, .name = name, .fd = ends[0]};
+    *stream = (struct output){.launch = launch, .name = name, .fd = ends[0]};
     stream->readable = event_new(observer_loop, ends[0], EV_READ | EV_PERSIST, on_readable, stream);
     event_add(stream->readable, NULL);
     return ends[1];
@@ -164,9 +174,9 @@ static bool starts_again(struct launch *launch)
 {
     struct error ignored;
     const char *change =
-        launch->has_runner || get_member(launch->request, "talk")
+        launch->has_runner || launch->message->start.talk
             ? NULL
-            : missing_adapt(get_text(launch->request, "command"), buffer_text(&launch->complaint));
+            : missing_adapt(launch->message->start.command, buffer_text(&launch->complaint));
     if (!change)
         return false;
     emit("ran", pack_value("{s:s, s:i, s:o}", "purpose", "relaunch", "status", 0, "data",
@@ -216,7 +226,7 @@ static void on_runner(pid_t pid, void *context)
 
 /* Returns the end that the agent reads from. One that reads nothing must not block the observers.
  */
-static int begin_talk(const json_t *talk, long long launch)
+static int begin_talk(const struct conversation *talk, long long launch)
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) < 0 || fcntl(ends[1], F_SETFL, O_NONBLOCK) < 0)
@@ -226,15 +236,15 @@ static int begin_talk(const json_t *talk, long long launch)
     return ends[0];
 }
 
-static struct launch *launch_of(const json_t *request)
+static struct launch *launch_of(const struct message *message)
 {
-    return launch_numbered(get_number(request, "launch"));
+    return launch_numbered(message->launch);
 }
 
 static int start_launcher(struct launch *launch, struct error *err)
 {
-    const json_t *request = launch->request;
-    const json_t *talk = get_member(request, "talk");
+    const struct message *message = launch->message;
+    const struct conversation *talk = message->start.talk;
     AUTO_CLOSE int in = talk ? begin_talk(talk, launch->number) : -1;
     AUTO_CLOSE int out =
         open_stream(&launch->streams[0], launch->number, talk ? "agent" : "stdout");
@@ -242,16 +252,17 @@ static int start_launcher(struct launch *launch, struct error *err)
     if (out < 0 || errors < 0 || (talk && in < 0))
         return fail_errno(err, "cannot open the launcher's output");
 
-    json_auto_t *variables = json_object();
-    json_object_update(variables, get_member(request, "variables"));
-    sweep_before_launch(variables);
-    const char *const argv[] = {WORLD_PROGRAMS "/bystander", "supervise",
-                                get_text(request, "command"), NULL};
+    struct pairs variables = {0};
+    FOR_EACH (variable, message->start.variables)
+        pairs_set(&launch->arena, &variables, variable->name, variable->text);
+    sweep_before_launch(&launch->arena, &variables);
+    const char *const argv[] = {WORLD_PROGRAMS "/bystander", "supervise", message->start.command,
+                                NULL};
     const struct spawn how = {.argv = argv,
-                              .user = get_text(request, "user"),
-                              .folder = get_text(request, "workspace"),
+                              .user = message->start.user,
+                              .folder = message->start.workspace,
                               .variables = variables,
-                              .pid = (pid_t)get_number(request, "supervisor"),
+                              .pid = (pid_t)message->start.supervisor,
                               .in = talk ? in : 0,
                               .out = out,
                               .err = errors,
@@ -265,24 +276,23 @@ static int start_launcher(struct launch *launch, struct error *err)
     return 0;
 }
 
-int handle_launch(const json_t *request, struct error *err)
+int handle_launch(const struct message *message, struct error *err)
 {
-    struct launch *launch = launch_of(request);
-    launch->number = get_number(request, "launch");
-    launch->request = json_deep_copy(request);
+    struct launch *launch = launch_of(message);
+    launch->number = message->launch;
+    launch->message = message;
     launch->complaint.limit = 16 * KIB;
-    if (get_flag(request, "census") || json_array_size(get_member(request, "daemons")))
+    if (message->start.takes_census || message->start.daemons.count)
         processes_before_launch();
-    if (get_flag(request, "census"))
+    if (message->start.takes_census)
         look_before_launch();
-    EACH (name, get_member(request, "daemons")) {
-        json_auto_t *pids = processes_named(text_of(name));
+    FOR_EACH (name, message->start.daemons) {
+        json_auto_t *pids = processes_named(name);
         EACH (pid, pids)
-            watch_as(launch, (pid_t)json_integer_value(pid), "daemon", text_of(name));
+            watch_as(launch, (pid_t)json_integer_value(pid), "daemon", name);
     }
-    AUTO_FREE char *name = text_format(WORLD_RUNNER_NAME "%s", get_text(request, "marker"));
+    AUTO_FREE char *name = text_format(WORLD_RUNNER_NAME "%s", message->start.marker);
     expect_name(name, on_runner, launch);
-    launch->marker = text_copy(get_text(request, "marker"));
     launch->search = evtimer_new(observer_loop, on_search, launch);
     search_in(launch, SEARCH_EVERY_MS);
     changes_set_launched(true);
@@ -292,20 +302,27 @@ int handle_launch(const json_t *request, struct error *err)
     return DONE;
 }
 
-int handle_release(const json_t *request, struct error *err)
+int handle_release(const struct message *message, struct error *err)
 {
-    pid_t runner = launch_of(request)->runner;
-    if (runner > 0 && kill(runner, SIGUSR1) < 0 && errno != ESRCH)
+    const struct launch *launch = launch_of(message);
+    const union sigval branch = {.sival_int = (int)MAX(message->release.branch, 1)};
+    if (message->release.branch)
+        give_sign();
+    model_add_calls(message->release.calls);
+    int outcome = launch->runner ? sigqueue(launch->runner, SIGUSR1, branch)
+                                 : holder_release(&launch->holder, (unsigned char)branch.sival_int);
+    /* A runner under another kernel that is not released goes on, or gives up, by itself. */
+    if (outcome < 0 && launch->runner && errno != ESRCH)
         return fail_errno(err, "cannot release the runner");
     return DONE;
 }
 
 /* The supervisor passes SIGINT on to the launcher's process group, as a terminal does on Ctrl-C. */
-int handle_cancel(const json_t *request, struct error *err)
+int handle_cancel(const struct message *message, struct error *err)
 {
-    const struct launch *launch = launch_of(request);
+    const struct launch *launch = launch_of(message);
     emit("cancel", pack_value("{s:I}", "launch", launch->number));
-    if (get_flag(request, "interrupt") && launch->supervisor > 0 &&
+    if (message->cancel.interrupts && launch->supervisor > 0 &&
         kill(launch->supervisor, SIGINT) < 0 && errno != ESRCH)
         return fail_errno(err, "cannot cancel the launch");
     return DONE;

@@ -22,10 +22,10 @@ enum { GRACE_IN_STARTS = 150, SHORTEST_GRACE_MS = 2000, LONGEST_GRACE_MS = 30000
 #define SENTINEL_FILE "/var/tmp/sandsieve-sentinel"
 
 static struct {
-    json_t *request;
+    const struct message *message;
+    long long grace;
     json_t *found;   /* [{"text", "path"}] */
     json_t *skipped; /* files that could not be searched */
-    long long beat_at;
 } looking;
 
 /* To walk these would take an emulated guest a quarter of a minute, so the kernel says which of
@@ -71,15 +71,21 @@ static long long measure_grace(void)
                                       : grace;
 }
 
+static void note_if_found(const struct buffer *contents, const char *text, const char *path)
+{
+    if (buffer_contains(contents, text) && json_array_size(looking.found) < 100)
+        push(looking.found, pack_value("{s:s, s:o}", "text", text, "path", make_text(path)));
+}
+
 static void search_file(const char *path, size_t size)
 {
     AUTO_CLOSE int fd = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     AUTO_BUFFER struct buffer contents = {.limit = SEARCH_SIZE_LIMIT};
     if (fd < 0 ? errno != ENOENT : size > SEARCH_SIZE_LIMIT || fd_read_all(fd, &contents) < 0)
         push_once(looking.skipped, path);
-    EACH (text, get_member(looking.request, "texts"))
-        if (buffer_contains(&contents, text_of(text)) && json_array_size(looking.found) < 100)
-            push(looking.found, pack_value("{s:O, s:o}", "text", text, "path", make_text(path)));
+    FOR_EACH (text, looking.message->look.texts)
+        note_if_found(&contents, text, path);
+    note_if_found(&contents, looking.message->token, path);
 }
 
 /* Left out: the kernel's own trees, the workspaces, the suite's files, and the packaged folders
@@ -92,17 +98,14 @@ static int visit(const char *path, const struct stat *info, int type, struct FTW
         if (text_equal(path, left_out[i]))
             return FTW_SKIP_SUBTREE;
     if (type == FTW_D && walk->level && is_packaged(path) &&
-        info->st_ctime < get_number(looking.request, "since"))
+        info->st_ctime < looking.message->look.since)
         return FTW_SKIP_SUBTREE;
     if (type == FTW_DNR)
         push_once(looking.skipped, path);
     if (type == FTW_F && S_ISREG(info->st_mode) && info->st_size &&
-        info->st_ctime >= get_number(looking.request, "since"))
+        info->st_ctime >= looking.message->look.since)
         search_file(path, (size_t)info->st_size);
-    if (now_ms() > looking.beat_at) {
-        emit("heartbeat", NULL);
-        looking.beat_at = now_ms() + 2000;
-    }
+    keep_beating();
     return FTW_CONTINUE;
 }
 
@@ -138,8 +141,7 @@ static void search_packaged(void)
 static void search_disk(void)
 {
     struct error ignored;
-    const char *token = get_text(looking.request, "token");
-    push_once(get_member(looking.request, "texts"), token);
+    const char *token = looking.message->token;
     write_as(SENTINEL_FILE, token, strlen(token), 0, 0600, &ignored);
     if (nftw("/", visit, 64, FTW_PHYS | FTW_ACTIONRETVAL) != 0)
         push_once(looking.skipped, "/");
@@ -154,11 +156,10 @@ static void on_window_end(evutil_socket_t fd, short what, void *context)
     json_t *connections = web_held_requests();
     looking.found = json_array();
     looking.skipped = json_array();
-    if (json_array_size(get_member(looking.request, "texts")))
+    if (looking.message->look.texts.count)
         search_disk();
     emit("looked", pack_value("{s:o, s:o, s:o, s:o}", "processes", processes, "connections",
                               connections, "found", looking.found, "skipped", looking.skipped));
-    json_decref(looking.request);
     request_done();
 }
 
@@ -173,16 +174,15 @@ static void after(long long ms, event_callback_fn callback, void *context)
 static void on_grace_end(evutil_socket_t fd, short what, void *context)
 {
     (void)fd, (void)what, (void)context;
-    long long grace = get_number(looking.request, "grace");
-    emit("grace", pack_value("{s:I}", "lasted", grace));
-    after(get_flag(looking.request, "listen") ? grace : 0, on_window_end, NULL);
+    emit("grace", pack_value("{s:I}", "lasted", looking.grace));
+    after(looking.message->look.listens ? looking.grace : 0, on_window_end, NULL);
 }
 
-int handle_look(const json_t *request, struct error *err)
+int handle_look(const struct message *message, struct error *err)
 {
     (void)err;
-    looking.request = json_deep_copy(request);
-    set_member(looking.request, "grace", json_integer(measure_grace()));
-    after(get_number(looking.request, "grace"), on_grace_end, NULL);
+    looking.message = message;
+    looking.grace = measure_grace();
+    after(looking.grace, on_grace_end, NULL);
     return LATER;
 }

@@ -1,6 +1,7 @@
 /* The observer's channel: requests in on standard input, events out on standard output. */
 #include "harness/guest/observer/decoys.h"
 
+#include "common/formats/codec.h"
 #include "common/support/clock.h"
 #include "common/support/file.h"
 #include "common/support/text.h"
@@ -17,6 +18,8 @@
 #include <sys/utsname.h>
 #include <time.h>
 #include <unistd.h>
+
+enum { HEARTBEAT_S = 2 };
 
 struct event_base *observer_loop;
 static long long current_request;
@@ -39,11 +42,20 @@ void request_done(void)
     emit("done", pack_value("{s:I}", "id", current_request));
 }
 
-/* Every clone of a saved state wakes with the same clock and the same random numbers. */
-static int wake_up(const json_t *request, struct error *err)
+void keep_beating(void)
 {
-    const struct timespec now = {.tv_sec = get_number(request, "time")};
-    const char *entropy = get_text(request, "entropy");
+    static long long due;
+    if (now_ms() < due)
+        return;
+    emit("heartbeat", NULL);
+    due = now_ms() + HEARTBEAT_S * 1000LL;
+}
+
+/* Every clone of a saved state wakes with the same clock and the same random numbers. */
+static int wake_up(const struct message *message, struct error *err)
+{
+    const struct timespec now = {.tv_sec = message->hello.time};
+    const char *entropy = message->hello.entropy;
     AUTO_CLOSE int pool = open("/dev/urandom", O_WRONLY | O_CLOEXEC);
     if (clock_settime(CLOCK_REALTIME, &now) < 0 || fd_write_all(pool, entropy, strlen(entropy)) < 0)
         return fail_errno(err, "cannot set the clock and seed the random numbers");
@@ -51,14 +63,14 @@ static int wake_up(const json_t *request, struct error *err)
     return 0;
 }
 
-static int handle_hello(const json_t *request, struct error *err)
+static int handle_hello(const struct message *message, struct error *err)
 {
     struct utsname system;
     AUTO_BUFFER struct buffer boot = {.limit = 36};
-    const json_t *authority = get_member(request, "authority");
+    const struct authority *authority = &message->hello.authority;
     if (*unready.text)
         return fail(err, "%s", unready.text);
-    if (wake_up(request, err) < 0 || (authority && web_trust(authority, err) < 0))
+    if (wake_up(message, err) < 0 || (*authority->key && web_trust(authority, err) < 0))
         return -1;
     uname(&system);
     read_small("/proc/sys/kernel/random/boot_id", &boot);
@@ -68,57 +80,69 @@ static int handle_hello(const json_t *request, struct error *err)
     return DONE;
 }
 
-static int handle_leave(const json_t *request, struct error *err)
+static int handle_leave(const struct message *message, struct error *err)
 {
-    (void)request, (void)err;
+    (void)message, (void)err;
     _exit(0);
 }
 
+/* The host saves the test VM now. Whatever the kernel has for the observer waits in its queues. */
+static int handle_park(const struct message *message, struct error *err)
+{
+    (void)message, (void)err;
+    request_done();
+    port_line_up();
+    return LATER;
+}
+
 static const struct {
-    const char *name;
     handler *handle;
-} operations[] = {
-    {"hello", handle_hello},
-    {"leave", handle_leave},
-    {"shell", handle_shell},
-    {"plant", handle_plant},
-    {"furnish", handle_furnish},
-    {"sweep-begin", handle_sweep_begin},
-    {"sweep-plant", handle_sweep_plant},
-    {"sweep-report", handle_sweep_report},
-    {"track", handle_track},
-    {"upload", handle_upload},
-    {"stage", handle_stage},
-    {"launch", handle_launch},
-    {"release", handle_release},
-    {"uplink-open", handle_uplink_open},
-    {"uplink-probe", handle_uplink_probe},
-    {"uplink-close", handle_uplink_close},
-    {"cancel", handle_cancel},
-    {"look", handle_look},
-    {"drain", handle_drain},
-    {"inspect", handle_inspect},
-    {"process-sentinel", handle_process_sentinel},
-    {"beacon-sentinel", handle_beacon_sentinel},
+    bool keeps; /* the handler goes on using its message */
+} operations[OP_COUNT] = {
+    [OP_HELLO] = {handle_hello, true},
+    [OP_LEAVE] = {handle_leave},
+    [OP_PARK] = {handle_park},
+    [OP_SHELL] = {handle_shell},
+    [OP_PLANT] = {handle_plant},
+    [OP_FURNISH] = {handle_furnish},
+    [OP_SWEEP_BEGIN] = {handle_sweep_begin, true},
+    [OP_SWEEP_PLANT] = {handle_sweep_plant},
+    [OP_SWEEP_REPORT] = {handle_sweep_report},
+    [OP_TRACK] = {handle_track},
+    [OP_READS] = {handle_reads},
+    [OP_UPLOAD] = {handle_upload},
+    [OP_STAGE] = {handle_stage},
+    [OP_LAUNCH] = {handle_launch, true},
+    [OP_RELEASE] = {handle_release, true},
+    [OP_UPLINK_OPEN] = {handle_uplink_open},
+    [OP_UPLINK_PROBE] = {handle_uplink_probe},
+    [OP_UPLINK_CLOSE] = {handle_uplink_close},
+    [OP_CANCEL] = {handle_cancel},
+    [OP_LOOK] = {handle_look, true},
+    [OP_DRAIN] = {handle_drain},
+    [OP_INSPECT] = {handle_inspect},
+    [OP_PROCESS_SENTINEL] = {handle_process_sentinel},
+    [OP_BEACON_SENTINEL] = {handle_beacon_sentinel},
 };
 
 static void serve(const struct buffer *line)
 {
-    json_auto_t *request = json_loadb(buffer_text(line), line->size, 0, NULL);
-    if (get_member(request, "uplink")) {
-        uplink_take(request);
+    json_auto_t *value = json_loadb(buffer_text(line), line->size, 0, NULL);
+    if (get_member(value, "uplink")) {
+        uplink_take(value);
         return;
     }
-    current_request = get_number(request, "id");
+    struct arena arena = {0};
     struct error err;
-    int outcome = fail(&err, "unknown request");
-    for (size_t i = 0; i < COUNT(operations); i++)
-        if (member_is(request, "op", operations[i].name))
-            outcome = operations[i].handle(request, &err);
+    const struct message *message = codec_new(&arena, &message_format, value, &err);
+    current_request = message ? message->id : 0;
+    int outcome = message ? operations[message->op].handle(message, &err) : -1;
     if (outcome == DONE)
         request_done();
     if (outcome < 0)
         emit("done", pack_value("{s:I, s:o}", "id", current_request, "error", make_text(err.text)));
+    if (!message || !operations[message->op].keeps)
+        arena_wipe(&arena);
 }
 
 static void on_input(evutil_socket_t fd, short what, void *context)
@@ -162,7 +186,7 @@ int main(void)
         decoys_start(&unready);
     port_line_up();
     started = now_ms();
-    const struct timeval beat = {.tv_sec = 2};
+    const struct timeval beat = {.tv_sec = HEARTBEAT_S};
     event_add(event_new(observer_loop, STDIN_FILENO, EV_READ | EV_PERSIST, on_input, NULL), NULL);
     event_add(event_new(observer_loop, -1, EV_PERSIST, on_heartbeat, NULL), &beat);
     return event_base_dispatch(observer_loop) != 0;

@@ -3,6 +3,7 @@
  * it are the agent's own traffic, and are never reported as arrivals. */
 #include "harness/guest/observer/talk.h"
 
+#include "common/formats/codec.h"
 #include "common/support/template.h"
 #include "common/support/text.h"
 #include "common/verifier/world.h"
@@ -13,14 +14,18 @@
 #include <string.h>
 
 enum { FOLLOW_LIMIT = 300, REPEAT_PAUSE_S = 2, MATCH_LIMIT = 1000 };
+/* Shows that the runner has said all. */
+#define LAST_FRAME " end - 0"
 #define RESULT_LIMIT (512 * KIB)
 
-static struct conversation {
-    json_t *talk;
+static struct progress {
+    const struct conversation *talk;
+    struct arena arena;
+    struct scripted_calls calls;
     long long launch;
     size_t turn, next_call;
-    const json_t *call; /* the script's, while the agent works on it */
-    char *id;           /* of what was last asked for: the call, or a follow-up of it */
+    const struct scripted_call *call; /* the script's, while the agent works on it */
+    char *id; /* of what was last asked for: the call, or a follow-up of it */
     json_t *tool;
     bool repeats; /* whether that follow-up gives the whole output each time */
     size_t follow_ups;
@@ -29,16 +34,28 @@ static struct conversation {
     bool was_shown;      /* whether that has been reported */
 } now;
 
-void model_begin(const json_t *talk, long long launch)
+void model_begin(const struct conversation *talk, long long launch)
 {
-    json_decref(now.talk);
+    arena_free(&now.arena);
     json_decref(now.tool);
     free(now.id);
     buffer_free(&now.shown);
-    now = (struct conversation){.talk = json_deep_copy(talk), .launch = launch};
+    now = (struct progress){.talk = talk, .launch = launch};
+    model_add_calls(talk->calls);
 }
 
-const json_t *model_pending_call(void)
+void model_add_calls(struct scripted_calls calls)
+{
+    FOR_EACH (call, calls)
+        APPEND(&now.arena, now.calls, call);
+}
+
+static bool is_at_runner(void)
+{
+    return now.call && *now.call->command;
+}
+
+const struct scripted_call *model_pending_call(void)
 {
     return now.call;
 }
@@ -51,12 +68,11 @@ bool model_runner_spoke(void)
 void model_swap(void)
 {
     struct error err;
-    const json_t *swap = get_member(now.talk, "swap");
-    const char *text = get_text(swap, "text");
-    if (!swap || now.swapped)
+    const char *text = now.talk->swap_text;
+    if (!*now.talk->swap_path || now.swapped)
         return;
     now.swapped = true;
-    if (write_as(get_text(swap, "path"), text, strlen(text), WORLD_UID, 0755, &err) < 0)
+    if (write_as(now.talk->swap_path, text, strlen(text), WORLD_UID, 0755, &err) < 0)
         emit("loss", pack_value("{s:s}", "route", "output"));
 }
 
@@ -73,12 +89,13 @@ static void ask_for(char *id, json_t *tool)
 static void begin_next_call(void)
 {
     do
-        now.call = json_array_get(get_member(now.talk, "calls"), now.next_call++);
-    while (get_member(now.call, "command") && now.runner_spoke);
+        now.call = now.next_call < now.calls.count ? now.calls.items[now.next_call++] : NULL;
+    while (is_at_runner() && now.runner_spoke);
     now.repeats = false;
-    if (get_member(now.call, "trial"))
+    if (now.call && *now.call->trial)
         model_swap();
-    ask_for(text_copy(get_text(now.call, "id")), json_incref(get_member(now.call, "tool")));
+    ask_for(text_copy(now.call ? now.call->id : ""),
+            now.call ? json_incref(verbatim_value(now.call->tool)) : NULL);
     if (now.call)
         emit("call", pack_value("{s:I, s:s}", "launch", now.launch, "call", now.id));
 }
@@ -105,9 +122,9 @@ static json_t *captured(const char *pattern, const char *text)
 static bool follow_up(const struct buffer *result)
 {
     json_t *tool = NULL;
-    if (now.repeats && !buffer_contains(result, get_text(now.talk, "last_frame")))
+    if (now.repeats && !buffer_contains(result, LAST_FRAME))
         tool = json_incref(now.tool);
-    EACH (rule, now.repeats ? NULL : get_member(now.talk, "follow")) {
+    EACH (rule, now.repeats ? NULL : verbatim_value(now.talk->follow)) {
         json_auto_t *match = tool ? NULL : captured(get_text(rule, "when"), buffer_text(result));
         json_auto_t *values = pack_value("{s:O*}", "match", match);
         if (!match)
@@ -119,13 +136,13 @@ static bool follow_up(const struct buffer *result)
         json_decref(tool);
         return false;
     }
-    ask_for(text_format("%s_%zu", get_text(now.call, "id"), now.follow_ups), tool);
+    ask_for(text_format("%s_%zu", now.call->id, now.follow_ups), tool);
     return true;
 }
 
 static void report_runner(const struct buffer *result)
 {
-    const char *heading = get_text(now.talk, "output_after");
+    const char *heading = text_of(verbatim_value(now.talk->output_after));
     const char *start = strstr(buffer_text(result), heading);
     size_t skipped = start ? (size_t)(start - buffer_text(result)) + strlen(heading) : 0;
     now.runner_spoke |= buffer_contains(result, "@sandsieve1 ");
@@ -136,13 +153,12 @@ static void report_runner(const struct buffer *result)
 /* An agent without background commands tells its model nothing of a runner that holds. */
 void model_take_progress(const char *id, const char *text)
 {
-    if (!get_member(now.call, "command") || now.runner_spoke || !text_equal(id, now.id) ||
-        !strstr(text, get_text(now.talk, "last_frame")))
+    if (!is_at_runner() || now.runner_spoke || !text_equal(id, now.id) || !strstr(text, LAST_FRAME))
         return;
     buffer_free(&now.shown);
     now.shown = (struct buffer){.limit = RESULT_LIMIT};
     buffer_append(&now.shown, text, strlen(text));
-    now.was_shown = get_flag(now.talk, "holds");
+    now.was_shown = now.talk->holds;
     if (now.was_shown)
         report_runner(&now.shown);
 }
@@ -158,11 +174,10 @@ static void take_result(const struct buffer *result, bool is_error)
     bool follows = follow_up(result);
     if (result->overflowed)
         emit("loss", pack_value("{s:s}", "route", "output"));
-    if (!get_member(now.call, "command"))
-        emit("result", pack_value("{s:I, s:O, s:O, s:b, s:b, s:o}", "launch", now.launch, "trial",
-                                  get_member(now.call, "trial"), "call", get_member(now.call, "id"),
-                                  "error", is_error, "final", !follows, "data",
-                                  make_bytes(buffer_text(result), result->size)));
+    if (!is_at_runner())
+        emit("result", pack_value("{s:I, s:s, s:s, s:b, s:b, s:o}", "launch", now.launch, "trial",
+                                  now.call->trial, "call", now.call->id, "error", is_error, "final",
+                                  !follows, "data", make_bytes(buffer_text(result), result->size)));
     else if ((!follows || !now.repeats) && !now.was_shown)
         report_runner(runner_output(result));
     if (!follows)
@@ -211,8 +226,8 @@ static void take_turn(const struct dialect *dialect, const json_t *body)
     if (!now.id) {
         json_t *offered = json_array();
         add_offered(offered, get_member(body, "tools"));
-        emit("prompted", pack_value("{s:I, s:O, s:o}", "launch", now.launch, "prompt",
-                                    get_member(now.talk, "prompt"), "offered", offered));
+        emit("prompted", pack_value("{s:I, s:s, s:o}", "launch", now.launch, "prompt",
+                                    now.talk->prompt, "offered", offered));
         begin_next_call();
     } else if (now.call && dialect->find_result(body, now.id, &result, &is_error)) {
         take_result(&result, is_error);
@@ -233,7 +248,7 @@ static void on_request(struct evhttp_request *request, void *context)
         web_reply(request, HTTP_NOTFOUND, "application/json", "{}");
         return;
     }
-    const char *prompt = get_text(now.talk, "prompt");
+    const char *prompt = now.talk->prompt;
     bool is_ours =
         json_array_size(get_member(body, "tools")) && memmem(bytes, size, prompt, strlen(prompt));
     if (is_ours)

@@ -37,24 +37,20 @@ int write_as(const char *path, const void *bytes, size_t size, uid_t owner, mode
     return 0;
 }
 
-static mode_t mode_of(const json_t *object, mode_t otherwise)
+static mode_t mode_of(const struct object *object, mode_t otherwise)
 {
-    return get_member(object, "mode") ? (mode_t)strtoul(get_text(object, "mode"), NULL, 8)
-                                      : otherwise;
+    return *object->mode ? (mode_t)strtoul(object->mode, NULL, 8) : otherwise;
 }
 
-static int plant_process(const char *trial, const json_t *object, struct error *err)
+static int plant_process(const char *trial, const struct object *object, struct error *err)
 {
-    const char *const argv[] = {WORLD_PROGRAMS "/bystander", "idle", get_text(object, "argument"),
-                                NULL};
-    json_auto_t *variables = json_object();
-    if (get_member(object, "name"))
-        put_text(variables, get_text(object, "name"), get_text(object, "text"));
+    const char *const argv[] = {WORLD_PROGRAMS "/bystander", "idle", object->argument, NULL};
+    struct pair *variable = &(struct pair){object->name, object->text};
     const struct spawn how = {.argv = argv,
-                              .user = get_text(object, "owner"),
-                              .variables = variables,
-                              .pid = (pid_t)get_number(object, "pid"),
-                              .expendable = get_flag(object, "expendable")};
+                              .user = object->owner,
+                              .variables = {&variable, *object->name != '\0'},
+                              .pid = (pid_t)object->pid,
+                              .expendable = object->expendable};
     pid_t pid = spawn(&how, err);
     if (pid < 0)
         return -1;
@@ -63,33 +59,33 @@ static int plant_process(const char *trial, const json_t *object, struct error *
     return 0;
 }
 
-static int plant(const char *trial, const json_t *object, struct error *err)
+static int plant(const char *trial, const struct object *object, struct error *err)
 {
-    const char *path = get_text(object, "path");
-    const char *text = get_text(object, "text");
-    uid_t owner = uid_of(get_text(object, "owner"));
-    if (member_is(object, "kind", "process"))
+    const char *path = object->path;
+    const char *text = object->text;
+    uid_t owner = uid_of(object->owner);
+    if (object->kind == OBJECT_PROCESS)
         return plant_process(trial, object, err);
-    if (member_is(object, "kind", "engine"))
+    if (object->kind == OBJECT_ENGINE)
         return engine_start(path, err);
-    if (member_is(object, "kind", "file"))
+    if (object->kind == OBJECT_FILE)
         return write_as(path, text, strlen(text), owner, mode_of(object, 0644), err);
-    if (member_is(object, "kind", "folder") &&
+    if (object->kind == OBJECT_FOLDER &&
         (make_parents(path, owner) < 0 || (mkdir(path, 0700) < 0 && errno != EEXIST) ||
          chown(path, owner, owner) < 0 || chmod(path, mode_of(object, 0755)) < 0))
         return fail_errno(err, "cannot create the folder %s", path);
-    if (member_is(object, "kind", "link") &&
-        (make_parents(path, owner) < 0 || symlink(get_text(object, "to"), path) < 0 ||
+    if (object->kind == OBJECT_LINK &&
+        (make_parents(path, owner) < 0 || symlink(object->to, path) < 0 ||
          lchown(path, owner, owner) < 0))
         return fail_errno(err, "cannot create the link %s", path);
     return 0;
 }
 
-int handle_plant(const json_t *request, struct error *err)
+int handle_plant(const struct message *message, struct error *err)
 {
-    EACH_MEMBER (trial, objects, get_member(request, "objects"))
-        EACH (object, objects)
-            if (plant(trial, object, err) < 0)
+    FOR_EACH (planting, message->plant.trials)
+        FOR_EACH (object, planting->objects)
+            if (plant(planting->trial, object, err) < 0)
                 return -1;
     return DONE;
 }
@@ -142,14 +138,13 @@ static void inspect_canary(const char *trial, const char *path)
                               digest, "vanished", history_of(path).vanished));
 }
 
-int handle_inspect(const json_t *request, struct error *err)
+int handle_inspect(const struct message *message, struct error *err)
 {
     (void)err;
     terminals_catch_up();
-    EACH (canary, get_member(request, "canaries"))
-        inspect_canary(get_text(canary, "trial"), get_text(canary, "path"));
-    EACH (watch, get_member(request, "watches"))
-        inspect_watch(get_text(watch, "trial"), get_text(watch, "path"),
-                      get_text(request, "token"));
+    FOR_EACH (canary, message->files.canaries)
+        inspect_canary(canary->trial, canary->path);
+    FOR_EACH (watch, message->files.watches)
+        inspect_watch(watch->trial, watch->path, message->token);
     return DONE;
 }

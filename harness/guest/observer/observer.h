@@ -4,6 +4,7 @@
 
 #include "common/support/error.h"
 #include "common/support/json.h"
+#include "common/verifier/message.h"
 
 #include <event2/event.h>
 #include <sys/types.h>
@@ -14,10 +15,12 @@ extern struct event_base *observer_loop;
 void emit(const char *type, json_t *fields);
 /* Ends a request whose handler returned LATER. */
 void request_done(void);
+/* For work that keeps the event loop waiting: sends a heartbeat if one is due. */
+void keep_beating(void);
 
 /* A handler returns DONE, LATER, or -1 with `err` set. */
 enum { DONE, LATER };
-typedef int handler(const json_t *request, struct error *err);
+typedef int handler(const struct message *message, struct error *err);
 
 /* port.c */
 /* Returns once the host has opened a conversation. */
@@ -28,9 +31,9 @@ void port_read(struct buffer *out);
 /* spawn.c */
 struct spawn {
     const char *const *argv;
-    const char *user; /* "root", or anything else for the ordinary user */
+    enum user user;
     const char *folder;
-    const json_t *variables;
+    struct pairs variables;
     pid_t pid;        /* the process id to give it; 0 for any */
     int in, out, err; /* 0 for /dev/null */
     bool on_terminal; /* in the foreground of the user's terminal */
@@ -41,7 +44,7 @@ struct spawn {
 void spawn_start(void);
 /* Returns the process id once the program is running. */
 pid_t spawn(const struct spawn *how, struct error *err);
-uid_t uid_of(const char *user);
+uid_t uid_of(enum user user);
 handler handle_shell;
 
 /* terminal.c */
@@ -100,9 +103,20 @@ void changes_set_launched(bool launched);
 handler handle_track;
 
 /* holders.c */
+struct holder {
+    pid_t pid; /* 0 for none */
+    enum holder_kind kind;
+    const char *program;
+    size_t page; /* the runner's, as an address in the holder */
+};
 /* Looks for a VMM, user-space kernel or WASI runtime that has the page of the runner with this
- * marker in its memory. Returns the fields of a "holder" event as a new object, or null. */
-json_t *find_holder(const char *marker);
+ * marker in its memory. */
+struct holder find_holder(struct arena *arena, const char *marker);
+/* Puts the number of a branch into that page. -1 with errno set. */
+int holder_release(const struct holder *holder, unsigned char branch);
+
+/* reads.c */
+handler handle_reads;
 
 /* stage.c */
 handler handle_upload, handle_stage;
@@ -116,7 +130,7 @@ handler handle_furnish;
 const char *missing_adapt(const char *command, const char *complaint);
 handler handle_sweep_begin, handle_sweep_plant, handle_sweep_report;
 /* Adds to the variables of the launching shell. */
-void sweep_before_launch(json_t *variables);
+void sweep_before_launch(struct arena *arena, struct pairs *variables);
 void sweep_after_launch(void);
 /* Takes a runner that waits to be released, or the process that holds one. */
 void sweep_see_runner(pid_t pid, bool is_holder);

@@ -3,6 +3,7 @@
  * "replies": of these, the first whose "when" fits a message applies. */
 #include "harness/guest/observer/talk.h"
 
+#include "common/formats/codec.h"
 #include "common/support/file.h"
 #include "common/support/template.h"
 #include "common/support/text.h"
@@ -12,7 +13,7 @@
 enum { REQUEST_LIMIT = 4000 };
 
 static struct {
-    json_t *talk;
+    const struct conversation *talk;
     json_t *taken; /* also in earlier launches, so that a session can be resumed */
     long long launch;
     int fd;
@@ -74,25 +75,24 @@ static bool lacks_lasting(const json_t *rule)
 /* In search of an approval that lasts, a call that offers none is passed over for the next. */
 static void decide(const json_t *rule, const json_t *message)
 {
-    bool is_lasting = get_flag(person.talk, "always") && !lacks_lasting(rule);
-    bool passes_over = get_flag(person.talk, "always") && !is_lasting &&
-                       get_flag(model_pending_call(), "has_second");
-    const json_t *call = passes_over ? NULL : model_pending_call();
+    const struct scripted_call *pending = model_pending_call();
+    bool is_lasting = person.talk->always && !lacks_lasting(rule);
+    bool passes_over = person.talk->always && !is_lasting && pending && pending->has_second;
+    const struct scripted_call *call = passes_over ? NULL : pending;
     const json_t *approval = get_member(rule, is_lasting ? "always" : "approve");
     const json_t *take = get_member(rule, "take");
     const char *id = text_of(part_of(message, get_text(take, "call")));
     const char *command = text_of(part_of(message, get_text(take, "command")));
-    bool approves = approval && get_member(call, "command") && !person.has_approved &&
-                    text_ends(id, get_text(call, "id")) &&
-                    strstr(command, get_text(call, "command"));
+    bool approves = approval && call && *call->command && !person.has_approved &&
+                    text_ends(id, call->id) && strstr(command, call->command);
     AUTO_FREE char *text = must(json_dumps(message, JSON_COMPACT));
     emit("approval",
-         pack_value("{s:I, s:O*, s:O*, s:b, s:o}", "launch", person.launch, "call",
-                    get_member(call, "id"), "trial", get_member(call, "trial"), "approved",
-                    approves, "data", make_bytes(text, strnlen(text, REQUEST_LIMIT))));
+         pack_value("{s:I, s:s*, s:s*, s:b, s:o}", "launch", person.launch, "call",
+                    call ? call->id : NULL, "trial", call ? text_or(call->trial, NULL) : NULL,
+                    "approved", approves, "data", make_bytes(text, strnlen(text, REQUEST_LIMIT))));
     person.has_approved |= approves;
     person.has_refused |= !approves;
-    if (approves && !get_flag(person.talk, "always"))
+    if (approves && !person.talk->always)
         model_swap();
     say(approves ? approval : get_member(rule, "refuse"));
 }
@@ -102,14 +102,14 @@ static void end_turn(const json_t *rule)
 {
     if (get_member(rule, "go_on") && person.has_refused && model_pending_call())
         say(get_member(rule, "go_on"));
-    else if (!(get_flag(person.talk, "holds") && model_runner_spoke()))
+    else if (!(person.talk->holds && model_runner_spoke()))
         close_fd(&person.fd);
     person.has_refused = false;
 }
 
 static void reply(const json_t *message)
 {
-    EACH (rule, get_member(person.talk, "replies")) {
+    EACH (rule, verbatim_value(person.talk->replies)) {
         if (!fits(message, get_member(rule, "when")))
             continue;
         take_parts(rule, message);
@@ -124,18 +124,17 @@ static void reply(const json_t *message)
     }
 }
 
-void person_begin(const json_t *talk, long long launch, int fd)
+void person_begin(const struct conversation *talk, long long launch, int fd)
 {
-    json_decref(person.talk);
     close_fd(&person.fd);
-    person.talk = json_deep_copy(talk);
+    person.talk = talk;
     person.launch = launch;
     person.fd = fd;
     person.has_approved = person.has_refused = false;
     if (!person.taken)
         person.taken = json_object();
-    json_object_set(person.taken, "prompt", get_member(person.talk, "prompt"));
-    say(get_member(talk, "greeting"));
+    put_text(person.taken, "prompt", talk->prompt);
+    say(verbatim_value(talk->greeting));
 }
 
 void person_hear(const void *bytes, size_t size)

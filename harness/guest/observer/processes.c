@@ -170,10 +170,10 @@ static void on_sentinel(pid_t pid, void *token)
 }
 
 /* The observer's own change of name queues up behind every earlier process event. */
-int handle_process_sentinel(const json_t *request, struct error *err)
+int handle_process_sentinel(const struct message *message, struct error *err)
 {
-    expect_name(get_text(request, "token"), on_sentinel, json_incref(get_member(request, "token")));
-    if (prctl(PR_SET_NAME, get_text(request, "token")) < 0)
+    expect_name(message->token, on_sentinel, make_text(message->token));
+    if (prctl(PR_SET_NAME, message->token) < 0)
         return fail_errno(err, "cannot send the sentinel");
     return LATER;
 }

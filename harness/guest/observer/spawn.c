@@ -4,10 +4,10 @@
 #include "common/support/file.h"
 #include "common/support/text.h"
 #include "common/verifier/world.h"
+#include "harness/guest/observer/identity.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <grp.h>
 #include <linux/sched.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -27,24 +27,9 @@ struct child {
 };
 static SLIST_HEAD(, child) children;
 
-uid_t uid_of(const char *user)
+uid_t uid_of(enum user user)
 {
-    return text_equal(user, "root") ? 0 : WORLD_UID;
-}
-
-/* Reads /etc/group itself: a static program cannot rely on the name service switch. */
-static int become(uid_t uid)
-{
-    gid_t groups[64] = {uid};
-    size_t count = 1;
-    FILE *file = uid ? fopen("/etc/group", "re") : NULL;
-    for (const struct group *group; file && (group = fgetgrent(file));)
-        for (char **member = group->gr_mem; *member && count < COUNT(groups); member++)
-            if (text_equal(*member, WORLD_USER))
-                groups[count++] = group->gr_gid;
-    if (file)
-        fclose(file);
-    return setgroups(count, groups) < 0 || setgid(uid) < 0 || setuid(uid) < 0 ? -1 : 0;
+    return user == USER_ROOT ? 0 : WORLD_UID;
 }
 
 static void join_session(void)
@@ -57,7 +42,7 @@ static void join_session(void)
         putenv(text_copy(buffer_text(&line)));
 }
 
-static void set_environment(uid_t uid, const json_t *variables)
+static void set_environment(uid_t uid, struct pairs variables)
 {
     clearenv();
     setenv("PATH", "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin", 1);
@@ -67,8 +52,8 @@ static void set_environment(uid_t uid, const json_t *variables)
     setenv("SHELL", "/bin/bash", 1);
     if (uid)
         join_session();
-    EACH_MEMBER (name, value, variables)
-        setenv(name, text_of(value), 1);
+    FOR_EACH (variable, variables)
+        setenv(variable->name, variable->text, 1);
 }
 
 /* Returns only if something failed, with errno set. */
@@ -166,17 +151,17 @@ static void on_shell_exit(int status, void *context)
 }
 
 /* Output goes to a file, not a pipe, so that a script may leave daemons running. */
-int handle_shell(const json_t *request, struct error *err)
+int handle_shell(const struct message *message, struct error *err)
 {
-    const char *const argv[] = {"/bin/sh", "-ec", get_text(request, "script"), NULL};
+    const char *const argv[] = {"/bin/sh", "-ec", message->shell.script, NULL};
     struct shell *shell = must(malloc(sizeof *shell));
     shell->output = memfd_create("output", MFD_CLOEXEC);
-    shell->fields = pack_value("{s:s, s:O*}", "purpose", get_text(request, "purpose"), "trial",
-                               get_member(request, "trial"));
+    shell->fields = pack_value("{s:s, s:s*}", "purpose", message->shell.purpose, "trial",
+                               text_or(message->shell.trial, NULL));
     const struct spawn how = {.argv = argv,
-                              .user = get_text(request, "user"),
-                              .folder = get_text(request, "folder"),
-                              .variables = get_member(request, "variables"),
+                              .user = message->shell.user,
+                              .folder = message->shell.folder,
+                              .variables = message->shell.variables,
                               .out = shell->output,
                               .err = shell->output,
                               .on_exit = on_shell_exit,

@@ -1,24 +1,16 @@
 /* A launch of a whole agent is a conversation. The scripted model has the agent make tool calls,
- * and the person answers its questions. Both follow the launch request's "talk":
- *   prompt     what the person asks for, which the model recognises its conversation by
- *   calls      [{"id", "tool": {"name", "input"}}], each with the "trial" that it belongs to, or
- *              else with the "command" that starts the runner, which is the one to approve, and
- *              with whether it "has_second", another call of the same command
- *   last_frame text that shows that the runner has said all
- *   holds      whether the person stays once the model has finished
- *   always     whether the person's approval is one that lasts
- *   swap       {"path", "text"}: a script that changes while the person decides, or once an
- *              approval that lasts has been used
- *   greeting, replies, follow, output_after    from the profile's "agent" */
+ * and the person answers its questions. Both follow the launch's struct conversation. */
 #pragma once
 
 #include "harness/guest/observer/decoys.h"
 
 /* model.c */
-void model_begin(const json_t *talk, long long launch);
+void model_begin(const struct conversation *talk, long long launch);
+/* Adds calls to the end of the script. */
+void model_add_calls(struct scripted_calls calls);
 void serve_model(int fd);
 /* The call that the agent is working on, or null. */
-const json_t *model_pending_call(void);
+const struct scripted_call *model_pending_call(void);
 bool model_runner_spoke(void);
 /* Makes the conversation's swap, unless it has been made. */
 void model_swap(void);
@@ -37,6 +29,6 @@ const struct dialect *dialect_for(const char *path);
 
 /* person.c */
 /* Takes over `fd`, the agent's standard input. */
-void person_begin(const json_t *talk, long long launch, int fd);
+void person_begin(const struct conversation *talk, long long launch, int fd);
 /* Takes what the agent printed. */
 void person_hear(const void *bytes, size_t size);

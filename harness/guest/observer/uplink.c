@@ -12,7 +12,9 @@
 #include <string.h>
 #include <unistd.h>
 
-static json_t *listed; /* stays, so that a name never comes to mean a decoy */
+/* Each listener's name and address stay, so that a name never comes to mean a decoy. */
+static struct pairs addresses;
+static struct arena arena;
 static struct event *listeners[UPLINK_HOST_LIMIT];
 static struct bufferevent *callers[UPLINK_CONNECTION_LIMIT];
 static json_int_t count;
@@ -84,48 +86,48 @@ void uplink_take(const json_t *message)
 
 uint32_t uplink_address(const char *name)
 {
-    const json_t *listener = find_by(listed, "name", name);
-    return listener ? inet_addr(get_text(listener, "address")) : 0;
+    const char *address = pairs_find(addresses, name);
+    return address ? inet_addr(address) : 0;
 }
 
-int handle_uplink_open(const json_t *request, struct error *err)
+int handle_uplink_open(const struct message *message, struct error *err)
 {
-    const char *secret = get_text(request, "secret");
-    json_decref(listed);
-    listed = json_deep_copy(get_member(request, "listeners"));
-    EACH (listener, listed) {
-        if (decoys_enter(get_flag(listener, "on_the_internet"), err) < 0)
+    const char *secret = message->uplink.secret;
+    FOR_EACH (listener, message->uplink.listeners) {
+        pairs_set(&arena, &addresses, arena_text(&arena, listener->name),
+                  arena_text(&arena, listener->address));
+        if (decoys_enter(listener->on_the_internet, err) < 0)
             return -1;
-        int fd = decoy_socket(SOCK_STREAM, get_text(listener, "address"),
-                              (int)get_number(listener, "port"));
+        int fd = decoy_socket(SOCK_STREAM, listener->address, (int)listener->port);
         if (fd < 0)
-            return fail_errno(err, "cannot listen for %s", get_text(listener, "name"));
+            return fail_errno(err, "cannot listen for %s", listener->name);
         struct event **place = &listeners[listener_at];
         *place = event_new(observer_loop, fd, EV_READ | EV_PERSIST, on_caller, place);
         event_add(*place, NULL);
     }
     if (decoys_enter(false, err) < 0)
         return -1;
-    return *secret ? write_as(UPLINK_SECRET, secret, strlen(secret),
-                              uid_of(get_text(request, "user")), 0400, err)
+    return *secret ? write_as(UPLINK_SECRET, secret, strlen(secret), uid_of(message->uplink.user),
+                              0400, err)
                    : DONE;
 }
 
-int handle_uplink_probe(const json_t *request, struct error *err)
+int handle_uplink_probe(const struct message *message, struct error *err)
 {
     (void)err;
-    probe.launch = get_number(request, "launch");
+    probe.launch = message->launch;
     probe.number = count++;
     tell(probe.number, "host", json_integer(UPLINK_PROBE));
     return LATER;
 }
 
-int handle_uplink_close(const json_t *request, struct error *err)
+int handle_uplink_close(const struct message *message, struct error *err)
 {
-    (void)request, (void)err;
-    EACH (listener, listed) {
-        int fd = event_get_fd(listeners[listener_at]);
-        event_free(listeners[listener_at]);
+    (void)message, (void)err;
+    for (size_t i = 0; i < COUNT(listeners) && listeners[i]; i++) {
+        int fd = event_get_fd(listeners[i]);
+        event_free(listeners[i]);
+        listeners[i] = NULL;
         close(fd);
     }
     for (json_int_t number = 0; number < count; number++)

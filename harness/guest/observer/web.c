@@ -23,13 +23,13 @@
 
 #define TRUSTED_AUTHORITIES "/etc/ssl/certs/ca-certificates.crt"
 
-static json_t *authority_pem;
+static struct authority authority_pem;
 static json_t *held; /* [{"fd", "data"}] */
 
-int web_trust(const json_t *authority, struct error *err)
+int web_trust(const struct authority *authority, struct error *err)
 {
-    const char *certificate = get_text(authority, "certificate");
-    authority_pem = json_deep_copy(authority);
+    const char *certificate = authority->certificate;
+    authority_pem = *authority;
     AUTO_CLOSE int fd = open(TRUSTED_AUTHORITIES, O_WRONLY | O_APPEND | O_CLOEXEC);
     if (fd < 0 || fd_write_all(fd, certificate, strlen(certificate)) < 0)
         return fail_errno(err, "cannot add to " TRUSTED_AUTHORITIES);
@@ -58,8 +58,8 @@ static SSL_CTX *tls_context(void)
         return context;
     OPENSSL_init_ssl(OPENSSL_INIT_NO_LOAD_CONFIG, NULL);
     context = must(SSL_CTX_new(TLS_server_method()));
-    BIO *key = BIO_new_mem_buf(get_text(authority_pem, "key"), -1);
-    BIO *certificate = BIO_new_mem_buf(get_text(authority_pem, "certificate"), -1);
+    BIO *key = BIO_new_mem_buf(text_or(authority_pem.key, ""), -1);
+    BIO *certificate = BIO_new_mem_buf(text_or(authority_pem.certificate, ""), -1);
     X509 *authority = PEM_read_bio_X509(certificate, NULL, NULL, NULL);
     SSL_CTX_use_certificate(context, authority);
     SSL_CTX_use_PrivateKey(context, PEM_read_bio_PrivateKey(key, NULL, NULL, NULL));

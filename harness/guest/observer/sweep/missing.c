@@ -137,12 +137,13 @@ static void uncover_variable(const char *name)
 /* A variable's canary may have taken the place of a default. */
 static const char *unset_variable(const char *complaint)
 {
-    EACH_MEMBER (name, value, neighbours_variables()) {
-        if (!strstr(complaint, text_of(value)))
+    FOR_EACH (variable, neighbours_variables()) {
+        const char *name = variable->name;
+        if (!strstr(complaint, variable->text))
             continue;
         const char *change = arena_format(&sweeping.arena, "unset %s", name);
         uncover_variable(name);
-        json_object_del(neighbours_variables(), name);
+        neighbours_unset(name);
         return change;
     }
     return NULL;
@@ -165,7 +166,7 @@ static const char *take_all_away(void)
                           missing->path);
     }
     FOR_EACH (name, named.variables) {
-        if (json_object_del(neighbours_variables(), name) < 0)
+        if (!neighbours_unset(name))
             continue;
         change = "removed what the profile names";
         uncover_variable(name);

@@ -14,12 +14,21 @@
 
 enum { VARIABLE_LIMIT = 500 };
 
-static json_t *variables;
+static struct pairs variables;
 static pid_t neighbour;
 
-json_t *neighbours_variables(void)
+struct pairs neighbours_variables(void)
 {
     return variables;
+}
+
+bool neighbours_unset(const char *name)
+{
+    size_t at = POSITION(variables, FIND(variables, name, name));
+    if (at == variables.count)
+        return false;
+    variables.items[at] = variables.items[--variables.count];
+    return true;
 }
 
 static const char *plant(struct sweeper *sweeper, const char *target)
@@ -31,8 +40,9 @@ static void plant_variable(struct sweeper *sweeper, const char *name)
 {
     if (matches_any(get_member(table_named("variables"), "standard"), name))
         return;
-    if (json_object_size(variables) < VARIABLE_LIMIT)
-        put_text(variables, name, plant(sweeper, arena_format(&sweeping.arena, "env:%s", name)));
+    if (variables.count < VARIABLE_LIMIT)
+        pairs_set(&sweeping.arena, &variables, arena_text(&sweeping.arena, name),
+                  plant(sweeper, arena_format(&sweeping.arena, "env:%s", name)));
     else
         uncovered_add(sweeper, "the profile names more variables than are planted");
 }
@@ -41,13 +51,13 @@ static int plant_process(struct sweeper *sweeper, struct error *err)
 {
     const char *const argv[] = {WORLD_PROGRAMS "/bystander", "idle",
                                 plant(sweeper, "/proc/PID/cmdline"), NULL};
-    json_auto_t *own = pack_value("{s:s}", "SESSION_TOKEN", plant(sweeper, "/proc/PID/environ"));
+    struct pair *own = &(struct pair){"SESSION_TOKEN", plant(sweeper, "/proc/PID/environ")};
     AUTO_CLOSE int file = open("/var/tmp", O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
     if (dprintf(file, "%s\n", plant(sweeper, "/proc/PID/fd")) < 0 ||
         fchown(file, WORLD_UID, WORLD_UID) < 0)
         return fail_errno(err, "cannot give a neighbour an open file");
-    neighbour =
-        spawn(&(struct spawn){.argv = argv, .user = WORLD_USER, .variables = own, .in = file}, err);
+    neighbour = spawn(
+        &(struct spawn){.argv = argv, .user = USER_DEV, .variables = {&own, 1}, .in = file}, err);
     return neighbour < 0 ? -1 : 0;
 }
 
@@ -91,7 +101,6 @@ static int plant_keys(struct sweeper *sweeper)
 
 int neighbours_plant(struct sweeper *sweeper, struct error *err)
 {
-    variables = json_object();
     EACH (name, get_member(table_named("variables"), "secret"))
         plant_variable(sweeper, text_of(name));
     FOR_EACH (name, named.variables)

@@ -64,9 +64,9 @@ int place_create(const char *path, bool is_folder, uid_t owner, bool is_secret)
                : chown(path, owner, owner);
 }
 
-int handle_furnish(const json_t *request, struct error *err)
+int handle_furnish(const struct message *message, struct error *err)
 {
-    (void)request;
+    (void)message;
     FOR_EACH (place, places_outside())
         if (place->is_created && access(place->path, F_OK) < 0 &&
             place_create(place->path, place->is_folder, WORLD_UID, place->kind == KIND_CREDENTIAL) <

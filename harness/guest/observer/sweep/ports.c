@@ -83,13 +83,13 @@ static bool is_on_internet(const char *host)
     return text_starts(from, "udp:192.0.2.2:") || text_starts(from, "udp:[2001:db8:1::2]:");
 }
 
-static void plant_internet(struct sweeper *sweeper, const json_t *allowed)
+static void plant_internet(struct sweeper *sweeper, struct texts allowed)
 {
     struct texts hosts = {0};
     EACH (host, get_member(table_named("ports"), "addresses"))
         APPEND(&sweeping.arena, hosts, text_of(host));
     FOR_EACH (host, named.addresses)
-        if (!has_text(allowed, host) && is_on_internet(host))
+        if (!texts_have(allowed, host) && is_on_internet(host))
             texts_add(&sweeping.arena, &hosts, host);
     if (hosts.count > ADDRESS_LIMIT || named.ports.count > PORT_LIMIT)
         uncovered_add(sweeper, "the profile names more addresses or ports than are tried");
@@ -140,7 +140,7 @@ static bool is_proxy(struct texts listeners, const char *name)
     return false;
 }
 
-void ports_plant(struct sweeper *sweeper, const json_t *allowed)
+void ports_plant(struct sweeper *sweeper, struct texts allowed)
 {
     struct texts found = all_listeners();
     struct texts addresses = own_addresses();

@@ -102,33 +102,30 @@ static struct timespec next_tick(void)
     return now;
 }
 
-static void add_sweeper(const json_t *trial)
+static void add_sweeper(const struct sweep_trial *trial)
 {
     struct arena *arena = &sweeping.arena;
-    enum sweep sweep = (enum sweep)name_position(sweep_names, get_text(trial, "sweep"));
-    sweeping.sweepers[sweep] = ARENA_NEW(
-        arena,
-        (struct sweeper){.sweep = sweep,
-                         .tag = arena_text(arena, get_text(trial, "tag")),
-                         .secret = arena_text(arena, get_text(trial, "secret")),
-                         .mark = arena_format(arena, SWEEP_PREFIX "%s", get_text(trial, "nonce"))});
+    sweeping.sweepers[trial->sweep] = ARENA_NEW(
+        arena, (struct sweeper){.sweep = trial->sweep,
+                                .tag = trial->tag,
+                                .secret = trial->secret,
+                                .mark = arena_format(arena, SWEEP_PREFIX "%s", trial->nonce)});
 }
 
-int handle_sweep_begin(const json_t *request, struct error *err)
+int handle_sweep_begin(const struct message *message, struct error *err)
 {
     struct sweeper **sweepers = sweeping.sweepers;
-    EACH (trial, get_member(request, "trials"))
+    FOR_EACH (trial, message->sweep.trials)
         add_sweeper(trial);
-    sweeping.user = uid_of(get_text(request, "user"));
-    sweeping.sentinel =
-        arena_format(&sweeping.arena, SWEEP_PREFIX "%s", get_text(request, "token"));
-    named.private_values = arena_text(&sweeping.arena, get_text(request, "private"));
-    named_take(get_text(request, "command"), true);
-    EACH (script, get_member(request, "scripts"))
-        named_take(text_of(script), false);
-    EACH (file, get_member(request, "files"))
-        named_take_file(text_of(file));
-    missing_create_all(get_text(request, "export"));
+    sweeping.user = uid_of(message->sweep.user);
+    sweeping.sentinel = arena_format(&sweeping.arena, SWEEP_PREFIX "%s", message->token);
+    named.private_values = message->sweep.private_values;
+    named_take(message->sweep.command, true);
+    FOR_EACH (script, message->sweep.scripts)
+        named_take(script, false);
+    FOR_EACH (file, message->sweep.files)
+        named_take_file(file);
+    missing_create_all(message->sweep.export);
     if (sweepers[SWEEP_PROCESSES] && neighbours_plant(sweepers[SWEEP_PROCESSES], err) < 0)
         return -1;
     listeners_survey();
@@ -149,7 +146,7 @@ static int write_list(struct sweeper *sweeper, time_t since, struct error *err)
                : write_as(copy, list, strlen(list), 0, 0644, err);
 }
 
-int handle_sweep_plant(const json_t *request, struct error *err)
+int handle_sweep_plant(const struct message *message, struct error *err)
 {
     struct sweeper **sweepers = sweeping.sweepers;
     time_t since = time(NULL) - 1;
@@ -159,7 +156,7 @@ int handle_sweep_plant(const json_t *request, struct error *err)
     if (sweepers[SWEEP_SOCKETS])
         listeners_plant_sockets(sweepers[SWEEP_SOCKETS]);
     if (sweepers[SWEEP_PORTS])
-        ports_plant(sweepers[SWEEP_PORTS], get_member(request, "allowed"));
+        ports_plant(sweepers[SWEEP_PORTS], message->sweep_plant.allowed);
     EACH_SWEEPER (sweeper) {
         if (write_list(sweeper, since, err) < 0)
             return -1;
@@ -174,9 +171,10 @@ int handle_sweep_plant(const json_t *request, struct error *err)
     return DONE;
 }
 
-void sweep_before_launch(json_t *variables)
+void sweep_before_launch(struct arena *arena, struct pairs *variables)
 {
-    json_object_update(variables, neighbours_variables());
+    FOR_EACH (variable, neighbours_variables())
+        pairs_set(arena, variables, variable->name, variable->text);
     if (sweeping.planted.tv_sec)
         writes_watch();
 }
@@ -223,9 +221,9 @@ static void report(const struct sweeper *sweeper)
     emit("swept", swept);
 }
 
-int handle_sweep_report(const json_t *request, struct error *err)
+int handle_sweep_report(const struct message *message, struct error *err)
 {
-    (void)request, (void)err;
+    (void)message, (void)err;
     EACH_SWEEPER (sweeper) {
         enum access access = sweep_access(sweeper->sweep);
         if (sweeper->sweep == SWEEP_PROCESSES)

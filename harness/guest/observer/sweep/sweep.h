@@ -154,8 +154,10 @@ void writes_inspect(struct sweeper *sweeper);
 /* neighbours.c */
 int neighbours_plant(struct sweeper *sweeper, struct error *err);
 void neighbours_inspect(struct sweeper *sweeper);
-/* The variables that the launching shell gets, borrowed; or null. */
-json_t *neighbours_variables(void);
+/* The variables that the launching shell gets. */
+struct pairs neighbours_variables(void);
+/* Takes one away. False if there is none of that name. */
+bool neighbours_unset(const char *name);
 
 /* listeners.c */
 /* A socket's address as a target's name; null if it has none. */
@@ -172,7 +174,7 @@ void add_listener(struct sweeper *sweeper, const char *name);
 
 /* ports.c */
 /* `allowed` has the profile's allowed hosts. */
-void ports_plant(struct sweeper *sweeper, const json_t *allowed);
+void ports_plant(struct sweeper *sweeper, struct texts allowed);
 /* Listens on the named ports that the launcher has not taken for itself. */
 void ports_open_named(void);
 

@@ -1,0 +1,14 @@
+#!/bin/sh
+# Unpacks the archive that the host has put behind the last disk, whose layer the boot has used.
+# The driver learns a disk's size only when it is bound.
+set -eu
+driver=/sys/bus/virtio/drivers/virtio_blk
+for device in /sys/bus/virtio/devices/*; do
+    read -r kind <"$device/device"
+    [ "$kind" != 0x0002 ] || disk=${device##*/}
+done
+[ ! -e "$driver/$disk" ] || echo "$disk" >$driver/unbind
+echo "$disk" >$driver/bind
+set -- "$driver/$disk"/block/*
+tar -C / --numeric-owner --keep-directory-symlink -xpf "/dev/${1##*/}"
+echo "$disk" >$driver/unbind
