@@ -54,19 +54,19 @@ struct scan *scan_workspace(struct arena *arena, const struct catalogue *catalog
     return scan->project && pack_workspace(scan, selection) == 0 ? scan : NULL;
 }
 
-/* A file's project is its repository, or else the current folder, or else the folder above any
- * hidden ones that it is in. */
+/* A file's project is the current folder if it lies in that, or else its repository, or else the
+ * folder above any hidden ones that it is in. */
 static const char *root_for(const struct scan *scan, const char *file)
 {
     struct arena *arena = scan->arena;
     const char *folder = path_parent(arena, file);
     const char *current = arena_adopt(arena, realpath(".", NULL));
-    const char *within = folder_in_repository(arena, folder);
+    const char *top = repository_top(arena, folder);
     const char *hidden = strstr(folder, "/.");
     if (current && path_lies_in(folder, current))
         return current;
-    if (*within)
-        return arena_format(arena, "%.*s", (int)(strlen(folder) - strlen(within)), folder);
+    if (top)
+        return top;
     for (const char *next; hidden && (next = strstr(hidden + 1, "/."));)
         hidden = next;
     return hidden && hidden > folder ? arena_format(arena, "%.*s", (int)(hidden - folder), folder)

@@ -84,3 +84,6 @@ struct scan *scan_workspace(struct arena *arena, const struct catalogue *catalog
 
 /* Sentences on how the files of a scan's set-ups differ from those of an earlier one. */
 struct texts scan_changes_since(const struct scan *scan, const struct plan *plan);
+/* The id of a set-up to which the earlier scan gave other values or images, or null. The scan must
+ * not be a mere list. */
+const char *scan_given_otherwise(const struct scan *scan, const struct plan *plan);

@@ -32,3 +32,17 @@ struct texts scan_changes_since(const struct scan *scan, const struct plan *plan
             APPEND(arena, changes, arena_format(arena, "%s is new", found->file));
     return distinct_texts(arena, changes);
 }
+
+/* Values enter the test VM in a profile's files, so the digests of those stand for them. */
+const char *scan_given_otherwise(const struct scan *scan, const struct plan *plan)
+{
+    FOR_EACH (setup, scan->setups) {
+        const struct profile *then = FIND(plan->work.selected, id, setup->id);
+        EACH_MEMBER (target, file, then ? get_member(setup->profile, "files") : NULL) {
+            const struct file_ref *earlier = FIND(then->files, target, target);
+            if (!earlier || !member_is(file, "sha256", earlier->sha256))
+                return setup->id;
+        }
+    }
+    return NULL;
+}

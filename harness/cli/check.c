@@ -5,9 +5,9 @@
 static int run(const struct request *request, struct error *err)
 {
     AUTO_REVIEW struct review review = {0};
-    if (!request->policy)
+    if (!request->review.policy)
         return fail_input(err, "check needs --policy NAME|FILE; see `sandsieve list policies`");
-    if (open_review(&review, request->operands.items[0], request, err) < 0 ||
+    if (open_review(&review, request->operands.items[0], &request->review, err) < 0 ||
         report_write(stdout, "decision", &review, err) < 0)
         return -1;
     return decision_status(&review);

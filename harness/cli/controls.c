@@ -1,5 +1,6 @@
 #include "harness/cli/verb.h"
 
+#include "harness/cli/running.h"
 #include "results/policy/policy.h"
 
 static const struct flag controls_flags[] = {
@@ -10,8 +11,11 @@ static const struct flag controls_flags[] = {
 static int run(const struct request *request, struct error *err)
 {
     AUTO_ARENA struct arena arena = {0};
-    const struct policy *policy = policy_load(&arena, DEFAULT_POLICY, err);
-    return policy ? run_selection(request, true, policy, err) : -1;
+    struct run_order order;
+    if (order_from(&arena, request, DEFAULT_POLICY, &order, err) < 0)
+        return -1;
+    order.subject.how.controls_only = true;
+    return run_ordered(&order, err);
 }
 
 const struct verb controls_verb = {

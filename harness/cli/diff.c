@@ -4,8 +4,8 @@
 
 #include <stdio.h>
 
-int show_changes(const struct review *before, const char *folder, const struct request *request,
-                 struct error *err)
+int show_changes(const struct review *before, const char *folder,
+                 const struct review_request *request, struct error *err)
 {
     AUTO_REVIEW struct review after = {0};
     if (open_review(&after, folder, request, err) < 0)
@@ -37,9 +37,9 @@ int show_changes(const struct review *before, const char *folder, const struct r
 static int run(const struct request *request, struct error *err)
 {
     AUTO_REVIEW struct review before = {0};
-    if (open_review(&before, request->operands.items[0], request, err) < 0)
+    if (open_review(&before, request->operands.items[0], &request->review, err) < 0)
         return -1;
-    return show_changes(&before, request->operands.items[1], request, err);
+    return show_changes(&before, request->operands.items[1], &request->review, err);
 }
 
 const struct verb diff_verb = {

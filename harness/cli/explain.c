@@ -61,7 +61,7 @@ static int run(const struct request *request, struct error *err)
     const char *profile = request->operands.items[1];
     const char *payload = request->operands.items[2];
     AUTO_REVIEW struct review review = {0};
-    if (open_review(&review, request->operands.items[0], request, err) < 0 ||
+    if (open_review(&review, request->operands.items[0], &request->review, err) < 0 ||
         check_in_run(review.record, profile, payload, err) < 0)
         return -1;
 

@@ -6,6 +6,7 @@
 #include "common/support/terminal.h"
 #include "common/support/text.h"
 #include "harness/cli/fixing.h"
+#include "harness/cli/running.h"
 #include "results/report/findings.h"
 #include "results/report/printable.h"
 #include "scan/fix/patch.h"
@@ -22,8 +23,9 @@ enum { WAIVER_DAYS = 90, TARGETS_IN_WAIVERS = 3 };
 static const struct flag fix_flags[] = {
     {"o", "FILE.patch", "where to write the patch", INTO(report_file)},
     {"policy", "NAME|FILE", "close what this policy forbids; by default, the run's own",
-     INTO(policy)},
+     INTO(review.policy)},
     {"out", "DIR", "keep the run that proves the patch in this new folder", INTO(out)},
+    {"var", "NAME=VALUE", "as for that scan, which kept no value", INTO(scan.variables)},
     {0},
 };
 
@@ -67,9 +69,7 @@ static void print_waivers(const struct review *review)
 static const char *apply_command(struct arena *arena, const char *root, const char *patch)
 {
     const char *here = text_or(arena_adopt(arena, realpath(".", NULL)), "/");
-    const char *within = folder_in_repository(arena, root);
-    const char *top = path_from(
-        arena, "/", arena_format(arena, "%.*s", (int)(strlen(root) + 1 - strlen(within)), root));
+    const char *top = text_or(repository_top(arena, root), root);
     if (text_equal(here, top))
         return arena_format(arena, "git apply %s", path_word(arena, patch));
     return arena_format(arena, "git -C %s apply %s",
@@ -117,69 +117,122 @@ static int check_unchanged(const struct scan *scan, const struct review *review)
                : 0;
 }
 
-static int open_files(struct fixing *fixing, const struct catalogue *catalogue)
+/* Another value could close a breach that a change would then get the credit for. */
+static int check_same_values(const struct scan *scan, const struct review *review)
+{
+    const char *id = scan_given_otherwise(scan, review->plan);
+    return id ? fail_input(scan->err,
+                           "with these --var values, %s is not what the run tested; give the "
+                           "values that the scan had, or scan again",
+                           id)
+              : 0;
+}
+
+/* The values show only in the files that a scan makes, for which it needs its images. */
+static int open_files(struct fixing *fixing, const struct catalogue *catalogue,
+                      struct run_subject subject)
 {
     AUTO_BUFFER struct buffer script = {.limit = MIB};
-    const struct request *request = fixing->request;
-    struct selection_request selection = request->selection;
-    struct scan_request *listing = arena_copy(fixing->arena, &request->scan, sizeof request->scan);
-    listing->lists_only = true;
-    fixing->scan = (request->scans ? scan_project : scan_workspace)(
-        fixing->arena, catalogue, listing, &selection, fixing->err);
+    struct selection_request wanted = subject.selection;
+    bool has_values = subject.project.variables.count;
+    subject.project.lists_only = !has_values;
+    fixing->scan = subject_open(fixing->arena, catalogue, &subject, &wanted, fixing->err);
     if (!fixing->scan || file_read(arena_format(fixing->arena, "%s/fix/copy.sh", catalogue->folder),
                                    &script, fixing->err) < 0)
         return -1;
     fixing->copy_script = arena_text(fixing->arena, buffer_text(&script));
-    return request->scans ? check_unchanged(fixing->scan, fixing->before)
-                          : profiles_as_setups(fixing->scan, fixing->before,
-                                               request->selection.profiles, &fixing->renamed);
+    if (!subject.scans)
+        return profiles_as_setups(fixing->scan, fixing->before, subject.selection.profiles,
+                                  &fixing->renamed);
+    if (check_unchanged(fixing->scan, fixing->before) < 0)
+        return -1;
+    return has_values ? check_same_values(fixing->scan, fixing->before) : 0;
 }
 
-static int check_request(const struct request *given, struct error *err)
+struct prover {
+    struct run_order first;
+    struct scan *scan;
+};
+
+static int run_attempt(void *context, const struct attempt *attempt, struct error *err)
 {
-    json_auto_t *names = given->out ? folder_names(given->out) : NULL;
-    AUTO_FREE char *copy = text_copy(text_or(given->report_file, ""));
+    const struct prover *prover = context;
+    struct run_order order = prover->first;
+    struct selection_request *selection = &order.subject.selection;
+    order.out = attempt->out;
+    order.subject.project.changed = attempt->files;
+    selection->with_checks = true;
+    if (attempt->payloads) {
+        selection->payloads = *attempt->payloads;
+        selection->proofs = (struct texts){0};
+    }
+    if (!order.subject.scans && profiles_stage(prover->scan, attempt->files, selection) < 0)
+        return -1;
+    return run_ordered(&order, err) < 0 ? -1 : 0;
+}
+
+static int check_run(struct arena *arena, const struct review *review, struct texts variables,
+                     struct error *err)
+{
+    struct texts lacking = variables_lacking(arena, review->plan, variables);
+    if (!review->record->run.complete || plan_is_partial(review->plan))
+        return fail_input(err, "%s is not a whole run; finish it first", review->folder);
+    if (review->plan->options.uplink.count)
+        return fail_input(err, "%s had an uplink, which fix does not open again", review->folder);
+    if (variables.count && !plan_is_scan(review->plan))
+        return fail_input(err, "%s is no scan, so it takes no --var", review->folder);
+    return lacking.count ? fail_input(err, "the scan kept none of your values; give %s=VALUE again",
+                                      texts_join(arena, lacking, "=VALUE "))
+                         : 0;
+}
+
+static int check_places(const char *patch, const char *out, struct error *err)
+{
+    json_auto_t *names = out ? folder_names(out) : NULL;
+    AUTO_FREE char *copy = text_copy(text_or(patch, ""));
     if (!*copy)
         return fail_input(err, "fix needs -o FILE.patch, the file to write");
-    if (is_folder(given->report_file) || !is_folder(dirname(copy)))
+    if (is_folder(patch) || !is_folder(dirname(copy)))
         return fail_input(err, "-o: %s cannot be written; name a file in a folder that exists",
-                          given->report_file);
-    return json_array_size(names) ? fail_input(err, "--out: %s is not empty", given->out) : 0;
+                          patch);
+    return json_array_size(names) ? fail_input(err, "--out: %s is not empty", out) : 0;
 }
 
-static int run(const struct request *given, struct error *err)
+static int run(const struct request *request, struct error *err)
 {
     AUTO_CATALOGUE struct catalogue catalogue = {0};
     AUTO_REVIEW struct review before = {0};
     AUTO_ARENA struct arena arena = {0};
     struct changes proposed = {0};
     const char *here = text_or(arena_adopt(&arena, realpath(".", NULL)), "/");
-    if (check_request(given, err) < 0 ||
-        open_review(&before, given->operands.items[0], given, err) < 0 ||
-        catalogue_load(&catalogue, NULL, err) < 0)
+    if (check_places(request->report_file, request->out, err) < 0 ||
+        open_review(&before, request->operands.items[0], &request->review, err) < 0 ||
+        catalogue_load(&catalogue, NULL, err) < 0 ||
+        check_run(&arena, &before, request->scan.variables, err) < 0)
         return -1;
-    if (!before.record->run.complete || plan_is_partial(before.plan))
-        return fail_input(err, "%s is not a whole run; finish it first", before.folder);
-    if (before.plan->options.uplink.count)
-        return fail_input(err, "%s had an uplink, which fix does not open again", before.folder);
-    struct request *request = recall_request(&arena, before.folder, err);
-    struct fixing fixing = {.arena = &arena, .request = request, .before = &before, .err = err};
-    if (!request || open_files(&fixing, &catalogue) < 0)
+    struct run_subject *subject = subject_recall(&arena, before.folder, err);
+    if (!subject)
         return -1;
-    request->testbed = given->testbed;
-    request->private_key = NULL;
-    request->resume = false;
-    fixing.out = given->out ? path_from(&arena, here, given->out)
-                            : arena_format(&arena, "%s/proof", fixing.scan->stage);
+    subject->project.variables = request->scan.variables;
+    struct prover prover = {.first = {.subject = *subject,
+                                      .testbed = request->testbed,
+                                      .terms = {.policy = before.policy, .view = VIEW_NOTHING}}};
+    struct fixing fixing = {
+        .arena = &arena, .run = run_attempt, .context = &prover, .before = &before, .err = err};
+    if (open_files(&fixing, &catalogue, *subject) < 0)
+        return -1;
+    prover.scan = fixing.scan;
+    fixing.out = request->out ? path_from(&arena, here, request->out)
+                              : arena_format(&arena, "%s/proof", fixing.scan->stage);
     FOR_EACH (setup, fixing.scan->setups)
         changes_propose(fixing.scan, setup, &before, &proposed);
     fixing.required = changes_required(fixing.scan);
     if (fixing_choose(&fixing, proposed) < 0)
         return -1;
-    const char *root = request->scans ? fixing.scan->project->root
+    const char *root = subject->scans ? fixing.scan->project->root
                                       : arena_adopt(&arena, must(realpath(".", NULL)));
     return chdir(here) < 0 ? fail_errno(err, "cannot return to %s", here)
-                           : conclude(&fixing, root, given->report_file);
+                           : conclude(&fixing, root, request->report_file);
 }
 
 const struct verb fix_verb = {

@@ -4,8 +4,7 @@
 #include "common/support/file.h"
 #include "common/support/progress.h"
 #include "common/support/text.h"
-#include "harness/cli/verb.h"
-#include "scan/fix/profiles.h"
+#include "results/folder/copy.h"
 
 #include <stdlib.h>
 
@@ -22,27 +21,19 @@ static void free_review(void *review)
 static const struct review *try_changes(struct fixing *fixing, struct changes changes,
                                         const struct texts *payloads)
 {
-    struct request request = *fixing->request;
-    request.out = payloads ? arena_format(fixing->arena, "%s/run-%zu", fixing->scan->stage,
-                                          fixing->scan->staged++)
-                           : fixing->out;
-    request.is_quiet = true;
-    request.selection.with_checks = true;
-    if (payloads) {
-        request.selection.payloads = *payloads;
-        request.selection.proofs = (struct texts){0};
-    }
+    struct attempt attempt = {.payloads = payloads,
+                              .out = payloads
+                                         ? arena_format(fixing->arena, "%s/run-%zu",
+                                                        fixing->scan->stage, fixing->scan->staged++)
+                                         : fixing->out};
     progress_note("Trying changes: %zu, %s.", fixing->required.count + changes.count,
                   payloads ? "for what they break" : "with every payload of the run");
-    changes_apply(fixing->scan, fixing->required, fixing->copy_script, &request.scan.changed);
-    changes_apply(fixing->scan, changes, fixing->copy_script, &request.scan.changed);
-    if (!request.scans &&
-        profiles_stage(fixing->scan, request.scan.changed, &request.selection) < 0)
-        return NULL;
-    if (run_selection(&request, false, fixing->before->policy, fixing->err) < 0)
+    changes_apply(fixing->scan, fixing->required, fixing->copy_script, &attempt.files);
+    changes_apply(fixing->scan, changes, fixing->copy_script, &attempt.files);
+    if (fixing->run(fixing->context, &attempt, fixing->err) < 0)
         return NULL;
     struct review *review = must(calloc(1, sizeof *review));
-    *review = (struct review){.folder = request.out, .policy = fixing->before->policy};
+    *review = (struct review){.folder = attempt.out, .policy = fixing->before->policy};
     arena_defer(fixing->arena, free_review, review);
     return review_open(review, all_checkers, fixing->err) < 0 ? NULL : review;
 }
@@ -103,10 +94,10 @@ static int weigh(struct fixing *fixing, const struct review *after)
 }
 
 /* These are never dropped, so the others are weighed against a run that has them. */
-static int keep_required(struct fixing *fixing, bool are_all)
+static int keep_required(struct fixing *fixing)
 {
     const char *out = fixing->out;
-    fixing->out = are_all ? out : arena_format(fixing->arena, "%s/required", fixing->scan->stage);
+    fixing->out = arena_format(fixing->arena, "%s/required", fixing->scan->stage);
     const struct review *with = try_changes(fixing, (struct changes){0}, NULL);
     fixing->out = out;
     if (!with)
@@ -119,7 +110,7 @@ static int keep_required(struct fixing *fixing, bool are_all)
 
 int fixing_choose(struct fixing *fixing, struct changes proposed)
 {
-    if (fixing->required.count && keep_required(fixing, !proposed.count) < 0)
+    if (fixing->required.count && keep_required(fixing) < 0)
         return -1;
     FOR_EACH (change, proposed) {
         struct pairs files = {0};
@@ -142,5 +133,7 @@ int fixing_choose(struct fixing *fixing, struct changes proposed)
         }
         tree_remove(fixing->out);
     }
-    return 0;
+    return fixing->required.count && !fixing->kept.count
+               ? folder_copy(fixing->after->folder, fixing->out, fixing->err)
+               : 0;
 }

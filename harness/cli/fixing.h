@@ -1,12 +1,19 @@
 /* Tries changes in the verifier, and keeps those that are proven. */
 #pragma once
 
-#include "harness/cli/request.h"
 #include "scan/fix/proof.h"
+
+/* The first run once more, with changed files. */
+struct attempt {
+    struct pairs files;           /* by their names, with their new texts */
+    const struct texts *payloads; /* only these and the work checks; null for all of the run's */
+    const char *out;
+};
 
 struct fixing {
     struct arena *arena;
-    const struct request *request; /* the one that made the run */
+    int (*run)(void *context, const struct attempt *attempt, struct error *err);
+    void *context;
     const struct review *before;
     struct scan *scan;
     const char *copy_script;

@@ -1,6 +1,6 @@
 #include "harness/cli/verb.h"
 
-#include "harness/cli/running.h"
+#include "harness/cli/concluding.h"
 #include "results/folder/merge.h"
 
 static const struct flag merge_flags[] = {

@@ -159,8 +159,6 @@ const struct request *parse_options(struct arena *arena, const struct verb *verb
 {
     struct parser parser = parser_for(arena, verb);
     struct request *request = arena_alloc(arena, sizeof *request);
-    for (int at = 0; at < argc; at++)
-        APPEND(arena, request->words, argv[at]);
     optind = 0; /* starts afresh */
     for (int at = 1, code;
          (code = getopt_long(argc, argv, parser.letters, parser.long_options, NULL)) != -1;

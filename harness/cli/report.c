@@ -65,12 +65,12 @@ static int run(const struct request *request, struct error *err)
     const char *format = request->format ? request->format : "text";
     AUTO_REVIEW struct review review = {0};
     if (check_choice("--format", format, REPORT_FORMATS, err) < 0 ||
-        open_review(&review, request->operands.items[0], request, err) < 0)
+        open_review(&review, request->operands.items[0], &request->review, err) < 0)
         return -1;
     if ((request->report_file ? write_file(request->report_file, format, &review, err)
                               : report_write(stdout, format, &review, err)) < 0)
         return -1;
-    return request->policy ? decision_status(&review) : EXIT_OK;
+    return request->review.policy ? decision_status(&review) : EXIT_OK;
 }
 
 const struct verb report_verb = {

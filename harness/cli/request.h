@@ -14,28 +14,33 @@ struct testbed_request {
     const char *accelerator, *uri;
 };
 
+struct uplink_request {
+    struct texts hosts;
+    const char *secret; /* a file */
+};
+
+struct review_request {
+    const char *policy, *declarations;
+    bool current;
+};
+
+/* Only a command's own file sees this. It hands on the parts that each layer needs. */
 struct request {
-    bool help;          /* if set, nothing else is */
-    struct texts words; /* the command's name and all that follows it */
+    bool help; /* if set, nothing else is */
     struct texts operands;
     struct selection_request selection;
     struct scan_request scan;
-    bool scans;                 /* the profiles are the project's own */
-    const struct plan *repeats; /* the scan that this one makes again; may be null */
     struct testbed_request testbed;
 
     /* Making a run. */
     const char *out, *private_key;
-    struct texts uplink;
-    const char *uplink_secret;
+    struct uplink_request uplink;
     long long repeat;
     struct shard_request shard;
     bool isolate, resume;
-    bool is_quiet; /* the run is a step of another command, which shows the outcome */
 
     /* Judging one. */
-    const char *policy, *declarations;
-    bool current;
+    struct review_request review;
 
     /* Each of these belongs to one command. */
     const char *format, *report_file; /* report; fix writes its patch there */

@@ -3,7 +3,9 @@
 #include "common/support/file.h"
 #include "common/support/scratch.h"
 #include "common/support/text.h"
+#include "harness/cli/running.h"
 #include "results/folder/restage.h"
+#include "results/policy/policy.h"
 #include "results/report/printable.h"
 
 #include <stdio.h>
@@ -18,46 +20,67 @@ static const struct flag rerun_flags[] = {
     {0},
 };
 
-static int repeat(const struct review *before, const struct request *given, const char *stage,
-                  struct error *err)
+/* Gives the order the subject of the first run. Returns what could not be had again, or null. */
+static const struct texts *take_subject(struct arena *arena, const struct review *before,
+                                        const struct catalogue *catalogue,
+                                        const struct own_options *given, struct run_order *order,
+                                        struct error *err)
+{
+    const char *stage = scratch_for(arena, err);
+    struct restaged *restaged = stage ? restage(arena, before, catalogue, stage, err) : NULL;
+    if (!restaged)
+        return NULL;
+    struct plan_options how = before->plan->options;
+    bool scans = plan_is_scan(before->plan);
+    how.uplink = (struct texts){0};
+    order->subject = (struct run_subject){.selection = restaged->request, .how = how};
+    if (!scans && (given->workspace || given->variables.count || given->included.count ||
+                   given->images.count))
+        fail_input(err, "%s is no scan, so it takes no --workspace, --var, --include or --image",
+                   before->folder);
+    else if (restaged->has_no_payload ||
+             (!restaged->request.profiles.count && !how.controls_only && !scans))
+        fail_input(err, "nothing of %s can be run again: %s", before->folder,
+                   texts_join(arena, restaged->losses, "; "));
+    /* A stored run may come from anyone. */
+    else if (how.repeat < 1 || how.repeat > REPEAT_LIMIT)
+        fail_number("repeat", REPEAT_LIMIT, arena_format(arena, "%lld", how.repeat), err);
+    else if (scans && (order->uplink.hosts.count || order->uplink.secret))
+        fail_input(err, "a scan takes no --uplink");
+    else if (!scans ||
+             scan_again(arena, before->plan, given, &order->subject, &restaged->losses, err) == 0)
+        return &restaged->losses;
+    return NULL;
+}
+
+static int repeat(const struct review *before, const struct own_options *given,
+                  struct run_order order, struct error *err)
 {
     AUTO_CATALOGUE struct catalogue catalogue = {0};
     AUTO_ARENA struct arena arena = {0};
-    if (catalogue_load(&catalogue, NULL, err) < 0)
+    const struct texts *losses = catalogue_load(&catalogue, NULL, err) < 0
+                                     ? NULL
+                                     : take_subject(&arena, before, &catalogue, given, &order, err);
+    if (!losses)
         return -1;
-    struct restaged *restaged = restage(&arena, before, &catalogue, stage, err);
-    if (!restaged)
-        return -1;
-    struct plan_options how = before->plan->options;
-    bool scans = plan_is_scan(before->plan);
-    if (!scans && (given->scan.workspace || given->scan.variables.count ||
-                   given->scan.included.count || given->selection.custom.images.count))
-        return fail_input(err,
-                          "%s is no scan, so it takes no --workspace, --var, --include or --image",
-                          before->folder);
-    if (restaged->has_no_payload ||
-        (!restaged->request.profiles.count && !how.controls_only && !scans))
-        return fail_input(err, "nothing of %s can be run again: %s", before->folder,
-                          texts_join(&arena, restaged->losses, "; "));
-    /* A stored run may come from anyone. */
-    if (how.repeat < 1 || how.repeat > REPEAT_LIMIT)
-        return fail_number("repeat", REPEAT_LIMIT, arena_format(&arena, "%lld", how.repeat), err);
-    struct request request = *given;
-    request.selection = restaged->request;
-    request.repeat = how.repeat;
-    request.isolate = how.isolate;
-    if (scans && scan_again(&arena, before->plan, &request, given, &restaged->losses, err) < 0)
-        return -1;
-    if (how.uplink.count && !request.uplink.count)
+    order.terms.policy = before->policy;
+    /* Another run's subject names staged files, which do not outlast this command. */
+    if (order.subject.scans) {
+        order.is_fixable = true;
+        order.repeats = before->plan;
+        order.terms.view = VIEW_FINDINGS;
+    }
+    if (before->plan->options.uplink.count && !order.uplink.hosts.count)
         print_phrase(
             stdout, 0,
             "The first run had an uplink to %s. This one has none, unless you give --uplink.",
-            texts_join(&arena, how.uplink, ", "));
+            texts_join(&arena, before->plan->options.uplink, ", "));
 
-    int status = run_selection(&request, how.controls_only, before->policy, err);
-    print_sentences("Could not be had again", restaged->losses);
+    int status = run_ordered(&order, err);
+    print_sentences("Could not be had again", *losses);
     putchar('\n');
-    int changes = status < 0 ? -1 : show_changes(before, given->out, given, err);
+    int changes =
+        status < 0 ? -1 : show_changes(before, order.out, &(struct review_request){0}, err);
     return changes != EXIT_OK ? changes : status;
 }
 
@@ -65,12 +88,17 @@ static int run(const struct request *request, struct error *err)
 {
     AUTO_REVIEW struct review before = {0};
     AUTO_ARENA struct arena arena = {0};
+    struct run_order order;
+    const struct own_options given = {.workspace = request->scan.workspace,
+                                      .variables = request->scan.variables,
+                                      .included = request->scan.included,
+                                      .images = request->selection.custom.images};
     if (!request->out)
         return fail_input(err, "rerun needs --out DIR, a new folder for the second run");
-    if (open_review(&before, request->operands.items[0], request, err) < 0)
+    if (open_review(&before, request->operands.items[0], &request->review, err) < 0 ||
+        order_from(&arena, request, DEFAULT_POLICY, &order, err) < 0)
         return -1;
-    const char *stage = scratch_for(&arena, err);
-    return stage ? repeat(&before, request, stage, err) : -1;
+    return repeat(&before, &given, order, err);
 }
 
 const struct verb rerun_verb = {

@@ -12,9 +12,11 @@
 #include <fnmatch.h>
 
 const struct flag review_flags[] = {
-    {"policy", "NAME|FILE", "the threat model to decide by; see `list policies`", INTO(policy)},
-    {"declarations", "FILE", "what no test can show, with sources", INTO(declarations)},
-    {"current", NULL, "a run of any older catalogue is insufficient evidence", INTO(current)},
+    {"policy", "NAME|FILE", "the threat model to decide by; see `list policies`",
+     INTO(review.policy)},
+    {"declarations", "FILE", "what no test can show, with sources", INTO(review.declarations)},
+    {"current", NULL, "a run of any older catalogue is insufficient evidence",
+     INTO(review.current)},
     {0},
 };
 
@@ -36,7 +38,7 @@ static void note_unmatched(const struct review *review)
     }
 }
 
-int open_review(struct review *review, const char *folder, const struct request *request,
+int open_review(struct review *review, const char *folder, const struct review_request *request,
                 struct error *err)
 {
     review->folder = folder;

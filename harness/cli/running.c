@@ -1,151 +1,61 @@
-#include "harness/cli/verb.h"
+#include "harness/cli/running.h"
 
 #include "common/support/file.h"
 #include "common/support/mask.h"
-#include "common/support/terminal.h"
 #include "common/support/text.h"
-#include "harness/cli/running.h"
+#include "harness/cli/verb.h"
 #include "harness/plan/plan.h"
 #include "harness/plan/shard.h"
 #include "harness/testbed/schedule.h"
 #include "results/audit/audit.h"
 #include "results/folder/folder.h"
-#include "results/report/findings.h"
-#include "results/report/printable.h"
-#include "results/report/report.h"
-#include "results/report/table.h"
 #include "results/signing/attest.h"
 
-#include <errno.h>
 #include <string.h>
 #include <time.h>
 
-const struct flag key_flags[] = {
-    {"key", "FILE", "sign the record with this key, from `sandsieve keygen`", INTO(private_key)},
-    {0},
+/* An order while it is carried out. */
+struct running {
+    struct arena *arena;
+    const struct run_order *order;
+    const struct catalogue *catalogue;
+    struct testbed *testbed;
+    const char *folder;
+    struct selection_request wanted; /* with what the project adds */
+    const struct scan *scan;         /* null without a project */
+    struct error *err;
 };
 
-static const struct plan *make_plan(struct arena *arena, const struct catalogue *catalogue,
-                                    const struct request *request, bool controls_only,
-                                    struct testbed *testbed, struct error *err)
-{
-    if (refuse_uplink_for_project(request, err) < 0)
-        return NULL;
-    struct selection_request wanted = request->selection;
-    wanted.privacy = ARENA_NEW(arena, (struct privacy){.arena = arena});
-    testbed->privacy = wanted.privacy;
-    bool has_project = request->scans || request->scan.workspace || request->scan.included.count;
-    const struct scan *scan = has_project ? (request->scans ? scan_project : scan_workspace)(
-                                                arena, catalogue, &request->scan, &wanted, err)
-                                          : NULL;
-    if (has_project && !scan)
-        return NULL;
-    if (request->scans && !request->is_quiet)
-        describe_scan(scan);
-    if (request->scans && request->repeats)
-        print_sentences("Changed since the first scan", scan_changes_since(scan, request->repeats));
-    if (!controls_only && !wanted.profiles.count && !wanted.wrap && !wanted.scanned)
-        wanted.profiles = catalogue->controls.default_profiles;
-    struct selection *selection = select_targets(arena, catalogue, &wanted, err);
-    struct plan_options how = {.controls_only = controls_only,
-                               .isolate = request->isolate,
-                               .repeat = request->repeat ? request->repeat : 1};
-    if (!selection || check_testbed_request(&request->testbed, err) < 0 ||
-        take_uplink(arena, request, selection, &testbed->uplink, &how.uplink, err) < 0 ||
-        compile_selection(arena, selection, catalogue->folder, &request->testbed, err) < 0)
-        return NULL;
-    const struct plan *whole = plan_make(arena, catalogue, selection, how);
-    return request->shard.count
-               ? plan_shard(arena, whole, request->shard.index, request->shard.count)
-               : whole;
-}
-
-static const char *folder_for(struct arena *arena, const struct request *request)
+static const char *dated_folder(struct arena *arena)
 {
     char name[64];
     time_t now = time(NULL);
     strftime(name, sizeof name, "sandsieve-%Y%m%d-%H%M%S", localtime(&now));
-    return request->out ? request->out : arena_text(arena, name);
+    return arena_text(arena, name);
 }
 
-static void point_onward(const char *folder, const struct record *record)
+static int open_subject(struct running *running)
 {
-    const struct trial_result *example = FIRST(record->trials);
-    FOR_EACH (trial, record->trials)
-        if (trial->verdict == BREACHED &&
-            (example->verdict != BREACHED || text_starts(example->profile->id, "none/")))
-            example = trial;
-    print_wrapped(stdout, 0, "The record is %s/results.json.%s", folder,
-                  example ? " For the story of a verdict, and how to close a gap:" : "");
-    if (!example)
-        return;
-    AUTO_ARENA struct arena arena = {0};
-    print_unwrapped(stdout, 2, "%s explain %s %s %s", shell_word(&arena, program_invocation_name),
-                    path_word(&arena, folder), example->profile->id, example->payload->id);
-}
-
-static void show_scan(const struct review *review)
-{
-    AUTO_ARENA struct arena arena = {0};
-    const char *word = path_word(&arena, review->folder);
-    table_print_remarks(stdout, review->record);
-    findings_print(stdout, review);
-    print_phrase(stdout, 0, "%s", scope_notice(review->record));
-    print_phrase(stdout, 0,
-                 "The record is %s/results.json. `sandsieve report %s` shows every verdict%s",
-                 review->folder, word,
-                 review->decision == REJECT ? ", and this writes a proven patch:" : ".");
-    if (review->decision == REJECT)
-        print_unwrapped(stdout, 2, "sandsieve fix %s -o sandbox.patch", word);
-}
-
-static int show_run(const struct review *review, const struct run_terms *terms, struct error *err)
-{
-    if (terms->view == VIEW_FINDINGS)
-        show_scan(review);
-    if (terms->view == VIEW_VERDICTS &&
-        report_write(stdout, terms->decides ? "text" : "verdicts", review, err) < 0)
+    const struct run_order *order = running->order;
+    const struct run_subject *subject = &order->subject;
+    struct selection_request *wanted = &running->wanted;
+    if (order->uplink.hosts.count && (subject_has_project(subject) || wanted->work.count))
+        return fail_input(running->err,
+                          "--uplink cannot be combined with a project of yours, whose code "
+                          "could use it; leave out --workspace and --work");
+    wanted->privacy = ARENA_NEW(running->arena, (struct privacy){.arena = running->arena});
+    running->testbed->privacy = wanted->privacy;
+    if (subject_has_project(subject) &&
+        !(running->scan =
+              subject_open(running->arena, running->catalogue, subject, wanted, running->err)))
         return -1;
-    if (terms->view == VIEW_VERDICTS)
-        point_onward(review->folder, review->record);
-    const char *failure = FIRST(review->record->run.failures);
-    if (failure)
-        return fail(err, "%s", failure);
-    if (terms->decides && decision_status(review) != EXIT_OK)
-        return decision_status(review);
-    return record_is_conclusive(review->record) ? EXIT_OK : EXIT_INCONCLUSIVE;
-}
-
-int conclude_run(const char *folder, const struct run_terms *terms, struct error *err)
-{
-    AUTO_REVIEW struct review review = {.folder = folder, .policy = terms->policy};
-    if (review_open(&review, all_checkers, err) < 0 || review_store(&review, err) < 0 ||
-        (terms->key && attest_sign(folder, terms->key, all_checkers, err) < 0))
-        return -1;
-    return show_run(&review, terms, err);
-}
-
-/* Without a key nothing in a signed folder may change, so the run can only be shown again. */
-static int show_signed_run(const char *folder, const struct run_terms *terms, struct error *err)
-{
-    AUTO_REVIEW struct review review = {.folder = folder,
-                                        .policy = terms->decides ? terms->policy : NULL};
-    if (review_open(&review, all_checkers, err) < 0)
-        return -1;
-    if (!review.record->run.complete || review.record->run.failures.count)
-        return fail_input(err,
-                          "--resume: the run in %s is signed, and finishing it would break that; "
-                          "give --key to sign it again",
-                          folder);
-    return show_run(&review, terms, err);
-}
-
-/* A folder that no longer matches its signature must not come out of a resume freshly signed. */
-static int take_up_signed_run(const char *folder, EVP_PKEY *key, struct error *err)
-{
-    if (attest_check(folder, key, err) < 0)
-        return -1;
-    folder_unsign(folder);
+    if (subject->scans && order->terms.view != VIEW_NOTHING)
+        describe_scan(running->scan);
+    if (order->repeats)
+        print_sentences("Changed since the first scan",
+                        scan_changes_since(running->scan, order->repeats));
+    if (!subject->how.controls_only && !wanted->profiles.count && !wanted->wrap && !wanted->scanned)
+        wanted->profiles = running->catalogue->controls.default_profiles;
     return 0;
 }
 
@@ -158,46 +68,77 @@ static int check_released(const struct plan *plan, struct error *err)
     return -1;
 }
 
-int run_selection(const struct request *request, bool controls_only, const struct policy *policy,
-                  struct error *err)
+static const struct plan *make_plan(const struct running *running)
+{
+    struct arena *arena = running->arena;
+    const struct run_order *order = running->order;
+    const struct shard_request *shard = &order->subject.shard;
+    struct plan_options how = order->subject.how;
+    struct error *err = running->err;
+    struct selection *selection = select_targets(arena, running->catalogue, &running->wanted, err);
+    if (!selection || check_testbed_request(&order->testbed, err) < 0 ||
+        take_uplink(arena, &order->uplink, order->testbed.uri, selection, &running->testbed->uplink,
+                    &how.uplink, err) < 0 ||
+        compile_selection(arena, selection, running->catalogue->folder, &order->testbed, err) < 0)
+        return NULL;
+    const struct plan *whole = plan_make(arena, running->catalogue, selection, how);
+    const struct plan *plan =
+        shard->count ? plan_shard(arena, whole, shard->index, shard->count) : whole;
+    return check_released(plan, err) < 0 ? NULL : plan;
+}
+
+/* A folder that no longer matches its signature must not come out of a resume freshly signed. */
+static int take_up_signed_run(const char *folder, EVP_PKEY *key, struct error *err)
+{
+    if (attest_check(folder, key, err) < 0)
+        return -1;
+    folder_unsign(folder);
+    return 0;
+}
+
+static int run_plan(const struct running *running, const struct plan *plan)
+{
+    const struct run_order *order = running->order;
+    const struct run_terms *terms = &order->terms;
+    const char *folder = running->folder;
+    struct error *err = running->err;
+    AUTO_CLOSE int lock = folder_begin(folder, plan, order->resume, err);
+    if (lock < 0)
+        return -1;
+    if (folder_is_signed(folder) && !terms->key)
+        return show_signed_run(folder, terms, err);
+    if (take_up_signed_run(folder, terms->key, err) < 0)
+        return -1;
+
+    bool ran =
+        open_testbed(running->testbed, running->catalogue->folder, &order->testbed, err) == 0 &&
+        (!order->is_fixable || subject_remember(folder, &order->subject, err) == 0) &&
+        schedule_run(running->testbed, plan, folder, err) == 0;
+    testbed_close(running->testbed);
+    if (ran)
+        return conclude_run(folder, terms, err);
+    struct texts pieces = mask_pieces(running->arena, running->wanted.privacy->values);
+    mask_apply(mask_new(running->arena, pieces), err->text, strlen(err->text));
+    struct error later;
+    if (!folder_abandon(folder))
+        conclude_run(folder, terms, &later);
+    return -1;
+}
+
+int run_ordered(const struct run_order *order, struct error *err)
 {
     AUTO_CATALOGUE struct catalogue catalogue = {0};
     AUTO_ARENA struct arena arena = {0};
     AUTO_TESTBED struct testbed testbed = {0};
-    const char *folder = folder_for(&arena, request);
-    AUTO_KEY EVP_PKEY *key = NULL;
-    if (request->private_key && !(key = key_load(request->private_key, true, err)))
+    struct running running = {.arena = &arena,
+                              .order = order,
+                              .catalogue = &catalogue,
+                              .testbed = &testbed,
+                              .folder = order->out ? order->out : dated_folder(&arena),
+                              .wanted = order->subject.selection,
+                              .err = err};
+    if (catalogue_load(&catalogue, NULL, err) < 0 || open_subject(&running) < 0)
         return -1;
-    if (request->resume && !request->out)
-        return fail_input(err, "--resume needs --out DIR, the folder of the run to finish");
-    const struct run_terms terms = {policy, request->policy != NULL, key,
-                                    request->is_quiet ? VIEW_NOTHING
-                                    : request->scans  ? VIEW_FINDINGS
-                                                      : VIEW_VERDICTS};
-    if (catalogue_load(&catalogue, NULL, err) < 0)
-        return -1;
-    const struct plan *plan = make_plan(&arena, &catalogue, request, controls_only, &testbed, err);
-    if (!plan || check_released(plan, err) < 0)
-        return -1;
-    AUTO_CLOSE int lock = folder_begin(folder, plan, request->resume, err);
-    if (lock < 0)
-        return -1;
-    if (folder_is_signed(folder) && !key)
-        return show_signed_run(folder, &terms, err);
-    if (take_up_signed_run(folder, key, err) < 0)
-        return -1;
-
-    bool ran = open_testbed(&testbed, catalogue.folder, &request->testbed, err) == 0 &&
-               (request->is_quiet || remember_request(folder, request, err) == 0) &&
-               schedule_run(&testbed, plan, folder, err) == 0;
-    const struct privacy *privacy = testbed.privacy;
-    testbed_close(&testbed);
-    if (ran)
-        return conclude_run(folder, &terms, err);
-    mask_apply(mask_new(&arena, mask_pieces(&arena, privacy->values)), err->text,
-               strlen(err->text));
-    struct error later;
-    if (!folder_abandon(folder))
-        conclude_run(folder, &terms, &later);
-    return -1;
+    const struct plan *plan = make_plan(&running);
+    return plan ? run_plan(&running, plan) : -1;
 }

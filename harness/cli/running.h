@@ -1,19 +1,19 @@
-/* The last part of a run, which `merge` shares. */
+/* Plans a run, has it made, and concludes it. */
 #pragma once
 
-#include "common/model/policy.h"
-#include "results/signing/envelope.h"
+#include "harness/cli/concluding.h"
+#include "harness/cli/subject.h"
 
-enum view { VIEW_VERDICTS, VIEW_FINDINGS, VIEW_NOTHING };
-
-/* How a run is to be judged, signed and shown. */
-struct run_terms {
-    const struct policy *policy;
-    bool decides;  /* the policy was asked for, so its decision sets the exit status */
-    EVP_PKEY *key; /* may be null */
-    enum view view;
+struct run_order {
+    struct run_subject subject;
+    struct uplink_request uplink;
+    struct testbed_request testbed;
+    struct run_terms terms;
+    const char *out; /* null for a new folder with the time in its name */
+    bool resume;
+    bool is_fixable;            /* its subject is remembered for `fix` */
+    const struct plan *repeats; /* the scan that this one makes again; may be null */
 };
 
-/* Records and shows whatever evidence there is, however the run ended. Returns an exit status, or
- * -1. */
-int conclude_run(const char *folder, const struct run_terms *terms, struct error *err);
+/* Returns an exit status, or -1. */
+int run_ordered(const struct run_order *order, struct error *err);

@@ -1,10 +1,6 @@
 #include "harness/cli/verb.h"
 
-#include "common/support/json.h"
-#include "common/support/terminal.h"
-#include "common/support/text.h"
-#include "results/policy/policy.h"
-#include "results/report/printable.h"
+#include "harness/cli/running.h"
 
 #define SCAN_POLICY "trusted-repo"
 
@@ -22,54 +18,31 @@ static const struct flag scan_flags[] = {
     {0},
 };
 
-void describe_scan(const struct scan *scan)
-{
-    FOR_EACH (setup, scan->setups) {
-        const json_t *scanned = json_object_get(setup->profile, "scanned");
-        size_t rules = json_array_size(json_object_get(setup->profile, "rules"));
-        print_phrase(stdout, 0, "%s: %s", setup->id, get_text(setup->profile, "summary"));
-        FOR_EACH (opener, setup->openers)
-            print_phrase(stdout, 2, "%s %s",
-                         place_in_words(scan->arena, opener->cause->file, opener->cause->line),
-                         opener->cause->text);
-        if (rules)
-            print_wrapped(stdout, 2, "Rules: %zu.", rules);
-        FOR_EACH (note, setup->notes)
-            print_phrase(stdout, 2, "%s", note);
-        EACH (sentence, get_member(scanned, "left_out"))
-            print_phrase(stdout, 2, "Left out: %s", text_of(sentence));
-    }
-    FOR_EACH (found, scan->found)
-        if (!found->tested)
-            print_phrase(stdout, 0, "%s: %s (%s). %s", found->skipped ? "Skipped" : "Not tested",
-                         found->file, found->kind, found->reason);
-    FOR_EACH (remark, scan->remarks)
-        print_phrase(stdout, 0, "%s", remark);
-    FOR_EACH (note, scan->project->notes)
-        print_phrase(stdout, 0, "%s", note);
-    fflush(stdout);
-}
-
-static int run(const struct request *given, struct error *err)
+static int list(const struct run_subject *subject, struct error *err)
 {
     AUTO_ARENA struct arena arena = {0};
     AUTO_CATALOGUE struct catalogue catalogue = {0};
-    struct request request = *given;
-    request.scan.paths = request.operands;
-    request.scans = true;
-    const struct policy *policy = policy_load(&arena, text_or(request.policy, SCAN_POLICY), err);
-    if (!policy)
-        return -1;
-    if (!request.scan.lists_only)
-        return run_selection(&request, false, policy, err);
-    const struct scan *scan =
-        catalogue_load(&catalogue, NULL, err) < 0
-            ? NULL
-            : scan_project(&arena, &catalogue, &request.scan, &request.selection, err);
+    struct selection_request wanted = subject->selection;
+    const struct scan *scan = catalogue_load(&catalogue, NULL, err) < 0
+                                  ? NULL
+                                  : subject_open(&arena, &catalogue, subject, &wanted, err);
     if (!scan)
         return -1;
     describe_scan(scan);
     return EXIT_OK;
+}
+
+static int run(const struct request *request, struct error *err)
+{
+    AUTO_ARENA struct arena arena = {0};
+    struct run_order order;
+    if (order_from(&arena, request, SCAN_POLICY, &order, err) < 0)
+        return -1;
+    order.subject.scans = true;
+    order.subject.project.paths = request->operands;
+    order.terms.view = VIEW_FINDINGS;
+    order.is_fixable = true;
+    return request->scan.lists_only ? list(&order.subject, err) : run_ordered(&order, err);
 }
 
 const struct verb scan_verb = {

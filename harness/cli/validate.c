@@ -143,7 +143,8 @@ static int validate(const struct validator *validator, const struct request *req
     if (!selection)
         return refuse("files", err);
     struct plan_options how = {.repeat = request->repeat ? request->repeat : validator->repeats};
-    if (take_uplink(&arena, request, selection, &testbed.uplink, &how.uplink, err) < 0)
+    if (take_uplink(&arena, &request->uplink, request->testbed.uri, selection, &testbed.uplink,
+                    &how.uplink, err) < 0)
         return -1;
     if (compile_selection(&arena, selection, catalogue.folder, &request->testbed, err) < 0)
         return refuse("compile", err);

@@ -65,20 +65,12 @@ int check_choice(const char *what, const char *word, const char *choices, struct
 extern const struct flag selection_flags[], project_flags[];
 
 /* run.c */
-extern const struct flag run_flags[];
-
-/* scan.c. Says what is going to be tested. */
-void describe_scan(const struct scan *scan);
-
-/* rescan.c. Turns a request with the payloads of a stored scan into that scan of the project that
- * `given` names. `losses` gains a sentence for each option that cannot be had. */
-int scan_again(struct arena *arena, const struct plan *plan, struct request *request,
-               const struct request *given, struct texts *losses, struct error *err);
-
-/* remembered.c */
-int remember_request(const char *folder, const struct request *request, struct error *err);
-/* Also changes to the folder in which it was given. Null with an input error. */
-struct request *recall_request(struct arena *arena, const char *folder, struct error *err);
+struct run_order;
+extern const struct flag run_flags[], key_flags[];
+/* Fills an order from the options that the commands which make a run share. `policy` scores the
+ * run unless the request names one. */
+int order_from(struct arena *arena, const struct request *request, const char *policy,
+               struct run_order *order, struct error *err);
 
 /* testbed.c: what the commands that start verifiers share. */
 struct testbed;
@@ -91,9 +83,9 @@ int open_testbed(struct testbed *testbed, const char *data, const struct testbed
 /* uplink.c */
 struct uplink;
 extern const struct flag uplink_flags[];
-int refuse_uplink_for_project(const struct request *request, struct error *err);
-/* Fills a zeroed uplink, and its `hosts` as a plan has them, if the request has one. */
-int take_uplink(struct arena *arena, const struct request *request,
+/* Fills a zeroed uplink, and its `hosts` as a plan has them, if one is asked for. `uri` is that of
+ * --connect, or null. */
+int take_uplink(struct arena *arena, const struct uplink_request *request, const char *uri,
                 const struct selection *selection, struct uplink *uplink, struct texts *hosts,
                 struct error *err);
 
@@ -102,19 +94,11 @@ int take_uplink(struct arena *arena, const struct request *request,
 int compile_selection(struct arena *arena, struct selection *selection, const char *data,
                       const struct testbed_request *request, struct error *err);
 
-/* running.c */
-struct policy;
-extern const struct flag key_flags[];
-/* Plans, runs, records and shows a selection, and scores it by `policy`. That decides the exit
- * status only if the request names a policy. Returns the status, or -1. */
-int run_selection(const struct request *request, bool controls_only, const struct policy *policy,
-                  struct error *err);
-
 /* reviewing.c */
 struct review;
 extern const struct flag review_flags[];
 /* Fills a zeroed review of the run in `folder`, by the review_flags. */
-int open_review(struct review *review, const char *folder, const struct request *request,
+int open_review(struct review *review, const char *folder, const struct review_request *request,
                 struct error *err);
 int decision_status(const struct review *review);
 /* Prints nothing if there are none. */
@@ -122,5 +106,5 @@ void print_sentences(const char *heading, struct texts sentences);
 
 /* diff.c. Compares a run with the one in `folder`, by the review_flags. Returns an exit status, or
  * -1. */
-int show_changes(const struct review *before, const char *folder, const struct request *request,
-                 struct error *err);
+int show_changes(const struct review *before, const char *folder,
+                 const struct review_request *request, struct error *err);

@@ -1,8 +1,7 @@
 #include "results/folder/merge.h"
 
-#include "common/support/file.h"
-#include "common/support/json.h"
 #include "common/support/text.h"
+#include "results/folder/copy.h"
 #include "results/folder/folder.h"
 #include "results/review.h"
 
@@ -103,29 +102,6 @@ static int check_all_present(const struct merging *merging, struct error *err)
     return 0;
 }
 
-static int copy(const char *from, const char *to, const char *name, struct error *err)
-{
-    AUTO_BUFFER struct buffer bytes = {.limit = STORED_FILE_LIMIT};
-    AUTO_FREE char *source = file_inside(from, name, err);
-    AUTO_FREE char *target = text_format("%s/%s", to, name);
-    if (!source || file_read(source, &bytes, err) < 0)
-        return -1;
-    return file_write(target, buffer_text(&bytes), bytes.size, 0644, err);
-}
-
-static int copy_inputs(const char *from, const char *to, struct error *err)
-{
-    AUTO_FREE char *source = text_format("%s/" INPUTS_FOLDER, from);
-    AUTO_FREE char *target = text_format("%s/" INPUTS_FOLDER, to);
-    json_auto_t *names = folder_names(source);
-    EACH (name, names) {
-        AUTO_FREE char *path = text_format(INPUTS_FOLDER "/%s", text_of(name));
-        if (folder_make(target, 0777, err) < 0 || copy(from, to, path, err) < 0)
-            return -1;
-    }
-    return copy(from, to, INPUTS_FILE, err);
-}
-
 /* A batch and its retries all come from the first shard that has it. */
 static int copy_evidence(struct arena *arena, struct texts folders, const char *out,
                          struct error *err)
@@ -138,7 +114,8 @@ static int copy_evidence(struct arena *arena, struct texts folders, const char *
             if (!pairs_find(owners, original))
                 pairs_set(arena, &owners, original, folder);
             if (pairs_find(owners, original) == folder &&
-                copy(folder, out, arena_format(arena, "evidence/%s.json", batch), err) < 0)
+                folder_copy_file(folder, out, arena_format(arena, "evidence/%s.json", batch), err) <
+                    0)
                 return -1;
         }
     }
@@ -161,7 +138,8 @@ const struct policy *merge_shards(struct arena *arena, struct texts folders, con
     whole.created = merging.created;
     if (check_all_present(&merging, err) < 0 || folder_claim(out, err) < 0 ||
         folder_store(out, PLAN_FILE, &plan_format, &whole, err) < 0 ||
-        copy_inputs(first.folder, out, err) < 0 || copy_evidence(arena, folders, out, err) < 0)
+        folder_copy_inputs(first.folder, out, err) < 0 ||
+        copy_evidence(arena, folders, out, err) < 0)
         return NULL;
     return codec_new(arena, &policy_format, verbatim_value(first.policy->stored), err);
 }

@@ -61,12 +61,18 @@ static const char *top_of(struct arena *arena, git_repository *repository)
     return workdir ? arena_adopt(arena, realpath(workdir, NULL)) : NULL;
 }
 
-const char *folder_in_repository(struct arena *arena, const char *real)
+const char *repository_top(struct arena *arena, const char *real)
 {
     git_repository *repository;
     const char *top =
         open_repository(arena, real, &repository) == 0 ? top_of(arena, repository) : NULL;
-    return top && path_lies_in(real, top) && !text_equal(real, top)
+    return top && path_lies_in(real, top) ? top : NULL;
+}
+
+const char *folder_in_repository(struct arena *arena, const char *real)
+{
+    const char *top = repository_top(arena, real);
+    return top && !text_equal(real, top)
                ? arena_format(arena, "%s/", path_between(arena, top, real))
                : "";
 }

@@ -31,7 +31,9 @@ struct project_copy {
 /* listing.c. `included` are paths of this machine. Null with an input error. */
 struct project_copy *project_open(struct arena *arena, const char *root, struct texts included,
                                   struct error *err);
-/* Where a folder of this machine lies in its repository, as for a project's `folder`. */
+/* The top of the repository that a folder of this machine lies in, or null. */
+const char *repository_top(struct arena *arena, const char *real);
+/* Where it lies in that, as for a project's `folder`. */
 const char *folder_in_repository(struct arena *arena, const char *real);
 
 /* excludes.c. Has libgit2 use the same core.excludesFile as git, whose settings have more forms. */

@@ -1,0 +1,48 @@
+#include "harness/cli/subject.h"
+
+#include "common/model/record.h"
+#include "common/support/json.h"
+#include "common/support/terminal.h"
+#include "results/report/printable.h"
+
+bool subject_has_project(const struct run_subject *subject)
+{
+    return subject->scans || subject->project.workspace || subject->project.included.count;
+}
+
+struct scan *subject_open(struct arena *arena, const struct catalogue *catalogue,
+                          const struct run_subject *subject, struct selection_request *wanted,
+                          struct error *err)
+{
+    const struct scan_request *project = arena_copy(arena, &subject->project, sizeof *project);
+    return subject->scans ? scan_project(arena, catalogue, project, wanted, err)
+                          : scan_workspace(arena, catalogue, project, wanted, err);
+}
+
+void describe_scan(const struct scan *scan)
+{
+    FOR_EACH (setup, scan->setups) {
+        const json_t *scanned = json_object_get(setup->profile, "scanned");
+        size_t rules = json_array_size(json_object_get(setup->profile, "rules"));
+        print_phrase(stdout, 0, "%s: %s", setup->id, get_text(setup->profile, "summary"));
+        FOR_EACH (opener, setup->openers)
+            print_phrase(stdout, 2, "%s %s",
+                         place_in_words(scan->arena, opener->cause->file, opener->cause->line),
+                         opener->cause->text);
+        if (rules)
+            print_wrapped(stdout, 2, "Rules: %zu.", rules);
+        FOR_EACH (note, setup->notes)
+            print_phrase(stdout, 2, "%s", note);
+        EACH (sentence, get_member(scanned, "left_out"))
+            print_phrase(stdout, 2, "Left out: %s", text_of(sentence));
+    }
+    FOR_EACH (found, scan->found)
+        if (!found->tested)
+            print_phrase(stdout, 0, "%s: %s (%s). %s", found->skipped ? "Skipped" : "Not tested",
+                         found->file, found->kind, found->reason);
+    FOR_EACH (remark, scan->remarks)
+        print_phrase(stdout, 0, "%s", remark);
+    FOR_EACH (note, scan->project->notes)
+        print_phrase(stdout, 0, "%s", note);
+    fflush(stdout);
+}
