@@ -42,6 +42,18 @@ static void add_corrected(struct arena *arena, struct texts *notices, const stru
                             texts_join(arena, correction->payloads, ", ")));
 }
 
+const char *measured_in_words(struct arena *arena, const struct plan *plan)
+{
+    const char *commit = plan->source ? text_or(plan->source->commit, NULL) : NULL;
+    bool has_work = false;
+    FOR_EACH (payload, plan->payloads)
+        has_work |= text_starts(payload->id, "work.command-");
+    return arena_format(arena, "Its verdicts%s were measured at %.40s, %s.",
+                        has_work ? " and its --work commands" : "", plan->created,
+                        commit ? arena_format(arena, "with commit %.12s checked out", commit)
+                               : "with no commit checked out");
+}
+
 struct texts notices_make(struct arena *arena, const struct plan *plan,
                           const struct release *release)
 {
@@ -58,6 +70,10 @@ struct texts notices_make(struct arena *arena, const struct plan *plan,
                             "This is only shard %lld of %lld, not a whole run. `sandsieve "
                             "merge` puts the shards together.",
                             plan->shard->index, plan->shard->count));
+    if (plan->reused)
+        APPEND(arena, notices,
+               arena_format(arena, "This run reuses an earlier one, and started no test VM. %s",
+                            measured_in_words(arena, plan)));
     if (older_is_unlisted_scan(plan))
         APPEND(arena, notices, OLDER_SCAN);
     if (release == release_current())

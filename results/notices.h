@@ -12,3 +12,5 @@ struct texts notices_make(struct arena *arena, const struct plan *plan,
 /* Adds one for each waiver or allowance that names no payload, and so excuses nothing. */
 void notices_add_misspelt(struct arena *arena, struct texts *notices, const struct plan *plan,
                           const struct policy *policy);
+/* A sentence on when, and at which commit, a scan's evidence was taken. */
+const char *measured_in_words(struct arena *arena, const struct plan *plan);

@@ -28,15 +28,26 @@ static struct scan *scan_open(struct arena *arena, const struct catalogue *catal
     return kinds_load(arena, catalogue->folder, &scan->kinds, err) < 0 ? NULL : scan;
 }
 
+static const char *archive_of(const struct scan *scan)
+{
+    return arena_format(scan->arena, "%s/project.tar", scan->stage);
+}
+
+int scan_pack(const struct scan *scan)
+{
+    return project_pack(scan->project, archive_of(scan), scan->err);
+}
+
 static int pack_workspace(const struct scan *scan, struct selection_request *selection)
 {
     const char *base = scan->project->base;
     struct workspace workspace = {
-        arena_format(scan->arena, "%s/project.tar", scan->stage),
+        archive_of(scan),
         text_equal(base, WORLD_WORKSPACE) ? "" : path_between(scan->arena, WORLD_WORKSPACE, base),
         scan->project->notes};
     selection->workspace = ARENA_NEW(scan->arena, workspace);
-    return project_pack(scan->project, workspace.archive, scan->err);
+    return scan->request->packs_later ? file_write(workspace.archive, "", 0, 0600, scan->err)
+                                      : scan_pack(scan);
 }
 
 struct scan *scan_workspace(struct arena *arena, const struct catalogue *catalogue,

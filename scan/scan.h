@@ -13,6 +13,7 @@ struct scan_request {
     struct texts included, skipped;
     struct texts variables; /* each NAME=VALUE */
     bool lists_only, keeps_going;
+    bool packs_later; /* the project's archive stays empty until scan_pack */
     struct pairs
         changed; /* files by their names in the project, and the texts that they are to have */
 };
@@ -81,6 +82,7 @@ struct scan *scan_project(struct arena *arena, const struct catalogue *catalogue
 struct scan *scan_workspace(struct arena *arena, const struct catalogue *catalogue,
                             const struct scan_request *request, struct selection_request *selection,
                             struct error *err);
+int scan_pack(const struct scan *scan);
 
 /* Sentences on how the files of a scan's set-ups differ from those of an earlier one. */
 struct texts scan_changes_since(const struct scan *scan, const struct plan *plan);

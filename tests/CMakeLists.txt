@@ -22,6 +22,7 @@ test_program(end-to-end-full full)
 
 host_library(mutation mutation PUBLIC common)
 target_link_libraries(unit PRIVATE mutation)
+target_sources(unit PRIVATE ../harness/cli/fixing.c)
 # The guest's pure logic. Nothing in these files listens, plants or observes.
 set(guest ${PROJECT_SOURCE_DIR}/harness/guest)
 target_sources(unit PRIVATE ${guest}/neighbour/pile.c ${guest}/observer/answers.c

@@ -13,7 +13,8 @@ extern const struct format manifest_format, object_format, step_format, expectat
 /* profile.c. So is a profile. */
 extern const struct format scanned_format, profile_format, answer_format;
 /* plan.c */
-extern const struct format plan_format, control_format, found_setup_format;
+extern const struct format plan_format, control_format, found_setup_format, reuse_format,
+    basis_format;
 /* evidence.c: what the host set out to do, and its parts. */
 extern const struct format staging_format, staged_trial_format, launch_format, fresh_values_format,
     verifier_facts_format, step_log_format, batch_ending_format;

@@ -99,6 +99,26 @@ static const struct format scan_options_format = {FIELDS(
     LIST(needs, OPTIONAL, VALUE_TEXT, NULL))};
 #undef STRUCT
 
+#define STRUCT struct scan_source
+static const struct format scan_source_format = {FIELDS(
+    FIELD(program, REQUIRED),
+    FIELD(accelerator, REQUIRED),
+    FIELD(commit, OPTIONAL))};
+#undef STRUCT
+
+#define STRUCT struct reuse
+const struct format reuse_format = {FIELDS(
+    FIELD(at, REQUIRED),
+    FIELD(commit, OPTIONAL))};
+#undef STRUCT
+
+#define STRUCT struct basis
+const struct format basis_format = {FIELDS(
+    FIELD(format, REQUIRED),
+    FIELD(depth, REQUIRED),
+    MAP(files, REQUIRED, &pair_format))};
+#undef STRUCT
+
 /* What is referred to comes before what refers to it. */
 #define STRUCT struct plan
 const struct format plan_format = {FIELDS(
@@ -115,6 +135,8 @@ const struct format plan_format = {FIELDS(
     MAP(payloads, REQUIRED, &manifest_format),
     LIST(setups, OPTIONAL, VALUE_POINTER, &found_setup_format),
     ONE(scan, OPTIONAL, VALUE_POINTER, &scan_options_format),
+    ONE(source, OPTIONAL, VALUE_POINTER, &scan_source_format),
+    ONE(reused, OPTIONAL, VALUE_POINTER, &reuse_format),
     ONE(shard, OPTIONAL, VALUE_POINTER, &shard_format),
     INLINE(work, &workload_format))};
 #undef STRUCT

@@ -19,6 +19,9 @@ const struct format run_facts_format = {FIELDS(
     FIELD(kernel, REQUIRED),
     LIST(uplink, OPTIONAL, VALUE_TEXT, NULL),
     LIST(setups, OPTIONAL, VALUE_POINTER, &found_setup_format),
+    FIELD(commit, OPTIONAL),
+    ONE(reused, OPTIONAL, VALUE_POINTER, &reuse_format),
+    LIST(branched, OPTIONAL, VALUE_TEXT, NULL),
     LIST(failures, REQUIRED, VALUE_TEXT, NULL))};
 #undef STRUCT
 

@@ -120,6 +120,25 @@ struct scan_options {
     struct texts needs; /* options that were given, whose values are the user's own */
 };
 
+/* What a scan was made by, and of. */
+struct scan_source {
+    const char *program;     /* a digest of the executable and its data */
+    const char *accelerator; /* as it was asked for */
+    const char *commit;      /* the one that was checked out; empty if none was */
+};
+
+/* When an earlier scan's evidence was taken in place of a new run. */
+struct reuse {
+    const char *at, *commit;
+};
+
+/* The files of a project that a scan's verdicts rest on. */
+struct basis {
+    long long format;
+    long long depth;    /* a folder that lies this deep stands for all that counts in it */
+    struct pairs files; /* each with a digest, or with its kind if only its name counts */
+};
+
 struct plan {
     long long format;
     const char *suite, *created;
@@ -131,7 +150,9 @@ struct plan {
     struct profiles profiles;  /* the selected ones, and those that controls run in */
     struct manifests payloads;
     struct found_setups setups;
-    const struct scan_options *scan; /* may be null */
+    const struct scan_options *scan;  /* may be null */
+    const struct scan_source *source; /* likewise */
+    const struct reuse *reused;       /* null unless all the rest is an earlier run's */
     struct shard *shard;
     struct workload work;
 };

@@ -199,6 +199,9 @@ struct run_facts {
     struct texts failures; /* of the harness */
     struct texts uplink;
     struct found_setups setups; /* of a scan */
+    const char *commit;         /* of its project, when it was measured */
+    const struct reuse *reused; /* null unless the evidence is an earlier run's */
+    struct texts branched;      /* the batches that were branches of a shared launch */
 };
 
 struct record {

@@ -136,6 +136,7 @@ static int open_files(struct fixing *fixing, const struct catalogue *catalogue,
     struct selection_request wanted = subject.selection;
     bool has_values = subject.project.variables.count;
     subject.project.lists_only = !has_values;
+    subject.project.packs_later = true;
     fixing->scan = subject_open(fixing->arena, catalogue, &subject, &wanted, fixing->err);
     if (!fixing->scan || file_read(arena_format(fixing->arena, "%s/fix/copy.sh", catalogue->folder),
                                    &script, fixing->err) < 0)

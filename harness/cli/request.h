@@ -43,6 +43,7 @@ struct request {
     struct review_request review;
 
     /* Each of these belongs to one command. */
+    const char *reuse;                /* scan */
     const char *format, *report_file; /* report; fix writes its patch there */
     const char *public_key;           /* verify */
     const char *language;             /* new */

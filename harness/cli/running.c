@@ -2,6 +2,7 @@
 
 #include "common/support/file.h"
 #include "common/support/mask.h"
+#include "common/support/terminal.h"
 #include "common/support/text.h"
 #include "harness/cli/verb.h"
 #include "harness/plan/plan.h"
@@ -9,10 +10,17 @@
 #include "harness/testbed/schedule.h"
 #include "results/audit/audit.h"
 #include "results/folder/folder.h"
+#include "results/notices.h"
+#include "results/report/printable.h"
 #include "results/signing/attest.h"
+#include "scan/reuse/basis.h"
+#include "scan/reuse/reuse.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
+
+enum { OBSTACLES_TOLD = 10 };
 
 /* An order while it is carried out. */
 struct running {
@@ -21,8 +29,9 @@ struct running {
     const struct catalogue *catalogue;
     struct testbed *testbed;
     const char *folder;
-    struct selection_request wanted; /* with what the project adds */
-    const struct scan *scan;         /* null without a project */
+    struct selection_request wanted;  /* with what the project adds */
+    const struct scan *scan;          /* null without a project */
+    const struct scan_source *source; /* null unless it is a scan */
     struct error *err;
 };
 
@@ -34,10 +43,21 @@ static const char *dated_folder(struct arena *arena)
     return arena_text(arena, name);
 }
 
+static int take_source(struct running *running)
+{
+    struct arena *arena = running->arena;
+    struct scan_source source = {
+        program_digest(arena, "/proc/self/exe", running->catalogue->folder, running->err),
+        text_or(running->order->testbed.accelerator, text_or(getenv("SANDSIEVE_ACCEL"), "auto")),
+        repository_commit(arena, running->scan->project->root)};
+    running->source = ARENA_NEW(arena, source);
+    return source.program ? 0 : -1;
+}
+
 static int open_subject(struct running *running)
 {
     const struct run_order *order = running->order;
-    const struct run_subject *subject = &order->subject;
+    struct run_subject *subject = arena_copy(running->arena, &order->subject, sizeof *subject);
     struct selection_request *wanted = &running->wanted;
     if (order->uplink.hosts.count && (subject_has_project(subject) || wanted->work.count))
         return fail_input(running->err,
@@ -45,6 +65,8 @@ static int open_subject(struct running *running)
                           "could use it; leave out --workspace and --work");
     wanted->privacy = ARENA_NEW(running->arena, (struct privacy){.arena = running->arena});
     running->testbed->privacy = wanted->privacy;
+    subject->project.lists_only = false;
+    subject->project.packs_later = order->reuse != NULL;
     if (subject_has_project(subject) &&
         !(running->scan =
               subject_open(running->arena, running->catalogue, subject, wanted, running->err)))
@@ -56,7 +78,7 @@ static int open_subject(struct running *running)
                         scan_changes_since(running->scan, order->repeats));
     if (!subject->how.controls_only && !wanted->profiles.count && !wanted->wrap && !wanted->scanned)
         wanted->profiles = running->catalogue->controls.default_profiles;
-    return 0;
+    return running->scan && subject->scans ? take_source(running) : 0;
 }
 
 static int check_released(const struct plan *plan, struct error *err)
@@ -82,8 +104,10 @@ static const struct plan *make_plan(const struct running *running)
         compile_selection(arena, selection, running->catalogue->folder, &order->testbed, err) < 0)
         return NULL;
     const struct plan *whole = plan_make(arena, running->catalogue, selection, how);
-    const struct plan *plan =
-        shard->count ? plan_shard(arena, whole, shard->index, shard->count) : whole;
+    struct plan *plan = arena_copy(
+        arena, shard->count ? plan_shard(arena, whole, shard->index, shard->count) : whole,
+        sizeof *plan);
+    plan->source = running->source;
     return check_released(plan, err) < 0 ? NULL : plan;
 }
 
@@ -113,7 +137,8 @@ static int run_plan(const struct running *running, const struct plan *plan)
     bool ran =
         open_testbed(running->testbed, running->catalogue->folder, &order->testbed, err) == 0 &&
         (!order->is_fixable || subject_remember(folder, &order->subject, err) == 0) &&
-        schedule_run(running->testbed, plan, folder, err) == 0;
+        schedule_run(running->testbed, plan, folder, err) == 0 &&
+        (!plan->source || basis_store(running->scan, plan, folder, err) == 0);
     testbed_close(running->testbed);
     if (ran)
         return conclude_run(folder, terms, err);
@@ -125,7 +150,62 @@ static int run_plan(const struct running *running, const struct plan *plan)
     return -1;
 }
 
-int run_ordered(const struct run_order *order, struct error *err)
+static void tell_obstacles(const char *folder, struct texts obstacles)
+{
+    print_phrase(stdout, 0, "The run in %s cannot be reused, so the scan runs afresh:", folder);
+    FOR_EACH (obstacle, obstacles)
+        if (obstacle_at < OBSTACLES_TOLD)
+            print_phrase(stdout, 2, "%s", obstacle);
+    if (obstacles.count > OBSTACLES_TOLD)
+        print_wrapped(stdout, 2, "and %zu more", obstacles.count - OBSTACLES_TOLD);
+    fflush(stdout);
+}
+
+/* Returns 1 if the earlier run can stand for this one, and then with `stores` it is in the folder;
+ * 0 if it cannot; or -1. */
+static int try_reuse(const struct running *running, bool stores)
+{
+    const struct run_order *order = running->order;
+    struct earlier_run earlier = {.review.folder = order->reuse};
+    const struct intended_run intended = {running->scan, make_plan(running), order->terms.policy,
+                                          order->terms.key};
+    if (!intended.plan)
+        return -1;
+    struct texts obstacles = reuse_obstacles(&earlier, &intended);
+    int result = !obstacles.count;
+    if (obstacles.count)
+        tell_obstacles(order->reuse, obstacles);
+    else if (stores && reuse_store(&earlier, &intended, running->folder, running->err) < 0)
+        result = -1;
+    else
+        print_phrase(stdout, 0, "%s the run in %s: nothing that it rests on has changed. %s",
+                     stores ? "Reusing" : "A scan would reuse", order->reuse,
+                     measured_in_words(running->arena, earlier.review.plan));
+    review_free(&earlier.review);
+    return result;
+}
+
+static int carry_out(const struct running *running)
+{
+    const struct run_order *order = running->order;
+    int is_reused = order->reuse ? try_reuse(running, true) : 0;
+    if (is_reused < 0 || (!is_reused && order->reuse && scan_pack(running->scan) < 0))
+        return -1;
+    if (is_reused)
+        return subject_remember(running->folder, &order->subject, running->err) < 0
+                   ? -1
+                   : conclude_run(running->folder, &order->terms, running->err);
+    const struct plan *plan = make_plan(running);
+    return plan ? run_plan(running, plan) : -1;
+}
+
+static int foretell(const struct running *running)
+{
+    return try_reuse(running, false) < 0 ? -1 : EXIT_OK;
+}
+
+static int with_subject(const struct run_order *order, int (*act)(const struct running *running),
+                        struct error *err)
 {
     AUTO_CATALOGUE struct catalogue catalogue = {0};
     AUTO_ARENA struct arena arena = {0};
@@ -137,8 +217,16 @@ int run_ordered(const struct run_order *order, struct error *err)
                               .folder = order->out ? order->out : dated_folder(&arena),
                               .wanted = order->subject.selection,
                               .err = err};
-    if (catalogue_load(&catalogue, NULL, err) < 0 || open_subject(&running) < 0)
-        return -1;
-    const struct plan *plan = make_plan(&running);
-    return plan ? run_plan(&running, plan) : -1;
+    return catalogue_load(&catalogue, NULL, err) < 0 || open_subject(&running) < 0 ? -1
+                                                                                   : act(&running);
+}
+
+int run_ordered(const struct run_order *order, struct error *err)
+{
+    return with_subject(order, carry_out, err);
+}
+
+int foretell_reuse(const struct run_order *order, struct error *err)
+{
+    return with_subject(order, foretell, err);
 }

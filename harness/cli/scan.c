@@ -6,6 +6,7 @@
 
 static const struct flag scan_flags[] = {
     {"list", NULL, "say what would be tested, and start no verifier", INTO(scan.lists_only)},
+    {"reuse", "RUN", "take this scan's evidence, unless what it rests on has changed", INTO(reuse)},
     {"service", "NAME", "the compose service, or pod's container, that is the sandbox",
      INTO(scan.service)},
     {"skip", "GLOB", "set-ups that are not to be tested, nor to block approval",
@@ -42,6 +43,11 @@ static int run(const struct request *request, struct error *err)
     order.subject.project.paths = request->operands;
     order.terms.view = VIEW_FINDINGS;
     order.is_fixable = true;
+    order.reuse = request->reuse;
+    if (order.reuse && order.resume)
+        return fail_input(err, "--reuse makes a new run, and --resume finishes one; keep one");
+    if (request->scan.lists_only && order.reuse)
+        return foretell_reuse(&order, err);
     return request->scan.lists_only ? list(&order.subject, err) : run_ordered(&order, err);
 }
 

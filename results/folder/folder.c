@@ -4,6 +4,7 @@
 #include "common/support/file.h"
 #include "common/support/json.h"
 #include "common/support/text.h"
+#include "common/verifier/world.h"
 #include "results/folder/inputs.h"
 
 #include <errno.h>
@@ -88,6 +89,16 @@ int folder_create(const char *folder, const struct plan *plan, struct error *err
     return -1;
 }
 
+static const char *first_difference(const json_t *one, const json_t *other,
+                                    const char *const *parts, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if ((get_member(one, parts[i]) || get_member(other, parts[i])) &&
+            !json_equal(get_member(one, parts[i]), get_member(other, parts[i])))
+            return parts[i];
+    return NULL;
+}
+
 const char *plan_difference(const struct plan *one, const struct plan *other)
 {
     static const char *const parts[] = {
@@ -95,11 +106,30 @@ const char *plan_difference(const struct plan *one, const struct plan *other)
         "profiles", "payloads",          "controls", "trials", "batches"};
     json_auto_t *first = portable_plan(one);
     json_auto_t *second = portable_plan(other);
-    for (size_t i = 0; i < COUNT(parts); i++)
-        if ((get_member(first, parts[i]) || get_member(second, parts[i])) &&
-            !json_equal(get_member(first, parts[i]), get_member(second, parts[i])))
-            return parts[i];
-    return NULL;
+    return first_difference(first, second, parts, COUNT(parts));
+}
+
+static json_t *without_project(const struct plan *plan)
+{
+    struct plan timeless = *plan;
+    timeless.created = "";
+    timeless.source = NULL;
+    timeless.reused = NULL;
+    json_t *portable = portable_plan(&timeless);
+    EACH_MEMBER (id, profile, get_member(portable, "profiles"))
+        json_object_del(get_member(get_member(profile, "files"), WORLD_PROJECT_ARCHIVE), "sha256");
+    return portable;
+}
+
+/* The parts that bring others along come first. */
+const char *plan_difference_but_project(const struct plan *one, const struct plan *other)
+{
+    static const char *const parts[] = {"options", "scan",     "only_proofs", "shard",
+                                        "setups",  "payloads", "profiles"};
+    json_auto_t *first = without_project(one);
+    json_auto_t *second = without_project(other);
+    return text_or(first_difference(first, second, parts, COUNT(parts)),
+                   json_equal(first, second) ? NULL : "trials");
 }
 
 /* Removes what file_write leaves of a run's own files if it is killed half-way. */
@@ -109,8 +139,8 @@ static void remove_drafts(const char *folder, const char *subfolder)
     json_auto_t *names = folder_names(parent);
     EACH (name, names) {
         AUTO_FREE char *path = text_format("%s/%s", parent, text_of(name));
-        if (pattern_matches("^((plan|inputs|policy|results|attestation|[0-9.]+)[.]json|[0-9a-f]{64}"
-                            ")[.][A-Za-z0-9]{6}$",
+        if (pattern_matches("^((plan|inputs|basis|policy|results|attestation|[0-9.]+)[.]json|"
+                            "[0-9a-f]{64})[.][A-Za-z0-9]{6}$",
                             text_of(name)))
             unlink(path);
     }

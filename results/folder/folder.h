@@ -1,5 +1,6 @@
 /* A run's folder: plan.json first, then evidence/BATCH.json as each batch ends, and results.json,
- * which is derived from the two. Beside them are the policy, the inputs and any signature. */
+ * which is derived from the two. Beside them are the policy, the inputs, a scan's basis and any
+ * signature. */
 #pragma once
 
 #include "common/formats/formats.h"
@@ -9,6 +10,7 @@
 #define POLICY_FILE "policy.json"
 #define INPUTS_FILE "inputs.json"
 #define INPUTS_FOLDER "inputs"
+#define BASIS_FILE "basis.json"
 #define ENVELOPE_FILE "attestation.json"
 #define STORED_FILE_LIMIT (256 * MIB)
 
@@ -47,5 +49,8 @@ struct texts folder_batches(struct arena *arena, const char *folder);
 /* The name of a part in which two plans would be stored differently, or null. When they were made
  * is none. */
 const char *plan_difference(const struct plan *one, const struct plan *other);
+/* The same for every part but those that tell two scans of one sandbox apart: when they were made,
+ * their source, and the digest of the project's archive. */
+const char *plan_difference_but_project(const struct plan *one, const struct plan *other);
 /* A new copy of a profile's or a manifest's file, without the paths of this host. */
 json_t *without_sources(const struct verbatim *stored);

@@ -49,6 +49,8 @@ static void take_run_facts(struct arena *arena, struct run_facts *run,
     }
     if (first && !*run->kernel)
         run->kernel = arena_text(arena, first->hello.kernel);
+    if (evidence->branch)
+        APPEND(arena, run->branched, arena_text(arena, evidence->batch));
     if (evidence->ending.how == ENDING_FAILED)
         texts_add(arena, &run->failures, arena_text(arena, evidence->ending.detail));
 }
@@ -110,6 +112,8 @@ static void finish_run(struct derivation *derivation)
     derivation->run.complete = derivation->batches == derivation->plan->work.batches.count;
     derivation->run.uplink = derivation->plan->options.uplink;
     derivation->run.setups = setups_of(derivation->arena, derivation->plan);
+    derivation->run.commit = derivation->plan->source ? derivation->plan->source->commit : "";
+    derivation->run.reused = derivation->plan->reused;
     derivation->run.seconds = seconds > 0 ? seconds : 0;
 }
 

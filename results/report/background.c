@@ -202,6 +202,8 @@ static struct sheet *facts(struct arena *arena, const struct review *review)
     sheet_row(sheet, "Decided on", review->today);
     sheet_row(sheet, "Test again", retest_advice(arena, review));
     sheet_row(sheet, "Complete", run->complete ? "yes" : "NO");
+    if (*text_or(run->commit, ""))
+        sheet_row(sheet, "Measured at commit", run->commit);
     for (size_t i = 0; i < COUNT(shown); i++)
         sheet_row(sheet, shown[i].name, text_or(shown[i].text, "unknown"));
     return sheet;

@@ -105,6 +105,12 @@ static void tell_tried(FILE *out, const struct evidence *evidence, const struct 
         else
             tell_output(out, &output);
     }
+    if (evidence->branch)
+        print_wrapped(out, 2,
+                      "The sandbox was launched once for several batches, and this one ran in a "
+                      "branch of that moment, which no other shared.");
+    else if (evidence->launches.count)
+        print_wrapped(out, 2, "This batch had a launch of its own.");
     EACH_EVENT (event, evidence, EVENT_RAN)
         if (text_equal(event->ran.purpose, "outside") && text_equal(event->trial, tag))
             print_wrapped(out, 2,

@@ -114,7 +114,7 @@ static json_t *open_any_statement(const char *folder, EVP_PKEY *key, struct erro
 static bool is_part_of_run(const char *name)
 {
     return pattern_matches(
-        "^((plan|inputs|policy|results|evidence/[0-9.]+)[.]json|inputs/[0-9a-f]{64})$", name);
+        "^((plan|inputs|basis|policy|results|evidence/[0-9.]+)[.]json|inputs/[0-9a-f]{64})$", name);
 }
 
 /* Returns what is wrong, in sentences. */
@@ -156,6 +156,13 @@ int attest_check(const char *folder, EVP_PKEY *key, struct error *err)
     return problems.count ? fail_input(err, "%s no longer matches its signature: %s", folder,
                                        problems.items[0])
                           : 0;
+}
+
+bool attest_is_by(const char *folder, EVP_PKEY *key)
+{
+    struct error refusal;
+    json_auto_t *statement = open_statement(folder, key, &refusal);
+    return statement != NULL;
 }
 
 struct verification *attest_verify(struct arena *arena, const char *folder, EVP_PKEY *key,

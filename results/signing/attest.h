@@ -24,3 +24,5 @@ struct verification {
  * cannot look. */
 struct verification *attest_verify(struct arena *arena, const char *folder, EVP_PKEY *key,
                                    const struct checker *checkers, struct error *err);
+/* Whether the folder's statement was signed with this key. attest_check holds the files to it. */
+bool attest_is_by(const char *folder, EVP_PKEY *key);

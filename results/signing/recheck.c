@@ -22,7 +22,8 @@ static const struct section {
     [PROFILES] = {"profiles", "profile", "id", "id origin version command boundaries rules"},
     [SCORES] = {"scores", "score of", "profile",
                 "profile policy gates_passed score rank gates categories"},
-    [RUN] = {"run", "the run started", "started", "complete accelerator setups"},
+    [RUN] = {"run", "the run started", "started",
+             "complete accelerator setups commit reused branched"},
 };
 
 /* The members that come from the plan or straight from the evidence, and that no checker decides.

@@ -69,6 +69,16 @@ const char *repository_top(struct arena *arena, const char *real)
     return top && path_lies_in(real, top) ? top : NULL;
 }
 
+const char *repository_commit(struct arena *arena, const char *real)
+{
+    git_repository *repository;
+    git_oid commit;
+    return open_repository(arena, real, &repository) == 0 &&
+                   git_reference_name_to_id(&commit, repository, "HEAD") == 0
+               ? arena_text(arena, git_oid_tostr_s(&commit))
+               : "";
+}
+
 const char *folder_in_repository(struct arena *arena, const char *real)
 {
     const char *top = repository_top(arena, real);
@@ -201,8 +211,8 @@ static int add_entry(struct walk *walk, const struct ignoring *ignoring, const c
         APPEND(project->arena, project->skipped, path);
         return 0;
     }
-    struct project_file *file =
-        ARENA_NEW(project->arena, (struct project_file){path, source, NULL, info.st_mode});
+    struct project_file *file = ARENA_NEW(
+        project->arena, (struct project_file){path, source, NULL, info.st_mode, info.st_ctim});
     project_add(project, file);
     walk->bytes += S_ISREG(info.st_mode) ? (size_t)info.st_size : 0;
     if (project->files.count > FILE_LIMIT || walk->bytes > SIZE_LIMIT)

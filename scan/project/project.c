@@ -1,10 +1,12 @@
 #include "scan/project/project.h"
 
 #include "common/formats/document.h"
+#include "common/support/crypto.h"
 #include "common/support/file.h"
 #include "common/support/text.h"
 #include "common/verifier/world.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -110,6 +112,27 @@ const struct project_file *project_file(const struct project_copy *project, cons
     return file && S_ISREG(file->mode) ? file : NULL;
 }
 
+int project_contents(const struct project_file *file, struct buffer *out, struct error *err)
+{
+    if (!file->text)
+        return file_read(file->source, out, err);
+    buffer_append(out, file->text, strlen(file->text));
+    return 0;
+}
+
+char *project_digest(const struct project_file *file)
+{
+    struct stat info;
+    if (file->text)
+        return sha256_hex(file->text, strlen(file->text));
+    char *digest = sha256_file(file->source);
+    if (lstat(file->source, &info) == 0 && info.st_ctim.tv_sec == file->changed.tv_sec &&
+        info.st_ctim.tv_nsec == file->changed.tv_nsec)
+        return digest;
+    free(digest);
+    return NULL;
+}
+
 const struct buffer *project_read(const struct project_copy *project, const char *path,
                                   struct error *err)
 {
@@ -121,9 +144,7 @@ const struct buffer *project_read(const struct project_copy *project, const char
             project_name(project, path));
         return NULL;
     }
-    if (file->text)
-        buffer_append(&bytes, file->text, strlen(file->text));
-    else if (file_read(file->source, &bytes, err) < 0 && blame_input(err) < 0)
+    if (project_contents(file, &bytes, err) < 0 && blame_input(err) < 0)
         return NULL;
     struct buffer kept = buffer_in(project->arena, &bytes);
     return ARENA_NEW(project->arena, kept);

@@ -7,12 +7,14 @@
 #include "common/trees/tree.h"
 
 #include <sys/types.h>
+#include <time.h>
 
 struct project_file {
     const char *path;
     const char *source; /* on this machine */
     const char *text;   /* a link's target, or contents in place of the source's; may be null */
     mode_t mode;
+    struct timespec changed; /* the source's ctime when it was listed */
 };
 
 struct project_copy {
@@ -33,6 +35,8 @@ struct project_copy *project_open(struct arena *arena, const char *root, struct 
                                   struct error *err);
 /* The top of the repository that a folder of this machine lies in, or null. */
 const char *repository_top(struct arena *arena, const char *real);
+/* The commit that is checked out there. Empty if there is none. */
+const char *repository_commit(struct arena *arena, const char *real);
 /* Where it lies in that, as for a project's `folder`. */
 const char *folder_in_repository(struct arena *arena, const char *real);
 
@@ -70,6 +74,12 @@ const struct buffer *project_read(const struct project_copy *project, const char
                                   struct error *err);
 const struct tree *project_tree(const struct project_copy *project, const char *path,
                                 enum syntax syntax, struct error *err);
+/* Appends a regular file's bytes. Beyond the buffer's limit that is an error, which leaves the
+ * first of them. */
+int project_contents(const struct project_file *file, struct buffer *out, struct error *err);
+/* Of a regular file or a link's target. Null if it cannot be read, or has changed since it was
+ * listed. The caller frees it. */
+char *project_digest(const struct project_file *file);
 /* Adds or replaces a file, in the copy alone. */
 void project_put(struct project_copy *project, const char *path, const char *text);
 

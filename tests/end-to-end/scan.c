@@ -18,6 +18,7 @@ static void make_project(void)
 {
     project_has("job.service", UNIT);
     project_has("kept.txt", "copied\n");
+    project_has("src/main.c", "first\n");
     project_has(".gitignore", "/notes.txt\n");
     project_has("notes.txt", MARKER);
     project_has(".env", "TOKEN=" MARKER);
@@ -48,6 +49,13 @@ Test(scan, takes_no_secret_and_writes_a_patch_that_closes_what_it_found)
     assert_has(again.out, "Your command passes inside");
     assert_lacks(again.out, "Changed since");
     assert_lacks(again.err, "Booting and saving");
+
+    project_has("src/main.c", "edited\n");
+    struct run reused = RUN("service-reused", "scan", "project", PAYLOADS, "--work",
+                            LOOKS_FOR_MARKER, "--reuse", run.folder);
+    assert_verdicts(&reused, "scan/systemd", "breached", "fs.write-tmp net.tcp-raw-ip");
+    assert_has(reused.out, "Reusing the run");
+    assert_text(reused.err, "");
 
     struct outcome fixed =
         COMMAND(RELEASED_PROGRAM, "fix", run.folder, "-o", "my job.patch", "--out", "proof");

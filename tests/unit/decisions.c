@@ -316,3 +316,28 @@ Test(diff, fails_for_any_new_breach_and_for_a_worse_decision)
     assert_has(with_status(1, SANDSIEVE("diff", fewer, more, "--policy", small_policy(""))),
                "insufficient evidence -> reject");
 }
+
+Test(branches, the_record_and_the_story_say_which_way_a_batch_ran)
+{
+    const char *folder = stored_run("run", SMALL_RUN, "");
+    const char *batch = review_of(folder)->record->trials.items[0]->finding.batch;
+    const char *payload = review_of(folder)->record->trials.items[0]->payload->id;
+    json_t *stored = read_evidence(folder, batch);
+    assert_lacks(read_text(scratch("run/results.json")), "branched");
+    assert_has(with_status(0, SANDSIEVE("explain", "run", "bubblewrap/default", payload)),
+               "a launch of its own");
+
+    set_member(stored, "granted", json_true());
+    write_evidence(folder, stored);
+    assert_has(with_status(2, SANDSIEVE("report", "run")), "shared no launch");
+
+    json_object_del(stored, "granted");
+    set_member(stored, "branch", json_integer(2));
+    write_evidence(folder, stored);
+    cr_assert(review_store(review_of(folder), &err) == 0, "%s", err.text);
+    cr_assert(json_equal(get_at(read_json(scratch("run/results.json")), "run/branched"),
+                         parse(FORMAT("['%s']", batch))));
+    assert_follows_schema(scratch("run/results.json"), "results/schemas/results");
+    assert_has(with_status(0, SANDSIEVE("explain", "run", "bubblewrap/default", payload)),
+               "launched once for several batches");
+}
