@@ -14,9 +14,10 @@ enum { LINK_LIMIT = 8 };
 
 const char *path_from(struct arena *arena, const char *base, const char *written)
 {
+    AUTO_ARENA struct arena own = {0};
     struct texts parts = texts_split(
-        arena, *written == '/' ? written : arena_format(arena, "%s/%s", base, written), "/");
-    const char **kept = arena_alloc(arena, (parts.count + 1) * sizeof *kept);
+        &own, *written == '/' ? written : arena_format(&own, "%s/%s", base, written), "/");
+    const char **kept = arena_alloc(&own, (parts.count + 1) * sizeof *kept);
     size_t count = 0;
     FOR_EACH (part, parts) {
         if (text_equal(part, ".."))
@@ -24,7 +25,7 @@ const char *path_from(struct arena *arena, const char *base, const char *written
         else if (*part && !text_equal(part, "."))
             kept[count++] = part;
     }
-    return arena_format(arena, "/%s", texts_join(arena, (struct texts){kept, count}, "/"));
+    return arena_format(arena, "/%s", texts_join(&own, (struct texts){kept, count}, "/"));
 }
 
 const char *path_parent(struct arena *arena, const char *path)
