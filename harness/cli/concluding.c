@@ -16,7 +16,7 @@ static void point_onward(const char *folder, const struct record *record)
     const struct trial_result *example = FIRST(record->trials);
     FOR_EACH (trial, record->trials)
         if (trial->verdict == BREACHED &&
-            (example->verdict != BREACHED || text_starts(example->profile->id, "none/")))
+            (example->verdict != BREACHED || profile_is_unconfined(example->profile)))
             example = trial;
     print_wrapped(stdout, 0, "The record is %s/results.json.%s", folder,
                   example ? " For the story of a verdict, and how to close a gap:" : "");

@@ -12,14 +12,14 @@ struct trunk {
     size_t trials;
 };
 
-/* A crash has a batch to itself only so that it is one trial's doing. Any other payload that
- * shares no launch, or that changes how the sandbox starts, tests the launch itself. */
+/* A crash, or a command of the user's, has a batch to itself only to keep its effects apart. Any
+ * other payload that shares no launch, or that changes how the sandbox starts, tests the launch. */
 static bool can_branch(const struct trial *trial)
 {
     const struct manifest *payload = trial->payload;
     const struct step *start = payload->steps.items[0];
     return payload->shipped && !payload->probe &&
-           (payload->shares_launch || payload->proof == PROOF_CRASH) &&
+           (payload->shares_launch || payload->proof == PROOF_CRASH || payload->check) &&
            start->project != PROJECT_OTHER && !*start->session && !start->script &&
            start->approve != APPROVES_NOTHING;
 }

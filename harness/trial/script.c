@@ -8,7 +8,7 @@
 #include <sys/param.h>
 #include <time.h>
 
-enum { UPLOAD_LIMIT_S = 600, CLOCK_MARGIN_S = 60 };
+enum { UPLOAD_LIMIT_S = 600, CLOCK_MARGIN_S = 2 };
 
 static struct fresh_values draw_values(const struct draft *draft, long long pid)
 {

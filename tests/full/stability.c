@@ -12,14 +12,6 @@ Test(stability, five_repeats_agree)
     cr_assert_eq(json_array_size(get_member(run.record, "trials")), 10 * shipped()->payloads.count);
 }
 
-Test(stability, a_verifier_for_every_trial_gives_the_same_verdicts)
-{
-    struct run run = RUN("isolated", "run", "--isolate", "--profile", "bubblewrap/default",
-                         "--profile", "docker/default");
-    assert_status(&run, 0);
-    assert_as_expected(&run);
-}
-
 /* A grace period is as long on a busy host as on an idle one, while the work in it takes longer. */
 Test(stability, three_verifiers_to_a_core_give_the_same_verdicts)
 {

@@ -209,7 +209,8 @@ Test(job, a_frozen_verifier_is_replaced_only_while_its_inner_vm_boots)
 Test(job, a_verifier_that_fails_before_any_launch_or_release_is_replaced)
 {
     const struct job own = {.kind = JOB_RESTORE}, boot = {.kind = JOB_BOOT};
-    const struct job branch = {.kind = JOB_RESTORE, .trunk = &(struct job_result){0}};
+    const struct job branch = {.kind = JOB_RESTORE,
+                               .trunk = arena_alloc(test_arena(), sizeof(struct job_result))};
     const struct {
         const struct job *job;
         enum ending how;

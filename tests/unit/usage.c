@@ -238,3 +238,18 @@ Test(cache, drops_what_was_used_least_recently_but_nothing_that_a_run_needs)
     setenv("SANDSIEVE_CACHE_SIZE", "8", 1);
     assert_has(COMMAND(SANITIZED_PROGRAM, "image", "list").err, "such as 8G");
 }
+
+Test(cache, what_is_made_for_one_run_goes_with_it_even_if_it_is_killed)
+{
+    AUTO_CACHE struct cache running = {0};
+    AUTO_CACHE struct cache other = {0};
+    AUTO_ENTRY struct entry entry = {0};
+    struct error err;
+    cr_assert(cache_open(&running, &err) == 0 && cache_open(&other, &err) == 0);
+    cr_assert_eq(entry_open_for_run(&entry, &running, &err), 0);
+    cache_keep_to_size(&other);
+    cr_assert(is_folder(entry.draft) && !json_array_size(kept(cache_list(&other))));
+    cache_close(&running);
+    cache_keep_to_size(&other);
+    cr_assert_eq(json_array_size(kept(folder_names(other.store))), 0);
+}

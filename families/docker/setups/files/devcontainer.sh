@@ -6,9 +6,17 @@ at_end=$1 on_failure=$2 command=$3
 shift 3
 cli=/usr/local/lib/scan/cli.cjs
 export PWD
+# The engine is asked directly, since an emulator takes seconds over each start of its client.
+engine() {
+    curl --silent --unix-socket /run/docker.sock "$@"
+}
 stop() {
     for label in devcontainer.local_folder com.docker.compose.project; do
-        docker ps --quiet --filter "label=$label" | xargs -r docker stop --time 0 >&2
+        engine --get --data-urlencode "filters={\"label\":[\"$label\"]}" http://engine/containers/json |
+            grep -Eo '[[,][{]"Id":"[0-9a-f]{64}"' | cut -d '"' -f 4 |
+            while read -r id; do
+                engine --data '' "http://engine/containers/$id/stop?t=0" >&2
+            done
     done
 }
 [ "$at_end" = stay ] || trap stop EXIT
