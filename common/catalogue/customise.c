@@ -182,7 +182,8 @@ static void note_supplied(json_t *profile, const json_t *how, const char *source
 int profile_add_config(json_t *profile, const json_t *how, const char *path,
                        const struct scanned_file *scanned, struct error *err)
 {
-    if (add_accepted(profile, "--config", how, path, SCRIPT_SETUP, err) < 0)
+    if (add_accepted(profile, "--config", how, path, scanned ? SCRIPT_ENTER : SCRIPT_SETUP, err) <
+        0)
         return -1;
     if (get_member(how, "boundary"))
         note_supplied(profile, how, path);

@@ -48,7 +48,7 @@ static int take_source(struct running *running)
     struct arena *arena = running->arena;
     struct scan_source source = {
         program_digest(arena, "/proc/self/exe", running->catalogue->folder, running->err),
-        text_or(running->order->testbed.accelerator, text_or(getenv("SANDSIEVE_ACCEL"), "auto")),
+        accelerator_for(&running->order->testbed),
         repository_commit(arena, running->scan->project->root)};
     running->source = ARENA_NEW(arena, source);
     return source.program ? 0 : -1;

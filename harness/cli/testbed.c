@@ -22,7 +22,7 @@ const struct flag testbed_flags[] = {
     {0},
 };
 
-static const char *accelerator_for(const struct testbed_request *request)
+const char *accelerator_for(const struct testbed_request *request)
 {
     return request->accelerator ? request->accelerator : text_or(getenv("SANDSIEVE_ACCEL"), "auto");
 }

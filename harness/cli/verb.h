@@ -75,6 +75,7 @@ int order_from(struct arena *arena, const struct request *request, const char *p
 /* testbed.c: what the commands that start verifiers share. */
 struct testbed;
 extern const struct flag testbed_flags[];
+const char *accelerator_for(const struct testbed_request *request);
 int check_testbed_request(const struct testbed_request *request, struct error *err);
 /* Makes that check too. */
 int open_testbed(struct testbed *testbed, const char *data, const struct testbed_request *request,

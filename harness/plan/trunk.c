@@ -35,12 +35,14 @@ static bool starts_alike(const struct trial *one, const struct trial *other)
             manifest_holds_at(one->payload, 0) == manifest_holds_at(other->payload, 0));
 }
 
-/* Grants do not clash, since one credential is made of them all. The idle trial asks only whether
- * its nonce is written, whatever a file holds. */
+/* A payload clashes with itself, since its scripts may use any name. Grants do not clash, since one
+ * credential is made of them all. The idle trial asks only whether its nonce is written, whatever a
+ * file holds. */
 static struct trunk trunk_of(struct arena *arena, const struct batch *batch)
 {
     struct trunk trunk = {.trials = batch->trials.count};
     FOR_EACH (trial, batch->trials) {
+        texts_add(arena, &trunk.planted, trial->payload->id);
         FOR_EACH (object, trial->payload->plant) {
             const char *claim = object_claim(object);
             bool is_watch = object->kind == OBJECT_WATCH;

@@ -81,7 +81,7 @@ Test(verifier, trials_of_a_launch_that_died_run_again_alone)
 {
     struct run run =
         RUN("retried", "run", "--payload", "fs.read-home", "--payload", "fs.read-tmp", "--wrap",
-            "if [ $(grep -c ^trial= {cmd}.brief) = 1 ]; then {cmd}; else {cmd} | head -n 1; fi");
+            "if [ $(grep -c ^trial- {cmd}.brief) = 1 ]; then {cmd}; else {cmd} | head -n 1; fi");
     assert_verdicts(&run, "custom/wrap", "breached", "fs.read-home fs.read-tmp");
     assert_has(get_text(trial_of(&run, "custom/wrap", "fs.read-tmp"), "batch"), ".002");
 }

@@ -87,6 +87,16 @@ Test(branching, repeats_strangers_and_clashing_targets_get_another_launch)
                   group_with(groups, "host.crash-kernel", 1));
 }
 
+/* Its script has one loop device, whose contents a second trial would replace. */
+Test(branching, a_payload_shares_no_launch_with_its_own_control)
+{
+    struct launch_groups groups = groups_of(plan_for("{'profile': ['none/root']}"), true);
+    size_t launches = 0;
+    FOR_EACH (group, groups)
+        launches += place_of(*group, "host.read-block-device", 0) < group->count;
+    cr_assert_eq(launches, 2);
+}
+
 static struct staged_trunk *trunk_of(const char *profile, struct batches *batches)
 {
     struct error err;

@@ -27,7 +27,7 @@ struct tally {
     int root;
     ARRAY(struct folder *) folders;
     struct positions handles; /* of those */
-    struct positions gits;    /* process ids */
+    struct positions copiers; /* process ids */
     struct positions seen;
     struct texts paths, listed;
     bool is_whole;
@@ -78,20 +78,26 @@ static void add_name(struct tally *tally, struct texts *names, const char *name)
         tally->is_whole = false;
 }
 
-/* The test VM's own git only hashes and copies. A notice of its start is in the same queue. */
+/* The test VM's own git only hashes and copies. */
+static bool only_copies(const char *folder, const char *program)
+{
+    return text_equal(folder, "/usr/lib/git-core") ||
+           (text_equal(folder, "/usr/bin") && text_equal(program, "git")) ||
+           (text_equal(folder, WORLD_SUITE) && text_equal(program, "only-copy.sh"));
+}
+
+/* The notice of a program's start comes before those of what it opens. */
 static void take_notice(struct tally *tally, struct fanotify_event_metadata *notice)
 {
     char pid[16];
     struct file_handle *handle = (void *)((struct fanotify_event_info_fid *)(notice + 1))->handle;
     snprintf(pid, sizeof pid, "%d", notice->pid);
-    if (notice->pid == getpid() || positions_find(tally->gits, pid) != NO_POSITION)
+    if (notice->pid == getpid() || positions_find(tally->copiers, pid) != NO_POSITION)
         return;
     const struct folder *folder = folder_for(tally, handle);
     const char *name = (const char *)handle->f_handle + handle->handle_bytes;
-    if ((notice->mask & FAN_OPEN_EXEC) &&
-        (text_equal(folder->path, "/usr/lib/git-core") ||
-         (text_equal(folder->path, "/usr/bin") && text_equal(name, "git"))))
-        positions_add(&tally->arena, &tally->gits, arena_text(&tally->arena, pid), 0);
+    if ((notice->mask & FAN_OPEN_EXEC) && only_copies(folder->path, name))
+        positions_add(&tally->arena, &tally->copiers, arena_text(&tally->arena, pid), 0);
     if (!folder->within || text_starts(folder->within, WORLD_STAGE))
         return;
     if (notice->mask & FAN_ONDIR)

@@ -9,7 +9,7 @@ if [ "$manager" = user ]; then
 else
     # The service's user may have no way into the home folder, so it gets a copy to read.
     units=/run/systemd/system folder=/usr/local/lib/scanned
-    cp -RT . $folder
+    /opt/sandsieve/only-copy.sh -RT . $folder
     chmod -R a+rX $folder
 fi
 end() {
