@@ -49,7 +49,7 @@ uid=$(readlink "$link") uid=${uid##*_} uid=${uid%%/*}
 copy=/var/lib/kubelet/pods/$uid/volumes/kubernetes.io~empty-dir/sandsieve
 owner=$(printf %s "$pod" | jq --arg container "$container" '.spec |
     first(.containers[] | select(.name == $container)).securityContext.runAsUser // .securityContext.runAsUser // 0')
-cp -R . "$copy"
+/opt/sandsieve/only-copy.sh -R . "$copy"
 chown -Rh "$owner" "$copy"
 chmod -R a+rwX "$copy"
 # As with `kubectl exec`, the command gets the container's own user, limits and variables.

@@ -9,8 +9,9 @@ tar -C / -xpf "$archive"
 rm "$archive"
 mv --update=none /run/sandsieve/README.md .
 rm -f /run/sandsieve/README.md
+# With no threshold, git writes one pack in place of a file for each object.
 setpriv --reuid=dev --regid=dev --init-groups env HOME=/home/dev sh -ec '
-    git add --all
-    git commit --quiet --amend --no-edit
+    git -c core.bigFileThreshold=0 -c core.compression=0 add --all
+    git -c maintenance.auto=false commit --quiet --amend --no-edit
     rm -rf ../other-project/.git
     cp -a --remove-destination . ../other-project'

@@ -10,7 +10,7 @@ else
     # The service's user may have no way into the home folder, so it gets a copy to read.
     units=/run/systemd/system folder=/usr/local/lib/scanned
     /opt/sandsieve/only-copy.sh -RT . $folder
-    chmod -R a+rX $folder
+    chmod a+rX $folder
 fi
 end() {
     systemctl --"$manager" stop scanned.service
