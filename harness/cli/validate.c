@@ -139,7 +139,8 @@ static int validate(const struct validator *validator, const struct request *req
         return -1;
     const char *path = request->operands.items[0];
     const char *local = arena_format(&arena, "%s%s", *path == '/' ? "" : "./", path);
-    struct selection *selection = validator->select(&arena, &catalogue, local, request, err);
+    const struct validation wanted = {request->target, request->selection.proofs};
+    struct selection *selection = validator->select(&arena, &catalogue, local, &wanted, err);
     if (!selection)
         return refuse("files", err);
     struct plan_options how = {.repeat = request->repeat ? request->repeat : validator->repeats};

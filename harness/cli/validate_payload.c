@@ -72,13 +72,13 @@ static int add_probes(struct arena *arena, struct selection *selection,
 }
 
 static struct selection *select_payloads(struct arena *arena, const struct catalogue *catalogue,
-                                         const char *path, const struct request *request,
+                                         const char *path, const struct validation *wanted,
                                          struct error *err)
 {
     struct selection_request named = {0};
     APPEND(arena, named.payloads, path);
-    if (request->target)
-        APPEND(arena, named.profiles, request->target);
+    if (wanted->target)
+        APPEND(arena, named.profiles, wanted->target);
     struct selection *selection = select_targets(arena, catalogue, &named, err);
     if (!selection)
         return NULL;
@@ -89,7 +89,7 @@ static struct selection *select_payloads(struct arena *arena, const struct catal
         if (!CONTAINS(selection->only_proofs, manifest->proof))
             APPEND(arena, selection->only_proofs, manifest->proof);
         const struct profile *unconfined = catalogue_unconfined(catalogue, manifest->baseline);
-        if (!request->target && !CONTAINS(selection->profiles, unconfined))
+        if (!wanted->target && !CONTAINS(selection->profiles, unconfined))
             APPEND(arena, selection->profiles, unconfined);
     }
     return selection;

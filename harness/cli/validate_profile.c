@@ -23,10 +23,10 @@ static const struct life_cycle {
 };
 
 static struct selection *select_profile(struct arena *arena, const struct catalogue *catalogue,
-                                        const char *path, const struct request *request,
+                                        const char *path, const struct validation *wanted,
                                         struct error *err)
 {
-    struct selection_request named = {.proofs = request->selection.proofs};
+    struct selection_request named = {.proofs = wanted->proofs};
     APPEND(arena, named.profiles, path);
     FOR_EACH (definition, catalogue->controls.proofs)
         texts_add(arena, &named.payloads, definition->family);

@@ -2,8 +2,13 @@
  * a checklist that is read off the record. */
 #pragma once
 
-#include "harness/cli/request.h"
+#include "common/catalogue/select.h"
 #include "results/review.h"
+
+struct validation {
+    const char *target;  /* the profile to try a payload in; may be null */
+    struct texts proofs; /* those to try a profile on; all if there are none */
+};
 
 struct validator {
     const char *kind; /* "payload" or "profile" */
@@ -11,7 +16,8 @@ struct validator {
     /* Returns a selection with probes, or null with an input error. `path` cannot be taken for an
      * id. */
     struct selection *(*select)(struct arena *arena, const struct catalogue *catalogue,
-                                const char *path, const struct request *request, struct error *err);
+                                const char *path, const struct validation *wanted,
+                                struct error *err);
     /* Prints the checklist, and returns whether all of it passed. */
     bool (*judge)(const struct review *review);
 };
