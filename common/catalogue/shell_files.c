@@ -6,6 +6,7 @@
 #include "common/support/json.h"
 #include "common/support/template.h"
 #include "common/support/text.h"
+#include "common/trees/tree.h"
 
 #include <libgen.h>
 #include <string.h>
@@ -105,6 +106,8 @@ static int read_own(const char *beside, const char *name, struct buffer *text, s
     json_auto_t *valid = json_string(buffer_text(text));
     if (!valid || json_string_length(valid) != text->size)
         return fail_input(err, "%s is not text in UTF-8", name);
+    if (pattern_matches("\r[^\n]", buffer_text(text)))
+        return fail_input(err, "%s has a line that ends with CR alone; save it with LF", name);
     return 0;
 }
 
@@ -113,6 +116,7 @@ static char *body_of(const char *text, enum joining joining)
 {
     AUTO_BUFFER struct buffer body = {.limit = FILE_LIMIT};
     bool is_continued = false;
+    text += text_starts(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
     for (const char *line = text, *next; *line; line = next) {
         size_t length = strcspn(line, "\n");
         next = line + length + (line[length] == '\n');

@@ -3,6 +3,7 @@
 #include "checkers/evidence.h"
 #include "common/support/positions.h"
 #include "common/support/progress.h"
+#include "common/support/text.h"
 #include "common/verifier/world.h"
 #include "harness/plan/plan.h"
 #include "harness/testbed/early.h"
@@ -48,6 +49,18 @@ static int finish_batch(struct schedule *schedule, struct task *task, struct job
     return 0;
 }
 
+static void give_up_branch(struct schedule *schedule, struct task *branch,
+                           const struct job_result *result)
+{
+    struct arena *arena = schedule->arena;
+    FOR_EACH (reason, result->false_starts)
+        APPEND(arena, branch->given_up, arena_text(arena, reason));
+    APPEND(arena, branch->given_up,
+           arena_format(arena, "it could not be a branch of a shared launch: %s",
+                        text_or(result->ending.detail, "no runner waited to be released")));
+    task_detach(branch);
+}
+
 /* If the runner was not seen waiting, or the verifier could not be saved, nothing is concluded
  * here: each batch has a launch of its own, and its evidence says what comes of that. */
 static void finish_trunk(struct schedule *schedule, struct task *task,
@@ -55,8 +68,10 @@ static void finish_trunk(struct schedule *schedule, struct task *task,
 {
     task->result = result;
     FOR_EACH (branch, task->branches)
-        if (!result->is_saved)
+        if (task_unavailable(task))
             task_detach(branch);
+        else if (!result->is_saved)
+            give_up_branch(schedule, branch, result);
     finish_task(schedule, task);
 }
 
@@ -91,7 +106,7 @@ static int finish(void *context, void *finished, struct job_result *result, stru
     case TASK_BATCH:
         if (!task_is_branch(task) || !was_not_released(task, result))
             return finish_batch(schedule, task, result, err);
-        task_detach(task);
+        give_up_branch(schedule, task, result);
         break;
     }
     return 0;

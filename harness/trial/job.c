@@ -161,6 +161,10 @@ struct job_result *job_run(struct arena *arena, struct hypervisor *hypervisor,
         earlier->facts = hypervisor_describe(arena, hypervisor);
         return earlier;
     }
+    if (job->trunk) {
+        earlier->false_starts = job->trunk->false_starts;
+        earlier->false_start_consoles = job->trunk->false_start_consoles;
+    }
     for (int tries = job->once ? 1 : TRIES;;) {
         struct job_result *result = run_once(arena, hypervisor, job, peers);
         if (--tries == 0 || result->ending.how == ENDING_COMPLETE ||

@@ -8,7 +8,7 @@
 #include <sys/param.h>
 #include <time.h>
 
-enum { UPLOAD_LIMIT_S = 600, CLOCK_MARGIN_S = 2 };
+enum { UPLOAD_LIMIT_S = 600, CLOCK_MARGIN_S = 2, START_MARGIN_S = 30 };
 
 static struct fresh_values draw_values(const struct draft *draft, long long pid)
 {
@@ -233,7 +233,7 @@ struct staged_trunk *script_for_trunk(struct arena *arena, const struct script_t
         return NULL;
     add_plant(drafts);
     add_launch(drafts);
-    long long limit = batches.items[0]->profile->launch_limit + STEP_LIMIT_S;
+    long long limit = batches.items[0]->profile->launch_limit + START_MARGIN_S;
     add_step(&writing, "start", limit)->wait =
         (struct wait){.until = UNTIL_SEEN, .launch = 1, .quiet_s = limit};
     trunk->steps = writing.steps;

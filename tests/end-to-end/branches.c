@@ -61,4 +61,7 @@ Test(branches, each_batch_launches_by_itself_if_the_shared_launch_fails)
     assert_verdicts(&run, "custom/wrap", "breached", "host.crash-neighbour");
     assert_verdicts(&run, "custom/wrap", "not-demonstrated", "cred.env");
     cr_assert_eq(count_branches(&run, "custom/wrap"), 0);
+    assert_has(
+        COMMAND(RELEASED_PROGRAM, "explain", run.folder, "custom/wrap", "host.crash-neighbour").out,
+        "could not be a branch");
 }

@@ -87,8 +87,12 @@ Test(host, a_verifier_that_does_not_answer_is_replaced)
                            scratch("tmp/once")));
     struct run run = finish_run(START(WITH_OWN_MOUNTS(mounts), PLAIN_RUN, "--out", "out"), "out");
     assert_true_record(&run);
-    const json_t *false_starts = get_member(evidence_of(&run, "0001"), "false_starts");
-    assert_has(text_of(json_array_get(false_starts, 0)), "did not answer");
+    const char *reasons = "";
+    struct texts batches = folder_batches(test_arena(), run.folder);
+    FOR_EACH (batch, batches)
+        reasons =
+            FORMAT("%s%s", reasons, text_of(get_at(evidence_of(&run, batch), "false_starts/0")));
+    assert_has(reasons, "did not answer");
     cr_assert(rmdir(scratch("tmp/once")) == 0);
     assert_nothing_is_left();
 }

@@ -26,7 +26,9 @@ static const json_t *loaded(const char *keys)
 
 Test(shell_files, a_script_has_the_text_of_its_files_without_their_top_comments)
 {
-    scratch_file("a.sh", "#!/bin/sh\r\n# About /etc/shadow.\n\none \\\r\n  two\n\n# kept\nend\n\n");
+    scratch_file(
+        "a.sh",
+        "\xef\xbb\xbf#!/bin/sh\r\n# About /etc/shadow.\n\none \\\r\n  two\n\n# kept\nend\n\n");
     const json_t *profile = loaded("'launch': '{cmd}', 'setup': ['x', {'file': 'a.sh'}, 'y']");
     assert_text(get_text(profile, "setup"), "x\none \\\n  two\n\n# kept\nend\ny");
 }
@@ -91,6 +93,7 @@ Test(shell_files, complaints_name_the_item)
         {"{'file': '/etc/passwd'}", "setup/0: "},
         {"{'file': '../../../../../../../../etc/passwd'}", "leads out of"},
         {"{'file': 'latin.sh'}", "latin.sh is not text in UTF-8"},
+        {"{'file': 'old.sh'}", "ends with CR alone"},
         {"{'file': 'long.sh'}", "limit"},
         {"{'shared': 'dockred'}", "did you mean \"dockerd\""},
         {"{'shared': 'layer', 'file': 'big.sh'}", "not both"},
@@ -101,6 +104,7 @@ Test(shell_files, complaints_name_the_item)
          "above the limit of 256 KiB"},
     };
     scratch_file("latin.sh", "echo \xe9\n");
+    scratch_file("old.sh", "# One.\rtwo\r");
     scratch_file("big.sh", FORMAT("%60000s", ":"));
     scratch_file("long.sh", FORMAT("%70000s", ":"));
     for (size_t i = 0; i < COUNT(cases); i++) {
