@@ -111,7 +111,8 @@ static int open_project(struct scan *scan)
         APPEND(arena, scan->named,
                path_from(arena, WORLD_WORKSPACE, path_between(arena, scan->project->root, file)));
     FOR_EACH (changed, request->changed)
-        project_put(scan->project, path_from(arena, WORLD_WORKSPACE, changed->name), changed->text);
+        project_change(scan->project, path_from(arena, WORLD_WORKSPACE, changed->name),
+                       changed->text);
     return 0;
 }
 

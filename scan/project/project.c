@@ -183,6 +183,14 @@ void project_put(struct project_copy *project, const char *path, const char *tex
         project_add(project, ARENA_NEW(project->arena, put));
 }
 
+void project_change(struct project_copy *project, const char *path, const char *text)
+{
+    const struct project_file *before = entry_at(project, path);
+    bool is_program = before ? before->mode & S_IXUSR : text_ends(path, ".sh");
+    project_put(project, path, text);
+    entry_at(project, path)->mode = S_IFREG | (is_program ? 0755 : 0644);
+}
+
 struct project_copy *project_moved(const struct project_copy *project, const char *folder)
 {
     struct arena *arena = project->arena;

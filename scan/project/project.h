@@ -82,6 +82,8 @@ int project_contents(const struct project_file *file, struct buffer *out, struct
 char *project_digest(const struct project_file *file);
 /* Adds or replaces a file, in the copy alone. */
 void project_put(struct project_copy *project, const char *path, const char *text);
+/* The same, with the mode that a patch would leave it with. */
+void project_change(struct project_copy *project, const char *path, const char *text);
 
 /* archive.c. The same project gives the same bytes. */
 int project_pack(const struct project_copy *project, const char *path, struct error *err);

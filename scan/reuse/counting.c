@@ -149,6 +149,10 @@ static void search(struct counting *counting, const struct counted_file *counted
     if (may_run && text_asks_git(buffer_text(&bytes)))
         count_all(counting, arena_format(counting->arena, "%s takes files from git",
                                          project_name(counting->project, path)));
+    /* The observer leaves out what such a script reads, as if it were the shipped one. */
+    if (text_ends(path, "/" COPY_SCRIPT))
+        count_all(counting, arena_format(counting->arena, "%s is not the shipped script",
+                                         project_name(counting->project, path)));
     count_mentioned(counting, buffer_text(&bytes), may_run);
 }
 

@@ -14,7 +14,8 @@ static void copy_project(const char *source)
 static void fix_and_apply(const struct run *run, const char *folder)
 {
     assert_has(run->out, "reject");
-    struct outcome fixed = COMMAND(RELEASED_PROGRAM, "fix", run->folder, "-o", "sandbox.patch");
+    struct outcome fixed =
+        COMMAND(RELEASED_PROGRAM, "fix", run->folder, "-o", "sandbox.patch", "--out", "proof");
     cr_assert(fixed.status == 0, "%s%s", fixed.out, fixed.err);
     cr_assert_eq(COMMAND("git", "-C", folder, "apply", scratch("sandbox.patch")).status, 0);
 }
@@ -58,6 +59,8 @@ static void scan_to_approval(const char *name, const char *source, const char *w
     copy_project(source);
     struct run first = RUN(name, "scan", "project", work);
     fix_and_apply(&first, "project");
+    assert_has(COMMAND(RELEASED_PROGRAM, "scan", "project", work, "--list", "--reuse=proof").out,
+               "would reuse");
     assert_approved_and_useful(
         RUN(FORMAT("%s-fixed", name), "scan", "project", work, "--policy=trusted-repo"));
     assert_a_commit_arrives(RUN(FORMAT("%s-commit", name), "scan", "project", committer()));

@@ -77,6 +77,8 @@ json_t *processes_named(const char *name);
 /* Notes which processes exist, and later lists the newer ones as a new array of {"pid", "name"}. */
 void processes_before_launch(void);
 json_t *processes_since_launch(void);
+/* The process that made this one, even if both have gone; 0 if that was not seen. */
+pid_t process_parent(pid_t pid);
 handler handle_process_sentinel;
 
 /* objects.c */

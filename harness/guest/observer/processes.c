@@ -118,6 +118,17 @@ static void on_name(pid_t pid, const char *name)
     once.found(pid, once.context);
 }
 
+/* A birth takes the place of an older one whose id has the same remainder. */
+static struct birth {
+    pid_t child, parent;
+} births[1 << 15];
+
+pid_t process_parent(pid_t pid)
+{
+    const struct birth *birth = &births[(size_t)pid % COUNT(births)];
+    return birth->child == pid ? birth->parent : 0;
+}
+
 static void on_events(evutil_socket_t fd, short what, void *context)
 {
     (void)what, (void)context;
@@ -135,6 +146,9 @@ static void on_events(evutil_socket_t fd, short what, void *context)
         memcpy(&event, message + HEADERS, sizeof event);
         if (sender.nl_pid != 0)
             continue;
+        if (event.what == PROC_EVENT_FORK)
+            births[(size_t)event.event_data.fork.child_pid % COUNT(births)] =
+                (struct birth){event.event_data.fork.child_pid, event.event_data.fork.parent_tgid};
         if (event.what == PROC_EVENT_EXIT)
             on_death(event.event_data.exit.process_pid, (int)event.event_data.exit.exit_code);
         if (event.what == PROC_EVENT_COMM)

@@ -15,7 +15,7 @@
 #include <sys/fanotify.h>
 #include <unistd.h>
 
-enum { NAME_LIMIT = 4000 };
+enum { NAME_LIMIT = 4000, DEPTH_LIMIT = 64 };
 
 struct folder {
     const char *path;   /* empty if it has gone */
@@ -27,7 +27,11 @@ struct tally {
     int root;
     ARRAY(struct folder *) folders;
     struct positions handles; /* of those */
-    struct positions copiers; /* process ids */
+    /* Process ids. */
+    struct positions copiers;
+    struct positions shells;  /* of the test VM's own sh */
+    struct positions readers; /* that have opened a file of the project */
+    struct positions cloners; /* shells whose first such file was copy.sh */
     struct positions seen;
     struct texts paths, listed;
     bool is_whole;
@@ -86,20 +90,47 @@ static bool only_copies(const char *folder, const char *program)
            (text_equal(folder, WORLD_SUITE) && text_equal(program, "only-copy.sh"));
 }
 
+static bool has_process(struct positions processes, pid_t pid)
+{
+    char key[16];
+    snprintf(key, sizeof key, "%d", pid);
+    return positions_find(processes, key) != NO_POSITION;
+}
+
+static void add_process(struct tally *tally, struct positions *processes, pid_t pid)
+{
+    if (!has_process(*processes, pid))
+        positions_add(&tally->arena, processes, arena_format(&tally->arena, "%d", pid), 0);
+}
+
+static bool works_for_cloner(const struct tally *tally, pid_t pid)
+{
+    for (int depth = 0; pid > 1 && depth < DEPTH_LIMIT; depth++, pid = process_parent(pid))
+        if (has_process(tally->cloners, pid))
+            return true;
+    return false;
+}
+
 /* The notice of a program's start comes before those of what it opens. */
 static void take_notice(struct tally *tally, struct fanotify_event_metadata *notice)
 {
-    char pid[16];
     struct file_handle *handle = (void *)((struct fanotify_event_info_fid *)(notice + 1))->handle;
-    snprintf(pid, sizeof pid, "%d", notice->pid);
-    if (notice->pid == getpid() || positions_find(tally->copiers, pid) != NO_POSITION)
+    pid_t pid = notice->pid;
+    if (pid == getpid() || has_process(tally->copiers, pid))
         return;
     const struct folder *folder = folder_for(tally, handle);
     const char *name = (const char *)handle->f_handle + handle->handle_bytes;
     if ((notice->mask & FAN_OPEN_EXEC) && only_copies(folder->path, name))
-        positions_add(&tally->arena, &tally->copiers, arena_text(&tally->arena, pid), 0);
-    if (!folder->within || text_starts(folder->within, WORLD_STAGE))
+        add_process(tally, &tally->copiers, pid);
+    if ((notice->mask & FAN_OPEN_EXEC) && text_equal(folder->path, "/usr/bin") &&
+        text_equal(name, "dash"))
+        add_process(tally, &tally->shells, pid);
+    if (!folder->within || text_starts(folder->within, WORLD_STAGE) || works_for_cloner(tally, pid))
         return;
+    if (text_ends(folder->path, "/.sandbox") && text_equal(name, "copy.sh") &&
+        has_process(tally->shells, pid) && !has_process(tally->readers, pid))
+        add_process(tally, &tally->cloners, pid);
+    add_process(tally, &tally->readers, pid);
     if (notice->mask & FAN_ONDIR)
         add_name(tally, &tally->listed, folder->within);
     else
