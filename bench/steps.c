@@ -52,8 +52,12 @@ int show_steps(struct bench *bench, const char *name, const char *run, bool with
         if (!with_controls && is_control(plan, evidence))
             continue;
         count++;
-        FOR_EACH (step, evidence->steps)
-            figure_named(&arena, &sums, step->name)->value += (double)step->ms;
+        /* Each branch begins with the steps of its shared launch, which count once. */
+        bool counts = evidence->branch < 2;
+        FOR_EACH (step, evidence->steps) {
+            figure_named(&arena, &sums, step->name)->value += counts ? (double)step->ms : 0;
+            counts |= text_equal(step->name, "destroy");
+        }
     }
     if (!count)
         return fail(err, "%s has no evidence", run);
