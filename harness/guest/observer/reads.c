@@ -57,7 +57,7 @@ static const struct folder *folder_for(struct tally *tally, struct file_handle *
     struct arena *arena = &tally->arena;
     AUTO_FREE char *key = base64_encode(handle->f_handle, handle->handle_bytes);
     size_t at = positions_find(tally->handles, key);
-    if (at != NO_POSITION)
+    if (at < tally->folders.count)
         return tally->folders.items[at];
     char path[PATH_MAX] = "";
     AUTO_CLOSE int fd = open_by_handle_at(tally->root, handle, O_PATH | O_CLOEXEC);
