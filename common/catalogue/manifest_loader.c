@@ -244,7 +244,22 @@ static int check_brief_lines(const struct document *document, struct error *err)
     return check_lines_of(document, document->root, "", err);
 }
 
-static int attach_program(const struct document *document, const char *folder, struct error *err)
+/* Some 130 shipped manifests share a dozen programs, which are not to be read once for each. */
+static char *shipped_digest(const char *source)
+{
+    static struct arena arena;
+    static struct pairs known;
+    if (!pairs_find(known, source)) {
+        const char *digest = arena_adopt(&arena, sha256_file(source));
+        if (!digest)
+            return NULL;
+        pairs_set(&arena, &known, arena_text(&arena, source), digest);
+    }
+    return text_copy(pairs_find(known, source));
+}
+
+static int attach_program(const struct document *document, const char *folder, bool shipped,
+                          struct error *err)
 {
     struct stat info;
     AUTO_FREE char *source = file_inside(folder, get_text(document->root, "program"), err);
@@ -253,7 +268,7 @@ static int attach_program(const struct document *document, const char *folder, s
     if (stat(source, &info) == 0 && (size_t)info.st_size > PROGRAM_SIZE_LIMIT)
         return document_fail(document, "program", err, "%s is larger than the limit of %zu MiB",
                              source, PROGRAM_SIZE_LIMIT / MIB);
-    AUTO_FREE char *digest = sha256_file(source);
+    AUTO_FREE char *digest = shipped ? shipped_digest(source) : sha256_file(source);
     if (!digest) {
         fail_errno(err, "cannot read %s", source);
         return document_fail(document, "program", err, "%s", err->text);
@@ -295,7 +310,7 @@ static json_t *load(const char *path, const json_t *values, const char *programs
         check_step_order(&document, err) < 0 || check_placeholders(&document, err) < 0 ||
         check_secret(&document, err) < 0 || check_nonce(&document, err) < 0 ||
         check_expect(&document, err) < 0 || check_brief_lines(&document, err) < 0 ||
-        check_agent(&document, err) < 0 || attach_program(&document, programs, err) < 0)
+        check_agent(&document, err) < 0 || attach_program(&document, programs, shipped, err) < 0)
         return NULL;
 
     json_object_del(manifest, "$schema");
