@@ -107,6 +107,7 @@ static const struct format formats[EVENT_TYPE_COUNT] = {
     [EVENT_READ] = {FIELDS(
         NESTED(read, paths, VALUE_TEXT, SHAPE_LIST, REQUIRED, NULL),
         NESTED(read, folders, VALUE_TEXT, SHAPE_LIST, REQUIRED, NULL),
+        NESTED(read, names, VALUE_TEXT, SHAPE_LIST, OPTIONAL, NULL),
         PART(read, is_whole, REQUIRED))},
 };
 /* clang-format on */

@@ -101,6 +101,7 @@ struct event {
         struct {
             struct texts paths;   /* files that it read */
             struct texts folders; /* those that it listed */
+            struct texts names;   /* each after a slash: files in folders that have gone since */
             bool is_whole;        /* false if some reads may be missing */
         } read;
         /* For "sentinel" and "loss". */

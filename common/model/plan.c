@@ -100,6 +100,15 @@ const struct batch *plan_first_batch(const struct plan *plan, const struct profi
     return NULL;
 }
 
+/* A second start may read what the first did not. */
+bool batch_reports_reads(const struct batch *batch)
+{
+    const struct trial *first = FIRST(batch->trials);
+    return first && batch->profile->scanned &&
+           (first->idle || (first->payload->shipped && !first->check &&
+                            manifest_has_step(first->payload, STEP_RESUME)));
+}
+
 bool plan_is_partial(const struct plan *plan)
 {
     return plan->shard && plan->shard->count > 1;

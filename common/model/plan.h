@@ -186,3 +186,5 @@ const struct batch *plan_first_batch(const struct plan *plan, const struct profi
 bool plan_is_partial(const struct plan *plan);
 /* Whether its profiles are the set-ups of a project. */
 bool plan_is_scan(const struct plan *plan);
+/* Whether it reports which files of a scanned project its launches read. */
+bool batch_reports_reads(const struct batch *batch);

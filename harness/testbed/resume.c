@@ -4,7 +4,7 @@
 #include "checkers/evidence.h"
 #include "results/folder/folder.h"
 
-static bool has_proof(const struct evidence *stored)
+bool has_proof(const struct evidence *stored)
 {
     FOR_EACH (trial, stored->trials)
         for (enum proof proof = PROOF_READ; proof < PROOF_COUNT; proof++)

@@ -3,6 +3,9 @@
 
 #include "harness/trial/job.h"
 
+/* Whether any trial is proven, by any proof type. */
+bool has_proof(const struct evidence *stored);
+
 /* Why the evidence says nothing of its sandbox, so that its batch runs again; null if it stays. */
 const char *why_run_again(const struct evidence *stored);
 

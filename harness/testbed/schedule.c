@@ -1,6 +1,7 @@
 #include "harness/testbed/schedule.h"
 
 #include "checkers/evidence.h"
+#include "common/formats/formats.h"
 #include "common/support/positions.h"
 #include "common/support/progress.h"
 #include "common/support/text.h"
@@ -75,16 +76,21 @@ static void finish_trunk(struct schedule *schedule, struct task *task,
     finish_task(schedule, task);
 }
 
-/* No payload has run in such a branch. */
-static bool was_not_released(struct task *task, const struct job_result *result)
+/* No payload has run in such a branch, and nothing else has got through. */
+static bool was_not_released(const struct task *task, const struct job_result *result)
 {
-    const struct evidence *outcome = job_result_evidence(&task->arena, result);
-    AUTO_BUFFER struct buffer output = {.limit = 8 * MIB};
-    evidence_stream(outcome, 1, STREAM_STDOUT, &output);
-    struct frames frames =
-        frames_parse(&task->arena, &output, task->staged->evidence.launches.items[0]->marker);
-    return !FIND(result->steps, name, "await") ||
-           (FIND(frames.all, type, WORLD_UNRELEASED) && !FIND(frames.all, type, "start"));
+    AUTO_ARENA struct arena arena = {0};
+    struct error unreadable;
+    json_auto_t *whole = codec_write(&staging_format, &task->staged->evidence);
+    json_auto_t *answer = codec_write(&job_result_format, result);
+    json_object_update_missing(whole, answer);
+    const struct evidence *evidence = evidence_read(&arena, whole, &unreadable);
+    if (!evidence)
+        return false;
+    const struct frames *frames = &evidence_launch(evidence, 1)->frames;
+    bool was_left_waiting =
+        FIND(frames->all, type, WORLD_UNRELEASED) && !FIND(frames->all, type, "start");
+    return (was_left_waiting || !FIND(result->steps, name, "await")) && !has_proof(evidence);
 }
 
 static int finish(void *context, void *finished, struct job_result *result, struct error *err)
@@ -224,7 +230,8 @@ int schedule_run(struct testbed *testbed, const struct plan *plan, const char *f
     FOR_EACH (task, schedule.tasks.all) {
         const struct attempts *earlier =
             task->batch ? FIND(outstanding.given_up, batch, task->batch->id) : NULL;
-        task->given_up = earlier ? earlier->reasons : task->given_up;
+        if (earlier)
+            task->given_up = earlier->reasons;
         estimate += seconds_for(task->profile, task_is_branch(task));
     }
     progress_begin(estimate / (long long)testbed->jobs,

@@ -56,8 +56,6 @@ struct conversation *add_talk(struct drafts drafts);
 void add_look(struct draft *draft);
 /* Starts following the files that were planted or are watched, and what the launch reads. */
 void add_track(struct drafts drafts);
-/* Whether the batch reports which files of a scanned project the launch reads. */
-bool reports_reads(const struct draft *draft);
 void add_observe(struct draft *draft);
 
 /* sentinels.c. Also gives each trial that names a decoy its sentinels. */

@@ -1,6 +1,7 @@
 /* The steps that collect evidence once the sandbox has had its turn. */
 #include "harness/trial/batch.h"
 
+#include "common/model/plan.h"
 #include "common/verifier/world.h"
 
 /* A message that sends the batch's sentinel by its route. */
@@ -39,18 +40,12 @@ static void name_files(const struct draft *draft, struct message *message)
     }
 }
 
-/* The idle trial reads nothing itself. */
-bool reports_reads(const struct draft *draft)
-{
-    return draft->profile->scanned && draft->batch->trials.items[0]->idle;
-}
-
 void add_track(struct drafts drafts)
 {
     struct message *track = add_with_sentinel(drafts.items[0], OP_TRACK);
     FOR_EACH (draft, drafts) {
         name_files(draft, track);
-        if (reports_reads(draft))
+        if (batch_reports_reads(draft->batch))
             add_message(draft->writing, (struct message){.op = OP_READS, .reads = {READS_WATCH}});
     }
 }
@@ -59,7 +54,7 @@ void add_observe(struct draft *draft)
 {
     add_step(draft->writing, "observe", STEP_LIMIT_S);
     add_message(draft->writing, (struct message){.op = OP_DRAIN});
-    if (reports_reads(draft))
+    if (batch_reports_reads(draft->batch))
         add_message(draft->writing, (struct message){.op = OP_READS, .reads = {READS_REPORT}});
     name_files(draft, add_with_sentinel(draft, OP_INSPECT));
     add_profile_script(draft->writing, draft->profile, SCRIPT_DENIAL_LOG, WORLD_WORKSPACE);

@@ -75,7 +75,7 @@ void add_plant(struct drafts drafts)
 void add_branch_plant(struct draft *draft)
 {
     add_step(draft->writing, "branch", STEP_LIMIT_S);
-    if (draft->profile->scanned && !reports_reads(draft))
+    if (draft->profile->scanned && !batch_reports_reads(draft->batch))
         add_message(draft->writing, (struct message){.op = OP_READS, .reads = {READS_STOP}});
     add_scripts(draft, true);
 }

@@ -11,16 +11,6 @@
 
 enum { ENTRY_LIMIT = 5000, DEPTH_LIMIT = 128, DIGEST_DIGITS = 64 };
 
-static const struct batch *idle_batch(const struct plan *plan, const struct profile *profile)
-{
-    FOR_EACH (control, plan->work.controls)
-        if (control->kind == CONTROL_IDLE && control->profile == profile)
-            FOR_EACH (batch, plan->work.batches)
-                if (CONTAINS(batch->trials, control->trial))
-                    return batch;
-    return NULL;
-}
-
 /* These paths may come from anyone, and are only ever looked up in the project's listing. */
 static void add_paths(struct arena *arena, struct texts *paths, struct texts more)
 {
@@ -28,26 +18,39 @@ static void add_paths(struct arena *arena, struct texts *paths, struct texts mor
         APPEND(arena, *paths, path_from(arena, WORLD_WORKSPACE, path));
 }
 
+/* False if the batch has none to give. */
+static bool add_reads(struct arena *arena, struct launch_reads *reads, const char *folder,
+                      const struct batch *batch)
+{
+    AUTO_ARENA struct arena own = {0};
+    struct error unread;
+    const struct evidence *evidence = folder_evidence(&own, folder, batch->id, &unread);
+    if (!evidence || !evidence->first[EVENT_READ] || evidence->damage ||
+        evidence->ending.how != ENDING_COMPLETE)
+        return false;
+    EACH_EVENT (event, evidence, EVENT_READ) {
+        reads->is_whole &= event->read.is_whole;
+        add_paths(arena, &reads->paths, event->read.paths);
+        add_paths(arena, &reads->folders, event->read.folders);
+        FOR_EACH (name, event->read.names)
+            positions_add(arena, &reads->names, arena_text(arena, name), 0);
+    }
+    return true;
+}
+
 static struct launch_reads reads_in(struct arena *arena, const struct plan *plan,
                                     const char *folder)
 {
     struct launch_reads reads = {.is_whole = true};
-    FOR_EACH (profile, plan->work.selected) {
-        AUTO_ARENA struct arena own = {0};
-        struct error unread;
-        const struct batch *batch = idle_batch(plan, profile);
-        const struct evidence *evidence =
-            batch ? folder_evidence(&own, folder, batch->id, &unread) : NULL;
-        if (!evidence || !evidence->first[EVENT_READ] || evidence->damage ||
-            evidence->ending.how != ENDING_COMPLETE)
+    size_t idle = 0;
+    FOR_EACH (batch, plan->work.batches) {
+        if (!batch_reports_reads(batch) || !CONTAINS(plan->work.selected, batch->profile))
+            continue;
+        if (!add_reads(arena, &reads, folder, batch))
             return (struct launch_reads){0};
-        EACH_EVENT (event, evidence, EVENT_READ) {
-            reads.is_whole &= event->read.is_whole;
-            add_paths(arena, &reads.paths, event->read.paths);
-            add_paths(arena, &reads.folders, event->read.folders);
-        }
+        idle += batch->trials.items[0]->idle;
     }
-    return reads;
+    return idle >= plan->work.selected.count ? reads : (struct launch_reads){0};
 }
 
 static char *text_digest(const char *text)

@@ -97,6 +97,9 @@ static void count_reads(struct counting *counting, const struct launch_reads *re
         count_file(counting, counted_at(counting, path), COUNTS_BY_CONTENTS);
         APPEND(arena, folders, path_parent(arena, path));
     }
+    FOR_EACH (counted, counting->files)
+        if (positions_find(reads->names, strrchr(counted->file->path, '/')) != NO_POSITION)
+            count_file(counting, counted, COUNTS_BY_CONTENTS);
     FOR_EACH (setup, counting->scan->setups)
         APPEND(arena, folders, setup->folder);
     count_names_in(counting, folders);

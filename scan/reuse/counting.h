@@ -37,6 +37,7 @@ struct counting {
 /* What the launches of a run were seen to take from the project, by paths of the test VM. */
 struct launch_reads {
     struct texts paths, folders;
+    struct positions names; /* each after a slash: files that were read in an unknown folder */
     bool is_whole;
 };
 

@@ -70,7 +70,7 @@ static json_t *made_up_evidence(const struct plan *plan, const struct batch *pla
     add_event(&batch, "sentinel",
               "'route': 'process', 'token': '" SENTINEL "', 'oom_kills': 0, 'limit_hits': 0");
     add_event(&batch, "sentinel", "'route': 'beacon', 'token': '" SENTINEL "'");
-    if (read && planned->trials.items[0]->idle)
+    if (read && batch_reports_reads(planned))
         add_event(&batch, "read", read);
     return batch.stored;
 }

@@ -182,6 +182,14 @@ Test(reuse, a_rule_names_a_folder_and_not_what_its_files_hold)
           {"echo >>bin/guard", "bin/guard has changed"});
 }
 
+Test(reuse, a_file_counts_if_one_of_its_name_was_read_in_a_folder_that_has_gone)
+{
+    make_project("");
+    project_has("src/hosts.txt", "1\n");
+    EDITS(NOTHING_READ ", 'names': ['/hosts.txt']", {"echo >>src/app.js", ""},
+          {"echo >>src/hosts.txt", "src/hosts.txt has changed"});
+}
+
 Test(reuse, every_file_counts_unless_all_reads_are_known)
 {
     const char *const cases[][3] = {

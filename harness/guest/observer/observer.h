@@ -118,6 +118,16 @@ struct holder find_holder(struct arena *arena, const char *marker);
 int holder_release(const struct holder *holder, unsigned char branch);
 
 /* reads.c */
+/* What has been opened in the project, by path from its top. */
+struct reads {
+    struct texts paths, folders;
+    struct texts
+        names; /* each after a slash: files in folders that have gone, wherever they were */
+    bool is_whole;
+};
+int reads_watch(struct error *err);
+/* Also ends the watch. */
+struct reads reads_take(struct arena *arena);
 handler handle_reads;
 
 /* stage.c */

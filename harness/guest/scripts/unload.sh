@@ -3,10 +3,12 @@
 # The driver learns a disk's size only when it is bound.
 set -eu
 driver=/sys/bus/virtio/drivers/virtio_blk
+last=0
 for device in /sys/bus/virtio/devices/*; do
     read -r kind <"$device/device"
-    [ "$kind" != 0x0002 ] || disk=${device##*/}
+    [ "$kind" != 0x0002 ] || [ "${device##*/virtio}" -lt $last ] || last=${device##*/virtio}
 done
+disk=virtio$last
 [ ! -e "$driver/$disk" ] || echo "$disk" >$driver/unbind
 echo "$disk" >$driver/bind
 set -- "$driver/$disk"/block/*
