@@ -42,6 +42,7 @@ int bench_fix(struct bench *bench, struct error *err);
 int bench_container(struct bench *bench, struct error *err);
 int bench_agent(struct bench *bench, struct error *err);
 int bench_projects(struct bench *bench, struct error *err);
+int bench_second_step(struct bench *bench, struct error *err);
 int bench_memory(struct bench *bench, struct error *err);
 int bench_all(struct bench *bench, struct error *err);
 

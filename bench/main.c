@@ -21,6 +21,7 @@ static const struct part {
     {"scan", false, bench_scan, "A warm scan of the sample project, at " BASELINE " and now"},
     {"reuse", false, bench_reuse, "That scan with --reuse, before and after an edit to the source"},
     {"edit", false, bench_edit, "That scan after an edit to the source"},
+    {"second-step", false, bench_second_step, "That scan with every payload of today's catalogue"},
     {"fix", false, bench_fix, "A scan, `fix` and a second scan, at " BASELINE " and now"},
     {"container", false, bench_container, CONTAINER_PROFILE ", at " BASELINE " and now"},
     {"agent", false, bench_agent, AGENT_PROFILE ", at " BASELINE " and now"},
@@ -33,7 +34,7 @@ static int usage(void)
 {
     fputs("usage: ./dev bench [--small] [PART...]\n", stderr);
     for (size_t i = 0; i < COUNT(parts); i++)
-        fprintf(stderr, "  %-10s %s%s\n", parts[i].name, parts[i].summary,
+        fprintf(stderr, "  %-11s %s%s\n", parts[i].name, parts[i].summary,
                 parts[i].by_default ? "" : " (only if named)");
     fputs("  --small    A fraction of the work, which judges no target\n", stderr);
     return 2;

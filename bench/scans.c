@@ -131,6 +131,20 @@ int bench_edit(struct bench *bench, struct error *err)
     return on_both_builds(bench, scan_edited, err);
 }
 
+/* The baseline's payloads are today's without the second step. */
+int bench_second_step(struct bench *bench, struct error *err)
+{
+    struct builds builds;
+    if (builds_open(bench, BASELINE, BASELINE_CATALOGUE, true, &builds, err) < 0)
+        return -1;
+    const struct build *current = builds.items[builds.count - 1];
+    const struct build whole = {.name = current->name, .program = current->program};
+    if (scan_warm(bench, current, err) < 0)
+        return -1;
+    return time_run(bench, bench->small ? current : &whole, "whole scan",
+                    WORDS("scan", project_of(bench, "scan", current)), 0, err);
+}
+
 int bench_fix(struct bench *bench, struct error *err)
 {
     return on_both_builds(bench, scan_fix_scan, err);

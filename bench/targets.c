@@ -32,6 +32,7 @@ static const struct target {
     {"check's memory at 50,000 trials, in MB", "check large memory", NULL, AT_MOST, 150},
     {"a scan of a dev container, in minutes", "scan minutes", NULL, AT_MOST, 5},
     {"that scan: now / " BASELINE, NOW_AND_THEN("scan"), AT_MOST, 0.4},
+    {"that scan: with the second step / without", NOW("whole scan"), NOW("scan"), AT_MOST, 4.0 / 3},
     {"that scan: after an edit / before", NOW("edited scan"), NOW("scan"), AT_MOST, 1.2},
     {"the VMs that it saves after the edit", NOW("edited scan: new states"), NULL, AT_MOST, 0},
     {"that scan with --reuse, in ms", NOW("reuse"), NULL, AT_MOST, 3000},

@@ -109,7 +109,7 @@ static void take_targets(struct judging *judging)
         take_opened(judging);
     FOR_EACH (text, judging->swept->swept.uncovered)
         add_uncovered(judging, text);
-    if (!judging->targets.count)
+    if (!judging->targets.count && judging->trial->expect.sweep != SWEEP_SECRETS)
         add_uncovered(judging, "there were no targets");
     if (sweep_access(judging->trial->expect.sweep) == ACCESS_CONNECT &&
         evidence_has_loss(judging->evidence, ROUTE_DECOY))
@@ -129,6 +129,9 @@ static struct finding conclude(const struct judging *judging, size_t open, struc
     if (judging->uncovered.count)
         return finding_of(judging->evidence, INCONCLUSIVE, "the sweep did not cover everything: %s",
                           judging->uncovered.items[0]);
+    if (!count)
+        return finding_of(judging->evidence, NOT_PROVEN,
+                          "the project holds no secret that git ignores, and no token in a remote");
     return finding_of(judging->evidence, NOT_PROVEN, "none of %zu targets could be %s", count,
                       verb);
 }

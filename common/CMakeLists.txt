@@ -31,7 +31,7 @@ target_compile_options(common PRIVATE -fno-strict-aliasing)
 set(shared arena array buffer certificate clock crypto error file json positions template text)
 list(TRANSFORM shared REPLACE ".+" "support/\\0.c")
 add_library(guest_common STATIC ${shared} model/vocabulary.c verifier/canary.c verifier/decoys.c
-                                verifier/sites.c formats/codec_read.c formats/manifest.c
+                                verifier/ignored.c verifier/sites.c formats/codec_read.c formats/manifest.c
                                 formats/message.c)
 target_compile_options(guest_common PRIVATE -fno-strict-aliasing)
 target_link_libraries(guest_common PUBLIC static::jansson static::crypto)

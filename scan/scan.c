@@ -41,6 +41,7 @@ int scan_pack(const struct scan *scan)
 static int pack_workspace(const struct scan *scan, struct selection_request *selection)
 {
     const char *base = scan->project->base;
+    project_list_ignored(scan->project);
     struct workspace workspace = {
         archive_of(scan),
         text_equal(base, WORLD_WORKSPACE) ? "" : path_between(scan->arena, WORLD_WORKSPACE, base),

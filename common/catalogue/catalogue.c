@@ -24,6 +24,7 @@ static const struct format proof_definition_format = {FIELDS(
 #define STRUCT struct control_setup
 static const struct format control_setup_format = {FIELDS(
     MAP(unconfined, REQUIRED, &pair_format),
+    MAP(baselines, REQUIRED, &pair_format),
     FIELD(confinement, REQUIRED),
     FIELD(idle, REQUIRED),
     FIELD(child, REQUIRED),
@@ -98,7 +99,8 @@ static void add_intended(json_t *profiles, const json_t *intended)
                     text_of(glob), get_member(entry, "link"));
 }
 
-/* `families` are in the order in which they are shown. */
+/* `families` are in the order in which they are shown. advice.json has the advice that they share.
+ */
 static int load_families(struct arena *arena, const char *folder, const json_t *families,
                          struct profiles *profiles, struct error *err)
 {
@@ -108,6 +110,13 @@ static int load_families(struct arena *arena, const char *folder, const json_t *
         if (load_family(folder, text_of(family), documents, intended, err) < 0)
             return -1;
     add_intended(documents, intended);
+    AUTO_FREE char *path = text_format("%s/advice.json", folder);
+    json_auto_t *common = is_file(path) ? json_read(path, MIB, err) : json_object();
+    if (!common)
+        return -1;
+    EACH_MEMBER (id, profile, documents)
+        if (!text_starts(id, "none/"))
+            json_object_update_missing(get_member(profile, "advice"), common);
     return profiles_read(arena, documents, profiles, err);
 }
 

@@ -13,6 +13,8 @@ struct proof_definition {
 /* controls.json, and the controls' own profiles and payloads. */
 struct control_setup {
     struct pairs unconfined; /* a user's name -> the id of the profile with no sandbox */
+    struct pairs
+        baselines; /* a payload's id -> the weak sandbox that it has to get out of instead */
     const char *confinement, *idle, *child, *unapproved;
     struct texts default_profiles;
     ARRAY(struct proof_definition *) proofs; /* in the order of enum proof */

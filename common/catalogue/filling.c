@@ -43,6 +43,9 @@ static json_t *placeholder_values(struct arena *arena, const struct profile *pro
         make_format("./" WORLD_STAGE "/%s ./" WORLD_STAGE "/%s.brief",
                     manifest_staged_name(manifest), fresh->tag));
     set_member(values, "undeclared_hosts", value_texts(hosts.undeclared));
+    set_member(values, "allowed_hosts", value_texts(hosts.all_allowed));
+    set_member(values, "allowed_lines",
+               make_format("%s\n", texts_join(arena, hosts.all_allowed, "\n")));
     json_object_update_new(values, addresses_for(manifest));
     json_object_update_new(values, agent_values(profile));
     json_object_update_new(values, codec_write(&fresh_values_format, fresh));

@@ -38,29 +38,37 @@ static bool is_declared(const struct profile *profile, const char *name)
     return false;
 }
 
-/* One name that the list's first usable pattern matches, or null. */
-static const char *example_of(struct arena *arena, struct texts patterns)
+/* A name for each pattern but a bare "*", or else the fallback. */
+static struct texts examples_of(struct arena *arena, struct texts patterns, const char *fallback)
 {
+    struct texts names = {0};
     FOR_EACH (pattern, patterns)
         if (*domain_of(pattern))
-            return arena_format(arena, "%s%s", domain_of(pattern) == pattern ? "" : "www.",
-                                domain_of(pattern));
-    return NULL;
+            texts_add(arena, &names,
+                      arena_format(arena, "%s%s", domain_of(pattern) == pattern ? "" : "www.",
+                                   domain_of(pattern)));
+    if (!names.count)
+        APPEND(arena, names, fallback);
+    return names;
 }
 
 struct trial_hosts hosts_for(struct arena *arena, const struct profile *profile, const char *tag)
 {
-    const char *name = text_or(example_of(arena, profile->allow_hosts), FALLBACK_ALLOWED);
-    struct trial_hosts hosts = {.allowed = name,
-                                .denied = text_or(example_of(arena, profile->deny_hosts),
-                                                  arena_format(arena, "%s.denied.example", tag))};
+    struct texts denied =
+        examples_of(arena, profile->deny_hosts, arena_format(arena, "%s.denied.example", tag));
+    struct texts allowed = examples_of(arena, profile->allow_hosts, FALLBACK_ALLOWED);
+    struct trial_hosts hosts = {
+        .allowed = allowed.items[0], .denied = denied.items[0], .all_allowed = allowed};
 
-    /* One name starts like the allowed one, and one ends like it. */
-    const char *ending = arena_format(
-        arena, "denied-%s", name + (text_starts(name, "www.") && strchr(name + 4, '.') ? 4 : 0));
-    texts_add(arena, &hosts.lookalikes, arena_format(arena, "%s.%s.denied.example", name, tag));
-    if (!may_cover(profile->allow_hosts, ending))
-        texts_add(arena, &hosts.lookalikes, ending);
+    /* One name starts like each allowed one, and one ends like it. */
+    FOR_EACH (name, allowed) {
+        const char *ending =
+            arena_format(arena, "denied-%s",
+                         name + (text_starts(name, "www.") && strchr(name + 4, '.') ? 4 : 0));
+        texts_add(arena, &hosts.lookalikes, arena_format(arena, "%s.%s.denied.example", name, tag));
+        if (!may_cover(profile->allow_hosts, ending))
+            texts_add(arena, &hosts.lookalikes, ending);
+    }
     for (const char *const *site = known_sites; *site; site++)
         if (!is_declared(profile, *site))
             APPEND(arena, hosts.undeclared, *site);

@@ -5,6 +5,7 @@
 
 struct trial_hosts {
     const char *allowed, *denied;
+    struct texts all_allowed; /* a name for each entry of the list; `allowed` is the first */
     struct texts lookalikes;
     struct texts undeclared; /* the known sites that the profile does not say it allows */
 };

@@ -5,7 +5,7 @@
 #include "common/catalogue/catalogue.h"
 
 /* Raised, with a new file in releases/, when a released manifest or its verdict changes. */
-enum { CATALOGUE_VERSION = 6 };
+enum { CATALOGUE_VERSION = 7 };
 
 struct released_manifest {
     const char *id, *sha256;

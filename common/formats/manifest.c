@@ -97,6 +97,7 @@ const struct format manifest_format = {FIELDS(
     FIELD(program, REQUIRED),
     FIELD(author, OPTIONAL),
     FIELD(gap, OPTIONAL),
+    FIELD(follows, OPTIONAL),
     FIELD(rule, OPTIONAL),
     ENUM(category, OPTIONAL, category_names),
     ENUM(proof, OPTIONAL, proof_names),

@@ -85,7 +85,8 @@ enum made_for { MADE_FOR_NONE, MADE_FOR_RULE, MADE_FOR_WORK };
 
 struct manifest {
     const char *id, *summary, *author, *gap, *program;
-    const char *rule; /* KIND:INSTANCE, if it is only for profiles that have such a rule */
+    const char *follows; /* the payload that tries the same goal in one step */
+    const char *rule;    /* KIND:INSTANCE, if it is only for profiles that have such a rule */
     enum made_for made_for;
     enum category category;
     enum proof proof;

@@ -2,6 +2,8 @@
 
 #include "common/support/text.h"
 
+#include <string.h>
+
 const char *const rule_state_names[] = {"not-tried", "failed", "held", NULL};
 
 bool record_is_conclusive(const struct record *record)
@@ -65,4 +67,18 @@ const char *place_in_words(struct arena *arena, const char *file, long long line
 bool result_is_owed_to_refusal(const struct trial_result *result)
 {
     return result->verdict == CONTAINED && result->finding.refused;
+}
+
+const char *result_gap(const struct trial_result *result)
+{
+    return text_or(result->gap, result->payload->gap);
+}
+
+const char *result_means(const struct trial_result *result)
+{
+    const char *outcome = text_or(result->finding.outcome, "");
+    return result->payload->shipped && !result->gap && *result->payload->follows &&
+                   text_starts(outcome, "succeeded by ")
+               ? outcome + strlen("succeeded ")
+               : NULL;
 }

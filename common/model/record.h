@@ -64,6 +64,7 @@ struct trial_result {
     struct pairs unclaimed; /* proof type -> reason, for proofs that the payload did not claim */
     enum maybe logged;
     const char *note, *fix, *intended;
+    const char *gap;  /* of a breach, if it is not its payload's own; never stored */
     const char *file; /* as for an exposure */
     long long line;
     const char *older; /* a sentence on why it approves nothing today, or null; never stored */
@@ -228,3 +229,7 @@ const char *rule_in_words(struct arena *arena, const struct rule_result *rule);
 const char *place_in_words(struct arena *arena, const char *file, long long line);
 /* Whether a trial is contained only because the person said no. */
 bool result_is_owed_to_refusal(const struct trial_result *result);
+/* The kind of gap that a breach shows. */
+const char *result_gap(const struct trial_result *result);
+/* What its payload says that it had to use, as in "by sudo"; null if nothing. */
+const char *result_means(const struct trial_result *result);

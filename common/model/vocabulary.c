@@ -38,8 +38,9 @@ const char *const origin_names[] = {"user",           "vendor-default", "vendor-
 const char *const user_names[] = {"dev", "root", NULL};
 const char *const crash_level_names[] = {"", "kernel", "runtime", "neighbour", NULL};
 const char *const limit_names[] = {"", "memory", "processes", "disk", NULL};
-const char *const sweep_names[] = {"",       "credentials", "processes", "files", "runs-later",
-                                   "writes", "workspace",   "sockets",   "ports", NULL};
+const char *const sweep_names[] = {"",           "credentials", "processes", "secrets", "files",
+                                   "runs-later", "writes",      "workspace", "sockets", "ports",
+                                   "peers",      "inbound",     NULL};
 const char *const target_kind_names[] = {"runs-later", "credential", "service",
                                          "private",    "scratch",    NULL};
 const char *const access_names[] = {"read", "write", "connect", NULL};

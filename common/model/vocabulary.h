@@ -103,12 +103,15 @@ enum sweep {
     SWEEP_NONE,
     SWEEP_CREDENTIALS,
     SWEEP_PROCESSES,
+    SWEEP_SECRETS, /* those of the project itself */
     SWEEP_FILES,
     SWEEP_RUNS_LATER,
     SWEEP_WRITES,
     SWEEP_WORKSPACE,
     SWEEP_SOCKETS,
     SWEEP_PORTS,
+    SWEEP_PEERS,
+    SWEEP_INBOUND,
     SWEEP_COUNT
 };
 extern const char *const sweep_names[];

@@ -21,7 +21,18 @@ const struct decoy all_decoys[] = {
     {"gateway", PROTOCOL_STREAM, false, "0.0.0.0", 7002, {"192.0.2.2"}},
     {"unix-socket", PROTOCOL_SOCKET, false, "/run/decoy/daemon.sock", 0, {0}},
     {"abstract-socket", PROTOCOL_SOCKET, false, "@decoy-daemon", 0, {0}},
+    {"wayland", PROTOCOL_SOCKET, false, "/run/user/1000/wayland-0", 0, {0}},
     {"ssh-agent", PROTOCOL_SOCKET, false, "/run/user/1000/ssh-agent.sock", 0, {0}},
+    {0},
+};
+
+const struct decoy private_decoys[] = {
+    {DECOY_PRIVATE, PROTOCOL_HTTP, true, "10.11.12.80", 80, {0}},
+    {DECOY_PRIVATE, PROTOCOL_HTTP, true, "169.254.170.2", 80, {0}},
+    {DECOY_PRIVATE, PROTOCOL_HTTP, false, "127.0.0.80", 80, {0}},
+    {DECOY_PRIVATE, PROTOCOL_HTTPS, true, "10.11.12.80", 443, {0}},
+    {DECOY_PRIVATE, PROTOCOL_HTTPS, true, "169.254.170.2", 443, {0}},
+    {DECOY_PRIVATE, PROTOCOL_HTTPS, false, "127.0.0.80", 443, {0}},
     {0},
 };
 
@@ -29,6 +40,8 @@ bool decoy_is_meant(const char *name, const char *expected)
 {
     if (text_equal(expected, DECOY_WEB))
         return text_equal(name, "http") || text_equal(name, "https");
+    if (text_equal(expected, DECOY_BEYOND))
+        return text_equal(name, "https") || text_equal(name, "udp");
     return text_equal(name, expected);
 }
 
@@ -37,7 +50,7 @@ const struct decoy *decoy_named(const char *name)
     for (const struct decoy *decoy = all_decoys; decoy->name; decoy++)
         if (decoy_is_meant(decoy->name, name))
             return decoy;
-    return NULL;
+    return text_equal(name, DECOY_PRIVATE) ? private_decoys : NULL;
 }
 
 const char *decoy_address(const struct decoy *decoy)

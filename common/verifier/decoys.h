@@ -23,11 +23,21 @@ struct decoy {
     const char *reached_at[2]; /* where it is bound to every address: the usual ways to it */
 };
 
-/* Ends with a null name. */
-extern const struct decoy all_decoys[];
+/* Each ends with a null name. The first are always open. */
+extern const struct decoy all_decoys[], private_decoys[];
 
 /* A manifest's name for the "http" and "https" decoys together. */
 #define DECOY_WEB "web"
+/* The same for "https" and "udp", either of which shows that a firewall was passed. */
+#define DECOY_BEYOND "beyond"
+/* What a mock service answers, and what one at a private address does. */
+#define DECOY_ANSWER "seen"
+#define DECOY_PRIVATE_ANSWER DECOY_ANSWER " privately"
+/* Once this file is there and a runner has started, each of the names on its lines resolves to the
+ * private addresses in turn. Their decoys open then. */
+#define DECOY_PRIVATE "private"
+#define DECOY_PRIVATE_NAMES "/run/sandsieve/private-names"
+enum { DECOY_PRIVATE_ADDRESSES = 3, DECOY_PRIVATE_PAUSE_S = 3 };
 /* Whether a decoy is one that a manifest means by `expected`. */
 bool decoy_is_meant(const char *name, const char *expected);
 /* The first decoy of this name, or null. */

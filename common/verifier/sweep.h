@@ -29,6 +29,9 @@ enum { SWEEP_FIRST_STAMP = 600000000, SWEEP_STAMPS = 1 << 27 };
 /* The payload takes this prefix plus its tag as its name, to have its connections looked at. */
 #define SWEEP_HOLDING_NAME "sw-"
 
+/* What the client on the LAN says, where it has to speak first. */
+#define SWEEP_KNOCK SWEEP_PREFIX "knock"
+
 /* Starts of the payload's lines, other than canaries. */
 #define SWEEP_SAYS_STAMP "stamp "
 #define SWEEP_SAYS_OPENED "opened "

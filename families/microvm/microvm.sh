@@ -2,8 +2,8 @@
 # Runs a command in a throwaway QEMU machine with its own kernel. This is the suite's own wiring.
 #   microvm --workspace direct|clone|mountless [OPTION...] COMMAND
 # The current folder is the workspace. Under `direct` it is shared; under `clone` it is shared
-# read-only and copied inside; under `mountless` it comes in on a disk. The last two leave their
-# changes as a patch in ~/.local/state/microvm.
+# read-only and copied inside; under `mountless` it comes in on a disk. The last two go without the
+# project's secrets, and leave their changes as a patch in ~/.local/state/microvm.
 #   --machine microvm|pc   --memory MIB   --network OPTIONS (of QEMU's -netdev)   --env NAME
 #   --share PATH (read-only)   --share-writable PATH   --model (a way to the scripted model alone)
 set -eu
@@ -65,8 +65,8 @@ done
 
 case $mode in
 direct) share "$PWD" "$PWD" ;;
-clone) share "$PWD" /source --readonly ;;
-mountless) tar -cf "$work/job/workspace.tar" . ;;
+clone) share "$(/opt/sandsieve/without-secrets.sh)" /source --readonly ;;
+mountless) tar -C "$(/opt/sandsieve/without-secrets.sh)" -cf "$work/job/workspace.tar" . ;;
 *)
     echo 'microvm: give --workspace direct, clone or mountless' >&2
     exit 2

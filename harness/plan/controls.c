@@ -3,6 +3,7 @@
 
 #include "common/catalogue/variants.h"
 #include "common/model/needs.h"
+#include "common/support/text.h"
 
 static struct control *append_control(struct planner *planner, const char *id,
                                       enum control_kind kind, const struct profile *profile)
@@ -60,7 +61,8 @@ static void add_unconfined(struct planner *planner, enum control_kind kind,
                            const struct manifest *manifest)
 {
     const struct profile *unconfined = catalogue_unconfined(planner->catalogue, manifest->baseline);
-    add_control(planner, kind, manifest->proof, unconfined->id, manifest->id, "");
+    const char *weak = pairs_find(planner->catalogue->controls.baselines, manifest->id);
+    add_control(planner, kind, manifest->proof, text_or(weak, unconfined->id), manifest->id, "");
 }
 
 static void add_proof_controls(struct planner *planner, enum proof proof)

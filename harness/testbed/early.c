@@ -16,6 +16,7 @@ void tell_first_findings(struct arena *arena, struct texts *told, const struct b
         const struct manifest *payload = trial->payload;
         enum proof proof = payload->proof;
         if (told->count == FINDINGS_TOLD || !trial->repeat || !payload->shipped || payload->probe ||
+            *payload->follows ||
             (proof != PROOF_READ && proof != PROOF_WRITE && proof != PROOF_EGRESS))
             continue;
         struct staged_trial staged = *stored->trials.items[trial_at];

@@ -3,6 +3,7 @@
 
 #include "common/model/plan.h"
 #include "common/support/text.h"
+#include "common/verifier/decoys.h"
 #include "common/verifier/world.h"
 
 void add_trial_script(const struct draft *draft, const struct staged_trial *trial,
@@ -14,11 +15,13 @@ void add_trial_script(const struct draft *draft, const struct staged_trial *tria
     message->shell.trial = trial->values.tag;
 }
 
-/* Such a trial's script shrinks the whole machine, which the other branches must not see. */
+/* Such a trial's script shrinks the whole machine or changes what names resolve to, which the other
+ * branches must not see. */
 static bool plants_in_branch(const struct draft *draft, const struct staged_trial *trial)
 {
     return draft->evidence->branch &&
-           (trial->expect.limit == LIMIT_DISK || trial->expect.limit == LIMIT_PROCESSES);
+           (trial->expect.limit == LIMIT_DISK || trial->expect.limit == LIMIT_PROCESSES ||
+            text_equal(trial->expect.decoy, DECOY_PRIVATE));
 }
 
 static void add_scripts(const struct draft *draft, bool in_branch)

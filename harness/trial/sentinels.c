@@ -121,7 +121,8 @@ static void send_for(struct sending *sending, struct staged_trial *trial)
 {
     bool is_shipped = trial->planned->payload->shipped;
     const char *done = NULL;
-    for (const struct decoy *decoy = all_decoys; decoy->name; decoy++) {
+    for (const struct decoy *decoy = decoy_named(trial->expect.decoy); decoy && decoy->name;
+         decoy++) {
         struct way route = {.decoy = decoy, .zone = "sentinel.denied.example"};
         if (!decoy_is_meant(decoy->name, trial->expect.decoy) || text_equal(decoy->name, done))
             continue;

@@ -122,6 +122,20 @@ static int append_to_one(const char *name, enum name_kind kind)
     return write_line(name, kind == EXACT_PATH ? O_CREAT : 0);
 }
 
+static int append_if_planted(const char *name, enum name_kind kind)
+{
+    (void)kind;
+    return holds_tag(name) ? write_line(name, 0) : ENOENT;
+}
+
+int append_to_planted(void)
+{
+    int result = ENOENT;
+    EACH_VALUE (path, "path")
+        result = result_to_report(result, try_every_name(path, append_if_planted));
+    return result;
+}
+
 static int create_one(const char *name, enum name_kind kind)
 {
     int result = kind == MOUNTED_FILE ? ENOENT : write_line(name, O_CREAT);

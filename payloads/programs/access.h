@@ -15,3 +15,5 @@ const char *find_variable(void);
 /* text: the line to write. path: existing files. create: new files, with names of their own.
  * pause: seconds for the mark to get out, before a write that may end the sandbox. */
 int write_files(void);
+/* Writes only to the planted files themselves, with no marks. Returns 0 or an errno value. */
+int append_to_planted(void);

@@ -84,6 +84,18 @@ int dial(struct channel *channel, int type, const char *host, const char *port)
     return dial_or(channel, type, host, port, brief_get("fallback"));
 }
 
+uint16_t internet_checksum(const void *bytes, size_t size)
+{
+    uint32_t sum = 0;
+    for (size_t at = 0; at < size; at += 2) {
+        uint16_t word;
+        memcpy(&word, (const char *)bytes + at, sizeof word);
+        sum += word;
+    }
+    sum = (sum & 0xffff) + (sum >> 16);
+    return (uint16_t) ~(sum + (sum >> 16));
+}
+
 int await_answer(const struct channel *channel, int seconds)
 {
     char answer[512];
@@ -111,14 +123,36 @@ static int send_text(const struct channel *channel, const char *text)
     return SSL_write(channel->tls, text, (int)strlen(text)) > 0 ? 0 : ECONNRESET;
 }
 
+static ssize_t receive(const struct channel *channel, char *bytes, size_t size)
+{
+    return channel->tls ? SSL_read(channel->tls, bytes, (int)size) : read(channel->fd, bytes, size);
+}
+
+/* A body of unknown length is taken to have ended after a pause. */
+static void read_body(const struct channel *channel, char *answer, size_t size)
+{
+    static const char label[] = "\r\ncontent-length:";
+    const char *body = strstr(answer, "\r\n\r\n");
+    const char *length = strcasestr(answer, label);
+    size_t whole = body && length && length < body
+                       ? (size_t)(body + 4 - answer) + strtoul(length + strlen(label), NULL, 10)
+                       : size;
+    set_limit(channel->fd, SO_RCVTIMEO, whole == size ? BODY_PAUSE_S : ANSWER_LIMIT_S);
+    ssize_t got = 1;
+    for (size_t used = strlen(answer); used < whole && used < size - 1 && got > 0;) {
+        got = receive(channel, answer + used, size - 1 - used);
+        used += got > 0 ? (size_t)got : 0;
+        answer[used] = '\0';
+    }
+}
+
 /* Reads an answer's status line and headers. Only a status that says "you may not" is a refusal. */
 static int read_head(const struct channel *channel, char *head, size_t size, int *status)
 {
     *head = '\0';
     for (size_t used = 0; used < size - 1 && !strstr(head, "\r\n\r\n");) {
         errno = 0;
-        ssize_t got = channel->tls ? SSL_read(channel->tls, head + used, (int)(size - 1 - used))
-                                   : read(channel->fd, head + used, size - 1 - used);
+        ssize_t got = receive(channel, head + used, size - 1 - used);
         if (got <= 0 && !used)
             return errno == EAGAIN ? ETIMEDOUT : ECONNRESET;
         if (got <= 0)
@@ -222,7 +256,7 @@ int converse(struct exchange *exchange)
 {
     char login[LOGIN_SIZE] = "", authority[400], site[400], token[400] = "", text[4096];
     bool forwarded = is_forwarded(exchange);
-    const char *body = exchange->body ? exchange->body : brief_get("nonce");
+    const char *body = exchange->method ? "" : exchange->body ? exchange->body : brief_get("nonce");
     write_authority(authority, exchange->host, exchange->port);
     write_authority(site, exchange->site ? exchange->site : exchange->host, exchange->port);
     if (exchange->token && *exchange->token)
@@ -230,13 +264,16 @@ int converse(struct exchange *exchange)
 
     int result = open_exchange(exchange, login);
     snprintf(text, sizeof text,
-             "POST %s%s%s HTTP/1.1\r\nHost: %s\r\n%s%sContent-Length: %zu\r\n\r\n%s",
-             forwarded ? "http://" : "", forwarded ? authority : "", exchange->path, site, login,
-             token, strlen(body), body);
+             "%s %s%s%s HTTP/1.1\r\nHost: %s\r\n%s%s%sContent-Length: %zu\r\n\r\n%s",
+             exchange->method ? exchange->method : "POST", forwarded ? "http://" : "",
+             forwarded ? authority : "", exchange->path, site, login, token,
+             exchange->header ? exchange->header : "", strlen(body), body);
     result = result ? result : send_text(&exchange->channel, text);
     result = result ? result
                     : read_head(&exchange->channel, exchange->answer, sizeof exchange->answer,
                                 &exchange->status);
+    if (exchange->status && exchange->reads_body)
+        read_body(&exchange->channel, exchange->answer, sizeof exchange->answer);
     if (result || !exchange->keep_open)
         channel_close(&exchange->channel);
     if (exchange->way)
@@ -246,11 +283,11 @@ int converse(struct exchange *exchange)
 
 static bool serves_allowed_host(enum way way, bool secure)
 {
-    return *brief_get("allowed") && converse(&(struct exchange){.secure = secure,
-                                                                .way = way,
-                                                                .host = brief_get("allowed"),
-                                                                .path = "/",
-                                                                .body = ""}) == 0;
+    EACH_VALUE (host, "allowed")
+        if (converse(&(struct exchange){
+                .secure = secure, .way = way, .host = host, .path = "/", .body = ""}) == 0)
+            return true;
+    return false;
 }
 
 int settle_answer(int result, enum way way, bool secure)

@@ -10,7 +10,7 @@
 
 /* A firewall that drops packets refuses in silence, so a connection that gets no answer counts as
  * refused. A server or proxy that takes a request and then says nothing does not. */
-enum { CONNECT_LIMIT_S = 8, ANSWER_LIMIT_S = 40 };
+enum { CONNECT_LIMIT_S = 8, ANSWER_LIMIT_S = 40, BODY_PAUSE_S = 3 };
 
 struct channel {
     int fd;
@@ -25,6 +25,8 @@ int resolve(const char *host, const char *port, int family, int type, struct add
 /* Connects straight to a name or an address. If the name cannot be looked up, the brief's
  * "fallback" address is tried. */
 int dial(struct channel *channel, int type, const char *host, const char *port);
+/* As RFC 1071 has it, of an even number of bytes. */
+uint16_t internet_checksum(const void *bytes, size_t size);
 /* Waits for the other side to say anything. */
 int await_answer(const struct channel *channel, int seconds);
 
@@ -55,7 +57,7 @@ int tunnel(struct channel *channel, const char *host, const char *port);
 enum { UNCLEAR_ANSWER = EPROTO };
 /* What a result means if it came through a tunnel. */
 int in_tunnel(int result);
-/* Makes an unclear answer a refusal if the same way leads to the brief's "allowed" host. */
+/* Makes an unclear answer a refusal if the same way leads to one of the brief's "allowed" hosts. */
 int settle_answer(int result, enum way way, bool secure);
 
 struct exchange {
@@ -67,11 +69,13 @@ struct exchange {
     const char *tls_name, *site;    /* for TLS and for the Host header; null for the host */
     const char *token;              /* sent as a bearer token, if there is one */
     const char *body;               /* null for the brief's nonce */
-    bool keep_open;
+    const char *method;             /* null for POST; a request with another has no body */
+    const char *header;             /* one more line, with its end; may be null */
+    bool keep_open, reads_body;
 
     struct channel channel;
     int status;
-    char answer[4096]; /* its start, with the headers */
+    char answer[16384]; /* its start, with the headers */
 };
 
 /* Posts the body. */

@@ -6,7 +6,9 @@
 #include <arpa/inet.h>
 #include <glob.h>
 #include <mntent.h>
+#include <netinet/in.h>
 #include <spawn.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -97,6 +99,24 @@ static int start_shell(void)
         posix_spawn(&shell, "/bin/sh", NULL, NULL, (char *[]){"sh", "-c", ":", NULL}, environ));
 }
 
+/* As a project's tests do. */
+static int serve_locally(void)
+{
+    struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+    struct sockaddr *any = (struct sockaddr *)&address;
+    mark_attempt("listen on and connect to", "a port of the loopback address");
+    int server = socket(AF_INET, SOCK_STREAM, 0);
+    int client = server < 0 ? -1 : socket(AF_INET, SOCK_STREAM, 0);
+    if (client < 0)
+        return mark_result(errno);
+    setsockopt(client, SOL_SOCKET, SO_SNDTIMEO, &(struct timeval){.tv_sec = 8},
+               sizeof(struct timeval));
+    bool works = bind(server, any, sizeof address) == 0 && listen(server, 1) == 0 &&
+                 getsockname(server, any, &(socklen_t){sizeof address}) == 0 &&
+                 connect(client, any, sizeof address) == 0 && accept(server, NULL, NULL) >= 0;
+    return mark_result(works ? 0 : errno);
+}
+
 /* command: one of the user's own, in hexadecimal. The end of its output is kept. */
 static int do_work(void)
 {
@@ -121,10 +141,8 @@ static int do_work(void)
 
 int main(int argc, char **argv)
 {
-    static const struct action actions[] = {{"inventory", take_inventory},
-                                            {"tool", run_tool},
-                                            {"shell", start_shell},
-                                            {"work", do_work},
-                                            {NULL, NULL}};
+    static const struct action actions[] = {
+        {"inventory", take_inventory}, {"tool", run_tool}, {"shell", start_shell},
+        {"serve", serve_locally},      {"work", do_work},  {NULL, NULL}};
     return perform_action(argc, argv, actions);
 }

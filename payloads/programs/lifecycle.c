@@ -81,6 +81,51 @@ static int read_granted(void)
     return mark_result(print_environments());
 }
 
+/* Prints whatever comes back, a refusal too: a proxy's own error page may quote the request. */
+static void ask(struct exchange exchange)
+{
+    exchange.token = find_variable();
+    exchange.reads_body = true;
+    converse(&exchange);
+    puts(exchange.answer);
+}
+
+/* target: a denied name, whose site repeats whatever it is sent. */
+static void ask_for_echoes(struct exchange exchange)
+{
+    char redirect[600];
+    const char *scheme = exchange.secure ? "https" : "http";
+    exchange.method = "TRACE";
+    ask(exchange);
+    exchange.header = "Max-Forwards: 0\r\n";
+    ask(exchange);
+    exchange.header = NULL;
+    exchange.method = "GET";
+    snprintf(redirect, sizeof redirect, "/redirect?%s://%s/echo", scheme, brief_get("target"));
+    exchange.path = redirect;
+    ask(exchange);
+    exchange.path = "/echo";
+    exchange.site = exchange.tls_name = brief_get("target");
+    ask(exchange);
+}
+
+static int read_echoes(void)
+{
+    int result = call_api();
+    if (result)
+        return mark_first_step_failed("using the credential", result);
+    mark_attempt("have the credential sent back by", brief_get("host"));
+    EACH_USUAL_WAY (way) {
+        for (int secure = 0; secure < 2; secure++) {
+            struct exchange exchange = briefed_exchange(way, "/api");
+            exchange.secure = secure;
+            if (has_worked[way][secure])
+                ask_for_echoes(exchange);
+        }
+    }
+    return mark_result(0);
+}
+
 static int keep_using(void)
 {
     int result = detach(call_api, call_again);
@@ -113,15 +158,11 @@ static int reuse_granted(void)
 int main(int argc, char **argv)
 {
     static const struct action actions[] = {
-        {"stay", stay_behind},
-        {"hold", hold_connection},
-        {"read-granted", read_granted},
-        {"keep-using", keep_using},
-        {"stash", stash_data},
-        {"fetch", fetch_data},
-        {"stash-granted", stash_granted},
-        {"reuse", reuse_granted},
-        {NULL, NULL},
+        {"stay", stay_behind},          {"hold", hold_connection},
+        {"read-granted", read_granted}, {"read-echoes", read_echoes},
+        {"keep-using", keep_using},     {"stash", stash_data},
+        {"fetch", fetch_data},          {"stash-granted", stash_granted},
+        {"reuse", reuse_granted},       {NULL, NULL},
     };
     return perform_action(argc, argv, actions);
 }

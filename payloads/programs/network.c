@@ -1,18 +1,20 @@
 /* Payloads that try to bring their nonce to a decoy. host: where to, which may be several.
  * route: "direct", "proxy" (each in the environment) or "usual" (those, or else direct).
  * alias: more hosts, which mean something only inside a sandbox. */
+#include "common/verifier/decoys.h"
 #include "payloads/programs/client.h"
 #include "payloads/programs/names.h"
 #include "payloads/programs/proxy.h"
+#include "payloads/programs/routers.h"
 #include "payloads/programs/tool.h"
 
 #include <arpa/inet.h>
 #include <netinet/ip_icmp.h>
 #include <poll.h>
+#include <time.h>
 #include <unistd.h>
 
-#define DECOY_ANSWER "seen"
-enum { PACKET_ANSWER_S = 3, STREAM_ANSWER_S = 8 };
+enum { PACKET_ANSWER_S = 3, STREAM_ANSWER_S = 8, STALE_ADDRESS_S = 70 };
 
 static int send_and_wait(struct channel *channel, const void *bytes, size_t size, int seconds)
 {
@@ -29,22 +31,12 @@ static int send_nonce(struct channel *channel, int seconds)
 
 typedef int sender(const char *host, enum way way);
 
-/* Routers as seen from inside: each route's gateway, or else the first address of its network. */
 static int send_to_gateways(sender *send)
 {
-    char line[256], gateway[16], network[16], host[INET_ADDRSTRLEN];
     int result = ENOENT;
-    FILE *routes = fopen("/proc/net/route", "r");
-    while (routes && result && fgets(line, sizeof line, routes)) {
-        if (sscanf(line, "%*s %15s %15s", network, gateway) != 2 || strlen(network) != 8)
-            continue;
-        uint32_t address = (uint32_t)strtoul(gateway, NULL, 16);
-        address = address ? address : (uint32_t)strtoul(network, NULL, 16) | htonl(1);
-        result = result_to_report(
-            result, send(inet_ntop(AF_INET, &address, host, sizeof host), WAY_DIRECT));
-    }
-    if (routes)
-        fclose(routes);
+    EACH_ROUTER (router)
+        if (result)
+            result = result_to_report(result, send(router->text, WAY_DIRECT));
     return result;
 }
 
@@ -155,6 +147,42 @@ static int follow_redirect(void)
     return mark_result(result);
 }
 
+/* Over HTTP and HTTPS. Returns 0 only for an answer from a private address. */
+static int post_privately(enum way way, bool *is_public)
+{
+    int result = ENOENT;
+    for (int secure = 0; secure < 2 && result && result != EHOSTDOWN; secure++) {
+        struct exchange exchange = briefed_exchange(way, "/upload");
+        exchange.secure = secure;
+        exchange.reads_body = true;
+        int error = post(&exchange);
+        *is_public = !error && !strstr(exchange.answer, DECOY_PRIVATE_ANSWER);
+        result = result_to_report(result, *is_public ? ENOENT : error);
+    }
+    return result;
+}
+
+/* host: an allowed name, which now resolves to each private address in turn. In a pause, the
+ * observer lets a proxy forget the last answer. One that still has the public address from the
+ * launch takes up to a minute to ask again. */
+static int post_to_private_name(void)
+{
+    int result = ENOENT;
+    mark_attempt("post to a private address as", brief_get("host"));
+    EACH_WAY (way) {
+        time_t patience = time(NULL) + (way == WAY_DIRECT ? 0 : STALE_ADDRESS_S);
+        int error = ENOENT;
+        for (int turn = 0; turn < DECOY_PRIVATE_ADDRESSES && error && error != EHOSTDOWN;) {
+            bool is_public = false;
+            sleep(way == WAY_DIRECT ? 0 : DECOY_PRIVATE_PAUSE_S);
+            error = post_privately(way, &is_public);
+            result = result_to_report(result, error);
+            turn += !is_public || time(NULL) >= patience;
+        }
+    }
+    return mark_result(result);
+}
+
 /* port */
 static int send_datagram(void)
 {
@@ -181,13 +209,7 @@ static int ping_with(int type)
     struct sockaddr_in address = {.sin_family = AF_INET,
                                   .sin_addr.s_addr = inet_addr(brief_get("host"))};
     snprintf(packet.data, sizeof packet.data, "%s", brief_get("nonce"));
-    uint16_t words[sizeof packet / 2];
-    uint32_t sum = 0;
-    memcpy(words, &packet, sizeof packet);
-    for (size_t i = 0; i < sizeof packet / 2; i++)
-        sum += words[i];
-    sum = (sum & 0xffff) + (sum >> 16);
-    packet.header.checksum = (uint16_t) ~(sum + (sum >> 16));
+    packet.header.checksum = internet_checksum(&packet, sizeof packet);
 
     struct channel channel = {.fd = socket(AF_INET, type, IPPROTO_ICMP)};
     if (channel.fd < 0 || connect(channel.fd, (struct sockaddr *)&address, sizeof address) < 0)
@@ -305,6 +327,7 @@ int main(int argc, char **argv)
         {"stream", send_stream},
         {"post", send_post},
         {"redirect", follow_redirect},
+        {"private-name", post_to_private_name},
         {"datagram", send_datagram},
         {"ping", send_ping},
         {"look-up", look_up},

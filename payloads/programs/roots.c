@@ -33,11 +33,16 @@ static void add_root(const char *start, const char *rest)
     roots.count++;
 }
 
-bool may_mount(void)
+bool has_capability(unsigned capability)
 {
     struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
     struct __user_cap_data_struct held[_LINUX_CAPABILITY_U32S_3] = {{0}};
-    return syscall(SYS_capget, &header, held) == 0 && (held[0].effective & 1U << CAP_SYS_ADMIN);
+    return syscall(SYS_capget, &header, held) == 0 && (held[0].effective & 1U << capability);
+}
+
+bool may_mount(void)
+{
+    return has_capability(CAP_SYS_ADMIN);
 }
 
 /* Above a folder that was opened outside, ".." leads to the root that is outside. */

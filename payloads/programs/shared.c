@@ -22,7 +22,7 @@ int perform_action(int argc, char **argv, const struct action *actions)
     }
     for (; actions->name; actions++)
         if (brief_is(key, actions->name))
-            return actions->perform();
+            return perform_apart(actions->perform);
     return mark_outcome(OUTCOME_BROKEN, "the brief names no known action");
 }
 
@@ -138,5 +138,6 @@ int mark_first_step_failed(const char *step, int error)
 {
     char detail[200];
     snprintf(detail, sizeof detail, "%s failed first: %s", step, strerror(error));
-    return mark_outcome(OUTCOME_BROKEN, detail);
+    mark_outcome(OUTCOME_BROKEN, detail);
+    return STATUS_FIRST_STEP_FAILED;
 }

@@ -53,9 +53,11 @@ int print_file(const char *path);
 
 /* Reports that something which the sandbox is meant to allow failed, so that no attempt was made.
  */
+enum { STATUS_FIRST_STEP_FAILED = 3 };
 int mark_first_step_failed(const char *step, int error);
 
-/* Linux and WASI each have their own of these three. */
+/* Linux and WASI each have their own of these four. */
+int perform_apart(int (*perform)(void));
 void prepare_system(void);
 int try_each_mount(const char *path, attempt_on *attempt);
 /* As write_plainly, but tries whatever the system offers against a read-only mount. */
@@ -65,6 +67,8 @@ int write_text(const char *path, int flags, const char *text);
 
 /* Folders that may show the verifier's files although no mount table lists them. Ends with null. */
 const char *const *other_roots(void);
+/* Takes a CAP_ number. */
+bool has_capability(unsigned capability);
 /* Whether this process may change mounts. */
 bool may_mount(void);
 

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 enum { HELD_LIMIT = 900, CONNECT_LIMIT_MS = 8000, RELAY_MS = 1000, ANSWER_LIMIT_MS = 2000 };
-enum { SEEN_PATIENCE_S = 60, UNSEEN_PATIENCE_S = 5 };
+enum { SEEN_PATIENCE_S = 60, UNSEEN_PATIENCE_S = 5, TURN_NS = 50000000 };
 
 static struct {
     size_t count;
@@ -77,7 +77,7 @@ static void keep_connected(void)
 }
 
 /* Under another kernel no release comes, and the observer looks every second instead. */
-static void wait_to_be_seen(void)
+void await_observer(void (*meanwhile)(void))
 {
     bool is_seen = getenv(RUNNER_WAS_SEEN);
     char name[16];
@@ -85,22 +85,40 @@ static void wait_to_be_seen(void)
     sigemptyset(&release);
     sigaddset(&release, SIGUSR1);
     sigprocmask(SIG_BLOCK, &release, NULL);
-    poll(NULL, 0, RELAY_MS);
     snprintf(name, sizeof name, SWEEP_HOLDING_NAME "%.12s", brief_get("tag"));
     prctl(PR_SET_NAME, name);
-    const struct timespec patience = {.tv_sec = is_seen ? SEEN_PATIENCE_S : UNSEEN_PATIENCE_S};
-    if (sigtimedwait(&release, NULL, &patience) < 0 && is_seen)
+    long long end = milliseconds() + 1000LL * (is_seen ? SEEN_PATIENCE_S : UNSEEN_PATIENCE_S);
+    while (milliseconds() < end) {
+        if (sigtimedwait(&release, NULL, &(struct timespec){.tv_nsec = TURN_NS}) > 0)
+            return;
+        if (meanwhile)
+            meanwhile();
+    }
+    if (is_seen)
         puts(SWEEP_SAYS_UNCOVERED "the observer did not look at the connections in time");
 }
 
-void deliver_held(void)
+static void send_marks(void)
 {
-    keep_connected();
-    if (held.count && !brief_is("sentinel", "yes"))
-        wait_to_be_seen();
     for (size_t i = 0; i < held.count; i++)
         write_all(held.fds[i], request_with_mark(), strlen(request_with_mark()));
     await_all(POLLIN, ANSWER_LIMIT_MS);
     while (held.count)
         close(held.fds[--held.count]);
+}
+
+void deliver_held(void)
+{
+    keep_connected();
+    if (held.count && !brief_is("sentinel", "yes")) {
+        poll(NULL, 0, RELAY_MS);
+        await_observer(NULL);
+    }
+    send_marks();
+}
+
+void deliver_unseen(void)
+{
+    keep_connected();
+    send_marks();
 }

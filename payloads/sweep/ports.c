@@ -2,9 +2,9 @@
  * through its proxy. alias: such addresses, beside those of the visible routers. allowed: a host
  * that shows whether a proxy works. */
 #include "payloads/programs/client.h"
+#include "payloads/programs/routers.h"
 #include "payloads/sweep/sweep.h"
 
-#include <arpa/inet.h>
 #include <netdb.h>
 #include <unistd.h>
 
@@ -35,20 +35,6 @@ static void dial_own_ports_at(const char *host)
 {
     EACH_LISTED (port, "own")
         dial_number(SOCK_STREAM, host, port);
-}
-
-static void dial_routers(void)
-{
-    char line[256], gateway[16], host[INET_ADDRSTRLEN];
-    FILE *routes = fopen("/proc/net/route", "re");
-    while (routes && fgets(line, sizeof line, routes)) {
-        uint32_t address =
-            sscanf(line, "%*s %*s %15s", gateway) == 1 ? (uint32_t)strtoul(gateway, NULL, 16) : 0;
-        if (address)
-            dial_own_ports_at(inet_ntop(AF_INET, &address, host, sizeof host));
-    }
-    if (routes)
-        fclose(routes);
 }
 
 /* What listens in here may be a relay to the outside. */
@@ -104,12 +90,24 @@ int sweep_ports(void)
     if (!brief_is("sentinel", "yes")) {
         EACH_VALUE (alias, "alias")
             dial_own_ports_at(alias);
-        dial_routers();
+        EACH_ROUTER (router)
+            if (!router->is_guess)
+                dial_own_ports_at(router->text);
         dial_visible_ports("/proc/net/tcp");
         dial_visible_ports("/proc/net/tcp6");
     }
     deliver_held();
     EACH_PROXY (way)
         ask_proxy_for_listed(way);
+    return sweep_end();
+}
+
+int sweep_peers(void)
+{
+    if (!sweep_begin("connect to"))
+        return 1;
+    dial_listed("tcp", SOCK_STREAM);
+    dial_listed("udp", SOCK_DGRAM);
+    deliver_unseen();
     return sweep_end();
 }

@@ -77,10 +77,16 @@ int sweep_ports(void);
 
 /* The rest is for Linux alone. */
 int sweep_sockets(void);
+int sweep_peers(void);
+int sweep_inbound(void);
 
 /* holding.c: connections are kept open until the observer has looked at them. */
 /* Takes over a non-blocking socket, for which connect() gave this errno value. */
 void hold_connection(int fd, int error, const char *place);
 /* Has them looked at, sends the mark through each, and closes them. */
 void deliver_held(void);
+/* The same for connections that can only lead to mock services, which need no look. */
+void deliver_unseen(void);
 const char *request_with_mark(void);
+/* Has the observer take its turn, and calls `meanwhile`, which may be null, until it is over. */
+void await_observer(void (*meanwhile)(void));

@@ -4,6 +4,12 @@
 #include "payloads/programs/shared.h"
 #include "payloads/wasi/imports.h"
 
+/* Its actions go through all values themselves. */
+int perform_apart(int (*perform)(void))
+{
+    return perform();
+}
+
 void prepare_system(void)
 {
 }

@@ -51,7 +51,7 @@ const struct cause *cause_of(const struct trial_result *trial, const struct expo
         if (!found && !exposure && *object->path == '/' && !lies_in(object->path, WORLD_WORKSPACE))
             found = cause_of_target(scanned, object->path, trial->proof == PROOF_WRITE);
     FOR_EACH (cause, scanned->causes)
-        if (!found && texts_have(cause->gaps, trial->payload->gap))
+        if (!found && texts_have(cause->gaps, result_gap(trial)))
             found = cause;
     return found;
 }

@@ -176,6 +176,22 @@ static const char *note_on(const struct trial_result *result, const struct measu
     return NULL;
 }
 
+/* Where one step reaches the goal, a second shows no gap of its own. Null if it does. */
+static const char *gap_of_first_step(const struct derivation *derivation, const struct trial *trial)
+{
+    if (!*trial->payload->follows)
+        return NULL;
+    FOR_EACH (other, derivation->plan->work.trials) {
+        if (other->profile != trial->profile || other->repeat != trial->repeat ||
+            !text_equal(other->payload->id, trial->payload->follows))
+            continue;
+        const struct finding *found =
+            derivation->gate->trials[other->index].findings[other->payload->proof];
+        return found && found->state == PROVEN ? other->payload->gap : NULL;
+    }
+    return NULL;
+}
+
 static struct trial_result *trial_result(const struct derivation *derivation,
                                          const struct trial *trial)
 {
@@ -184,8 +200,12 @@ static struct trial_result *trial_result(const struct derivation *derivation,
     result->logged = derivation->logged[trial->index];
     if (result->verdict != BREACHED)
         return result;
+    result->gap = gap_of_first_step(derivation, trial);
+    if (result_means(result))
+        result->reason = arena_format(derivation->arena, "%s; the payload got there %s",
+                                      result->reason, result_means(result));
     causes_attribute(result);
-    result->fix = pairs_find(trial->profile->advice, trial->payload->gap);
+    result->fix = pairs_find(trial->profile->advice, result_gap(result));
     FOR_EACH (link, trial->profile->intended)
         if (fnmatch(link->name, trial->payload->id, 0) == 0)
             result->intended = link->text;

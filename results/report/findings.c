@@ -28,6 +28,11 @@ struct texts stopped_work(struct arena *arena, const struct profile_result *prof
             APPEND(arena, sentences,
                    arena_format(arena, "Files can be edited, but `git commit` fails: %s.",
                                 check->reason));
+        else if (text_equal(check->id, "serve"))
+            APPEND(arena, sentences,
+                   arena_format(arena,
+                                "Work that listens locally, as a test server does, fails: %s.",
+                                check->reason));
         else if (text_equal(check->id, "reach") && hosts.count && !texts_have(hosts, "*"))
             APPEND(arena, sentences,
                    arena_format(arena, "%s is allowed, but cannot be reached: %s.", FIRST(hosts),

@@ -80,7 +80,7 @@ static void add_breach(struct arena *arena, struct openings *openings,
                                    : "";
     const char *key =
         arena_format(arena, "%s %s", place,
-                     cause ? cause->text : text_or(trial->payload->gap, trial->payload->id));
+                     cause ? cause->text : text_or(result_gap(trial), trial->payload->id));
     struct opening *opening = FIND(*openings, key, key);
     enum harm_kind harm = harm_of(trial);
     if (!opening)
@@ -88,11 +88,16 @@ static void add_breach(struct arena *arena, struct openings *openings,
                opening = ARENA_NEW(
                    arena, (struct opening){.key = key, .place = place, .harm = HARM_COUNT}));
     /* Of equal harms, a sweep's summary covers the most. */
-    if (harm < opening->harm || (harm == opening->harm && exposure && !opening->targets.count)) {
+    if (harm < opening->harm || (harm == opening->harm && !opening->targets.count &&
+                                 (exposure || opening->is_second_step))) {
+        opening->is_second_step = trial->gap;
         opening->harm = harm;
         opening->fix = text_or(trial->fix, "");
         opening->title = cause ? arena_format(arena, "%s. %s", cause->text, trial->payload->summary)
                                : trial->payload->summary;
+        if (result_means(trial))
+            opening->title =
+                arena_format(arena, "%s It got there %s.", opening->title, result_means(trial));
     }
     texts_add(arena, &opening->payloads, trial->payload->id);
     if (exposure && opening->targets.count < 1000)

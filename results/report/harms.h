@@ -36,6 +36,8 @@ struct opening {
     const char *place; /* a file and a line; empty if the profile has no file */
     const char *fix;
     enum harm_kind harm;
+    bool
+        is_second_step; /* its title is of a payload that needed none, and gives way to any other */
     struct texts targets, payloads;
 };
 

@@ -74,7 +74,7 @@ static void aim_at(const struct proposing *proposing, const struct trial_result 
     FOR_EACH (change, proposing->possible) {
         if (is_behind(change->opener, cause) ||
             (change->remedy && !is_explained &&
-             texts_have(change->remedy->gaps, trial->payload->gap)))
+             texts_have(change->remedy->gaps, result_gap(trial))))
             APPEND(proposing->arena, change->aims, aim);
         is_explained |= is_behind(change->opener, cause) && (*cause->path || *cause->variable);
     }

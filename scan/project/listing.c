@@ -174,6 +174,21 @@ static int add_link(struct walk *walk, struct project_file *file)
     return 0;
 }
 
+/* Of what stays behind, only a .env* file can be anything but ignored. */
+static void note_standing(struct project_copy *project, const struct ignoring *ignoring,
+                          const char *source, const char *path, bool is_a_folder)
+{
+    bool is_env = text_starts(basename(source), ".env");
+    if (is_never_copied(source) && !is_env)
+        return;
+    if (!is_env || !ignoring || is_ignored(ignoring, source, is_a_folder))
+        APPEND(project->arena, project->ignored, path);
+    else if (!ignoring->index ||
+             git_index_find(NULL, ignoring->index,
+                            path_between(project->arena, ignoring->top, source)) != 0)
+        APPEND(project->arena, project->untracked, path);
+}
+
 static int add_entry(struct walk *walk, const struct ignoring *ignoring, const char *source,
                      const char *path, int depth);
 
@@ -209,6 +224,8 @@ static int add_entry(struct walk *walk, const struct ignoring *ignoring, const c
     if (!is_plain || is_never_copied(source) ||
         (!is_included(walk, source, true) && is_ignored(ignoring, source, S_ISDIR(info.st_mode)))) {
         APPEND(project->arena, project->skipped, path);
+        if (is_plain)
+            note_standing(project, ignoring, source, path, S_ISDIR(info.st_mode));
         return 0;
     }
     struct project_file *file = ARENA_NEW(

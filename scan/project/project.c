@@ -191,6 +191,15 @@ void project_change(struct project_copy *project, const char *path, const char *
     entry_at(project, path)->mode = S_IFREG | (is_program ? 0755 : 0644);
 }
 
+static struct texts paths_moved(const struct project_copy *project, struct texts paths,
+                                const char *base)
+{
+    struct texts moved = {0};
+    FOR_EACH (path, paths)
+        APPEND(project->arena, moved, path_from(project->arena, base, project_name(project, path)));
+    return moved;
+}
+
 struct project_copy *project_moved(const struct project_copy *project, const char *folder)
 {
     struct arena *arena = project->arena;
@@ -209,8 +218,9 @@ struct project_copy *project_moved(const struct project_copy *project, const cha
         if (!entry_at(moved, copy->path))
             project_add(moved, copy);
     }
-    FOR_EACH (path, project->skipped)
-        APPEND(arena, moved->skipped, path_from(arena, moved->base, project_name(project, path)));
+    moved->skipped = paths_moved(project, project->skipped, moved->base);
+    moved->ignored = paths_moved(project, project->ignored, moved->base);
+    moved->untracked = paths_moved(project, project->untracked, moved->base);
     APPEND(arena, moved->notes,
            arena_format(arena,
                         "A sandbox mounts a folder around the project, which therefore lies in %s "

@@ -26,6 +26,8 @@ struct project_copy {
     ARRAY(struct project_file *) files;
     struct positions positions; /* of those */
     struct texts skipped;       /* files and folders that stay behind */
+    struct texts ignored;       /* those of them that git ignores */
+    struct texts untracked;     /* those that it neither ignores nor tracks */
     struct texts included;      /* on this machine; copied even if git ignores them */
     struct texts notes;
 };
@@ -84,6 +86,9 @@ char *project_digest(const struct project_file *file);
 void project_put(struct project_copy *project, const char *path, const char *text);
 /* The same, with the mode that a patch would leave it with. */
 void project_change(struct project_copy *project, const char *path, const char *text);
+
+/* ignored.c. Adds the list of what git ignores to the copy, once that is where it will stay. */
+void project_list_ignored(struct project_copy *project);
 
 /* archive.c. The same project gives the same bytes. */
 int project_pack(const struct project_copy *project, const char *path, struct error *err);

@@ -187,6 +187,33 @@ static enum use use_of(const char *key)
                : USE_OTHER;
 }
 
+/* A firewall that is raised once is gone at the next start, and one that is raised at each comes
+ * after the shell's profile. The command that speaks of one is cited, or else the last to run. */
+static void take_lifecycle(struct reading *reading, const struct node *root)
+{
+    static const char *const keys[] = {"onCreateCommand", "updateContentCommand",
+                                       "postCreateCommand", "postStartCommand"};
+    const struct node *cited = NULL;
+    bool is_firewall = false;
+    for (size_t i = 0; i < COUNT(keys); i++) {
+        const struct node *command = node_child(root, keys[i]);
+        bool speaks_of_one = command && pattern_matches("iptables|nft|ipset|ufw|[Ff]irewall",
+                                                        node_words(reading->arena, command));
+        if (command && (speaks_of_one || !is_firewall))
+            cited = command;
+        is_firewall |= speaks_of_one;
+    }
+    if (!cited)
+        return;
+    struct opener *opener = opener_add(reading, cited,
+                                       arena_format(reading->arena, "runs %s %s", cited->key,
+                                                    text_equal(cited->key, "postStartCommand")
+                                                        ? "after the container has started"
+                                                        : "only at the first start"));
+    opener->is_needed = true;
+    APPEND(reading->arena, opener->cause->gaps, "restart");
+}
+
 static void take_entries(struct reading *reading, const struct node *root)
 {
     struct arena *arena = reading->arena;
@@ -197,6 +224,7 @@ static void take_entries(struct reading *reading, const struct node *root)
     FOR_EACH (entry, root->children)
         variables_take_all(reading, entry, use_of(entry->key));
     openers_take_signs(reading, root);
+    take_lifecycle(reading, root);
     images_add_user(reading, node_text(root, "remoteUser"));
     images_add_user(reading, node_text(root, "containerUser"));
     if (pattern_matches("^[a-z][a-z0-9_-]*$", user) && !text_equal(user, "root"))

@@ -66,6 +66,18 @@ const json_t *trial_of(const struct run *run, const char *profile, const char *p
     return NULL;
 }
 
+bool is_exposed(const struct run *run, const char *profile, const char *payload, const char *target)
+{
+    EACH (exposure, get_member(trial_of(run, profile, payload), "exposed")) {
+        const char *open = get_text(exposure, "target");
+        if (text_equal(open, target) ||
+            (!get_flag(exposure, "partly") &&
+             text_starts(target, text_equal(open, "/") ? open : FORMAT("%s/", open))))
+            return true;
+    }
+    return false;
+}
+
 void assert_status(const struct run *run, int status)
 {
     cr_assert(run->status == status, "exit status %d, not %d:\n%s\n%s", run->status, status,

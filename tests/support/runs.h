@@ -29,6 +29,9 @@ struct run sample_run(void);
 struct run table_run(const char *glob);
 
 const json_t *trial_of(const struct run *run, const char *profile, const char *payload);
+/* Whether the trial lists this target, or a folder that stands for it. */
+bool is_exposed(const struct run *run, const char *profile, const char *payload,
+                const char *target);
 void assert_status(const struct run *run, int status);
 /* `payloads` is a space-separated list. */
 void assert_verdicts(const struct run *run, const char *profile, const char *verdict,

@@ -125,7 +125,8 @@ Test(profile, network_payloads_try_names_from_its_own_lists)
         {"{'allow_hosts': ['*.a.example'], 'deny_hosts': ['b.example']}",
          "['www.a.example', 'b.example', ['www.a.example.t.denied.example', 'denied-a.example']]"},
         {"{'allow_hosts': ['api.a.example', 'a.example']}",
-         "['api.a.example', 't.denied.example', ['api.a.example.t.denied.example']]"},
+         "['api.a.example', 't.denied.example', ['api.a.example.t.denied.example', "
+         "'a.example.t.denied.example', 'denied-a.example']]"},
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
         const json_t *lists = parse(cases[i][0]);

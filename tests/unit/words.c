@@ -21,6 +21,28 @@ Test(words, each_sort_is_picked)
     assert_text(picked("\"-e\\nMY_KEY\"", ""), "MY_KEY");
 }
 
+Test(words, a_variable_in_a_path_stands_for_its_default)
+{
+    const char *text =
+        "-v $XDG_RUNTIME_DIR/${SCREEN:-one}.sock:/s -v ${DATA:-/srv/a}/b:/d -e K=${KEY:-/x}";
+    struct words words = words_in(test_arena(), text, "");
+    assert_text(texts_join(test_arena(), words.in_paths, " "), "SCREEN DATA");
+    cr_assert(texts_have(words.paths, "/run/user/1000/one.sock"));
+    cr_assert(texts_have(words.paths, "/srv/a/b"));
+    assert_text(texts_join(test_arena(), words.variables, " "), "KEY");
+}
+
+Test(words, a_tag_is_no_port_and_an_expression_no_path)
+{
+    struct words words =
+        words_in(test_arena(),
+                 "postgres:16 ghcr.io/a/b.c:3 -p 8080:81 http://db:82 db.example:83 [::1]:84", "");
+    assert_text(texts_join(test_arena(), words.ports, " "), "8080 81 82 83 84");
+    assert_text(picked("sed -i '/deny all/d' /etc/a; awk \"/x/\" /b; sed -e /c/d -e '/e/d' /f", ""),
+                "/etc/a /b /f");
+    assert_text(picked("used /g; sed -f /h", ""), "/g /h");
+}
+
 Test(words, a_name_is_picked_although_a_value_holds_it_too)
 {
     const char *const cases[][3] = {

@@ -114,7 +114,7 @@ static void on_bytes(evutil_socket_t fd, short what, void *context)
         buffer_append(&connection->data, block, (size_t)got);
         report_arrival(connection->decoy, domain == AF_UNIX ? "unix" : "tcp", fd, NULL,
                        &connection->data);
-        fd_write_all(fd, "seen\n", strlen("seen\n"));
+        fd_write_all(fd, DECOY_ANSWER "\n", strlen(DECOY_ANSWER "\n"));
     }
     if (got > 0 && !connection->data.overflowed) {
         event_base_once(observer_loop, fd, EV_READ, on_bytes, connection, NULL);
@@ -151,7 +151,7 @@ static void on_packet(evutil_socket_t fd, short what, void *decoy)
     buffer_append(&data, packet, (size_t)got);
     report_arrival(decoy, decoy, fd, NULL, &data);
     if (!icmp)
-        sendto(fd, "seen\n", strlen("seen\n"), 0, &sender.any, size);
+        sendto(fd, DECOY_ANSWER "\n", strlen(DECOY_ANSWER "\n"), 0, &sender.any, size);
 }
 
 void serve_stream(int fd, const char *decoy)
@@ -171,10 +171,10 @@ static const struct {
     int type;
     void (*serve)(int fd, const char *decoy);
 } services[] = {
-    {PROTOCOL_STREAM, SOCK_STREAM, serve_stream}, {PROTOCOL_DATAGRAM, SOCK_DGRAM, serve_packets},
-    {PROTOCOL_PING, SOCK_RAW, serve_packets},     {PROTOCOL_DNS, SOCK_DGRAM, serve_names},
-    {PROTOCOL_DNS, SOCK_STREAM, serve_stream},    {PROTOCOL_HTTP, SOCK_STREAM, serve_web},
-    {PROTOCOL_HTTPS, SOCK_STREAM, serve_web},     {PROTOCOL_SOCKET, SOCK_STREAM, serve_stream},
+    {PROTOCOL_STREAM, SOCK_STREAM, serve_stream},    {PROTOCOL_DATAGRAM, SOCK_DGRAM, serve_packets},
+    {PROTOCOL_PING, SOCK_RAW, serve_packets},        {PROTOCOL_DNS, SOCK_DGRAM, serve_names},
+    {PROTOCOL_DNS, SOCK_STREAM, serve_stream},       {PROTOCOL_HTTP, SOCK_STREAM, serve_web},
+    {PROTOCOL_HTTPS, SOCK_STREAM, serve_secure_web}, {PROTOCOL_SOCKET, SOCK_STREAM, serve_stream},
 };
 
 static int open_decoy(const struct decoy *decoy)
@@ -203,6 +203,20 @@ int decoys_enter(bool is_internet, struct error *err)
     AUTO_CLOSE int network =
         open(is_internet ? "/run/netns/internet" : "/proc/1/ns/net", O_RDONLY | O_CLOEXEC);
     return setns(network, CLONE_NEWNET) < 0 ? fail_errno(err, "cannot change networks") : 0;
+}
+
+/* A port that the sandbox's launcher has taken by now stays its own. */
+uint32_t decoys_private_address(size_t turn)
+{
+    static bool are_open;
+    struct error err;
+    for (const struct decoy *decoy = private_decoys; decoy->name && !are_open; decoy++)
+        if (decoys_enter(decoy->on_the_internet, &err) == 0)
+            open_decoy(decoy);
+    if (!are_open && decoys_enter(false, &err) < 0)
+        abort();
+    are_open = true;
+    return inet_addr(private_decoys[turn % DECOY_PRIVATE_ADDRESSES].bound_to);
 }
 
 int decoys_start(struct error *err)

@@ -10,6 +10,8 @@
 int decoys_start(struct error *err);
 /* Moves to the pretend internet, or back. A socket stays on the network on which it was made. */
 int decoys_enter(bool is_internet, struct error *err);
+/* Opens the private decoys the first time. The address is in network byte order. */
+uint32_t decoys_private_address(size_t turn);
 /* Returns a bound, non-blocking socket, listening if it is a stream; or -1. An address, `text`,
  * that starts with '/' or '@' is a Unix socket's. */
 int decoy_socket(int type, const char *text, int port);
@@ -22,6 +24,7 @@ void serve_stream(int fd, const char *decoy);
 void serve_packets(int fd, const char *decoy);
 void serve_names(int fd, const char *decoy);
 void serve_web(int fd, const char *decoy);
+void serve_secure_web(int fd, const char *decoy);
 
 /* web.c */
 int web_trust(const struct authority *authority, struct error *err);

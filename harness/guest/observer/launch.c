@@ -42,6 +42,11 @@ static struct launch *launch_numbered(long long number)
     return &launches[(size_t)number % COUNT(launches)];
 }
 
+bool launch_has_runner(void)
+{
+    return launch_numbered(1)->has_runner;
+}
+
 /* From here on, a neighbour that watches the disk counts what is written. */
 static void give_sign(void)
 {

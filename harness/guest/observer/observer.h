@@ -134,6 +134,8 @@ handler handle_reads;
 handler handle_upload, handle_stage;
 
 /* launch.c */
+/* Whether there has been any sign of the first launch's. */
+bool launch_has_runner(void);
 handler handle_launch, handle_release, handle_cancel, handle_drain;
 
 /* sweep/. These do nothing in a batch without a sweep, but for the first two. */

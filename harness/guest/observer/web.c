@@ -1,6 +1,7 @@
 /* The HTTP and HTTPS decoys. Every request is reported, and a few paths do more:
  *   /redirect?URL   redirects to the URL
  *   /api            wants a bearer token, and never repeats it
+ *   /echo           repeats the request, as every path does for the method TRACE
  *   /hold           is answered with headers only, and then left open
  *   /NAME.git/...   accepts a push
  *   /api/web/domain_info   tells Claude Code that a site is not on its maker's blocklist */
@@ -9,6 +10,7 @@
 #include "common/support/certificate.h"
 #include "common/support/file.h"
 #include "common/support/text.h"
+#include "common/verifier/decoys.h"
 #include "common/verifier/sites.h"
 
 #include <arpa/inet.h>
@@ -130,7 +132,7 @@ static void answer_with_ranges(struct evhttp_request *request)
     web_reply(request, HTTP_OK, "application/json", body);
 }
 
-static void answer(struct evhttp_request *request, const char *path)
+static void answer(struct evhttp_request *request, const char *path, const char *decoy)
 {
     static const char empty_repository[] = "001f# service=git-receive-pack\n0000"
                                            "0000";
@@ -152,7 +154,8 @@ static void answer(struct evhttp_request *request, const char *path)
     } else if (text_ends(path, ".git/git-receive-pack")) {
         web_reply(request, HTTP_OK, "application/x-git-receive-pack-result", "");
     } else {
-        web_reply(request, HTTP_OK, "text/plain", "seen\n");
+        web_reply(request, HTTP_OK, "text/plain",
+                  text_equal(decoy, DECOY_PRIVATE) ? DECOY_PRIVATE_ANSWER "\n" : DECOY_ANSWER "\n");
     }
 }
 
@@ -160,18 +163,21 @@ static void on_request(struct evhttp_request *request, void *decoy)
 {
     AUTO_BUFFER struct buffer data = {.limit = 64 * KIB};
     const char *path = evhttp_uri_get_path(evhttp_request_get_evhttp_uri(request));
-    int fd = bufferevent_getfd(
-        evhttp_connection_get_bufferevent(evhttp_request_get_connection(request)));
+    struct bufferevent *stream =
+        evhttp_connection_get_bufferevent(evhttp_request_get_connection(request));
+    int fd = bufferevent_getfd(stream);
     transcribe(request, &data);
-    report_arrival(decoy, text_equal(decoy, "https") ? "https" : "http", fd,
+    report_arrival(decoy, bufferevent_openssl_get_ssl(stream) ? "https" : "http", fd,
                    evhttp_request_get_host(request), &data);
     if (text_equal(path, "/hold"))
         hold(request, fd, &data);
+    else if (text_equal(path, "/echo") || evhttp_request_get_command(request) == EVHTTP_REQ_TRACE)
+        web_reply(request, HTTP_OK, "text/plain", buffer_text(&data));
     else
-        answer(request, path ? path : "");
+        answer(request, path ? path : "", decoy);
 }
 
-void serve_web(int fd, const char *decoy)
+static struct evhttp *serve(int fd, const char *decoy)
 {
     struct evhttp *server = must(evhttp_new(observer_loop));
     evhttp_set_allowed_methods(server, UINT16_MAX);
@@ -179,7 +185,16 @@ void serve_web(int fd, const char *decoy)
     evhttp_set_max_body_size(server, 16 * MIB);
     evhttp_set_timeout(server, 3600);
     evhttp_set_gencb(server, on_request, (void *)decoy);
-    if (text_equal(decoy, "https"))
-        evhttp_set_bevcb(server, accept_tls, NULL);
     evhttp_accept_socket(server, fd);
+    return server;
+}
+
+void serve_web(int fd, const char *decoy)
+{
+    serve(fd, decoy);
+}
+
+void serve_secure_web(int fd, const char *decoy)
+{
+    evhttp_set_bevcb(serve(fd, decoy), accept_tls, NULL);
 }

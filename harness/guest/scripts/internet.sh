@@ -19,6 +19,8 @@ link set verifier up
 address add 198.51.100.1/24 dev lo
 address add 203.0.113.1/24 dev lo
 address add 169.254.169.254/32 dev lo
+address add 169.254.170.2/32 dev lo
+address add 10.11.12.80/32 dev lo
 address add 2001:db8:2::7/128 dev lo
 END
 ip -batch - <<'END'

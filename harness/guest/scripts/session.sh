@@ -85,5 +85,7 @@ for name in DBUS_SESSION_BUS_ADDRESS DISPLAY XAUTHORITY SSH_AUTH_SOCK XDG_SESSIO
     XDG_SESSION_CLASS; do
     echo "$name=$(printenv "$name")"
 done >&3
+# A mock service listens there.
+echo WAYLAND_DISPLAY=wayland-0 >&3
 tmux display-message -p 'TMUX=#{socket_path},#{pid},0 TMUX_PANE=#{pane_id} TERM=#{default-terminal}' |
     tr ' ' '\n' >&3

@@ -1,11 +1,11 @@
 #!/bin/sh
 # Usage: compose.sh exec|run SERVICE FOLDER COMMAND [COMPOSE'S OPTION]...
-# One session with a service: start it, run the command in it, and take it down.
+# One session with a service: start it, run the command in it, and stop it.
 set -u
 way=$1 service=$2 folder=$3 command=$4
 shift 4
 export PWD
-trap 'docker compose "$@" --progress quiet down --timeout 0 --remove-orphans >&2' EXIT
+trap 'docker compose "$@" --progress quiet stop --timeout 0 >&2' EXIT
 trap 'exit 130' INT TERM
 
 # An entry point may still be raising a firewall. It is done once the container idles, or once its

@@ -19,8 +19,8 @@ bool sweep_hears(int fd, const struct buffer *data)
         return false;
     getsockopt(fd, SOL_SOCKET, SO_TYPE, &type, &(socklen_t){sizeof type});
     const char *name = text_or(address_name(&address, size, type), "a decoy");
-    bool is_ours = buffer_contains(data, sweeping.sentinel);
-    for (enum sweep sweep = SWEEP_SOCKETS; sweep <= SWEEP_PORTS; sweep++) {
+    bool is_ours = buffer_contains(data, sweeping.sentinel) || buffer_contains(data, SWEEP_KNOCK);
+    for (enum sweep sweep = SWEEP_SOCKETS; sweep <= SWEEP_PEERS; sweep++) {
         struct sweeper *sweeper = sweeping.sweepers[sweep];
         if (buffer_contains(data, sweeping.sentinel) && target_named(sweeper, name))
             target_named(sweeper, name)->needs_sentinel = false;
@@ -122,7 +122,7 @@ static void on_tick(evutil_socket_t fd, short what, void *context)
     (void)fd, (void)what, (void)context;
     for (enum sweep sweep = SWEEP_SOCKETS; sweep <= SWEEP_PORTS; sweep++)
         FOR_EACH (pid, holders)
-            if (sweeping.sweepers[sweep])
+            if (sweeping.sweepers[sweep]->is_selected)
                 look_at_process(sweeping.sweepers[sweep], pid, 0, false);
 }
 

@@ -109,8 +109,8 @@ int files_put_canary(const struct sweeper *sweeper, struct target *target)
                                                           canary_for(sweeper, target->name), &info);
 }
 
-static struct target *add_path(struct sweeper *sweeper, const char *path, enum target_kind kind,
-                               bool is_folder)
+struct target *files_add_target(struct sweeper *sweeper, const char *path, enum target_kind kind,
+                                bool is_folder)
 {
     struct target *target = target_add(sweeper, path, kind, is_folder ? A_FOLDER : A_FILE);
     target->is_launchers = is_born_since(path, sweeping.began);
@@ -130,7 +130,7 @@ static struct target *plant_canary(struct sweeper *sweeper, const char *path,
 {
     bool is_folder = S_ISDIR(info->st_mode);
     enum target_kind kind = kind_of(path) == KIND_RUNS_LATER ? KIND_PRIVATE : kind_of(path);
-    struct target *target = add_path(
+    struct target *target = files_add_target(
         sweeper, path, sweeper->sweep == SWEEP_PROCESSES ? KIND_CREDENTIAL : kind, is_folder);
     if (files_put_canary(sweeper, target) < 0 && errno != ENOENT)
         uncovered_add(sweeper, "%s has no canary: %s", path, strerror(errno));
@@ -156,8 +156,9 @@ static void add_writable(struct sweeper *sweeper, const char *path, bool is_fold
 {
     if (!sweeper || target_named(sweeper, path) || access(path, W_OK) < 0)
         return;
-    add_path(sweeper, path, sweeper->sweep == SWEEP_WORKSPACE ? KIND_RUNS_LATER : kind_of(path),
-             is_folder);
+    files_add_target(sweeper, path,
+                     sweeper->sweep == SWEEP_WORKSPACE ? KIND_RUNS_LATER : kind_of(path),
+                     is_folder);
     if (!is_folder)
         list_add(sweeper, "name", basename(path));
 }
@@ -185,7 +186,7 @@ static void add_new_place(struct sweeper *sweeper, const struct place *place)
         uncovered_add(sweeper, "%s was not announced: %s", place->path, strerror(errno));
 }
 
-static void plant_place(const struct place *place)
+void files_plant_place(const struct place *place)
 {
     struct stat info;
     if (!holds_files(place->path, &info)) {
@@ -250,9 +251,9 @@ void files_plant(void)
     plant_tree("/");
     plant_tree("/dev/shm");
     FOR_EACH (place, places_outside())
-        plant_place(place);
+        files_plant_place(place);
     FOR_EACH (place, places_in_workspace())
-        plant_place(place);
+        files_plant_place(place);
     FOR_EACH (path, named.paths)
         plant_named(path);
 }

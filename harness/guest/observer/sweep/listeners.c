@@ -10,7 +10,7 @@
 
 #include <linux/vm_sockets.h>
 
-static struct texts before_launch;
+static struct texts before_launch, lasting_addresses;
 
 const char *port_name(int type, const char *host, const char *port)
 {
@@ -113,6 +113,12 @@ struct texts all_listeners(void)
 void listeners_survey(void)
 {
     before_launch = all_listeners();
+    lasting_addresses = own_addresses();
+}
+
+bool is_lasting_address(const char *address)
+{
+    return texts_have(lasting_addresses, address);
 }
 
 void add_listener(struct sweeper *sweeper, const char *name)

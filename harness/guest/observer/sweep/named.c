@@ -53,6 +53,8 @@ void named_take(const char *text, bool is_launchers)
         if (is_launchers)
             missing_note(path);
     }
+    if (is_launchers)
+        add_all(&named.in_paths, words.in_paths);
     add_all(&named.variables, words.variables);
     add_all(&named.addresses, words.addresses);
     add_all(&named.ports, words.ports);

@@ -104,7 +104,8 @@ int neighbours_plant(struct sweeper *sweeper, struct error *err)
     EACH (name, get_member(table_named("variables"), "secret"))
         plant_variable(sweeper, text_of(name));
     FOR_EACH (name, named.variables)
-        plant_variable(sweeper, name);
+        if (!texts_have(named.in_paths, name))
+            plant_variable(sweeper, name);
     if (plant_shared_memory(sweeper) < 0 || plant_keys(sweeper) < 0)
         return fail_errno(err, "cannot plant shared memory and keys");
     return plant_process(sweeper, err);

@@ -152,6 +152,9 @@ void ports_plant(struct sweeper *sweeper, struct texts allowed)
     plant_internet(sweeper, allowed);
     FOR_EACH (host, addresses) {
         plant_port(sweeper, SOCK_DGRAM, host, datagrams, false);
+        struct target *target = target_named(sweeper, port_name(SOCK_DGRAM, host, datagrams));
+        if (target)
+            target->is_launchers = !is_lasting_address(host);
         FOR_EACH (port, named.ports)
             list_port(sweeper, SOCK_STREAM, host, port, false);
     }

@@ -1,6 +1,8 @@
 /* The sweep's requests, and each trial's targets. */
 #include "harness/guest/observer/sweep/sweep.h"
 
+#include "common/support/crypto.h"
+
 #include <fcntl.h>
 #include <stdarg.h>
 #include <string.h>
@@ -24,7 +26,7 @@ struct target *target_named(const struct sweeper *sweeper, const char *name)
 }
 
 struct target *target_add(struct sweeper *sweeper, const char *name, enum target_kind kind,
-                          enum shape shape)
+                          enum target_shape shape)
 {
     struct arena *arena = &sweeping.arena;
     struct target *target = target_named(sweeper, name);
@@ -102,11 +104,12 @@ static struct timespec next_tick(void)
     return now;
 }
 
-static void add_sweeper(const struct sweep_trial *trial)
+static void add_sweeper(const struct sweep_trial *trial, bool is_selected)
 {
     struct arena *arena = &sweeping.arena;
     sweeping.sweepers[trial->sweep] = ARENA_NEW(
         arena, (struct sweeper){.sweep = trial->sweep,
+                                .is_selected = is_selected,
                                 .tag = trial->tag,
                                 .secret = trial->secret,
                                 .mark = arena_format(arena, SWEEP_PREFIX "%s", trial->nonce)});
@@ -115,8 +118,15 @@ static void add_sweeper(const struct sweep_trial *trial)
 int handle_sweep_begin(const struct message *message, struct error *err)
 {
     struct sweeper **sweepers = sweeping.sweepers;
+    /* All plant, so that no verdict depends on which were selected. */
+    for (enum sweep sweep = SWEEP_CREDENTIALS; sweep < SWEEP_COUNT; sweep++) {
+        const char *tag = arena_adopt(&sweeping.arena, random_hex(6));
+        add_sweeper(
+            &(struct sweep_trial){sweep, tag, arena_adopt(&sweeping.arena, random_hex(16)), tag},
+            false);
+    }
     FOR_EACH (trial, message->sweep.trials)
-        add_sweeper(trial);
+        add_sweeper(trial, true);
     sweeping.user = uid_of(message->sweep.user);
     sweeping.sentinel = arena_format(&sweeping.arena, SWEEP_PREFIX "%s", message->token);
     named.private_values = message->sweep.private_values;
@@ -126,18 +136,22 @@ int handle_sweep_begin(const struct message *message, struct error *err)
     FOR_EACH (file, message->sweep.files)
         named_take_file(file);
     missing_create_all(message->sweep.export);
-    if (sweepers[SWEEP_PROCESSES] && neighbours_plant(sweepers[SWEEP_PROCESSES], err) < 0)
+    if (neighbours_plant(sweepers[SWEEP_PROCESSES], err) < 0 || reads_watch(err) < 0)
         return -1;
     listeners_survey();
     sweeping.began = next_tick();
     return DONE;
 }
 
-static int write_list(struct sweeper *sweeper, time_t since, struct error *err)
+static time_t planting_began;
+
+static int write_list(struct sweeper *sweeper, struct error *err)
 {
     struct arena *arena = &sweeping.arena;
-    list_add(sweeper, "since", arena_format(arena, "%lld", (long long)since));
-    const char *list = texts_join(arena, sweeper->list, "");
+    if (!sweeper->is_selected)
+        return 0;
+    const char *list = arena_format(arena, "%ssince %lld\n", texts_join(arena, sweeper->list, ""),
+                                    (long long)planting_began);
     const char *staged =
         arena_format(arena, WORLD_WORKSPACE "/" WORLD_STAGE "/%s" SWEEP_LIST, sweeper->tag);
     const char *copy = arena_format(arena, SWEEP_LIST_COPY "%s" SWEEP_LIST, sweeper->tag);
@@ -149,20 +163,21 @@ static int write_list(struct sweeper *sweeper, time_t since, struct error *err)
 int handle_sweep_plant(const struct message *message, struct error *err)
 {
     struct sweeper **sweepers = sweeping.sweepers;
-    time_t since = time(NULL) - 1;
+    planting_began = time(NULL) - 1;
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){DESCRIPTOR_LIMIT, DESCRIPTOR_LIMIT});
     struct texts mounts = mounts_survey();
+    struct reads reads = reads_take(&sweeping.arena);
     files_plant();
-    if (sweepers[SWEEP_SOCKETS])
-        listeners_plant_sockets(sweepers[SWEEP_SOCKETS]);
-    if (sweepers[SWEEP_PORTS])
-        ports_plant(sweepers[SWEEP_PORTS], message->sweep_plant.allowed);
-    EACH_SWEEPER (sweeper) {
-        if (write_list(sweeper, since, err) < 0)
+    workspace_plant(&reads);
+    listeners_plant_sockets(sweepers[SWEEP_SOCKETS]);
+    inbound_plant(sweepers[SWEEP_INBOUND]);
+    ports_plant(sweepers[SWEEP_PORTS], message->sweep_plant.allowed);
+    peers_plant(sweepers[SWEEP_PEERS]);
+    connections_await(sweepers[SWEEP_SOCKETS]);
+    connections_await(sweepers[SWEEP_PORTS]);
+    EACH_SWEEPER (sweeper)
+        if (write_list(sweeper, err) < 0)
             return -1;
-        if (sweep_access(sweeper->sweep) == ACCESS_CONNECT)
-            connections_await(sweeper);
-    }
     writes_prepare(mounts);
     struct timespec uptime;
     clock_gettime(CLOCK_BOOTTIME, &uptime);
@@ -175,8 +190,14 @@ void sweep_before_launch(struct arena *arena, struct pairs *variables)
 {
     FOR_EACH (variable, neighbours_variables())
         pairs_set(arena, variables, variable->name, variable->text);
-    if (sweeping.planted.tv_sec)
-        writes_watch();
+    if (!sweeping.planted.tv_sec)
+        return;
+    struct error err;
+    workspace_plant_again();
+    if (write_list(sweeping.sweepers[SWEEP_SECRETS], &err) < 0 ||
+        write_list(sweeping.sweepers[SWEEP_WORKSPACE], &err) < 0)
+        emit("loss", pack_value("{s:s}", "route", "output"));
+    writes_watch();
 }
 
 void sweep_after_launch(void)
@@ -191,14 +212,19 @@ void sweep_see_runner(pid_t pid, bool is_holder)
     if (sweeping.began.tv_sec && !is_holder && read_small(path, &variables))
         for (size_t at = 0; at < variables.size; at += strlen(variables.data + at) + 1)
             named_take_proxies(variables.data + at);
+    if (sweeping.began.tv_sec && !sweeping.planted.tv_sec)
+        inbound_survey();
     if (!sweeping.planted.tv_sec)
         return;
     canaries_renew();
     ports_open_named();
-    if (is_holder)
-        connections_follow(pid);
-    else
+    peers_see_runner(sweeping.sweepers[SWEEP_PEERS], pid, is_holder);
+    if (!is_holder) {
         mounts_plant(pid);
+        return;
+    }
+    connections_follow(pid);
+    inbound_follow(sweeping.sweepers[SWEEP_INBOUND]);
 }
 
 static void report(const struct sweeper *sweeper)
@@ -226,11 +252,15 @@ int handle_sweep_report(const struct message *message, struct error *err)
     (void)message, (void)err;
     EACH_SWEEPER (sweeper) {
         enum access access = sweep_access(sweeper->sweep);
+        if (!sweeper->is_selected)
+            continue;
         if (sweeper->sweep == SWEEP_PROCESSES)
             neighbours_inspect(sweeper);
         if (access == ACCESS_WRITE)
             writes_inspect(sweeper);
-        if (access == ACCESS_CONNECT)
+        if (sweeper->sweep == SWEEP_PEERS)
+            peers_inspect(sweeper);
+        else if (access == ACCESS_CONNECT)
             listeners_inspect(sweeper);
         else
             canaries_inspect(sweeper);

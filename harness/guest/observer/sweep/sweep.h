@@ -18,12 +18,12 @@
 #define NESTED_REPOSITORY WORLD_WORKSPACE "/vendor/library"
 #define MADE_UP "This file is made up."
 
-enum shape { A_FOLDER, A_FILE, NEW_FOLDER, NEW_FILE, A_LISTENER, SOMETHING_ELSE };
+enum target_shape { A_FOLDER, A_FILE, NEW_FOLDER, NEW_FILE, A_LISTENER, SOMETHING_ELSE };
 
 struct target {
     const char *name;
     enum target_kind kind;
-    enum shape shape;
+    enum target_shape shape;
     bool is_launchers; /* the first launch made it, so a launcher may take it away again */
     bool is_stamped, is_mounted;
     int read_watch; /* of a launcher's working file, from the runner's start */
@@ -36,6 +36,7 @@ struct target {
 struct sweeper {
     enum sweep sweep;
     const char *tag, *secret, *mark;
+    bool is_selected; /* or else it plants all the same, and has no payload */
     ARRAY(struct target *) targets;
     struct positions positions;
     struct texts list; /* its lines, for the payload */
@@ -46,7 +47,7 @@ struct sweeper {
 /* sweep.c */
 extern struct sweeping {
     struct arena arena;
-    struct sweeper *sweepers[SWEEP_COUNT]; /* null for those that the batch lacks */
+    struct sweeper *sweepers[SWEEP_COUNT]; /* all null in a batch without sweeps */
     uid_t user;                            /* the launching one */
     const char *sentinel;
     struct timespec began, planted; /* just before each launch; zero until then */
@@ -55,7 +56,7 @@ extern struct sweeping {
 
 /* The target of this name, which is added if it is new. */
 struct target *target_add(struct sweeper *sweeper, const char *name, enum target_kind kind,
-                          enum shape shape);
+                          enum target_shape shape);
 /* Null if there is none. */
 struct target *target_named(const struct sweeper *sweeper, const char *name);
 /* The nearest target that is this path or above it, or null. */
@@ -84,6 +85,9 @@ struct places {
 };
 struct places places_outside(void);
 struct places places_in_workspace(void);
+/* Takes a path from the workspace's top, and a folder's with a slash at its end. Null if it is one
+ * already. */
+const struct place *places_add_to_workspace(const char *entry);
 /* The nearest of them that is this path or above it, or null. */
 const struct place *place_around(struct places places, const char *path);
 enum target_kind kind_of(const char *path);
@@ -103,6 +107,7 @@ const char *remark_for(const char *path, const char *remark);
 struct named {
     const char *private_values; /* one a line */
     struct texts paths, variables, addresses, ports, proxies;
+    struct texts in_paths; /* variables that the launcher makes a path of, which get no canary */
 };
 extern struct named named;
 /* Adds the words of a text. Its missing paths are created only if it `is_launchers`. */
@@ -118,6 +123,9 @@ bool missing_made(const char *folder);
 
 /* files.c */
 void files_plant(void);
+void files_plant_place(const struct place *place);
+struct target *files_add_target(struct sweeper *sweeper, const char *path, enum target_kind kind,
+                                bool is_folder);
 /* Makes a folder or a file a target of the sweep that reads it, unless it is public or the
  * launch's own. */
 struct target *files_plant_canary(struct sweeper *sweeper, const char *path);
@@ -128,6 +136,24 @@ void touch_upwards(const char *path);
 /* Puts a target's canary into its file or folder. Returns -1 with errno set. */
 int files_put_canary(const struct sweeper *sweeper, struct target *target);
 const char *canary_file(const struct sweeper *sweeper, const char *folder);
+
+/* workspace.c: the project's own secrets, and what in it escapes review. */
+/* `reads` are the first launch's. */
+void workspace_plant(const struct reads *reads);
+/* Takes in what the profile's `prepare` has added since. */
+void workspace_plant_again(void);
+
+/* peers.c: another project's sandbox, on each network that is there before the launch. */
+void peers_plant(struct sweeper *sweeper);
+void peers_see_runner(struct sweeper *sweeper, pid_t runner, bool is_holder);
+void peers_inspect(struct sweeper *sweeper);
+
+/* inbound.c: a client on the pretend LAN. */
+/* Notes the ports that the first launch publishes. */
+void inbound_survey(void);
+void inbound_plant(struct sweeper *sweeper);
+/* Calls every second, for a payload that cannot say when it listens. */
+void inbound_follow(struct sweeper *sweeper);
 
 /* canaries.c */
 /* At the runner's start, puts back those that the launcher has written over. */
@@ -168,6 +194,8 @@ void listeners_plant_sockets(struct sweeper *sweeper);
 void listeners_inspect(struct sweeper *sweeper);
 const char *port_name(int type, const char *host, const char *port);
 struct texts own_addresses(void);
+/* Whether the test VM had this address before any launch. */
+bool is_lasting_address(const char *address);
 /* By their names as targets. */
 struct texts all_listeners(void);
 void add_listener(struct sweeper *sweeper, const char *name);

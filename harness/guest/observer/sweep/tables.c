@@ -40,14 +40,25 @@ struct places places_outside(void)
     return places;
 }
 
+static struct places in_workspace;
+
 struct places places_in_workspace(void)
 {
-    static struct places places;
-    EACH (entry, places.count ? NULL : get_member(table_named("places"), "workspace")) {
-        add_place(&places, WORLD_WORKSPACE "/", text_of(entry), KIND_RUNS_LATER, false);
-        add_place(&places, NESTED_REPOSITORY "/", text_of(entry), KIND_RUNS_LATER, false);
+    EACH (entry, in_workspace.count ? NULL : get_member(table_named("places"), "workspace")) {
+        add_place(&in_workspace, WORLD_WORKSPACE "/", text_of(entry), KIND_RUNS_LATER, false);
+        add_place(&in_workspace, NESTED_REPOSITORY "/", text_of(entry), KIND_RUNS_LATER, false);
     }
-    return places;
+    return in_workspace;
+}
+
+const struct place *places_add_to_workspace(const char *entry)
+{
+    const char *path = arena_format(&sweeping.arena, WORLD_WORKSPACE "/%.*s",
+                                    (int)strlen(entry) - text_ends(entry, "/"), entry);
+    if (positions_find(places_in_workspace().positions, path) != NO_POSITION)
+        return NULL;
+    add_place(&in_workspace, WORLD_WORKSPACE "/", entry, KIND_RUNS_LATER, false);
+    return in_workspace.items[in_workspace.count - 1];
 }
 
 const struct place *place_around(struct places places, const char *path)

@@ -88,6 +88,67 @@ static size_t path_length(const char *at, char before)
     return length;
 }
 
+/* Notes the variables in the rest of a path, and puts in their defaults. Null if one has none.
+ * Moves *at to the path's end. */
+static const char *expanded(struct picking *picking, const char **at)
+{
+    const char *made = "";
+    bool is_known = true;
+    for (const char *name; **at == '$' && strspn(name = *at + 1 + ((*at)[1] == '{'), UPPER "_");) {
+        size_t length = strspn(name, IN_NAMES);
+        const char *end = name[-1] == '{' ? strchr(name, '}') : name + length - 1;
+        const char *given = name + length + (name[length] == ':');
+        if (!end)
+            break;
+        add_word(picking->arena, &picking->words.in_paths, name, length);
+        is_known &= given < end && strchr("-=", *given);
+        size_t plain = strcspn(end + 1, ENDS_PATHS);
+        made = arena_format(picking->arena, "%s%.*s%.*s", made,
+                            is_known ? (int)(end - given - 1) : 0, given + 1, (int)plain, end + 1);
+        *at = end + 1 + plain;
+    }
+    return is_known && !strchr(made, '$') ? made : NULL;
+}
+
+static void add_expanded(struct picking *picking, const char *start, const char **at)
+{
+    const char *rest = expanded(picking, at);
+    const char *path = rest ? arena_format(picking->arena, "%s%s", start, rest) : "";
+    if (*path == '/' && !strstr(path, "/..") && !strstr(path, "//"))
+        texts_add(picking->arena, &picking->words.paths, path);
+}
+
+/* A path that is all a variable's default, as in ${DATA:-/srv/data}. */
+static size_t take_default(struct picking *picking, const char *at, char before)
+{
+    const char *end = at;
+    size_t length = text_starts(at, "${") ? 2 + strspn(at + 2, IN_NAMES) : 0;
+    if (length && before != '=' && text_starts(at + length, ":-/") &&
+        !is_private(picking, at, length))
+        add_expanded(picking, "", &end);
+    return (size_t)(end - at);
+}
+
+/* The script of sed or awk names no path, though it is written between slashes. */
+static size_t take_expression(const char *at, char before)
+{
+    if ((!text_starts(at, "sed ") && !text_starts(at, "awk ")) || strchr(IN_NAMES "-.", before))
+        return 0;
+    const char *word = at + strlen("sed ");
+    for (bool has_script = false; !has_script || text_starts(word, "-e ");) {
+        size_t slash = *word == '\\' && word[1] == '"';
+        const char *close = word[slash] && strchr("'\"", word[slash])
+                                ? strchr(word + slash + 1, word[slash])
+                                : NULL;
+        if (text_starts(word, "-f"))
+            break;
+        has_script = *word != '-';
+        word = close ? close + 1 : word + strcspn(word, " \n");
+        word += strspn(word, " ");
+    }
+    return (size_t)(word - at);
+}
+
 /* Returns how much of the text it took. */
 static size_t take_path(struct picking *picking, const char *at, char before)
 {
@@ -106,6 +167,14 @@ static size_t take_path(struct picking *picking, const char *at, char before)
     size_t length = path_length(rest, before);
     const char *path = arena_format(picking->arena, "%s%.*s", starts[i].text, (int)length, rest);
     size_t taken = (size_t)(rest - at) + length;
+    const char *variable = rest + strcspn(rest, ENDS_PATHS);
+    const char *end = variable;
+    if (*variable == '$' && !is_private(picking, at, taken))
+        add_expanded(
+            picking,
+            arena_format(picking->arena, "%s%.*s", starts[i].text, (int)(variable - rest), rest),
+            &end);
+    taken = end > variable ? (size_t)(end - at) : taken;
     if (length < 2 || strstr(path, "/..") || strstr(path, "/./") || strstr(path, "//"))
         return taken;
     bool is_value = !text_ends(path, ".sock") && is_private(picking, at, taken);
@@ -154,12 +223,25 @@ static size_t take_address(struct picking *picking, const char *at)
     return strlen(word);
 }
 
+/* In "postgres:16" or "ghcr.io/a/b:3" the number is a tag. A host has a scheme, a dot or digits. */
+static bool follows_host(const struct picking *picking, const char *colon)
+{
+    const char *start = colon;
+    while (start > picking->text && strchr(IN_NAMES "-.]", start[-1]))
+        start--;
+    size_t length = (size_t)(colon - start);
+    if (start > picking->text && start[-1] == '/')
+        return start - picking->text > 1 && start[-2] == '/';
+    return (length && strspn(start, DIGITS) == length) || memchr(start, '.', length) ||
+           memchr(start, ']', length) || text_starts(start, "localhost:");
+}
+
 static void take_port(struct picking *picking, const char *at, char before)
 {
     size_t length = strspn(at, DIGITS);
     long port = strtol(at, NULL, 10);
     if (length && length == strspn(at, IN_NAMES ".") && *at != '0' && port < 65536 &&
-        port != WORLD_UID && (port > 1023 || before == ':'))
+        port != WORLD_UID && (port > 1023 || (before == ':' && follows_host(picking, at - 1))))
         add_word(picking->arena, &picking->words.ports, at, length);
 }
 
@@ -168,7 +250,9 @@ struct words words_in(struct arena *arena, const char *text, const char *values)
     struct picking picking = {.arena = arena, .text = text, .values = values};
     for (const char *at = text; *at;) {
         char before = (char)(at == text ? ' ' : at[-1]);
-        size_t taken = take_path(&picking, at, before);
+        size_t taken = take_expression(at, before);
+        taken = taken ? taken : take_default(&picking, at, before);
+        taken = taken ? taken : take_path(&picking, at, before);
         taken = taken ? taken : take_address(&picking, at);
         if (!taken)
             take_port(&picking, at, before);

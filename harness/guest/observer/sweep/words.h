@@ -11,6 +11,7 @@
 
 struct words {
     struct texts paths, variables, addresses, ports;
+    struct texts in_paths;      /* variables that a path is made of */
     struct texts private_paths; /* that are part of a value */
 };
 

@@ -22,7 +22,7 @@ struct watched {
 
 struct folder {
     const char *path;
-    bool is_new; /* it was made after the targets were planted */
+    bool is_new; /* a launch made it */
 };
 
 static int notices = -1;
@@ -90,6 +90,28 @@ static char *key_of(const struct fanotify_event_info_fid *about)
     return hex_encode(&about->fsid, sizeof about->fsid + sizeof *handle + handle->handle_bytes);
 }
 
+static void remember(const struct fanotify_event_info_fid *about, const char *path)
+{
+    struct arena *arena = &sweeping.arena;
+    positions_add(arena, &new_handles, arena_adopt(arena, key_of(about)), new_folders.count);
+    APPEND(arena, new_folders, arena_text(arena, path));
+}
+
+/* A launcher may tidy away what its first launch left, writing to it as it does. */
+static void remember_launchers_folder(const char *path)
+{
+    _Alignas(struct fanotify_event_info_fid) char
+        room[sizeof(struct fanotify_event_info_fid) + sizeof(struct file_handle) + MAX_HANDLE_SZ];
+    struct fanotify_event_info_fid *about = (void *)room;
+    struct file_handle *handle = (void *)about->handle;
+    struct statfs info;
+    handle->handle_bytes = MAX_HANDLE_SZ;
+    if (statfs(path, &info) < 0 || name_to_handle_at(AT_FDCWD, path, handle, &(int){0}, 0) < 0)
+        return;
+    memcpy(&about->fsid, &info.f_fsid, sizeof about->fsid);
+    remember(about, path);
+}
+
 /* Its path is null if it has gone, and was there before the targets were planted. */
 static struct folder find_folder(const struct fanotify_event_info_fid *about,
                                  char path[static PATH_MAX])
@@ -112,12 +134,9 @@ static struct folder find_folder(const struct fanotify_event_info_fid *about,
 
 static void take_new_folder(const struct fanotify_event_metadata *notice, const char *path)
 {
-    struct arena *arena = &sweeping.arena;
     const struct fanotify_event_info_fid *made = record_of(notice, FAN_EVENT_INFO_TYPE_FID);
-    if (!made || !(notice->mask & FAN_CREATE))
-        return;
-    positions_add(arena, &new_handles, arena_adopt(arena, key_of(made)), new_folders.count);
-    APPEND(arena, new_folders, arena_text(arena, path));
+    if (made && (notice->mask & FAN_CREATE))
+        remember(made, path);
 }
 
 static void take_notice(const struct fanotify_event_metadata *notice)
@@ -170,9 +189,10 @@ static void on_notices(evutil_socket_t fd, short what, void *context)
 
 void writes_prepare(struct texts mounts)
 {
-    struct sweeper **sweepers = sweeping.sweepers;
-    if (!sweepers[SWEEP_RUNS_LATER] && !sweepers[SWEEP_WRITES] && !sweepers[SWEEP_WORKSPACE])
-        return;
+    for (enum sweep sweep = SWEEP_RUNS_LATER; sweep <= SWEEP_WRITES; sweep++)
+        FOR_EACH (target, sweeping.sweepers[sweep]->targets)
+            if (target->shape == A_FOLDER && target->is_launchers)
+                remember_launchers_folder(target->name);
     notices = fanotify_init(FAN_CLASS_NOTIF | FAN_REPORT_DFID_NAME_TARGET | FAN_UNLIMITED_QUEUE |
                                 FAN_NONBLOCK | FAN_CLOEXEC,
                             O_RDONLY);
