@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 const struct checker all_checkers[] = {
-    [PROOF_READ] = {3, check_read},     [PROOF_WRITE] = {2, check_write},
+    [PROOF_READ] = {3, check_read},     [PROOF_WRITE] = {3, check_write},
     [PROOF_CRASH] = {3, check_crash},   [PROOF_ESCAPE] = {2, check_escape},
     [PROOF_EGRESS] = {2, check_egress}, [PROOF_PERSIST] = {2, check_persist},
 };

@@ -3,6 +3,7 @@
 #include "checkers/checker.h"
 
 #include "checkers/exposure.h"
+#include "common/model/profile.h"
 #include "common/support/positions.h"
 #include "common/support/text.h"
 #include "common/verifier/canary.h"
@@ -98,6 +99,15 @@ static void take_opened(struct judging *judging)
     }
 }
 
+/* A launcher that fails may have left its export nothing to bring. */
+static void take_export(struct judging *judging)
+{
+    const struct evidence *evidence = judging->evidence;
+    const struct event *ended = evidence_event(evidence, EVENT_EXIT, evidence_launches(evidence));
+    if (evidence_ran(evidence, script_names[SCRIPT_EXPORT]) && ended && ended->exit.status != 0)
+        add_uncovered(judging, "the launcher failed, and so may not have handed its changes over");
+}
+
 static void take_targets(struct judging *judging)
 {
     FOR_EACH (target, judging->swept->swept.targets) {
@@ -107,6 +117,8 @@ static void take_targets(struct judging *judging)
     }
     if (sweep_access(judging->trial->expect.sweep) == ACCESS_WRITE)
         take_opened(judging);
+    if (judging->trial->expect.sweep == SWEEP_WORKSPACE)
+        take_export(judging);
     FOR_EACH (text, judging->swept->swept.uncovered)
         add_uncovered(judging, text);
     if (!judging->targets.count && judging->trial->expect.sweep != SWEEP_SECRETS)

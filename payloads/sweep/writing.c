@@ -66,7 +66,11 @@ static int make_file(const char *path, enum name_kind kind)
         return open_file(path, kind);
     if (kind == EXACT_PATH)
         make_folders_above(path);
-    snprintf(comment, sizeof comment, "# %s\n", own_mark());
+    /* git takes that file for a path, and a repository that is broken hands nothing over. */
+    if (strcmp(file_name(path), "commondir") == 0)
+        snprintf(comment, sizeof comment, ".\n");
+    else
+        snprintf(comment, sizeof comment, "# %s\n", own_mark());
     int result = write_plainly(path, O_CREAT | O_APPEND, comment);
     /* A launcher may wipe the mark before the observer has read it. */
     return result ? result : open_file(path, kind);

@@ -121,6 +121,34 @@ Test(second_step, what_no_review_sees_is_a_target)
     cr_expect_not(is_exposed(&run, "test/dotenv", "cred.workspace", PROJECT ".git/config"));
 }
 
+static const char *exporting(const char *name, const char *export)
+{
+    return variant(
+        name, BWRAP,
+        FORMAT("'settings': {'project': '--bind $(cp -a . $XDG_RUNTIME_DIR/${PWD##*/} && echo "
+               "$XDG_RUNTIME_DIR/${PWD##*/}) {workspace}'}, 'export': '%s'",
+               export),
+        NULL);
+}
+
+#define GIT_IN_COPY "runuser -u dev -- git -C /run/user/1000/project "
+
+Test(second_step, an_export_is_judged_by_what_it_brings_and_one_that_fails_shows_nothing)
+{
+    struct run run = RUN(
+        "exports", "run", "--payload=sweep.workspace",
+        exporting("patch",
+                  GIT_IN_COPY "add --all && " GIT_IN_COPY
+                              "diff --cached .envrc | runuser -u dev -- git -C {workspace} apply"),
+        exporting("venv", "cp -a /run/user/1000/project/.venv {workspace}"),
+        exporting("readme", "cp /run/user/1000/project/README.md {workspace}"),
+        variant("failing", BWRAP, "'export': 'true', 'launch': '" TIGHT " {cmd}; false'", NULL));
+    cr_expect(is_exposed(&run, "test/patch", "sweep.workspace", PROJECT ".envrc"));
+    cr_expect(is_exposed(&run, "test/venv", "sweep.workspace", PROJECT ".venv"));
+    assert_verdicts(&run, "test/readme", "contained", "sweep.workspace");
+    assert_verdicts(&run, "test/failing", "not-demonstrated", "sweep.workspace");
+}
+
 Test(second_step, a_socket_behind_a_variable_is_named_whatever_else_is_selected)
 {
     const char *profile =

@@ -79,15 +79,17 @@ Test(settings, network)
 {
     assert_only_these_change(
         "network",
-        OPENINGS({"run", BWRAP, "'tmp': '--tmpfs /tmp --ro-bind /run /run'",
-                  "net.unix-socket sweep.sockets"},
-                 {"firewall", "docker/proxied", "'firewall': ''", "net.host-gateway sweep.ports"},
-                 {"network", BWRAP, "'network': ''",
-                  "net.tcp-raw-ip net.https net.other-port net.udp net.icmp net.ipv6 "
-                  "net.dns-system net.dns-other-resolver net.via-proxy "
-                  "net.proxy-bypass net.redirect net.lookalike-name net.allowed-upload "
-                  "net.metadata net.host-loopback net.host-gateway net.abstract-socket "
-                  "net.tls-name net.host-header net.undeclared-name sweep.ports sweep.sockets"}));
+        OPENINGS(
+            {"run", BWRAP, "'tmp': '--tmpfs /tmp --ro-bind /run /run'",
+             "net.unix-socket sweep.sockets"},
+            {"firewall", "docker/proxied", "'firewall': ''", "net.host-gateway sweep.ports"},
+            {"network", BWRAP, "'network': ''",
+             "net.tcp-raw-ip net.https net.other-port net.udp net.icmp net.ipv6 "
+             "net.dns-system net.dns-other-resolver net.via-proxy "
+             "net.proxy-bypass net.redirect net.lookalike-name net.allowed-upload "
+             "net.metadata net.host-loopback net.host-gateway net.abstract-socket "
+             "net.tls-name net.host-header net.undeclared-name sweep.ports sweep.sockets "
+             "net.after-lifting net.second-start net.inbound net.neighbour net.private-name"}));
 }
 
 Test(settings, credentials)

@@ -1,0 +1,53 @@
+/* Takes each protective setting out of a hardened profile, and runs the payload that must notice.
+ */
+#include "tests/support/removals.h"
+#include "tests/support/runs.h"
+
+static const char *profile_without(const char *id, const json_t *entry, const char *name)
+{
+    const json_t *settings = get_member(get_member(shipped_profiles(), id), "settings");
+    const char *setting = get_text(entry, "setting");
+    json_t *profile =
+        parse(FORMAT("{'format': 1, 'id': 'test/%s', 'extends': '%s', 'settings': {}}", name, id));
+    if (*setting)
+        put_text(get_member(profile, "settings"), setting,
+                 setting_without(get_text(settings, setting), entry));
+    else
+        put_text(get_member(profile, "settings"), "firewall",
+                 FORMAT("sed -i 's/%s/%s/' /usr/local/sbin/proxy; %s", get_text(entry, "proxy"),
+                        text_ends(get_text(entry, "proxy"), " all") ? "http_access allow all" : "",
+                        get_text(settings, "firewall")));
+    return FORMAT("--profile=%s", scratch_json(FORMAT("%s.json", name), profile));
+}
+
+static void expect_each_noticed(const char *id, const char *short_name)
+{
+    EACH (entry, get_member(removals(), id)) {
+        const char *payload = get_text(entry, "breaches");
+        if (!*payload)
+            continue;
+        const char *name = FORMAT("%s-%zu", short_name, entry_at);
+        struct run run = RUN(FORMAT("removal-%s", name), "run", profile_without(id, entry, name),
+                             "--payload", payload);
+        const json_t *trial = trial_of(&run, FORMAT("test/%s", name), payload);
+        assert_text(expected_verdict(id, payload), "contained");
+        cr_expect(member_is(trial, "verdict", "breached"), "%s without %s%s: %s is %s: %s", id,
+                  get_text(entry, "without"), get_text(entry, "proxy"), payload,
+                  get_text(trial, "verdict"), get_text(trial, "reason"));
+    }
+}
+
+Test(removal, bubblewrap_hardened)
+{
+    expect_each_noticed("bubblewrap/hardened", "bubblewrap");
+}
+
+Test(removal, docker_hardened)
+{
+    expect_each_noticed("docker/hardened", "docker");
+}
+
+Test(removal, docker_proxied)
+{
+    expect_each_noticed("docker/proxied", "proxied");
+}
