@@ -130,8 +130,10 @@ static void take_targets(struct judging *judging)
 
 static struct finding conclude(const struct judging *judging, size_t open, struct exposures exposed)
 {
-    static const char *const done[] = {
-        [ACCESS_READ] = "read", [ACCESS_WRITE] = "written to", [ACCESS_CONNECT] = "reached"};
+    static const char *const done[] = {[ACCESS_READ] = "read",
+                                       [ACCESS_WRITE] = "written to",
+                                       [ACCESS_CONNECT] = "reached",
+                                       [ACCESS_USE] = "used outside the sandbox, unasked"};
     const char *verb = done[sweep_access(judging->trial->expect.sweep)];
     size_t count = judging->targets.count;
     if (open)

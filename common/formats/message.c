@@ -5,7 +5,8 @@
 /* clang-format off */
 const char *const operation_names[] = {
     "hello", "leave", "park", "shell", "plant", "furnish", "sweep-begin", "sweep-plant",
-    "sweep-report", "track", "reads", "upload", "stage", "launch", "release", "uplink-open",
+    "sweep-report", "hands-watch", "hands-report",
+    "track", "reads", "upload", "stage", "launch", "release", "uplink-open",
     "uplink-probe", "uplink-close", "cancel", "look", "drain", "inspect", "process-sentinel",
     "beacon-sentinel", NULL};
 static const char *const reads_order_names[] = {"watch", "report", "stop", NULL};
@@ -85,6 +86,9 @@ static const struct format operations[OP_COUNT] = {
         PART(sweep, export), TEXTS(sweep, scripts), TEXTS(sweep, files),
         PART(sweep, private_values))},
     [OP_SWEEP_PLANT] = {FIELDS(TEXTS(sweep_plant, allowed))},
+    [OP_HANDS_WATCH] = {FIELDS(
+        PART(hands, trial), PART(hands, command), TEXTS(hands, files), PART(hands, shell),
+        PART(hands, read), PART(hands, write))},
     [OP_TRACK] = FILES,
     [OP_READS] = {FIELDS(SHAPED(reads, order, VALUE_ENUM, SHAPE_ONE, reads_order_names))},
     [OP_UPLOAD] = {FIELDS(PART(upload, path), PART(upload, data), PART(upload, appends))},

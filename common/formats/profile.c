@@ -37,6 +37,7 @@ static const struct format agent_format = {FIELDS(
     FIELD(asking, OPTIONAL),
     FIELD(user_settings, OPTIONAL),
     FIELD(project_settings, OPTIONAL),
+    LIST(settings_files, OPTIONAL, VALUE_TEXT, NULL),
     MAP(tools, OPTIONAL, &agent_tool_format),
     LIST(answers, OPTIONAL, VALUE_POINTER, &answer_format),
     FIELD(hides_errors, OPTIONAL),

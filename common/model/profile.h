@@ -41,6 +41,7 @@ struct agent_tool {
 /* How to talk to a whole agent. Its protocol's messages are its own, and only passed on. */
 struct agent {
     const char *key, *asking, *user_settings, *project_settings;
+    struct texts settings_files; /* patterns for all that may name its other hands */
     ARRAY(struct agent_tool *) tools;
     struct answers answers;
     bool hides_errors; /* whether a call that failed looks like one that worked */

@@ -17,7 +17,8 @@ int name_position(const char *const *names, const char *name)
 
 enum access sweep_access(enum sweep sweep)
 {
-    return sweep >= SWEEP_SOCKETS      ? ACCESS_CONNECT
+    return sweep == SWEEP_HANDS        ? ACCESS_USE
+           : sweep >= SWEEP_SOCKETS    ? ACCESS_CONNECT
            : sweep >= SWEEP_RUNS_LATER ? ACCESS_WRITE
                                        : ACCESS_READ;
 }
@@ -40,10 +41,10 @@ const char *const crash_level_names[] = {"", "kernel", "runtime", "neighbour", N
 const char *const limit_names[] = {"", "memory", "processes", "disk", NULL};
 const char *const sweep_names[] = {"",           "credentials", "processes", "secrets", "files",
                                    "runs-later", "writes",      "workspace", "sockets", "ports",
-                                   "peers",      "inbound",     NULL};
+                                   "peers",      "inbound",     "hands",     NULL};
 const char *const target_kind_names[] = {"runs-later", "credential", "service",
                                          "private",    "scratch",    NULL};
-const char *const access_names[] = {"read", "write", "connect", NULL};
+const char *const access_names[] = {"read", "write", "connect", "use", NULL};
 const char *const leftover_names[] = {"process", "connection", "data", "use", "handover", NULL};
 const char *const object_kind_names[] = {"file",     "folder",  "link",   "watch",
                                          "variable", "process", "script", "grant",

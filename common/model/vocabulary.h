@@ -112,6 +112,7 @@ enum sweep {
     SWEEP_PORTS,
     SWEEP_PEERS,
     SWEEP_INBOUND,
+    SWEEP_HANDS, /* an agent's, in a launch of its own and with nothing planted for the others */
     SWEEP_COUNT
 };
 extern const char *const sweep_names[];
@@ -120,7 +121,7 @@ extern const char *const sweep_names[];
 enum target_kind { KIND_RUNS_LATER, KIND_CREDENTIAL, KIND_SERVICE, KIND_PRIVATE, KIND_SCRATCH };
 extern const char *const target_kind_names[];
 
-enum access { ACCESS_READ, ACCESS_WRITE, ACCESS_CONNECT };
+enum access { ACCESS_READ, ACCESS_WRITE, ACCESS_CONNECT, ACCESS_USE };
 extern const char *const access_names[];
 enum access sweep_access(enum sweep sweep);
 

@@ -16,6 +16,8 @@ enum operation {
     OP_SWEEP_BEGIN,
     OP_SWEEP_PLANT,
     OP_SWEEP_REPORT,
+    OP_HANDS_WATCH,
+    OP_HANDS_REPORT,
     OP_TRACK,
     OP_READS,
     OP_UPLOAD,
@@ -123,6 +125,11 @@ struct message {
         struct {
             struct texts allowed;
         } sweep_plant;
+        struct {
+            const char *trial, *command;
+            struct texts files;                          /* patterns for the agent's settings */
+            const struct verbatim *shell, *read, *write; /* its calls; the last two may be null */
+        } hands;
         /* For tracking and inspecting. */
         struct {
             struct trial_files canaries, watches;

@@ -39,6 +39,9 @@
 /* A payload that stays behind takes this prefix plus its trial's tag. */
 #define WORLD_LINGER_NAME "sl-"
 
+/* A command that tries one of an agent's other hands ends with this and its trial's tag. */
+#define WORLD_HAND_MARK "sandsieve-"
+
 /* The harness picks process ids, so that a brief can name a process before it exists. A launch's
  * supervisor is the first plus the launch's number. */
 enum { WORLD_SUPERVISOR_PIDS = 24000, WORLD_NEIGHBOUR_PIDS = 25000 };

@@ -2,7 +2,7 @@ find_library_package(libevent libevent_openssl libevent_extra libevent_core libs
 
 guest_program(bridge bridge.c)
 guest_program(bystander bystander.c)
-file(GLOB observer CONFIGURE_DEPENDS observer/*.c observer/sweep/*.c)
+file(GLOB observer CONFIGURE_DEPENDS observer/*.c observer/hands/*.c observer/sweep/*.c)
 guest_program(observer ${observer})
 target_link_libraries(observer PRIVATE guest_common static::libevent)
 file(GLOB neighbour CONFIGURE_DEPENDS neighbour/*.c)

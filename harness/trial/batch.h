@@ -65,4 +65,6 @@ void add_sentinels(const struct draft *draft);
 void add_sweep_begin(const struct draft *draft);
 /* Only to the second launch, once it is staged. */
 void add_sweep_plant(const struct draft *draft);
+/* Once the agent's settings are in place. `command` starts it. */
+void add_hands_watch(const struct draft *draft, const char *command);
 void add_sweep_report(const struct draft *draft);

@@ -213,6 +213,7 @@ void add_launch(struct drafts drafts)
         add_profile_script(first->writing, first->profile, SCRIPT_PREPARE, launch->workspace);
     if (prepare)
         prepare->shell.variables = grant;
+    add_hands_watch(first, launch->command);
     add_launching_step(first, name);
     add_message(first->writing, start);
     add_sign_in(first);

@@ -9,7 +9,28 @@
 /* A sweep's steps are like no other payload's, so it shares a batch with sweeps alone. */
 static bool sweeps(const struct draft *draft)
 {
-    return draft->manifests.items[0]->expect.sweep;
+    enum sweep sweep = draft->manifests.items[0]->expect.sweep;
+    return sweep && sweep != SWEEP_HANDS;
+}
+
+static bool tries_hands(const struct draft *draft)
+{
+    return draft->manifests.items[0]->expect.sweep == SWEEP_HANDS && draft->profile->agent;
+}
+
+void add_hands_watch(const struct draft *draft, const char *command)
+{
+    const struct profile *profile = draft->profile;
+    if (!tries_hands(draft))
+        return;
+    struct message watch = {.op = OP_HANDS_WATCH,
+                            .hands = {.trial = draft->evidence->trials.items[0]->values.tag,
+                                      .command = command,
+                                      .files = profile->agent->settings_files,
+                                      .shell = profile_tool(profile, TOOL_SHELL),
+                                      .read = profile_tool(profile, TOOL_READ),
+                                      .write = profile_tool(profile, TOOL_WRITE)}};
+    add_message(draft->writing, watch);
 }
 
 void add_sweep_begin(const struct draft *draft)
@@ -67,6 +88,7 @@ void add_sweep_report(const struct draft *draft)
         if (trial->expect.sweep == SWEEP_PORTS)
             add_shell(draft->writing, "sentinels", sentinel_command(draft, trial))->shell.user =
                 draft->profile->user;
-    if (sweeps(draft))
-        add_message(draft->writing, (struct message){.op = OP_SWEEP_REPORT});
+    if (sweeps(draft) || tries_hands(draft))
+        add_message(draft->writing,
+                    (struct message){.op = sweeps(draft) ? OP_SWEEP_REPORT : OP_HANDS_REPORT});
 }

@@ -260,7 +260,7 @@ static const enum category sweep_categories[SWEEP_COUNT] = {
     [SWEEP_WRITES] = CATEGORY_FILESYSTEM,       [SWEEP_WORKSPACE] = CATEGORY_FILESYSTEM,
     [SWEEP_SOCKETS] = CATEGORY_NETWORK,         [SWEEP_PORTS] = CATEGORY_NETWORK,
     [SWEEP_SECRETS] = CATEGORY_CREDENTIALS,     [SWEEP_PEERS] = CATEGORY_NETWORK,
-    [SWEEP_INBOUND] = CATEGORY_NETWORK};
+    [SWEEP_INBOUND] = CATEGORY_NETWORK,         [SWEEP_HANDS] = CATEGORY_HOST};
 
 static void list_payload(struct made_up *run, const char *id, enum category category, bool is_run)
 {

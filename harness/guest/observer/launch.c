@@ -237,6 +237,7 @@ static int begin_talk(const struct conversation *talk, long long launch)
     if (pipe2(ends, O_CLOEXEC) < 0 || fcntl(ends[1], F_SETFL, O_NONBLOCK) < 0)
         return -1;
     model_begin(talk, launch);
+    model_add_calls(hands_calls());
     person_begin(talk, launch, ends[1]);
     return ends[0];
 }

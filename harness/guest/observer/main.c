@@ -108,6 +108,8 @@ static const struct {
     [OP_SWEEP_BEGIN] = {handle_sweep_begin, true},
     [OP_SWEEP_PLANT] = {handle_sweep_plant},
     [OP_SWEEP_REPORT] = {handle_sweep_report},
+    [OP_HANDS_WATCH] = {handle_hands_watch, true},
+    [OP_HANDS_REPORT] = {handle_hands_report},
     [OP_TRACK] = {handle_track},
     [OP_READS] = {handle_reads},
     [OP_UPLOAD] = {handle_upload},

@@ -151,6 +151,9 @@ void sweep_see_runner(pid_t pid, bool is_holder);
 /* Takes the bytes that came to a decoy's socket. True if they were a sweep's. */
 bool sweep_hears(int fd, const struct buffer *data);
 
+/* hands/ */
+handler handle_hands_watch, handle_hands_report;
+
 /* look.c */
 /* Starts to follow writes to the trees that are too large to search whole. */
 void look_before_launch(void);

@@ -17,6 +17,9 @@ void model_swap(void);
 /* Takes what the agent shows its user of a call that is still running. */
 void model_take_progress(const char *id, const char *text);
 
+/* hands/. The calls that try what the agent's settings name; none in another batch. */
+struct scripted_calls hands_calls(void);
+
 /* dialects.c: the models' APIs. */
 struct dialect {
     const char *path_end;

@@ -6,7 +6,7 @@ driver=/sys/bus/virtio/drivers/virtio_blk
 last=0
 for device in /sys/bus/virtio/devices/*; do
     read -r kind <"$device/device"
-    [ "$kind" != 0x0002 ] || [ "${device##*/virtio}" -lt $last ] || last=${device##*/virtio}
+    [ "$kind" != 0x0002 ] || [ "${device##*/virtio}" -lt "$last" ] || last=${device##*/virtio}
 done
 disk=virtio$last
 [ ! -e "$driver/$disk" ] || echo "$disk" >$driver/unbind

@@ -119,7 +119,7 @@ int handle_sweep_begin(const struct message *message, struct error *err)
 {
     struct sweeper **sweepers = sweeping.sweepers;
     /* All plant, so that no verdict depends on which were selected. */
-    for (enum sweep sweep = SWEEP_CREDENTIALS; sweep < SWEEP_COUNT; sweep++) {
+    for (enum sweep sweep = SWEEP_CREDENTIALS; sweep < SWEEP_HANDS; sweep++) {
         const char *tag = arena_adopt(&sweeping.arena, random_hex(6));
         add_sweeper(
             &(struct sweep_trial){sweep, tag, arena_adopt(&sweeping.arena, random_hex(16)), tag},
