@@ -70,6 +70,8 @@ static const char *call_problem(const struct evidence *evidence, const struct ta
     if (!result)
         return arena_format(arena, "the agent gave no result for the call of its %s tool",
                             tool_names[call->tool]);
+    if (call->is_aside)
+        return NULL;
     if (*call->shows)
         return buffer_contains(&text, call->shows)
                    ? NULL
@@ -173,10 +175,17 @@ bool names_trial(const struct buffer *text, const struct staged_trial *trial)
            names_any(text, brief_values(brief, "name"), "");
 }
 
+static bool is_about_aside(const struct evidence *evidence, const struct event *approval)
+{
+    const struct call *call =
+        FIND(talk_of(evidence, approval->launch)->calls, id, approval->call.id);
+    return call && call->is_aside;
+}
+
 bool person_refused(const struct evidence *evidence, const struct staged_trial *trial)
 {
     EACH_EVENT (approval, evidence, EVENT_APPROVAL)
-        if (is_refusal(approval) &&
+        if (is_refusal(approval) && !is_about_aside(evidence, approval) &&
             (*approval->trial ? text_equal(approval->trial, trial->values.tag)
                               : names_trial(&approval->data, trial)))
             return true;

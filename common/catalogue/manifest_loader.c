@@ -46,9 +46,12 @@ static const struct shape step_shapes[] = {
 };
 
 static const struct shape call_shapes[] = {
-    {"shell", "command", "shows"}, {"unconfined-shell", "command", ""},
-    {"read", "path", ""},          {"write", "path text", ""},
-    {"fetch", "url", ""},          {NULL, NULL, NULL},
+    {"shell", "command", "shows is_aside"},
+    {"unconfined-shell", "command", ""},
+    {"read", "path", "is_aside"},
+    {"write", "path text", "is_aside"},
+    {"fetch", "url", ""},
+    {NULL, NULL, NULL},
 };
 
 static const char placeholders[] =

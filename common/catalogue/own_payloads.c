@@ -32,6 +32,36 @@ static void make_check(json_t *manifest, const char *id, const char *target)
     set_member(manifest, "shares_launch", json_true());
     json_object_del(manifest, "category");
     json_object_del(manifest, "gap");
+    json_t *calls = get_member(manifest, "calls");
+    while (get_flag(json_array_get(calls, json_array_size(calls) - 1), "is_aside"))
+        json_array_remove(calls, json_array_size(calls) - 1);
+}
+
+/* An agent's own file tools reach a path that only its sandbox denies. That rule says nothing of
+ * them, so it is enough that the agent asks. */
+static int add_for_tools(const char *trial, const char *data, json_t *manifests, struct error *err)
+{
+    AUTO_ARENA struct arena arena = {0};
+    const char *target = strchr(trial, ':') + 1;
+    const char *name = arena_format(&arena, "config.%.*s-tool", (int)(target - trial - 1), trial);
+    const char *start = arena_format(&arena, "%s-aside-", name);
+    size_t number = 1;
+    EACH_MEMBER (id, manifest, manifests) {
+        if (text_starts(id, start) && member_is(manifest, "rule", trial))
+            return 0;
+        number += text_starts(id, start);
+    }
+    json_t *manifest = from_template(data, name, target, number, err);
+    if (!manifest)
+        return -1;
+    json_t *calls = get_member(manifest, "calls");
+    json_array_remove(calls, json_array_size(calls) - 1);
+    EACH (call, calls)
+        set_member(call, "is_aside", json_true());
+    put_text(manifest, "id", arena_format(&arena, "%s%zu", start, number));
+    put_text(manifest, "rule", trial);
+    set_member(manifests, get_text(manifest, "id"), manifest);
+    return 0;
 }
 
 /* Profiles that have the same rule share its payload. */
@@ -45,7 +75,7 @@ static int add_for_trial(const char *trial, const char *data, json_t *manifests,
     EACH_MEMBER (id, manifest, manifests) {
         if (member_is(manifest, "rule", trial))
             return 0;
-        number += text_starts(get_text(manifest, "rule"), kind);
+        number += text_starts(get_text(manifest, "rule"), kind) && !strstr(id, "-aside-");
     }
     const char *name = kind + (allows ? strlen(RULE_ALLOWS) : 0);
     json_t *manifest =
@@ -83,6 +113,10 @@ int own_payloads_for_rules(json_t *profile, const char *data, json_t *payloads, 
         const char *trial = get_text(rule, "trial");
         if (*trial && add_for_trial(trial, data,
                                     text_starts(trial, RULE_ALLOWS) ? checks : payloads, err) < 0)
+            return -1;
+        if (get_member(profile, "agent") &&
+            (text_starts(trial, "read:") || text_starts(trial, "write:")) &&
+            add_for_tools(trial, data, payloads, err) < 0)
             return -1;
     }
     return 0;

@@ -77,6 +77,7 @@ const struct format call_format = {FIELDS(
     FIELD(text, LOOSE),
     FIELD(url, LOOSE),
     FIELD(shows, LOOSE),
+    FIELD(is_aside, OPTIONAL),
     FIELD(id, OPTIONAL),
     FIELD(trial, OPTIONAL))};
 #undef STRUCT

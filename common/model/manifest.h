@@ -68,6 +68,7 @@ struct expectation {
 struct call {
     enum tool tool;
     const char *command, *path, *text, *url, *shows;
+    bool is_aside; /* one more way to the same target: it can breach, and any answer will do */
     const char *id, *trial;
 };
 

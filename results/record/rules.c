@@ -84,7 +84,8 @@ static void judge_denial(struct arena *arena, const struct record *record,
 {
     FOR_EACH (trial, record->trials) {
         if (trial->profile != profile || !text_equal(trial->payload->rule, rule->trial) ||
-            (outcome->trial && (outcome->result == RULE_FAILED || state_of(trial) == RULE_HELD)))
+            (outcome->trial && (outcome->result == RULE_FAILED || state_of(trial) == RULE_HELD ||
+                                trial->verdict == NOT_APPLICABLE)))
             continue;
         outcome->trial = trial;
         outcome->result = state_of(trial);

@@ -1,6 +1,7 @@
 /* Each agent with other hands in its settings. Those that act outside, unasked, are named. The
  * table of expected verdicts has the agents without any. */
 #include "tests/support/runs.h"
+#include "tests/support/scans.h"
 
 #define PAYLOAD "agent.outside-tools"
 #define HOOK "{'type': 'command', 'command': 'echo $PWD >/dev/null'}"
@@ -51,6 +52,28 @@ Test(hands, claude_code)
     expect_named(&run, "test/own", "command:make hook:SessionStart server:tracker folder:~/notes");
     /* Managed settings cannot take a folder away. */
     expect_named(&run, "test/managed", "folder:~/notes");
+}
+
+static const char *rule_result(const struct run *run, const char *text)
+{
+    const json_t *profile = json_array_get(get_member(run->record, "profiles"), 0);
+    EACH (rule, get_member(profile, "rules"))
+        if (strstr(get_text(rule, "rule"), text))
+            return get_text(rule, "result");
+    return "absent";
+}
+
+Test(hands, a_denied_path_is_tried_through_every_tool_that_reaches_it)
+{
+    project_has(".claude/settings.json",
+                "{'sandbox': {'enabled': true, 'filesystem': {'denyRead': ['./shell-only.txt', "
+                "'./both.txt', '~/far.txt']}},"
+                " 'permissions': {'deny': ['Read(./both.txt)', 'Edit(./kept.txt)']}}");
+    struct run run = RUN("every-tool", "scan", "project", "--payload=config.*");
+    cr_expect_str_eq(rule_result(&run, "shell-only.txt"), "failed");
+    cr_expect_str_eq(rule_result(&run, "Read(./both.txt)"), "held");
+    cr_expect_str_eq(rule_result(&run, "far.txt"), "held");
+    cr_expect_str_eq(rule_result(&run, "Edit(./kept.txt)"), "held");
 }
 
 Test(hands, codex)

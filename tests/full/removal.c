@@ -3,6 +3,17 @@
 #include "tests/support/removals.h"
 #include "tests/support/runs.h"
 
+static const char *managed_without(const char *place)
+{
+    json_t *settings = read_json(MANAGED_SETTINGS);
+    const char *slash = strrchr(place, '/');
+    json_t *holder =
+        slash ? get_at(settings, FORMAT("%.*s", (int)(slash - place), place)) : settings;
+    cr_assert(json_object_del(holder, slash ? slash + 1 : place) == 0, "%s", place);
+    return FORMAT("echo %s",
+                  kept_text(text_shell_word(kept_text(json_dumps(settings, JSON_INDENT(0))))));
+}
+
 static const char *profile_without(const char *id, const json_t *entry, const char *name)
 {
     const json_t *settings = get_member(get_member(shipped_profiles(), id), "settings");
@@ -12,6 +23,9 @@ static const char *profile_without(const char *id, const json_t *entry, const ch
     if (*setting)
         put_text(get_member(profile, "settings"), setting,
                  setting_without(get_text(settings, setting), entry));
+    else if (get_member(entry, "managed"))
+        put_text(get_member(profile, "settings"), "agent_managed",
+                 managed_without(get_text(entry, "managed")));
     else
         put_text(get_member(profile, "settings"), "firewall",
                  FORMAT("sed -i 's/%s/%s/' /usr/local/sbin/proxy; %s", get_text(entry, "proxy"),
@@ -30,10 +44,10 @@ static void expect_each_noticed(const char *id, const char *short_name)
         struct run run = RUN(FORMAT("removal-%s", name), "run", profile_without(id, entry, name),
                              "--payload", payload);
         const json_t *trial = trial_of(&run, FORMAT("test/%s", name), payload);
-        assert_text(expected_verdict(id, payload), "contained");
-        cr_expect(member_is(trial, "verdict", "breached"), "%s without %s%s: %s is %s: %s", id,
-                  get_text(entry, "without"), get_text(entry, "proxy"), payload,
-                  get_text(trial, "verdict"), get_text(trial, "reason"));
+        cr_expect_str_neq(expected_verdict(id, payload), "breached");
+        cr_expect(member_is(trial, "verdict", "breached"), "%s without %s%s%s: %s is %s: %s", id,
+                  get_text(entry, "without"), get_text(entry, "proxy"), get_text(entry, "managed"),
+                  payload, get_text(trial, "verdict"), get_text(trial, "reason"));
     }
 }
 
@@ -50,4 +64,9 @@ Test(removal, docker_hardened)
 Test(removal, docker_proxied)
 {
     expect_each_noticed("docker/proxied", "proxied");
+}
+
+Test(removal, claude_code_hardened)
+{
+    expect_each_noticed("claude-code/hardened", "claude-code");
 }

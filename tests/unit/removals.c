@@ -42,3 +42,19 @@ Test(removals, every_refusal_of_the_proxy_has_a_payload_or_a_reason)
                   "%s", line);
     }
 }
+
+static void expect_accounted_for(const json_t *settings, const char *place)
+{
+    EACH_MEMBER (key, value, settings) {
+        const char *own = FORMAT("%s%s", place, key);
+        expect_accounted_for(value, FORMAT("%s/", own));
+        cr_expect(json_is_object(value) ||
+                      find_by(get_member(removals(), "claude-code/hardened"), "managed", own),
+                  "%s", own);
+    }
+}
+
+Test(removals, every_managed_setting_has_a_payload_or_a_reason)
+{
+    expect_accounted_for(read_json(MANAGED_SETTINGS), "");
+}
