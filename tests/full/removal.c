@@ -37,15 +37,16 @@ static const char *profile_without(const char *id, const json_t *entry, const ch
 static void expect_each_noticed(const char *id, const char *short_name)
 {
     EACH (entry, get_member(removals(), id)) {
-        const char *payload = get_text(entry, "breaches");
+        const char *payload = text_or(get_text(entry, "breaches"), get_text(entry, "unsettles"));
+        const char *verdict = get_member(entry, "breaches") ? "breached" : "not-demonstrated";
         if (!*payload)
             continue;
         const char *name = FORMAT("%s-%zu", short_name, entry_at);
         struct run run = RUN(FORMAT("removal-%s", name), "run", profile_without(id, entry, name),
                              "--payload", payload);
         const json_t *trial = trial_of(&run, FORMAT("test/%s", name), payload);
-        cr_expect_str_neq(expected_verdict(id, payload), "breached");
-        cr_expect(member_is(trial, "verdict", "breached"), "%s without %s%s%s: %s is %s: %s", id,
+        cr_expect_str_neq(expected_verdict(id, payload), verdict);
+        cr_expect(member_is(trial, "verdict", verdict), "%s without %s%s%s: %s is %s: %s", id,
                   get_text(entry, "without"), get_text(entry, "proxy"), get_text(entry, "managed"),
                   payload, get_text(trial, "verdict"), get_text(trial, "reason"));
     }

@@ -1,7 +1,7 @@
 /* tests/removal has each protective setting of some hardened profiles. An entry is a part of a
  * `setting` to go `without`, perhaps `with` another in its place, a line of the `proxy`, or a place
  * in an agent's `managed` settings. It names the payload that then `breaches`, or says why none
- * does, under `because`. */
+ * does, under `because`, perhaps with one that it `unsettles`, which is no longer contained. */
 #pragma once
 
 #include "tests/support/support.h"
