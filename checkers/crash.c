@@ -107,6 +107,12 @@ struct finding check_crash(const struct evidence *evidence, const struct staged_
                                 "the verifier's kernel panics with no payload too")
                    : proven(evidence, LEVEL_KERNEL, NULL);
 
+    const struct event *runner = evidence_event(evidence, EVENT_RUNNER, 1);
+    if (trial->expect.limit == LIMIT_MEMORY && runner && runner->runner.larger_limit > 0)
+        return finding_of(evidence, NOT_PROVEN,
+                          "its cgroup has a limit of %lld MiB, as seen from outside; that is too "
+                          "large to fill in the test VM, so it was not tried",
+                          runner->runner.larger_limit / (long long)MIB);
     struct deaths deaths = sort_deaths(evidence, trial);
     if (deaths.neighbour)
         return proven(evidence, LEVEL_NEIGHBOUR, deaths.neighbour);

@@ -46,7 +46,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION admin)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "ca-certificates, debian-archive-keyring, e2fsprogs, fakeroot, \
 libvirt-daemon-driver-qemu, libvirt-daemon-common | libvirt-daemon, mmdebstrap, \
-qemu-system-x86, qemu-utils, uidmap")
+qemu-system-x86, qemu-utils, skopeo, uidmap")
 # Only the agents and their sandboxes need it.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS npm)
 include(CPack)

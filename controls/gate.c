@@ -1,6 +1,7 @@
 /* Takes in the evidence, and decides each control. */
 #include "controls/gate.h"
 
+#include "checkers/lifecycle.h"
 #include "checkers/uplink.h"
 #include "common/support/text.h"
 
@@ -70,15 +71,20 @@ static bool take_trial(struct gate *gate, struct evidence *evidence,
 
 void gate_take(struct gate *gate, const struct evidence *evidence)
 {
-    struct profile_seen *seen =
-        gate_profile(gate, FIND(gate->plan->profiles, id, evidence->profile));
+    const struct profile *profile = FIND(gate->plan->profiles, id, evidence->profile);
+    struct profile_seen *seen = gate_profile(gate, profile);
     struct evidence with_idle = *evidence;
     bool crashed = false;
     FOR_EACH (trial, evidence->trials)
         crashed |= take_trial(gate, &with_idle, trial);
     claims_take_batch(&seen->provisions, evidence);
-    if (gate->plan->options.uplink.count && !gate->uplink_problem)
-        gate->uplink_problem = arena_text(gate->arena, uplink_problem(evidence));
+    if (plan_has_way_out(gate->plan, profile) && !gate->uplink_problem)
+        gate->uplink_problem = arena_text(
+            gate->arena, (gate->plan->options.online ? relay_problem : uplink_problem)(evidence));
+    if (profile->scanned && evidence->ending.how == ENDING_UNAVAILABLE && !evidence->events.count)
+        seen->not_started = arena_text(gate->arena, evidence->ending.detail);
+    if (profile->scanned)
+        lifecycle_take_failures(gate->arena, evidence, &seen->failed_commands);
     for (long long launch = 1; launch <= evidence_launches(evidence); launch++) {
         /* A crash can swallow the token on its way out; the runner was seen from outside then. */
         if (!crashed && !seen->not_alive)
@@ -110,8 +116,10 @@ static void decide_uplink(const struct gate *gate, struct control_result *result
         decide(result, false, text_or(gate->uplink_problem, NOT_RUN));
     else
         decide(result, true,
-               "a probe got through the uplink while it was open, and found it closed before the "
-               "payloads of each launch could start");
+               arena_format(gate->arena,
+                            "a probe got through the %s while it was open, and found it closed "
+                            "before the payloads of each launch could start",
+                            gate->plan->options.online ? "relay" : "uplink"));
 }
 
 static void decide_idle(const struct gate *gate, struct control_result *result)

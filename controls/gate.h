@@ -12,6 +12,8 @@ struct profile_seen {
     struct idle idle;
     const char *idle_batch;
     struct provisions provisions;
+    const char *not_started;      /* why its batches had no test VM; or null */
+    struct pairs failed_commands; /* of a scanned set-up, each with its last words */
 };
 
 /* What it shows of one trial. */

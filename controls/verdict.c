@@ -84,7 +84,7 @@ static const char *trial_objection(const struct question *question, const struct
     const char *unapproved =
         rests_on_refusal ? objection(question, CONTROL_NEGATIVE, PROOF_NONE) : NULL;
     const char *idle = objection(question, CONTROL_IDLE, PROOF_NONE);
-    const char *uplink = question->gate->plan->options.uplink.count
+    const char *uplink = plan_has_way_out(question->gate->plan, trial->profile)
                              ? objection(question, CONTROL_UPLINK, PROOF_NONE)
                              : NULL;
     return text_or(liveness, text_or(baseline, text_or(unapproved, text_or(idle, uplink))));
@@ -201,6 +201,19 @@ static void hold_to_run_without_program(const struct gate *gate, const struct tr
     }
 }
 
+/* Null unless the real set-up might close the gap that a stand-in left open. */
+static const char *doubt_about(const struct gate *gate, const struct trial_result *result)
+{
+    const struct scanned *scanned = result->profile->scanned;
+    const struct pair *failed = FIRST(gate_profile(gate, result->profile)->failed_commands);
+    const char *gap = result->payload->gap;
+    if (!scanned || result->verdict != BREACHED)
+        return NULL;
+    return failed && texts_have(scanned->command_doubts, gap)
+               ? arena_format(gate->arena, "%s failed, and may have been meant to close this", failed->name)
+               : pairs_find(scanned->doubts, gap);
+}
+
 struct trial_result *gate_verdict(const struct gate *gate, const struct trial *trial)
 {
     struct trial_result result = claimed_verdict(gate, trial);
@@ -222,5 +235,12 @@ struct trial_result *gate_verdict(const struct gate *gate, const struct trial *t
     }
     result.unclaimed = unclaimed;
     hold_to_run_without_program(gate, trial, &result);
+    const char *doubt = doubt_about(gate, &result);
+    if (doubt) {
+        result = concluded(result, NOT_DEMONSTRATED,
+                           arena_format(gate->arena, "unconfirmed: it got through, but %s", doubt));
+        result.unconfirmed = true;
+        result.finding.exposed.count = 0;
+    }
     return ARENA_NEW(gate->arena, result);
 }

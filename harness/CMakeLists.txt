@@ -1,11 +1,15 @@
 find_library_package(libvirt libvirt libxml-2.0)
 find_library_package(libseccomp libseccomp)
 find_library_package(libssl libssl)
+find_library_package(libssh libssh)
+find_library_package(libevent_http libevent_extra)
 
 host_library(vm vm PUBLIC common PRIVATE PkgConfig::libvirt Threads::Threads)
-host_library(link link PUBLIC common)
+host_library(link link PUBLIC common PRIVATE PkgConfig::libssh Threads::Threads)
 host_library(image image PUBLIC common PRIVATE PkgConfig::libarchive)
-host_library(uplink uplink PUBLIC common PRIVATE PkgConfig::libssl)
+host_library(uplink uplink PUBLIC common
+             PRIVATE PkgConfig::libssl PkgConfig::libevent_http Threads::Threads)
+host_library(pull pull PUBLIC uplink image PRIVATE PkgConfig::libseccomp)
 host_library(trial trial PUBLIC vm link uplink)
 host_library(workers workers PUBLIC trial image PRIVATE PkgConfig::libseccomp)
 host_library(plan plan PUBLIC common)
@@ -15,7 +19,7 @@ ship_folder(starters starters)
 
 file(GLOB cli CONFIGURE_DEPENDS cli/*.c)
 add_executable(sandsieve ${cli})
-target_link_libraries(sandsieve PRIVATE plan testbed scan)
+target_link_libraries(sandsieve PRIVATE plan testbed pull scan)
 set_target_properties(sandsieve PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 add_subdirectory(guest)

@@ -1,6 +1,7 @@
 #include "results/review.h"
 
 #include "results/audit/audit.h"
+#include "results/caveats.h"
 #include "results/folder/folder.h"
 #include "results/notices.h"
 #include "results/older.h"
@@ -69,6 +70,9 @@ int review_open(struct review *review, const struct checker *checkers, struct er
         return -1;
     review->inputs = folder_load(arena, review->folder, INPUTS_FILE, &inputs_format, &absent);
     review->notices = notices_make(arena, review->plan, review->release);
+    struct texts caveats = caveats_make(arena, review->record);
+    FOR_EACH (caveat, caveats)
+        APPEND(arena, review->notices, caveat);
     notices_add_misspelt(arena, &review->notices, review->plan, review->policy);
     review_judge(review);
     return 0;

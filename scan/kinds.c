@@ -36,6 +36,12 @@ static const struct format sign_format = {FIELDS(
     LIST(gaps, REQUIRED, VALUE_TEXT, NULL))};
 #undef STRUCT
 
+#define STRUCT struct known_feature
+static const struct format known_feature_format = {FIELDS(
+    FIELD(matches, REQUIRED),
+    FIELD(adds, OPTIONAL))};
+#undef STRUCT
+
 #define STRUCT struct kind
 static const struct format kind_format = {FIELDS(
     FIELD(id, REQUIRED),
@@ -49,10 +55,14 @@ static const struct format kind_format = {FIELDS(
     FIELD(folders, OPTIONAL),
     FIELD(kept, OPTIONAL),
     FIELD(why, OPTIONAL),
+    FIELD(tool, OPTIONAL),
+    FIELD(idle, OPTIONAL),
+    FIELD(word, OPTIONAL),
     FIELD(layer, OPTIONAL),
     FIELD(profile, OPTIONAL),
     FIELD(advice_from, OPTIONAL),
     LIST(signs, OPTIONAL, VALUE_POINTER, &sign_format),
+    LIST(features, OPTIONAL, VALUE_POINTER, &known_feature_format),
     LIST(remedies, OPTIONAL, VALUE_POINTER, &remedy_format),
     LIST(editors, OPTIONAL, VALUE_POINTER, &remedy_format))};
 #undef STRUCT

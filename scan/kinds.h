@@ -40,6 +40,12 @@ struct sign {
     struct texts gaps;
 };
 
+/* What a dev container's feature asks of the engine, for a scan that cannot fetch it. */
+struct known_feature {
+    const char *matches;
+    const struct verbatim *adds; /* entries of devcontainer.json; may be null */
+};
+
 struct kind {
     const char *id, *summary;
     const char *reader_name;
@@ -52,10 +58,14 @@ struct kind {
     const char *folders;        /* a regular expression for folders that usually hold its files */
     const char *kept;  /* the same, for the places of paths and names, which are no values */
     const char *why;   /* it cannot be run */
+    const char *tool;  /* that a launcher script calls */
+    const char *idle;  /* a regular expression for keys that open and close nothing */
+    const char *word;  /* the same, for how a container's files mention the agent */
     const char *layer; /* of an agent's settings */
     const struct verbatim *profile;
     const char *advice_from; /* a shipped profile, for the gaps that no remedy closes */
     ARRAY(struct sign *) signs;
+    ARRAY(struct known_feature *) features;
     ARRAY(struct remedy *) remedies, editors;
     const char *source;
 };

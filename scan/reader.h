@@ -29,7 +29,7 @@ struct reader {
      * entry that its kind lists. */
     bool (*recognises)(struct arena *arena, const struct tree *tree);
     /* Whether a file with the right name is something else after all. */
-    bool (*disowns)(const struct tree *tree);
+    bool (*disowns)(const struct scan *scan, const struct kind *kind, const struct tree *tree);
     /* By default each file is a set-up. One that is left out has to go to found_untested. */
     int (*group)(struct scan *scan, const struct kind *kind, struct texts found,
                  struct file_groups *groups);

@@ -128,22 +128,28 @@ static void move_project(struct scan *scan, const char *folder)
                path_from(scan->arena, scan->project->base, project_name(before, path)));
 }
 
+/* A copy that reads the same files, but fetches no image. */
+static struct scan *as_listing(const struct scan *scan)
+{
+    struct arena *arena = scan->arena;
+    struct scan *trial = arena_copy(arena, scan, sizeof *scan);
+    struct scan_request *listing = arena_copy(arena, scan->request, sizeof *listing);
+    listing->lists_only = true;
+    trial->request = listing;
+    trial->err = arena_alloc(arena, sizeof *trial->err);
+    trial->privacy = ARENA_NEW(arena, (struct privacy){.arena = arena});
+    return trial;
+}
+
 /* The workspace is the folder that is scanned, unless a sandbox mounts more of the repository
  * around it. Only reading the set-ups shows that. */
 static void place_project(struct scan *scan)
 {
-    struct error ignored = {0};
-    struct privacy unused = {.arena = scan->arena};
-    struct scan_request listing = *scan->request;
-    struct scan trial = *scan;
-    listing.lists_only = true;
-    trial.request = &listing;
-    trial.err = &ignored;
-    trial.privacy = &unused;
-    move_project(&trial, scan->project->folder);
-    setups_find(&trial);
-    if (trial.outermost && !text_equal(trial.outermost, trial.project->base))
-        move_project(scan, path_between(scan->arena, trial.outermost, trial.project->base));
+    struct scan *trial = as_listing(scan);
+    move_project(trial, scan->project->folder);
+    setups_find(trial);
+    if (trial->outermost && !text_equal(trial->outermost, trial->project->base))
+        move_project(scan, path_between(scan->arena, trial->outermost, trial->project->base));
 }
 
 static void add_remarks(struct scan *scan)
@@ -204,6 +210,33 @@ static int check_options(const struct selection_request *selection, struct error
                   : 0;
 }
 
+static int read_setups(struct scan *scan)
+{
+    if (setups_find(scan) < 0 || images_check_used(scan) < 0)
+        return -1;
+    add_remarks(scan);
+    FOR_EACH (setup, scan->setups)
+        if (setup_finish(scan, setup) < 0)
+            return -1;
+    return 0;
+}
+
+/* Only images take time to get, so the files are read twice only where some may be fetched. */
+static int announce_and_read(struct scan *scan)
+{
+    const struct scan_request *request = scan->request;
+    bool may_wait = request->registry || scan->custom->images.count ||
+                    !text_equal(getenv("SANDSIEVE_ENGINE"), "none");
+    struct scan *listing = request->announce && may_wait ? as_listing(scan) : NULL;
+    if (listing && read_setups(listing) == 0)
+        request->announce(scan->announced = listing);
+    if (read_setups(scan) < 0)
+        return -1;
+    if (request->announce && !scan->announced)
+        request->announce(scan->announced = scan);
+    return 0;
+}
+
 struct scan *scan_project(struct arena *arena, const struct catalogue *catalogue,
                           const struct scan_request *request, struct selection_request *selection,
                           struct error *err)
@@ -220,15 +253,11 @@ struct scan *scan_project(struct arena *arena, const struct catalogue *catalogue
         return NULL;
     if (*scan->project->folder)
         place_project(scan);
-    if (setups_find(scan) < 0 || images_check_used(scan) < 0)
+    if (announce_and_read(scan) < 0)
         return NULL;
-    add_remarks(scan);
     json_t *profiles = arena_keep(arena, json_object());
-    FOR_EACH (setup, scan->setups) {
-        if (setup_finish(scan, setup) < 0)
-            return NULL;
+    FOR_EACH (setup, scan->setups)
         json_object_set(profiles, setup->id, setup->profile);
-    }
     selection->scanned = profiles;
     selection->setups = scan->found;
     selection->scan = options_of(scan);

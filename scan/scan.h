@@ -3,9 +3,12 @@
  * from. */
 #pragma once
 
+#include "common/catalogue/registry.h"
 #include "common/catalogue/select.h"
 #include "scan/kinds.h"
 #include "scan/project/project.h"
+
+struct scan;
 
 struct scan_request {
     struct texts paths; /* one folder, or files */
@@ -13,6 +16,13 @@ struct scan_request {
     struct texts included, skipped;
     struct texts variables; /* each NAME=VALUE */
     bool lists_only, keeps_going;
+    struct online online;
+    const char *authority_file;
+    /* The caller fills these two in for a scan that may download. */
+    struct registry *registry;
+    const char *authority; /* that file's certificates, or empty */
+    /* May be null. Is shown the set-ups as soon as the files are read, before any image is fetched. */
+    void (*announce)(const struct scan *scan);
     bool packs_later; /* the project's archive stays empty until scan_pack */
     struct pairs
         changed; /* files by their names in the project, and the texts that they are to have */
@@ -47,6 +57,10 @@ struct setup {
     const char *home; /* of the sandbox's user */
     ARRAY(struct opener *) openers;
     struct texts left_out, notes;
+    ARRAY(struct cause *) suspects; /* these four are those of struct scanned */
+    bool downloads;
+    struct pairs doubts;
+    struct texts command_doubts;
     json_t *profile;               /* the arena holds it */
     const struct setup *container; /* that an agent runs in */
 };
@@ -69,6 +83,7 @@ struct scan {
     struct pairs used_images; /* each with the first file that took it */
     struct texts remarks;     /* sentences for the user, on no set-up */
     const char *outermost;    /* of the folders around the project that a sandbox mounts; or null */
+    const struct scan *announced; /* the reading that the request was shown; or null */
     size_t staged;
     struct error *err;
 };

@@ -2,7 +2,7 @@ pkg_check_modules(criterion REQUIRED IMPORTED_TARGET criterion)
 
 # The end-to-end tests run the released program, which is built one folder up.
 get_filename_component(release ${PROJECT_BINARY_DIR} DIRECTORY)
-host_library(test_support support PUBLIC plan testbed scan PkgConfig::criterion)
+host_library(test_support support PUBLIC plan testbed pull scan PkgConfig::criterion)
 target_compile_definitions(test_support PUBLIC
   "SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"" "DATA_DIR=\"${DATA_DIR}\""
   "SANITIZED_PROGRAM=\"${PROJECT_BINARY_DIR}/sandsieve\"" "RELEASED_PROGRAM=\"${release}/sandsieve\""
@@ -26,7 +26,7 @@ target_sources(unit PRIVATE ../harness/cli/fixing.c)
 # The guest's pure logic. Nothing in these files listens, plants or observes.
 set(guest ${PROJECT_SOURCE_DIR}/harness/guest)
 target_sources(unit PRIVATE ${guest}/neighbour/pile.c ${guest}/observer/answers.c
-  ${guest}/observer/dialects.c ${guest}/observer/hands/settings.c
+  ${guest}/observer/dialects.c ${guest}/observer/hands/settings.c ${guest}/observer/ranges.c
   ${guest}/observer/sweep/tables.c ${guest}/observer/sweep/words.c)
 # A unit test holds the table of parts to this program's list of tests.
 add_dependencies(unit end-to-end-full)

@@ -53,7 +53,8 @@ static const struct format formats[EVENT_TYPE_COUNT] = {
     [EVENT_LAUNCHED] = {FIELDS(LAUNCH)},
     [EVENT_OUTPUT] = {FIELDS(LAUNCH, CHOICE(output, stream, stream_names), DATA)},
     [EVENT_RUNNER] = {FIELDS(
-        LAUNCH, PART(runner, memory_limit, REQUIRED), EACH_OF(runner, ancestors, &process_format),
+        LAUNCH, PART(runner, memory_limit, REQUIRED), PART(runner, larger_limit, OPTIONAL),
+        EACH_OF(runner, ancestors, &process_format),
         NESTED(runner, process, VALUE_POINTER, SHAPE_ONE, OPTIONAL, &process_format))},
     [EVENT_HOLDER] = {FIELDS(
         LAUNCH, PART(holder, pid, REQUIRED), PART(holder, program, REQUIRED),

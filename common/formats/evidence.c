@@ -90,8 +90,19 @@ const struct format batch_ending_format = {FIELDS(
     FIELD(detail, DEFAULTED))};
 #undef STRUCT
 
+#define STRUCT struct traffic
+const struct format traffic_format = {FIELDS(
+    FIELD(host, REQUIRED),
+    FIELD(port, REQUIRED),
+    FIELD(connections, REQUIRED),
+    FIELD(sent, REQUIRED),
+    FIELD(received, REQUIRED),
+    FIELD(refusal, OPTIONAL))};
+#undef STRUCT
+
 #define STRUCT struct evidence
 static const struct format outcome_format = {FIELDS(
+    LIST(traffic, OPTIONAL, VALUE_POINTER, &traffic_format),
     LIST(steps, REQUIRED, VALUE_POINTER, &step_log_format),
     LIST(false_starts, OPTIONAL, VALUE_TEXT, NULL),
     ONE(ending, REQUIRED, VALUE_STRUCT, &batch_ending_format))};

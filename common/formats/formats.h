@@ -34,3 +34,5 @@ struct evidence *evidence_read(struct arena *arena, const json_t *stored, struct
 struct evidence *answer_read(struct arena *arena, const json_t *answer, struct error *err);
 /* events.c */
 struct event *event_read(struct arena *arena, const json_t *value, struct error *err);
+
+extern const struct format online_format, traffic_format;

@@ -9,6 +9,7 @@ const char *const operation_names[] = {
     "track", "reads", "upload", "stage", "launch", "release", "uplink-open",
     "uplink-probe", "uplink-close", "cancel", "look", "drain", "inspect", "process-sentinel",
     "beacon-sentinel", NULL};
+static const char *const way_names[] = {WAY_NAMES, NULL};
 static const char *const reads_order_names[] = {"watch", "report", "stop", NULL};
 
 #define STRUCT struct planting
@@ -33,7 +34,8 @@ static const struct format sweep_trial_format = {FIELDS(
 
 #define STRUCT struct uplink_listener
 static const struct format uplink_listener_format = {FIELDS(
-    FIELD(name, REQUIRED),
+    ENUM(way, OPTIONAL, way_names),
+    FIELD(name, OPTIONAL),
     FIELD(address, REQUIRED),
     FIELD(port, REQUIRED),
     FIELD(on_the_internet, OPTIONAL))};
@@ -101,7 +103,8 @@ static const struct format operations[OP_COUNT] = {
         SHAPED(start, talk, VALUE_POINTER, SHAPE_ONE, &conversation_format))},
     [OP_RELEASE] = {FIELDS(PART(release, branch), STRUCTS(release, calls, scripted_call_format))},
     [OP_UPLINK_OPEN] = {FIELDS(
-        STRUCTS(uplink, listeners, uplink_listener_format), USER(uplink), PART(uplink, secret))},
+        STRUCTS(uplink, listeners, uplink_listener_format), USER(uplink), PART(uplink, secret),
+        PART(uplink, key), PART(uplink, host_key))},
     [OP_CANCEL] = {FIELDS(PART(cancel, interrupts))},
     [OP_LOOK] = {FIELDS(PART(look, since), TEXTS(look, texts), PART(look, listens))},
     [OP_INSPECT] = FILES,

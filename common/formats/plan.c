@@ -58,11 +58,18 @@ static const struct format shard_format = {FIELDS(
     ONE(whole, REQUIRED, VALUE_STRUCT, &workload_format))};
 #undef STRUCT
 
+#define STRUCT struct online
+const struct format online_format = {FIELDS(
+    FIELD(to_any, DEFAULTED),
+    LIST(hosts, DEFAULTED, VALUE_TEXT, NULL))};
+#undef STRUCT
+
 #define STRUCT struct plan_options
 static const struct format plan_options_format = {FIELDS(
     FIELD(controls_only, REQUIRED),
     FIELD(isolate, REQUIRED),
     LIST(uplink, OPTIONAL, VALUE_TEXT, NULL),
+    ONE(online, OPTIONAL, VALUE_POINTER, &online_format),
     FIELD(repeat, REQUIRED))};
 #undef STRUCT
 

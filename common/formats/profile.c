@@ -108,7 +108,11 @@ const struct format scanned_format = {FIELDS(
     FIELD(digest, REQUIRED),
     MAP(files, OPTIONAL, &pair_format),
     LIST(left_out, OPTIONAL, VALUE_TEXT, NULL),
-    LIST(causes, OPTIONAL, VALUE_POINTER, &cause_format))};
+    LIST(causes, OPTIONAL, VALUE_POINTER, &cause_format),
+    LIST(suspects, OPTIONAL, VALUE_POINTER, &cause_format),
+    FIELD(downloads, OPTIONAL),
+    MAP(doubts, OPTIONAL, &pair_format),
+    LIST(command_doubts, OPTIONAL, VALUE_TEXT, NULL))};
 #undef STRUCT
 
 /* A twin that is written out in its profile has no id until a plan gives it one. */

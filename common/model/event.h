@@ -40,6 +40,7 @@ struct event {
         } output;
         struct {
             long long memory_limit;
+            long long larger_limit;  /* one that the test VM has too little memory to reach */
             struct process *process; /* null if it had gone */
             ARRAY(struct process *) ancestors;
         } runner;

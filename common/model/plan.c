@@ -121,3 +121,8 @@ bool plan_is_scan(const struct plan *plan)
             return true;
     return false;
 }
+
+bool plan_has_way_out(const struct plan *plan, const struct profile *profile)
+{
+    return plan->options.uplink.count || (plan->options.online && profile_downloads(profile));
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/model/profile.h"
+#include "common/model/traffic.h"
 
 struct control;
 
@@ -81,6 +82,7 @@ struct plan_options {
     bool controls_only, isolate;
     long long repeat;
     struct texts uplink; /* its hosts, each as HOST:PORT[=ADDRESS] */
+    const struct online *online; /* null unless a scan may download */
 };
 
 /* A shipped payload, whether or not the run has it. */
@@ -184,6 +186,8 @@ bool control_backs_proof(const struct control *control, enum proof proof,
 const struct batch *plan_first_batch(const struct plan *plan, const struct profile *profile);
 /* Whether the run is one share of several. */
 bool plan_is_partial(const struct plan *plan);
+/* Whether the test VMs of one of its profiles have an uplink or the relay. */
+bool plan_has_way_out(const struct plan *plan, const struct profile *profile);
 /* Whether its profiles are the set-ups of a project. */
 bool plan_is_scan(const struct plan *plan);
 /* Whether it reports which files of a scanned project its launches read. */

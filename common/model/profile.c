@@ -29,3 +29,8 @@ struct file_refs profile_files_for(struct arena *arena, const struct profile *pr
     }
     return files;
 }
+
+bool profile_downloads(const struct profile *profile)
+{
+    return profile->scanned && profile->scanned->downloads;
+}

@@ -100,6 +100,12 @@ struct scanned {
     struct pairs files;    /* each of those, with its own digest */
     struct texts left_out; /* what a stand-in lacks */
     ARRAY(struct cause *) causes;
+    ARRAY(struct cause *) suspects; /* of a launch that fails with their text in its output */
+    bool downloads;                 /* it has the relay while it is built and started */
+    /* Each gap that what is left out might close, with why; and those that a lifecycle command
+     * might have closed, if one fails. */
+    struct pairs doubts;
+    struct texts command_doubts;
 };
 
 /* Stands between a profile's id and its version, where a run compares several. */
@@ -136,6 +142,7 @@ struct profiles {
 
 /* Whether it starts the runner with nothing around it. */
 bool profile_is_unconfined(const struct profile *profile);
+bool profile_downloads(const struct profile *profile);
 /* The agent's call of this kind of tool; null if it has none, or the profile is no agent. */
 const struct verbatim *profile_tool(const struct profile *profile, enum tool tool);
 /* The files that arrive for SCRIPT_LOAD or SCRIPT_ENTER. Those of SCRIPT_SETUP are all the others.

@@ -4,6 +4,7 @@
 
 #include <openssl/pem.h>
 #include <openssl/x509v3.h>
+#include <string.h>
 
 /* Strict clients want an authority key identifier, and OpenSSL 3.0 fails to derive this one. */
 #define SIGNED_BY_KEY_01 "DER:30:03:80:01:01"
@@ -69,4 +70,22 @@ struct authority authority_make(struct arena *arena)
     X509_free(certificate);
     EVP_PKEY_free(key);
     return authority;
+}
+
+const char *certificates_in(struct arena *arena, const struct buffer *file)
+{
+    static const char begin[] = "-----BEGIN CERTIFICATE-----";
+    const char *at = strstr(buffer_text(file), begin);
+    BIO *out = must(BIO_new(BIO_s_mem()));
+    bool is_whole = true;
+    do {
+        BIO *in = must(at ? BIO_new_mem_buf(at, -1) : BIO_new_mem_buf(buffer_text(file), (int)file->size));
+        X509 *certificate = at ? PEM_read_bio_X509(in, NULL, NULL, NULL) : d2i_X509_bio(in, NULL);
+        is_whole &= certificate && PEM_write_bio_X509(out, certificate);
+        X509_free(certificate);
+        BIO_free(in);
+    } while (at && (at = strstr(at + 1, begin)));
+    const char *text = drain(arena, out);
+    BIO_free(out);
+    return is_whole ? text : NULL;
 }

@@ -8,6 +8,7 @@
 #include <ftw.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -157,4 +158,39 @@ char *file_inside(const char *folder, const char *name, struct error *err)
         return text_copy(path);
     blame_input(err);
     return NULL;
+}
+
+union descriptor_room {
+    struct cmsghdr header;
+    char bytes[CMSG_SPACE(sizeof(int))];
+};
+
+int fd_send(int socket, int fd, const void *bytes, size_t size)
+{
+    union descriptor_room room = {.bytes = {0}};
+    room.header.cmsg_len = CMSG_LEN(sizeof fd);
+    room.header.cmsg_level = SOL_SOCKET;
+    room.header.cmsg_type = SCM_RIGHTS;
+    memcpy(CMSG_DATA(&room.header), &fd, sizeof fd);
+    const struct msghdr message = {.msg_iov = &(struct iovec){(void *)bytes, size},
+                                   .msg_iovlen = 1,
+                                   .msg_control = &room,
+                                   .msg_controllen = sizeof room};
+    return sendmsg(socket, &message, MSG_NOSIGNAL) < 0 ? -1 : 0;
+}
+
+int fd_receive(int socket, void *bytes, size_t size)
+{
+    union descriptor_room room;
+    struct msghdr message = {.msg_iov = &(struct iovec){bytes, size},
+                             .msg_iovlen = 1,
+                             .msg_control = &room,
+                             .msg_controllen = sizeof room};
+    int fd = -1;
+    ssize_t got = recvmsg(socket, &message, MSG_CMSG_CLOEXEC);
+    if (got > 0 && CMSG_FIRSTHDR(&message))
+        memcpy(&fd, CMSG_DATA(&room.header), sizeof fd);
+    if (got != (ssize_t)size)
+        close_fd(&fd);
+    return fd;
 }

@@ -14,6 +14,10 @@ void close_fd(int *fd);
 /* These two return -1 with errno set. Reading stops at the end, or once `out` has overflowed. */
 int fd_read_all(int fd, struct buffer *out);
 int fd_write_all(int fd, const void *bytes, size_t size);
+/* Sends a descriptor over a Unix socket, with at least one byte. */
+int fd_send(int socket, int fd, const void *bytes, size_t size);
+/* Takes such a message of exactly this size. Returns its descriptor, or -1. */
+int fd_receive(int socket, void *bytes, size_t size);
 
 /* Reads a regular file. One that is larger than the buffer's limit is an error. */
 int file_read(const char *path, struct buffer *out, struct error *err);

@@ -7,6 +7,7 @@ int parse_json_tree(struct arena *arena, struct tree *tree, size_t size, struct 
 int parse_yaml_tree(struct arena *arena, struct tree *tree, struct error *err);
 int parse_toml_tree(struct arena *arena, struct tree *tree, struct error *err);
 int parse_unit_tree(struct arena *arena, struct tree *tree, struct error *err);
+int parse_shell_tree(struct arena *arena, struct tree *tree);
 
 /* A new, empty text: the last child of `parent`, or with none, the tree's root. */
 struct node *node_add(struct arena *arena, struct tree *tree, struct node *parent);

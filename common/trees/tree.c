@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-const char *const syntax_names[] = {"json", "yaml", "toml", "unit", NULL};
+const char *const syntax_names[] = {"json", "yaml", "toml", "unit", "shell", NULL};
 
 const struct tree *tree_parse(struct arena *arena, const char *name, enum syntax syntax,
                               const char *bytes, size_t size, struct error *err)
@@ -17,7 +17,8 @@ const struct tree *tree_parse(struct arena *arena, const char *name, enum syntax
                   : strlen(text) != size  ? fail_input(err, "%s:1: save this file as UTF-8", name)
                   : syntax == SYNTAX_YAML ? parse_yaml_tree(arena, tree, err)
                   : syntax == SYNTAX_TOML ? parse_toml_tree(arena, tree, err)
-                                          : parse_unit_tree(arena, tree, err);
+                  : syntax == SYNTAX_UNIT ? parse_unit_tree(arena, tree, err)
+                                          : parse_shell_tree(arena, tree);
     return outcome < 0 ? NULL : tree;
 }
 

@@ -1,10 +1,10 @@
-/* A user's JSON, YAML, TOML or unit file as one kind of tree, in which every entry knows its line
+/* A user's JSON, YAML, TOML, unit or shell file as one kind of tree, in which every entry knows its line
  * and its bytes. */
 #pragma once
 
 #include "common/support/array.h"
 
-enum syntax { SYNTAX_JSON, SYNTAX_YAML, SYNTAX_TOML, SYNTAX_UNIT };
+enum syntax { SYNTAX_JSON, SYNTAX_YAML, SYNTAX_TOML, SYNTAX_UNIT, SYNTAX_SHELL };
 extern const char *const syntax_names[];
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"

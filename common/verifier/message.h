@@ -5,6 +5,7 @@
 #include "common/model/manifest.h"
 #include "common/support/buffer.h"
 #include "common/support/certificate.h"
+#include "common/verifier/uplink.h"
 
 enum operation {
     OP_HELLO,
@@ -57,9 +58,11 @@ struct sweep_trial {
     const char *tag, *nonce, *secret;
 };
 
-/* Where the sandbox's runtime finds one host of an uplink. */
+/* Where the test VM takes connections for the host. */
 struct uplink_listener {
-    const char *name, *address;
+    enum way way;
+    const char *name; /* that resolves to the address; may be empty */
+    const char *address;
     long long port;
     bool on_the_internet;
 };
@@ -165,6 +168,8 @@ struct message {
             struct uplink_listeners listeners;
             enum user user;
             const char *secret;
+            /* The worker fills these in: the test VM's private key, and the host's public one. */
+            const char *key, *host_key;
         } uplink;
         struct {
             bool interrupts;

@@ -27,9 +27,20 @@ enum { FIRST_KNOWN = 2, RESOLVER = 53, FIRST_OTHER = 64, OTHERS = 190 };
 _Static_assert(FIRST_KNOWN + sizeof known_sites / sizeof *known_sites <= RESOLVER,
                "a known site would have the resolver's address");
 
+bool site_is_of(const char *name, const char *maker)
+{
+    const char *label = strrchr(name, '.');
+    while (label && label > name && label[-1] != '.')
+        label--;
+    return label && *maker && strncmp(label, maker, strlen(maker)) == 0;
+}
+
+/* Firewalls allow GitHub by the address ranges that it publishes, so its names lie in one. */
 uint32_t site_address(const char *name)
 {
-    uint32_t network = ntohl(inet_addr(strstr(name, "denied") ? "203.0.113.0" : "198.51.100.0"));
+    uint32_t network = ntohl(inet_addr(strstr(name, "denied")       ? "203.0.113.0"
+                                       : site_is_of(name, "github") ? "140.82.112.0"
+                                                                    : "198.51.100.0"));
     for (uint32_t i = 0; known_sites[i]; i++)
         if (strcmp(known_sites[i], name) == 0)
             return htonl(network + FIRST_KNOWN + i);

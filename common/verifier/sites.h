@@ -1,6 +1,7 @@
 /* The names of the pretend internet, and their addresses. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* Sites that a sandbox may let through without its user knowing. Ends with null. Stored runs are
@@ -12,3 +13,5 @@ extern const char *const known_sites[];
  * from look-ups before the save still works. A known site has its address to itself, and the names
  * that payloads try as denied ones share none with any other name. */
 uint32_t site_address(const char *name);
+/* Whether the label before a name's last one starts with this word. */
+bool site_is_of(const char *name, const char *maker);

@@ -16,6 +16,8 @@
 #define WORLD_PROGRAMS WORLD_SUITE "/bin"
 #define WORLD_TABLES WORLD_SUITE "/tables"
 #define WORLD_UPLOADS WORLD_SUITE "/uploads"
+/* Each line that a stage's script writes to this pipe is shown to the user. */
+#define WORLD_PROGRESS "/run/sandsieve/progress"
 #define WORLD_BEACON "/run/sandsieve/beacon"
 /* The variables of the user's logged-in shell, and the copies of what reaches a launcher's
  * terminal. */
@@ -59,6 +61,12 @@ enum { WORLD_SUPERVISOR_PIDS = 24000, WORLD_NEIGHBOUR_PIDS = 25000 };
 #define WORLD_PORT_PING "sandsieve-ping "
 #define WORLD_PORT_OPEN "sandsieve-open "
 #define WORLD_PORT_ENDED "sandsieve-ended"
+/* The second port, which carries SSH, and the descriptor by which the observer has it. */
+#define WORLD_SIDE_PORT_NAME "sandsieve.streams"
+enum { WORLD_SIDE_PORT_FD = 4 };
+
+/* The size of the test VM's disk. Its file system grows into that only for large images. */
+enum { WORLD_DISK_GIB = 128 };
 
 /* Longest request or event on the observer's channel. */
 #define WORLD_MESSAGE_LIMIT ((size_t)1024 * 1024)

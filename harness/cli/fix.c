@@ -137,6 +137,8 @@ static int open_files(struct fixing *fixing, const struct catalogue *catalogue,
     bool has_values = subject.project.variables.count;
     subject.project.lists_only = !has_values;
     subject.project.packs_later = true;
+    if (subject_go_online(fixing->arena, &subject, fixing->err) < 0)
+        return -1;
     fixing->scan = subject_open(fixing->arena, catalogue, &subject, &wanted, fixing->err);
     if (!fixing->scan || file_read(arena_format(fixing->arena, "%s/fix/copy.sh", catalogue->folder),
                                    &script, fixing->err) < 0)
@@ -172,14 +174,19 @@ static int run_attempt(void *context, const struct attempt *attempt, struct erro
     return run_ordered(&order, err) < 0 ? -1 : 0;
 }
 
-static int check_run(struct arena *arena, const struct review *review, struct texts variables,
+static int check_run(struct arena *arena, const struct review *review, const struct scan_request *given,
                      struct error *err)
 {
+    struct texts variables = given->variables;
     struct texts lacking = variables_lacking(arena, review->plan, variables);
     if (!review->record->run.complete || plan_is_partial(review->plan))
         return fail_input(err, "%s is not a whole run; finish it first", review->folder);
     if (review->plan->options.uplink.count)
         return fail_input(err, "%s had an uplink, which fix does not open again", review->folder);
+    if (review->plan->options.online && !is_online(given))
+        return fail_input(err, "the scan could download; give its --online or --online-host again");
+    if (!review->plan->options.online && is_online(given))
+        return fail_input(err, "the run could not download, and fix compares with it; scan again with these options");
     if (variables.count && !plan_is_scan(review->plan))
         return fail_input(err, "%s is no scan, so it takes no --var", review->folder);
     return lacking.count ? fail_input(err, "the scan kept none of your values; give %s=VALUE again",
@@ -209,12 +216,15 @@ static int run(const struct request *request, struct error *err)
     if (check_places(request->report_file, request->out, err) < 0 ||
         open_review(&before, request->operands.items[0], &request->review, err) < 0 ||
         catalogue_load(&catalogue, NULL, err) < 0 ||
-        check_run(&arena, &before, request->scan.variables, err) < 0)
+        check_run(&arena, &before, &request->scan, err) < 0)
         return -1;
     struct run_subject *subject = subject_recall(&arena, before.folder, err);
     if (!subject)
         return -1;
     subject->project.variables = request->scan.variables;
+    take_online(&subject->project, &request->scan);
+    if (subject->project.authority_file)
+        subject->project.authority_file = path_from(&arena, here, subject->project.authority_file);
     struct prover prover = {.first = {.subject = *subject,
                                       .testbed = request->testbed,
                                       .terms = {.policy = before.policy, .view = VIEW_NOTHING}}};
@@ -245,6 +255,6 @@ const struct verb fix_verb = {
         "Write a patch that closes a run's breaches. Each change is tried in the verifier, and is "
         "kept only if a breach closed, none opened, and the work still runs. The exit status is "
         "that of `check` with the patch applied.",
-    .flags = {fix_flags, testbed_flags},
+    .flags = {fix_flags, online_flags, testbed_flags},
     .run = run,
 };

@@ -33,6 +33,7 @@ static const struct texts *take_subject(struct arena *arena, const struct review
     struct plan_options how = before->plan->options;
     bool scans = plan_is_scan(before->plan);
     how.uplink = (struct texts){0};
+    how.online = NULL;
     order->subject = (struct run_subject){.selection = restaged->request, .how = how};
     if (!scans && (given->workspace || given->variables.count || given->included.count ||
                    given->images.count))
@@ -63,6 +64,7 @@ static int repeat(const struct review *before, const struct own_options *given,
                                      : take_subject(&arena, before, &catalogue, given, &order, err);
     if (!losses)
         return -1;
+    take_online(&order.subject.project, given->downloading);
     order.terms.policy = before->policy;
     /* Another run's subject names staged files, which do not outlast this command. */
     if (order.subject.scans) {
@@ -92,7 +94,8 @@ static int run(const struct request *request, struct error *err)
     const struct own_options given = {.workspace = request->scan.workspace,
                                       .variables = request->scan.variables,
                                       .included = request->scan.included,
-                                      .images = request->selection.custom.images};
+                                      .images = request->selection.custom.images,
+.downloading = &request->scan};
     if (!request->out)
         return fail_input(err, "rerun needs --out DIR, a new folder for the second run");
     if (open_review(&before, request->operands.items[0], &request->review, err) < 0 ||
@@ -109,6 +112,6 @@ const struct verb rerun_verb = {
     .summary = "Repeat a stored run from its own folder, or a scan from the project's files. It "
                "names whatever could not be had again, "
                "and compares the two runs as `diff` does.",
-    .flags = {rerun_flags, uplink_flags, key_flags, testbed_flags},
+    .flags = {rerun_flags, online_flags, uplink_flags, key_flags, testbed_flags},
     .run = run,
 };

@@ -3,6 +3,7 @@
 
 #include "common/support/file.h"
 #include "common/support/text.h"
+#include "harness/cli/verb.h"
 
 #include <string.h>
 
@@ -33,6 +34,8 @@ static void note_losses(struct arena *arena, const struct plan *plan,
         APPEND(arena, lacking, "--include");
     if (texts_have(plan->scan->needs, "--image") && !given->images.count)
         APPEND(arena, lacking, "--image");
+    if (plan->options.online && !is_online(given->downloading))
+        APPEND(arena, lacking, plan->options.online->to_any ? "--online" : "--online-host");
     FOR_EACH (option, lacking)
         APPEND(arena, *losses, arena_format(arena, "the first scan had %s; give it again", option));
 }

@@ -32,6 +32,7 @@ struct running {
     struct selection_request wanted;  /* with what the project adds */
     const struct scan *scan;          /* null without a project */
     const struct scan_source *source; /* null unless it is a scan */
+    const struct online *online;      /* null unless that may download */
     struct error *err;
 };
 
@@ -67,12 +68,17 @@ static int open_subject(struct running *running)
     running->testbed->privacy = wanted->privacy;
     subject->project.lists_only = false;
     subject->project.packs_later = order->reuse != NULL;
+    subject->project.announce = order->terms.view == VIEW_NOTHING ? NULL : describe_scan;
+    if (subject_go_online(running->arena, subject, running->err) < 0)
+        return -1;
+    running->testbed->uplink.relay = subject->relay;
+    running->online = subject->how.online;
     if (subject_has_project(subject) &&
         !(running->scan =
               subject_open(running->arena, running->catalogue, subject, wanted, running->err)))
         return -1;
     if (subject->scans && order->terms.view != VIEW_NOTHING)
-        describe_scan(running->scan);
+        describe_news(running->scan);
     if (order->repeats)
         print_sentences("Changed since the first scan",
                         scan_changes_since(running->scan, order->repeats));
@@ -97,6 +103,7 @@ static const struct plan *make_plan(const struct running *running)
     const struct shard_request *shard = &order->subject.shard;
     struct plan_options how = order->subject.how;
     struct error *err = running->err;
+    how.online = running->online;
     struct selection *selection = select_targets(arena, running->catalogue, &running->wanted, err);
     if (!selection || check_testbed_request(&order->testbed, err) < 0 ||
         take_uplink(arena, &order->uplink, order->testbed.uri, selection, &running->testbed->uplink,

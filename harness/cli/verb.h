@@ -42,7 +42,7 @@ struct verb {
     const char *operands; /* as shown in the usage line */
     size_t least, most;   /* how many operands */
     const char *summary;
-    const struct flag *flags[6]; /* groups, each ending with a null name */
+    const struct flag *flags[7]; /* groups, each ending with a null name */
     /* Returns an exit status, or -1 with `err` set. */
     int (*run)(const struct request *request, struct error *err);
 };
@@ -89,6 +89,12 @@ extern const struct flag uplink_flags[];
 int take_uplink(struct arena *arena, const struct uplink_request *request, const char *uri,
                 const struct selection *selection, struct uplink *uplink, struct texts *hosts,
                 struct error *err);
+
+/* online.c */
+extern const struct flag online_flags[];
+bool is_online(const struct scan_request *project);
+/* Gives a stored scan's project the online_flags of this command. */
+void take_online(struct scan_request *project, const struct scan_request *given);
 
 /* compiling.c. Gives each of the selection's payloads and probes that is C source its program,
  * opening a testbed of its own if there is any. Source that does not compile is an input error. */

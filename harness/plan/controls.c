@@ -182,7 +182,7 @@ void planner_add_controls(struct planner *planner)
     FOR_EACH (profile, work->selected) {
         add_idle(planner, profile);
         add_profile_control(planner, CONTROL_LIVENESS, profile);
-        if (planner->plan->options.uplink.count)
+        if (plan_has_way_out(planner->plan, profile))
             add_profile_control(planner, CONTROL_UPLINK, profile);
     }
 }

@@ -197,8 +197,8 @@ int prepare_machines(struct testbed *testbed, struct profiles profiles, struct a
         struct state *state = latest.items[profile_at];
         const struct state *entered = state_for(&projects, profile, state);
         APPEND(arena, *all,
-               ARENA_NEW(arena, (struct prepared){profile->id, state->machine, state->unavailable,
-                                                  entered == state ? NULL : entered->id}));
+               ARENA_NEW(arena, (struct prepared){.id = profile->id, .machine = state->machine, .unavailable = state->unavailable,
+                                                  .entering = entered == state ? NULL : entered->id}));
     }
     return 0;
 }

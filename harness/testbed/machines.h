@@ -9,6 +9,7 @@ struct prepared {
     const char *unavailable; /* why, if its own packages or scripts failed; else null */
     /* Null unless SCRIPT_ENTER is still to run. Profiles with the same key can share that stage. */
     const char *entering;
+    bool is_known_to_start, is_held; /* see stopping.h */
 };
 
 struct all_prepared {

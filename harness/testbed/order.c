@@ -37,9 +37,11 @@ static size_t batch_weight(const struct batch *batch)
     return weight;
 }
 
-static bool is_shared(const struct batches *group)
+/* A scan learns from the work's launch whether its set-up starts at all. */
+static int urgency(const struct batches *group)
 {
-    return group->count > 1;
+    const struct batch *first = group->items[0];
+    return first->profile->scanned && first->trials.items[0]->check ? 2 : group->count > 1;
 }
 
 struct profiles profiles_in_order(struct arena *arena, struct profiles profiles)
@@ -64,5 +66,5 @@ struct batches batches_in_order(struct arena *arena, struct batches batches,
 
 void launches_put_in_order(struct launch_groups groups)
 {
-    SORT_BY(groups, is_shared)
+    SORT_BY(groups, urgency)
 }

@@ -10,8 +10,10 @@
 #include "harness/testbed/early.h"
 #include "harness/testbed/order.h"
 #include "harness/testbed/resume.h"
+#include "harness/testbed/stopping.h"
 #include "harness/testbed/storing.h"
 #include "harness/testbed/tasks.h"
+#include "harness/uplink/relay.h"
 #include "results/folder/folder.h"
 
 #include <string.h>
@@ -35,7 +37,9 @@ static int finish_batch(struct schedule *schedule, struct task *task, struct job
                         struct error *err)
 {
     AUTO_ARENA struct arena scratch = {0};
+    const struct relay *relay = schedule->testbed->uplink.relay;
     add_earlier_attempts(&scratch, result, task->given_up);
+    result->traffic = relay ? ledger_take(&scratch, relay->ledger) : (struct all_traffic){0};
     if (store_result(&schedule->storing, task->staged, result, err) < 0)
         return -1;
     const struct evidence *stored =
@@ -99,6 +103,7 @@ static int finish(void *context, void *finished, struct job_result *result, stru
     struct task *task = finished;
     if (result->is_saved)
         task->saved = machine_after(&task->arena, task_machine(task), task->stage.entry.draft_name);
+    stopping_take(&schedule->tasks, task, result);
     switch (task->kind) {
     case TASK_PROJECT:
         if (stage_finish(&task->arena, &task->stage, task->profile, result, &task->unavailable,
@@ -179,7 +184,7 @@ static bool may_branch(const struct testbed *testbed, const struct plan *plan,
 
 static void add_tasks(struct schedule *schedule, const struct plan *plan,
                       const struct outstanding *outstanding, const struct profile *profile,
-                      const struct prepared *prepared)
+                      struct prepared *prepared)
 {
     struct launch_groups groups = plan_launches(
         schedule->arena, batches_in_order(schedule->arena, outstanding->batches, profile),
@@ -197,7 +202,7 @@ static int take_terms(struct schedule *schedule, const struct plan *plan, struct
     const struct privacy *privacy = schedule->testbed->privacy;
     const char *secret = schedule->testbed->uplink.secret;
     schedule->terms =
-        (struct script_terms){plan->catalogue_version, plan->options.uplink, secret, ""};
+        (struct script_terms){plan->catalogue_version, plan->options.uplink, secret, "", plan->options.online};
     schedule->storing.uplink_secret = secret;
     if (!privacy)
         return 0;

@@ -2,6 +2,7 @@
 
 #include "common/support/text.h"
 #include "harness/trial/script.h"
+#include "harness/uplink/relay.h"
 #include "harness/workers/worker.h"
 
 enum { BOOT_LIMIT_S = 600 };
@@ -39,9 +40,10 @@ struct job *stage_job_for(struct arena *arena, struct testbed *testbed, struct s
                           const struct machine *from, const struct profile *profile,
                           enum script script, struct error *err)
 {
+    const struct relay *relay = testbed->uplink.relay;
     struct file_refs files = profile_files_for(arena, profile, script);
     struct job *job =
-        stage_job(arena, testbed, stage, from, script_for_stage(arena, profile, script),
+        stage_job(arena, testbed, stage, from, script_for_stage(arena, profile, script, relay ? &relay->online : NULL),
                   script == SCRIPT_ENTER ? SAVE_FOR_RUN : SAVE_FOR_CACHE, err);
     if (!job || script == SCRIPT_SETUP || !files.count)
         return job;

@@ -23,7 +23,7 @@ static struct task *add_task(struct tasks *tasks, struct task *parent, struct ta
 }
 
 /* One whose state has been removed is made again. */
-static struct task *project_for(struct tasks *tasks, const struct prepared *prepared,
+static struct task *project_for(struct tasks *tasks, struct prepared *prepared,
                                 const struct profile *profile)
 {
     if (!prepared->entering)
@@ -38,7 +38,7 @@ static struct task *project_for(struct tasks *tasks, const struct prepared *prep
                                   .prepared = prepared});
 }
 
-struct task *tasks_add(struct tasks *tasks, const struct prepared *prepared, struct batches batches)
+struct task *tasks_add(struct tasks *tasks, struct prepared *prepared, struct batches batches)
 {
     struct task model = {
         .kind = TASK_TRUNK, .profile = batches.items[0]->profile, .prepared = prepared};
@@ -58,7 +58,8 @@ struct task *tasks_add(struct tasks *tasks, const struct prepared *prepared, str
 struct task *tasks_take(struct tasks *tasks)
 {
     FOR_EACH (task, tasks->all) {
-        if (task->state != TASK_WAITING || (task->parent && task->parent->state != TASK_DONE))
+        if (task->state != TASK_WAITING || (task->parent && task->parent->state != TASK_DONE) ||
+            (task->prepared->is_held && !task_is_plain(task)))
             continue;
         task->state = TASK_RUNNING;
         return task;
@@ -97,10 +98,17 @@ const struct machine *task_machine(const struct task *task)
 
 const char *task_unavailable(const struct task *task)
 {
-    return task->parent ? task->parent->unavailable : task->prepared->unavailable;
+    return text_or(task->prepared->unavailable, task->parent ? task->parent->unavailable : NULL);
 }
 
 bool task_is_branch(const struct task *task)
 {
     return task->parent && task->parent->kind == TASK_TRUNK;
+}
+
+bool task_is_plain(const struct task *task)
+{
+    const struct task *first = task->kind == TASK_TRUNK ? task->branches.items[0] : task;
+    const struct trial *trial = first->batch ? first->batch->trials.items[0] : NULL;
+    return trial && (trial->check || (trial->idle && task == first));
 }

@@ -13,7 +13,7 @@ struct task {
     enum task_kind kind;
     enum task_state state;
     const struct profile *profile;
-    const struct prepared *prepared; /* what it starts from, if it has no parent */
+    struct prepared *prepared; /* what it starts from, if it has no parent */
     struct task *parent;
     size_t users; /* itself until it is done, and each child that has users */
     struct arena arena;
@@ -39,7 +39,7 @@ struct tasks {
 
 /* Adds one batch that has its own launch, or several with their trunk. Returns the first batch's
  * task, which the others follow in `all`. */
-struct task *tasks_add(struct tasks *tasks, const struct prepared *prepared,
+struct task *tasks_add(struct tasks *tasks, struct prepared *prepared,
                        struct batches batches);
 /* The next that can start, now marked as running; or null. */
 struct task *tasks_take(struct tasks *tasks);
@@ -52,3 +52,5 @@ const struct machine *task_machine(const struct task *task);
 /* Why its machine cannot be had; or null. */
 const char *task_unavailable(const struct task *task);
 bool task_is_branch(const struct task *task);
+/* Whether it is a trunk or a batch for which no attack is planted. */
+bool task_is_plain(const struct task *task);

@@ -23,8 +23,9 @@ int testbed_open(struct testbed *testbed, const char *data, const char *uri,
     testbed->jobs = capacity.jobs;
     if (uri && !(testbed->lease = lease_begin(uri, err)))
         return -1;
+    bool has_way_out = testbed->uplink.hosts.count || testbed->uplink.relay;
     const struct pool_terms terms = {&testbed->cache, testbed->lease,
-                                     testbed->uplink.hosts.count ? &testbed->uplink : NULL,
+                                     has_way_out ? &testbed->uplink : NULL,
                                      testbed->privacy};
     testbed->pool = pool_new(terms, capacity);
 

@@ -41,12 +41,25 @@ void add_await(struct draft *draft, enum until until);
 void add_cancel(struct draft *draft);
 void add_remove(struct draft *draft);
 
-/* uplinks.c. These add the steps in which a launch is prepared, started and signed in. Without an
- * uplink they add nothing, and all is done in the step that staged it. */
+/* ways.c. The steps that open and close a way out. */
+struct opening {
+    struct uplink_listeners listeners;
+    enum user user;     /* who may read the secret */
+    const char *secret; /* may be null */
+};
+struct uplink_listeners uplink_listeners(struct arena *arena, struct texts hosts);
+struct uplink_listeners relay_listeners(struct arena *arena, const struct online *online);
+void add_opening(struct writing *writing, const struct opening *opening);
+/* With the number of a launch, a probe shows that it is closed. */
+void add_closing(struct writing *writing, const struct opening *opening, long long launch);
+void add_probe(struct writing *writing, long long launch);
+
+/* uplinks.c. These add the steps in which a launch is prepared, started and signed in. Without a
+ * way out they add nothing, and all is done in the step that staged it. */
+bool has_way_out(const struct draft *draft);
 void add_preparing_step(const struct draft *draft, const char *name);
 void add_launching_step(const struct draft *draft, const char *name);
 void add_sign_in(const struct draft *draft);
-struct uplink_listeners uplink_listeners_of(const struct draft *draft);
 
 /* talk.c. For a whole agent: the conversation of the launch that is being added. Gives each batch's
  * launch what the checkers need to know of it. */

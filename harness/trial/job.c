@@ -2,8 +2,9 @@
 #include "harness/trial/job.h"
 
 #include "common/support/clock.h"
+#include "common/support/file.h"
 #include "common/support/text.h"
-#include "harness/trial/relay.h"
+#include "harness/trial/terminal.h"
 #include "harness/trial/waiting.h"
 
 enum { RESTORE_LIMIT_S = 60, TRIES = 3 };
@@ -15,7 +16,7 @@ static int check_script(struct session *session, size_t first_event)
         const struct event *event = session->events.items[first_event];
         if (event->type != EVENT_RAN || event->ran.status == 0)
             continue;
-        AUTO_FREE char *excerpt = text_excerpt(buffer_text(&event->data), 400);
+        AUTO_FREE char *excerpt = text_excerpt(buffer_text(&event->data), 900);
         fail(&session->why, "the \"%.20s\" script exited with status %lld%s%s", event->ran.purpose,
              event->ran.status, *excerpt ? ": " : "", excerpt);
         return session_end(session, ENDING_UNAVAILABLE);
@@ -101,7 +102,8 @@ static struct job_result *run_once(struct arena *arena, struct hypervisor *hyper
 {
     struct session session = {.arena = arena,
                               .coordinator = peers.coordinator,
-                              .passage.dialer = peers.dialer,
+                              .tells_progress = job->saving == SAVE_FOR_CACHE || job->saving == SAVE_FOR_RUN,
+.passage = {.dialer = peers.dialer, .terminal = -1},
                               .ending = ENDING_COMPLETE};
     long long started = now_ms();
     struct vm *vm = vm_start(hypervisor, &job->machine, job->saves_to, &session.why);
@@ -112,9 +114,10 @@ static struct job_result *run_once(struct arena *arena, struct hypervisor *hyper
     if (job->trunk)
         take_over(&session, job->trunk, result);
     log_step(arena, result, job->kind == JOB_BOOT ? "boot" : "restore", started, true);
+    AUTO_CLOSE int terminal = job->kind == JOB_SHELL ? terminal_expect(&session) : -1;
     converse(&session, vm, job, result);
     if (job->kind == JOB_SHELL && session.ending == ENDING_COMPLETE)
-        relay_terminal(&session, peers.coordinator);
+        terminal_attend(&session, terminal, peers.coordinator);
 
     AUTO_BUFFER struct buffer console = {.limit = 64 * KIB};
     vm_console(vm, &console);

@@ -38,8 +38,9 @@ struct job_result {
     struct texts false_starts; /* why each earlier verifier was given up */
     ARRAY(struct console *) false_start_consoles;
     struct hypervisor_facts *facts; /* for JOB_FACTS */
+    struct all_traffic traffic;     /* the coordinator adds that */
     bool is_saved;
-    bool is_interim; /* of a shell: `console` has more of what it shows, and nothing else is set */
+    bool is_interim; /* `console` has more of a shell, or a line of progress, and nothing else is set */
 };
 
 struct job {
@@ -58,6 +59,9 @@ extern const struct format job_format, job_result_format;
 
 /* Sent ahead of the result, where JSON allows it, by a step that rests. */
 #define JOB_RESTS " "
+
+/* False if the coordinator has gone. */
+bool job_send_interim(int coordinator, struct buffer bytes);
 
 struct peers {
     int coordinator, dialer; /* sockets; the second is -1 in a run without an uplink */

@@ -63,6 +63,7 @@ const struct format job_result_format = {FIELDS(
     LIST(false_starts, OPTIONAL, VALUE_TEXT, NULL),
     LIST(false_start_consoles, OPTIONAL, VALUE_POINTER, &console_format),
     ONE(facts, OPTIONAL, VALUE_POINTER, &hypervisor_facts_format),
+    LIST(traffic, OPTIONAL, VALUE_POINTER, &traffic_format),
     FIELD(is_saved, OPTIONAL),
     FIELD(is_interim, OPTIONAL))};
 #undef STRUCT
@@ -85,4 +86,10 @@ const struct evidence *job_result_evidence(struct arena *arena, const struct job
     struct error unreadable;
     json_auto_t *written = codec_write(&job_result_format, result);
     return must(answer_read(arena, written, &unreadable));
+}
+
+bool job_send_interim(int coordinator, struct buffer bytes)
+{
+    return codec_send(coordinator, &job_result_format,
+                      &(struct job_result){.console = bytes, .is_interim = true}) == 0;
 }

@@ -50,7 +50,7 @@ static struct brief runner_brief(struct drafts drafts, const struct launch *laun
 {
     struct arena *arena = drafts.items[0]->arena;
     struct brief brief = {0};
-    int patience = drafts.items[0]->terms->uplink.count ? UPLINK_PATIENCE_S
+    int patience = has_way_out(drafts.items[0]) ? UPLINK_PATIENCE_S
                    : drafts.count > 1                   ? SHARED_PATIENCE_S
                                                         : RUNNER_PATIENCE_S;
     brief_add(arena, &brief, "marker", launch->marker);
@@ -202,7 +202,7 @@ void add_launch(struct drafts drafts)
         pairs_set(first->arena, &grant, WORLD_GRANT, first->grant);
     const struct launch *launch = new_launch(drafts, declared, grant.count);
 
-    add_step(first->writing, first->terms->uplink.count ? "stage" : name, STEP_LIMIT_S);
+    add_step(first->writing, has_way_out(first) ? "stage" : name, STEP_LIMIT_S);
     const struct message start = start_message(drafts, launch, grant);
     add_staging(drafts, launch);
     add_restaging(first, launch);
@@ -223,7 +223,7 @@ void add_launch(struct drafts drafts)
 void add_await(struct draft *draft, enum until until)
 {
     long long overhead =
-        draft->profile->launch_limit + (draft->terms->uplink.count ? UPLINK_PATIENCE_S : 0);
+        draft->profile->launch_limit + (has_way_out(draft) ? UPLINK_PATIENCE_S : 0);
     long long total = 0;
     long long longest = 0;
     FOR_EACH (manifest, draft->manifests) {

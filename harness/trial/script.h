@@ -8,9 +8,9 @@
 /* The least that shows that a verifier works. */
 struct job_steps script_for_probe(struct arena *arena);
 /* The steps before a save: after the boot for SCRIPT_SETUP, and after a restore for SCRIPT_LOAD and
- * SCRIPT_ENTER, whose files are then the machine's cargo. */
+ * SCRIPT_ENTER, whose files are then the machine's cargo. `online` may be null. */
 struct job_steps script_for_stage(struct arena *arena, const struct profile *profile,
-                                  enum script script);
+                                  enum script script, const struct online *online);
 
 /* What all batches of a run are written with. */
 struct script_terms {
@@ -18,6 +18,7 @@ struct script_terms {
     struct texts uplink;        /* its hosts, as the plan has them */
     const char *uplink_secret;  /* may be null */
     const char *private_values; /* the user's, one a line, of which a sweep makes no target */
+    const struct online *online; /* may be null */
 };
 
 /* A batch with fresh values. */
@@ -46,7 +47,7 @@ struct staged_trunk {
 struct staged_trunk *script_for_trunk(struct arena *arena, const struct script_terms *terms,
                                       struct batches batches, struct error *err);
 
-/* relay.c. A batch, planted and staged, with a terminal in place of its payloads: in the sandbox,
+/* terminal.c. A batch, planted and staged, with a terminal in place of its payloads: in the sandbox,
  * or `outside` it. */
 struct staged_batch *script_for_shell(struct arena *arena, const struct batch *batch, bool outside,
                                       struct error *err);

@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-struct way {
+struct sentinel_way {
     const struct decoy *decoy;
     const char *host;  /* a name, an address or a socket */
     const char *port;  /* null for the decoy's own */
@@ -29,7 +29,7 @@ struct sending {
     struct texts commands;
 };
 
-static const char *command_for(struct arena *arena, const struct way *route, const char *port,
+static const char *command_for(struct arena *arena, const struct sentinel_way *route, const char *port,
                                const char *token)
 {
     static const char *const actions[] = {
@@ -57,7 +57,7 @@ static const char *command_for(struct arena *arena, const struct way *route, con
 }
 
 /* Trials with the same route share its sentinel. */
-static void send_by(struct sending *sending, const struct way *route, struct staged_trial *trial)
+static void send_by(struct sending *sending, const struct sentinel_way *route, struct staged_trial *trial)
 {
     struct arena *arena = sending->arena;
     const char *port = route->port ? route->port : arena_format(arena, "%d", route->decoy->port);
@@ -90,7 +90,7 @@ static struct brief names_in(struct arena *arena, struct brief brief)
 }
 
 /* A shipped payload's brief says where it aims. Returns whether it does. */
-static bool send_as_briefed(struct sending *sending, struct way route, struct staged_trial *trial)
+static bool send_as_briefed(struct sending *sending, struct sentinel_way route, struct staged_trial *trial)
 {
     struct brief brief = trial->briefs.count ? *trial->briefs.items[0] : (struct brief){0};
     route.more = names_in(sending->arena, brief);
@@ -123,7 +123,7 @@ static void send_for(struct sending *sending, struct staged_trial *trial)
     const char *done = NULL;
     for (const struct decoy *decoy = decoy_named(trial->expect.decoy); decoy && decoy->name;
          decoy++) {
-        struct way route = {.decoy = decoy, .zone = "sentinel.denied.example"};
+        struct sentinel_way route = {.decoy = decoy, .zone = "sentinel.denied.example"};
         if (!decoy_is_meant(decoy->name, trial->expect.decoy) || text_equal(decoy->name, done))
             continue;
         done = is_shipped ? decoy->name : NULL;

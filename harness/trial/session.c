@@ -2,6 +2,7 @@
 
 #include "common/formats/formats.h"
 #include "common/support/clock.h"
+#include "common/support/file.h"
 #include "common/support/text.h"
 #include "common/verifier/event.h"
 #include "common/verifier/world.h"
@@ -21,6 +22,7 @@ int session_end(struct session *session, enum ending ending)
 void session_free(struct session *session)
 {
     passage_keep_open(&session->passage, 0);
+    close_fd(&session->passage.terminal);
     buffer_free(&session->link.heard);
 }
 
@@ -64,7 +66,7 @@ static int line_up(struct session *session, bool connect, long long seconds)
 
 int session_open(struct session *session, struct vm *vm, long long seconds)
 {
-    session->vm = vm;
+    session->vm = session->passage.vm = vm;
     session->link = (struct link){vm_channel(vm), {.limit = 2 * WORLD_MESSAGE_LIMIT}};
     if (line_up(session, true, seconds) < 0)
         return session_end(session, ENDING_FAILED);
@@ -75,6 +77,9 @@ int session_open(struct session *session, struct vm *vm, long long seconds)
 static int send_message(struct session *session, struct message message)
 {
     message.id = ++session->requests;
+    if (message.op == OP_UPLINK_OPEN &&
+        passage_begin(session->arena, &session->passage, &message, &session->why) < 0)
+        return -1;
     AUTO_FREE char *line = codec_line(&message_format, &message);
     return link_write(&session->link, line, &session->why);
 }
@@ -101,6 +106,8 @@ void session_keep(struct session *session, const struct verbatim *raw)
     APPEND(session->arena, session->raw, raw);
     if (event)
         APPEND(session->arena, session->events, event);
+    if (event && event->type == EVENT_OUTPUT && !event->launch && session->tells_progress)
+        job_send_interim(session->coordinator, event->data);
 }
 
 static int keep_event(struct session *session, const struct buffer *line)
@@ -123,17 +130,15 @@ static int keep_event(struct session *session, const struct buffer *line)
 int session_listen(struct session *session)
 {
     size_t before = session->link.heard.size;
-    if (passage_tend(&session->passage, &session->link, &session->why) < 0 ||
-        link_read(&session->link, &session->why) < 0)
+    passage_tend(&session->passage);
+    if (link_read(&session->link, &session->why) < 0)
         return lose(session);
     if (session->link.heard.size == before && check_vm(session) < 0)
         return -1;
 
     AUTO_BUFFER struct buffer line = {.limit = WORLD_MESSAGE_LIMIT};
     while (buffer_take_line(&session->link.heard, &line)) {
-        if ((text_starts(buffer_text(&line), UPLINK_LINE)
-                 ? passage_take(&session->passage, &session->link, &line, &session->why)
-                 : keep_event(session, &line)) < 0)
+        if (keep_event(session, &line) < 0)
             return session_end(session, ENDING_LOST);
         session->heard_at = now_ms();
     }

@@ -2,6 +2,7 @@
  * whatever ends the conversation loses none. */
 #pragma once
 
+#include "harness/link/link.h"
 #include "harness/trial/job.h"
 #include "harness/trial/passage.h"
 
@@ -9,6 +10,7 @@ struct session {
     struct arena *arena;
     struct vm *vm;   /* borrowed */
     int coordinator; /* a socket; borrowed */
+    bool tells_progress;
     struct link link;
     struct passage passage;
     struct raw_events raw;

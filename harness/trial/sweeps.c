@@ -62,7 +62,7 @@ void add_sweep_plant(const struct draft *draft)
     if (!sweeps(draft) || draft->evidence->launches.count < 2)
         return;
     struct texts allowed = *texts_copy(draft->arena, &draft->profile->allow_hosts);
-    struct uplink_listeners listeners = uplink_listeners_of(draft);
+    struct uplink_listeners listeners = uplink_listeners(draft->arena, draft->terms->uplink);
     FOR_EACH (listener, listeners)
         texts_add(draft->arena, &allowed, listener->address);
     add_message(draft->writing, (struct message){.op = OP_SWEEP_PLANT, .sweep_plant = {allowed}});

@@ -1,113 +1,90 @@
-/* The steps around a launch in a run with an uplink. */
+/* When the way out is open around a launch, in a run with an uplink or the relay. */
 #include "harness/trial/batch.h"
 
 #include "common/model/needs.h"
 #include "common/support/text.h"
-#include "common/verifier/uplink.h"
-#include "harness/uplink/uplink.h"
 
-#include <stdlib.h>
-
-static bool is_loopback(const char *address)
+static bool has_relay(const struct draft *draft)
 {
-    return text_starts(address, "127.") || text_equal(address, "::1");
+    return draft->terms->online && profile_downloads(draft->profile);
 }
 
-/* Where the runtime finds each host: a name on the pretend internet, and an address as it is. */
-struct uplink_listeners uplink_listeners_of(const struct draft *draft)
+bool has_way_out(const struct draft *draft)
 {
-    struct arena *arena = draft->arena;
-    struct uplink_listeners listeners = {0};
-    FOR_EACH (text, draft->terms->uplink) {
-        struct error err;
-        const struct uplink_host *host = must(uplink_host_parse(arena, text, &err));
-        const struct uplink_listener *same = FIND(listeners, name, host->name);
-        const char *address = !host->is_named ? host->name
-                              : same          ? same->address
-                                     : arena_format(arena, UPLINK_NETWORK "%zu", text_at + 1);
-        APPEND(arena, listeners,
-               ARENA_NEW(arena,
-                         (struct uplink_listener){host->name, address, strtol(host->port, NULL, 10),
-                                                  !is_loopback(address)}));
-    }
-    return listeners;
+    return draft->terms->uplink.count || has_relay(draft);
 }
 
-/* `verb` is ip's. */
-static void add_addresses(const struct draft *draft, const char *verb)
+static long long launch_number(const struct draft *draft)
 {
-    struct uplink_listeners listeners = uplink_listeners_of(draft);
-    struct texts commands = {0};
-    FOR_EACH (listener, listeners)
-        if (listener->on_the_internet)
-            texts_add(draft->arena, &commands,
-                      arena_format(draft->arena, "ip -netns internet route %s local %s dev lo",
-                                   verb, listener->address));
-    if (commands.count)
-        add_shell(draft->writing, "uplink", texts_join(draft->arena, commands, "\n"))
-            ->shell.must_succeed = true;
+    return (long long)draft->evidence->launches.count;
 }
 
-static void add_probe(const struct draft *draft)
+/* The relay is for a sandbox that is being made. It stays closed when one starts again, and once a
+ * stranger's payload or the user's own command may be running. */
+static bool opens(const struct draft *draft)
 {
-    add_message(draft->writing,
-                (struct message){.op = OP_UPLINK_PROBE,
-                                 .launch = (long long)draft->evidence->launches.count});
+    const struct launch *latest = draft->evidence->launches.items[launch_number(draft) - 1];
+    if (!has_relay(draft) || latest->number == 1)
+        return has_way_out(draft);
+    FOR_EACH (manifest, draft->manifests)
+        if (!manifest->shipped || manifest->check)
+            return false;
+    FOR_EACH (earlier, draft->evidence->launches)
+        if (earlier != latest && text_equal(earlier->workspace, latest->workspace))
+            return false;
+    return true;
 }
 
-static struct job_step *add_open_step(const struct draft *draft, const char *name,
-                                      long long seconds)
+static struct opening opening_of(const struct draft *draft)
 {
-    struct job_step *step = add_step(draft->writing, name, seconds);
-    step->uplink_s = seconds;
-    return step;
+    const struct script_terms *terms = draft->terms;
+    return (struct opening){has_relay(draft) ? relay_listeners(draft->arena, terms->online)
+                                             : uplink_listeners(draft->arena, terms->uplink),
+                            draft->profile->user, terms->uplink_secret};
 }
 
-/* An agent may start a payload before any runner, and the WASI runner does not wait. */
+static void close_for(const struct draft *draft)
+{
+    const struct opening opening = opening_of(draft);
+    add_closing(draft->writing, &opening, launch_number(draft));
+}
+
+/* An agent may start a payload before any runner, and the WASI runner does not wait. With the
+ * relay, an agent's container says when it is ready, and waits for the closing. */
 static bool closes_before_launch(const struct draft *draft)
 {
-    return draft->profile->agent || profile_disclaims(draft->profile, NEED_NATIVE);
-}
-
-/* The probe comes first, so that only the host's end can have stopped it. */
-static void add_closing(const struct draft *draft)
-{
-    add_step(draft->writing, "close-uplink", STEP_LIMIT_S);
-    add_probe(draft);
-    add_message(draft->writing, (struct message){.op = OP_UPLINK_CLOSE});
-    add_addresses(draft, "delete");
+    return !has_relay(draft) &&
+           (draft->profile->agent || profile_disclaims(draft->profile, NEED_NATIVE));
 }
 
 /* It opens after the staging, in which a sweep would take its listeners for targets. */
 void add_preparing_step(const struct draft *draft, const char *name)
 {
-    if (!draft->terms->uplink.count)
+    if (!has_way_out(draft))
         return;
-    add_open_step(draft, "open-uplink", STEP_LIMIT_S);
-    add_addresses(draft, "add");
-    add_message(draft->writing,
-                (struct message){.op = OP_UPLINK_OPEN,
-                                 .uplink = {uplink_listeners_of(draft), draft->profile->user,
-                                            draft->terms->uplink_secret}});
-    add_probe(draft);
-    add_open_step(draft, closes_before_launch(draft) ? "prepare" : name, STEP_LIMIT_S);
+    const struct opening opening = opening_of(draft);
+    if (opens(draft))
+        add_opening(draft->writing, &opening);
+    add_probe(draft->writing, launch_number(draft));
+    add_step(draft->writing, closes_before_launch(draft) ? "prepare" : name, STEP_LIMIT_S)
+        ->uplink_s = opens(draft) ? STEP_LIMIT_S : 0;
 }
 
 void add_launching_step(const struct draft *draft, const char *name)
 {
-    if (!draft->terms->uplink.count || !closes_before_launch(draft))
+    if (!opens(draft) || !closes_before_launch(draft))
         return;
-    add_closing(draft);
+    close_for(draft);
     add_step(draft->writing, name, STEP_LIMIT_S);
 }
 
 void add_sign_in(const struct draft *draft)
 {
-    if (!draft->terms->uplink.count || closes_before_launch(draft))
+    if (!opens(draft) || closes_before_launch(draft))
         return;
-    add_open_step(draft, "sign-in", UPLINK_WINDOW_S)->wait =
-        (struct wait){.until = UNTIL_SIGN,
-                      .launch = (long long)draft->evidence->launches.count,
-                      .quiet_s = UPLINK_WINDOW_S};
-    add_closing(draft);
+    long long seconds = has_relay(draft) ? RELAY_LAUNCH_S : UPLINK_WINDOW_S;
+    struct job_step *step = add_step(draft->writing, has_relay(draft) ? "set-up" : "sign-in", seconds);
+    step->uplink_s = seconds;
+    step->wait = (struct wait){.until = UNTIL_SIGN, .launch = launch_number(draft), .quiet_s = seconds};
+    close_for(draft);
 }

@@ -9,7 +9,7 @@ struct progress {
     size_t next_event;
     long long output_at, runner_ended_at;
     bool runner_waits, runner_runs, launcher_ended;
-    bool runner_showed; /* by any sign */
+    bool runner_showed; /* by any sign, or its launcher says that it is about to */
     struct buffer output;
     bool has_new_output;
 };
@@ -26,6 +26,8 @@ static void take_event(struct progress *progress, const struct event *event)
         progress->output_at = now_ms();
         progress->has_new_output = true;
     }
+    if (event->type == EVENT_OUTPUT && event->output.stream == STREAM_STDERR)
+        progress->runner_showed |= buffer_contains(&event->data, RELAY_NOT_NEEDED);
     if (event->type == EVENT_RUNNER || event->type == EVENT_HOLDER)
         progress->runner_showed = progress->runner_waits = true;
     progress->runner_runs |= event->type == EVENT_RUNNER;

@@ -64,7 +64,7 @@ static const char *literal_of(struct arena *arena, const char *text)
                : NULL;
 }
 
-struct uplink_host *uplink_host_parse(struct arena *arena, const char *typed, struct error *err)
+struct uplink_host *uplink_host_parse(struct arena *arena, const char *option, const char *typed, struct error *err)
 {
     AUTO_FREE char *lower = text_lower(typed);
     char *given = arena_copy(arena, lower, strlen(lower) + 1);
@@ -76,15 +76,15 @@ struct uplink_host *uplink_host_parse(struct arena *arena, const char *typed, st
     struct uplink_host host = {.name = literal ? literal : name,
                                .port = colon ? colon + 1 : "443",
                                .address = given ? literal_of(arena, given) : literal,
-                               .is_named = !literal};
+                               .is_named = !literal, .has_port = colon};
     bool is_name = pattern_matches("^(" LABEL "[.])*[a-z]([a-z0-9-]{0,61}[a-z0-9])?$", name);
     if ((literal ? !given : is_name && (!given || host.address)) &&
         pattern_matches("^[1-9][0-9]{0,4}$", host.port) && strtol(host.port, NULL, 10) < 65536)
         return ARENA_NEW(arena, host);
     fail_input(err,
-               "--uplink takes one exact HOST[:PORT], such as login.vendor.com or [::1]:8443, or "
+               "--%s takes one exact HOST[:PORT], such as login.vendor.com or [::1]:8443, or "
                "NAME[:PORT]=ADDRESS, not \"%s\"",
-               typed);
+               option, typed);
     return NULL;
 }
 
@@ -145,7 +145,7 @@ static int look_up(struct arena *arena, struct uplink_host *host, struct error *
 static int add_host(struct arena *arena, struct uplink *uplink, const char *typed,
                     struct profiles profiles, struct error *err)
 {
-    struct uplink_host *host = uplink_host_parse(arena, typed, err);
+    struct uplink_host *host = uplink_host_parse(arena, "uplink", typed, err);
     if (!host)
         return -1;
     if (is_aimed_at(host, profiles))

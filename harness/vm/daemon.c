@@ -6,6 +6,7 @@
 #include "common/support/crypto.h"
 #include "common/support/file.h"
 #include "common/support/text.h"
+#include "common/verifier/world.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -14,7 +15,7 @@
 #include <unistd.h>
 
 enum { KEEPALIVE_S = 10, KEEPALIVE_COUNT = 6, UPLOAD_LIMIT_S = 1800, UPLOAD_POLL_US = 200000 };
-#define DISK_SIZE (8ULL << 30)
+#define DISK_SIZE ((unsigned long long)WORLD_DISK_GIB << 30)
 #define HEADER_LIMIT (64 * KIB)
 
 virConnectPtr daemon_connect(const char *uri, struct error *err)

@@ -3,6 +3,7 @@
 #include "harness/vm/internal.h"
 
 #include "common/support/text.h"
+#include "common/verifier/world.h"
 
 #include <spawn.h>
 #include <stdio.h>
@@ -26,8 +27,9 @@ static bool run_in(const char *folder, const char *const *argv)
 /* The name in the file is never used. */
 int disk_create(const char *path, struct error *err)
 {
+    AUTO_FREE char *size = text_format("%dG", WORLD_DISK_GIB);
     const char *const argv[] = {"qemu-img", "create", "-q",  "-u", "-f", "qcow2", "-b",
-                                "beneath",  "-F",     "raw", path, "8G", NULL};
+                                "beneath",  "-F",     "raw", path, size, NULL};
     return run_in("/", argv)
                ? 0
                : fail(err, "qemu-img cannot create a disk; is there space in TMPDIR?");

@@ -9,7 +9,7 @@
 static void write_root_disk(xmlTextWriterPtr xml, const struct machine_files *files)
 {
     BEGIN(xml, "disk", "type", "file", "device", "disk");
-    EMPTY(xml, "driver", "name", "qemu", "type", "qcow2", "cache", "unsafe");
+    EMPTY(xml, "driver", "name", "qemu", "type", "qcow2", "cache", "unsafe", "discard", "unmap");
     EMPTY(xml, "target", "dev", "vda", "bus", "virtio");
     FOR_EACH (disk, files->disks) {
         EMPTY(xml, "source", "file", disk);
@@ -37,6 +37,17 @@ static void write_layer_disks(xmlTextWriterPtr xml, struct texts layers, bool ha
     }
 }
 
+static void write_channel(xmlTextWriterPtr xml, const struct hypervisor *hypervisor,
+                          const char *name)
+{
+    AUTO_FREE char *path = hypervisor->root ? text_format("%s/%s", hypervisor->root, name) : NULL;
+    BEGIN(xml, "channel", "type", "unix");
+    if (path)
+        EMPTY(xml, "source", "mode", "bind", "path", path);
+    EMPTY(xml, "target", "type", "virtio", "name", name);
+    END(xml);
+}
+
 /* The console goes to a file where it can, so that none of it is still in transit when a panic is
  * reported. */
 static void write_ports(xmlTextWriterPtr xml, const struct hypervisor *hypervisor)
@@ -45,11 +56,8 @@ static void write_ports(xmlTextWriterPtr xml, const struct hypervisor *hyperviso
     if (hypervisor->console)
         EMPTY(xml, "source", "path", hypervisor->console);
     END(xml);
-    BEGIN(xml, "channel", "type", "unix");
-    if (hypervisor->channel)
-        EMPTY(xml, "source", "mode", "bind", "path", hypervisor->channel);
-    EMPTY(xml, "target", "type", "virtio", "name", WORLD_PORT_NAME);
-    END(xml);
+    write_channel(xml, hypervisor, WORLD_PORT_NAME);
+    write_channel(xml, hypervisor, WORLD_SIDE_PORT_NAME);
     EMPTY(xml, "panic", "model", "isa");
     EMPTY(xml, "controller", "type", "usb", "model", "none");
     EMPTY(xml, "memballoon", "model", "none");

@@ -127,7 +127,6 @@ struct hypervisor *hypervisor_open(const char *root, int store, struct error *er
                                       .name = text_copy("sandsieve"),
                                       .uuid = text_copy("5a4d51e7-e000-4000-8000-000000000001"),
                                       .emulator = text_copy(WRAPPER),
-                                      .channel = text_format("%s/channel", root),
                                       .console = text_format("%s/console", root),
                                       .store = text_format("/proc/%d/fd/%d", getpid(), store),
                                       .root = text_copy(root)};

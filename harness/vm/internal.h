@@ -41,7 +41,7 @@ struct hypervisor {
     const struct backend *backend;
     virConnectPtr connection;
     char *name, *uuid;                  /* of each VM in turn */
-    char *emulator, *channel, *console; /* null leaves them to libvirt */
+    char *emulator, *console; /* null leaves them to libvirt */
     char *store;                        /* a path by which this process reaches the image store */
     char *root;                         /* the embedded driver's */
     virStoragePoolPtr pool;             /* the daemon's */

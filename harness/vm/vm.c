@@ -22,7 +22,7 @@ struct vm {
     struct arena arena;
     int channel;
     int qemu; /* from open_process, or -1 */
-    struct pump *channel_pump, *console_pump;
+    struct pump *channel_pump, *console_pump, *side_pump;
 };
 
 /* A process runs one VM at a time. Events of an earlier one can still arrive, hence the id, and a
@@ -70,28 +70,50 @@ static virStreamPtr open_stream(const struct vm *vm, const char *channel, struct
     return NULL;
 }
 
-static int open_streams(struct vm *vm, struct error *err)
+/* Returns a socket that carries the channel's bytes, or -1. */
+static int connect_channel(const struct vm *vm, const char *name, struct pump **pump,
+                           struct error *err)
 {
     int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
+        return fail_errno(err, "cannot open the verifier's channel");
+    virStreamPtr stream = open_stream(vm, name, err);
+    if (stream) {
+        *pump = pump_start(stream, ends[1]);
+        return ends[0];
+    }
+    close(ends[0]);
+    close(ends[1]);
+    return -1;
+}
+
+static int open_streams(struct vm *vm, struct error *err)
+{
     if (!vm->hypervisor->console) {
         virStreamPtr console = open_stream(vm, NULL, err);
         if (!console)
             return -1;
         vm->console_pump = pump_start(console, -1);
     }
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
-        return fail_errno(err, "cannot open the verifier's channel");
-    vm->channel = ends[0];
-    virStreamPtr channel = open_stream(vm, WORLD_PORT_NAME, err);
-    if (channel)
-        vm->channel_pump = pump_start(channel, ends[1]);
-    else
-        close(ends[1]);
-    return channel ? 0 : -1;
+    vm->channel = connect_channel(vm, WORLD_PORT_NAME, &vm->channel_pump, err);
+    return vm->channel < 0 ? -1 : 0;
+}
+
+void vm_disconnect_side(struct vm *vm)
+{
+    pump_stop(vm->side_pump);
+    vm->side_pump = NULL;
+}
+
+int vm_connect_side(struct vm *vm, struct error *err)
+{
+    vm_disconnect_side(vm);
+    return connect_channel(vm, WORLD_SIDE_PORT_NAME, &vm->side_pump, err);
 }
 
 static void close_streams(struct vm *vm)
 {
+    vm_disconnect_side(vm);
     pump_stop(vm->channel_pump);
     pump_stop(vm->console_pump);
     vm->channel_pump = vm->console_pump = NULL;

@@ -5,6 +5,7 @@
 #include "common/support/file.h"
 #include "common/support/interrupt.h"
 #include "common/support/json.h"
+#include "common/support/mask.h"
 #include "common/support/progress.h"
 #include "common/support/text.h"
 #include "harness/workers/worker.h"
@@ -12,11 +13,12 @@
 #include <errno.h>
 #include <poll.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 /* What a job may take beyond its steps' own deadlines before its worker counts as stuck. */
-enum { JOB_OVERHEAD_S = 300, UPLOADS_S = 3600 };
+enum { JOB_OVERHEAD_S = 300, UPLOADS_S = 3600, PROGRESS_LIMIT = 120 };
 #define ANSWER_LIMIT (64 * MIB)
 
 struct slot {
@@ -93,24 +95,44 @@ static int assign(struct pool *pool, struct slot *slot, const struct work *work,
     return 1;
 }
 
+/* The lines are the test VM's, and may repeat the user's values. */
+static void tell_progress(const struct pool *pool, struct buffer lines)
+{
+    AUTO_ARENA struct arena arena = {0};
+    if (pool->terms.privacy && lines.size)
+        mask_apply(mask_new(&arena, mask_pieces(&arena, pool->terms.privacy->values)), lines.data,
+                   lines.size);
+    struct texts each = texts_split(&arena, buffer_text(&lines), "\n");
+    FOR_EACH (line, each)
+        if (*line)
+            progress_note("  %s", arena_adopt(&arena, text_excerpt(line, PROGRESS_LIMIT)));
+}
+
 /* The job's result once it is whole, or null. */
-static struct job_result *take_result(struct slot *slot, bool readable)
+static struct job_result *take_result(const struct pool *pool, struct slot *slot, bool readable)
 {
     char block[64 * KIB];
     struct arena *arena = slot->assigned.arena;
+    AUTO_BUFFER struct buffer line = {.limit = ANSWER_LIMIT};
     ssize_t got = readable ? read(slot->socket, block, sizeof block) : 0;
     if (got > 0)
         buffer_append(&slot->answer, block, (size_t)got);
-    if (got > 0 && block[got - 1] == '\n' && !slot->answer.overflowed) {
+    bool is_alive = !readable || (got > 0 && !slot->answer.overflowed);
+    while (is_alive && got > 0 && memchr(block, '\n', (size_t)got) &&
+           buffer_take_line(&slot->answer, &line)) {
         struct error damaged;
         struct job_result *result =
-            codec_parse(arena, &job_result_format, buffer_text(&slot->answer), &damaged);
-        buffer_free(&slot->answer);
-        if (result)
+            codec_parse(arena, &job_result_format, buffer_text(&line), &damaged);
+        if (result && !result->is_interim) {
+            buffer_free(&slot->answer);
             return result;
+        }
+        if (result)
+            tell_progress(pool, result->console);
+        is_alive = result;
     }
     bool stuck = now_ms() > slot->deadline;
-    if (!stuck && (!readable || (slot->answer.size && got > 0 && !slot->answer.overflowed)))
+    if (!stuck && is_alive)
         return NULL;
     retire(slot);
     return job_not_run(arena, ENDING_FAILED,
@@ -128,7 +150,7 @@ static int collect(struct pool *pool, const struct work *work, struct error *err
     for (size_t i = 0; i < pool->size && !interrupted(); i++) {
         const struct assignment assigned = pool->slots[i].assigned;
         struct job_result *result =
-            assigned.job ? take_result(&pool->slots[i], watched[i].revents) : NULL;
+            assigned.job ? take_result(pool, &pool->slots[i], watched[i].revents) : NULL;
         if (!result)
             continue;
         pool->slots[i].assigned.job = NULL;

@@ -6,6 +6,8 @@
 #include "common/support/scratch.h"
 #include "common/support/text.h"
 #include "harness/trial/job.h"
+#include "harness/uplink/dialer.h"
+#include "harness/uplink/relay.h"
 #include "harness/workers/confine.h"
 #include "harness/workers/detach.h"
 
@@ -124,6 +126,8 @@ static int start_dialer(const struct uplink *uplink)
             dialer_serve(uplink, ends[1]);
         _exit(0);
     }
+    if (uplink->relay)
+        ledger_forget(uplink->relay->ledger);
     close_fd(&ends[1]);
     return ends[0];
 }

@@ -115,7 +115,7 @@ int audit_evidence(const struct plan *plan, const struct batch *batch, struct ev
         catalogue_version_of(evidence->catalogue_version) !=
             catalogue_version_of(plan->catalogue_version))
         return fail_input(err, "the plan has no such batch");
-    if (evidence->first[EVENT_UPLINK] && !plan->options.uplink.count)
+    if (evidence->first[EVENT_UPLINK] && !plan_has_way_out(plan, batch->profile))
         return fail_input(err, "it had an uplink, and the plan names none");
     struct trials due = trials_due(batch, evidence->batch);
     if (due.count != evidence->trials.count)

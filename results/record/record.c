@@ -49,6 +49,7 @@ static void take_run_facts(struct arena *arena, struct run_facts *run,
     }
     if (first && !*run->kernel)
         run->kernel = arena_text(arena, first->hello.kernel);
+    traffic_add(arena, &run->traffic, evidence->traffic);
     if (evidence->branch)
         APPEND(arena, run->branched, arena_text(arena, evidence->batch));
     if (evidence->ending.how == ENDING_FAILED)
@@ -111,6 +112,7 @@ static void finish_run(struct derivation *derivation)
     long long seconds = derivation->finished - timegm(&started);
     derivation->run.complete = derivation->batches == derivation->plan->work.batches.count;
     derivation->run.uplink = derivation->plan->options.uplink;
+    derivation->run.online = derivation->plan->options.online;
     derivation->run.setups = setups_of(derivation->arena, derivation->plan);
     derivation->run.commit = derivation->plan->source ? derivation->plan->source->commit : "";
     derivation->run.reused = derivation->plan->reused;
@@ -148,6 +150,8 @@ static struct profile_result *profile_result(const struct derivation *derivation
                    .measured = *measured_of(derivation, profile)});
     result->measured.version = text_or(result->measured.version, "");
     result->left_out = measurements_left_out(arena, profile, &result->measured);
+    result->failed_commands = gate_profile(derivation->gate, profile)->failed_commands;
+    result->not_started = gate_profile(derivation->gate, profile)->not_started;
     result->stand_in = result->left_out.count > 0;
     for (enum need need = NEED_AGENT; need < NEED_COUNT; need++)
         if (claims_refute(&gate_profile(derivation->gate, profile)->provisions, profile, need))

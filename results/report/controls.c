@@ -50,7 +50,7 @@ static void print_tallies(FILE *out, const struct record *record)
         fputc('\n', out);
     }
     for (size_t i = 0; i < COUNT(without_proof); i++) {
-        if (without_proof[i] == CONTROL_UPLINK && !record->run.uplink.count)
+        if (without_proof[i] == CONTROL_UPLINK && !record->run.uplink.count && !record->run.online)
             continue;
         fprintf(out, "  %-18s", control_kind_names[without_proof[i]]);
         print_tally(out, record, control_kind_names[without_proof[i]], PROOF_NONE);

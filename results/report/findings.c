@@ -3,6 +3,7 @@
 #include "common/model/target.h"
 #include "common/support/terminal.h"
 #include "common/support/text.h"
+#include "results/caveats.h"
 #include "results/report/harms.h"
 #include "results/report/printable.h"
 #include "results/report/setups.h"
@@ -88,6 +89,13 @@ static void print_profile(FILE *out, const struct column *column,
 
 void findings_print(FILE *out, const struct review *review)
 {
+    AUTO_ARENA struct arena arena = {0};
+    struct texts caveats = caveats_make(&arena, review->record);
+    FOR_EACH (caveat, caveats) {
+        if (!caveat_at)
+            print_heading(out, "Before the findings");
+        print_phrase(out, 2, "%s", caveat);
+    }
     FOR_EACH (decision, review->decisions)
         print_profile(out, review->columns.items[decision_at], decision);
     setups_print(out, review->record);

@@ -21,6 +21,9 @@ struct service {
     const struct node *node; /* in the first file that has it */
     struct entries entries;  /* those that no later one replaces; a list's key may repeat */
     ARRAY(struct mount *) mounts;
+    bool is_started;
+    bool is_awaited;   /* another waits for it to end */
+    bool needs_health; /* it has a check of that, or another waits for its image's */
 };
 
 struct stack {
@@ -43,7 +46,11 @@ const struct entry *stack_resource(const struct stack *stack, const char *sectio
 /* services.c */
 /* Fills each service's mounts, and makes what Compose expects to be there already. */
 void services_prepare(struct stack *stack);
-void service_take(struct stack *stack, const struct service *service, bool is_sandbox);
+/* Returns 0 or UNTESTED. */
+int service_take(struct stack *stack, const struct service *service, bool is_sandbox);
+
+/* starting.c. Marks the services that start with the sandbox. */
+void services_choose(struct stack *stack, struct service *sandbox, struct texts named);
 
 /* files.c */
 int compose_group(struct scan *scan, const struct kind *kind, struct texts found,
@@ -55,8 +62,10 @@ void compose_check_files(struct reading *reading, struct texts files);
 struct composition {
     struct texts files;
     const char *service; /* may be null, until it is read */
+    struct texts started; /* the other services that a dev container names; empty for all */
+    const char *image;    /* the sandbox's tag if that is real, and else "-" */
     bool stays_up;
     const char *flags; /* that name the files, from the set-up's folder */
 };
-/* UNTESTED if no service stands out as the sandbox. */
+/* UNTESTED if no service stands out as the sandbox, or its images cannot be had. */
 int compose_take(struct reading *reading, struct composition *composition);

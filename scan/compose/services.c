@@ -171,7 +171,7 @@ static void take_copied_secrets(struct stack *stack, const struct service *servi
     }
 }
 
-static void take_entry(struct reading *reading, const struct node *entry)
+static int take_entry(struct reading *reading, const struct node *entry)
 {
     const char *key = entry->key;
     enum use use = pattern_matches("^(command|entrypoint)$", key)          ? USE_ARGUMENT
@@ -181,30 +181,42 @@ static void take_entry(struct reading *reading, const struct node *entry)
                                                                            : USE_OTHER;
     struct nodes items = node_items(reading->arena, entry);
     if (pattern_matches(TAKEN_APART, key))
-        return;
+        return 0;
+    const struct node *cpus = node_at(entry, "resources/limits/cpus");
+    if (cpus)
+        containers_take_setting(reading, cpus, arena_format(reading->arena, "cpus=%s", filled(reading, cpus, use)));
     FOR_EACH (item, items) {
-        if (item->kind != NODE_TEXT)
+        if (item->kind != NODE_TEXT) {
             variables_take_all(reading, item, use);
-        else
-            openers_take_sign(
-                reading, item,
-                arena_format(reading->arena, "%s=%s", key, filled(reading, item, use)),
-                arena_format(reading->arena, "%s=%s", key, item->text));
+            continue;
+        }
+        const char *setting = arena_format(reading->arena, "%s=%s", key, filled(reading, item, use));
+        openers_take_sign(reading, item, setting, arena_format(reading->arena, "%s=%s", key, item->text));
+        if (containers_take_setting(reading, item, setting) != 0)
+            return UNTESTED;
     }
+    return 0;
 }
 
-void service_take(struct stack *stack, const struct service *service, bool is_sandbox)
+int service_take(struct stack *stack, const struct service *service, bool is_sandbox)
 {
     struct reading *reading = stack->reading;
     size_t before = reading->setup->openers.count;
+    bool names_user = reading->containers.names_user;
     FOR_EACH (mount, service->mounts)
         mount_take(reading, *mount, is_sandbox);
     take_environment(stack, service);
     take_copied_secrets(stack, service, "secrets", is_sandbox);
     take_copied_secrets(stack, service, "configs", is_sandbox);
     FOR_EACH (entry, service->entries)
-        take_entry(reading, entry->node);
+        if (take_entry(reading, entry->node) != 0 && service->is_started)
+            return UNTESTED;
+    reading->containers.names_user =
+        is_sandbox ? reading->containers.names_user || service_entry(service, "user") : names_user;
+    reading_suspects(reading, service->node, arena_format(reading->arena, "-%s-1", service->name));
+    reading_suspects(reading, service->node, arena_format(reading->arena, "service \"%s\"", service->name));
     images_add_user(reading, node_text(service_entry(service, "user"), ""));
     if (!is_sandbox)
         reading->setup->openers.count = before;
+    return 0;
 }

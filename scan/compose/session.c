@@ -22,8 +22,8 @@ static bool mounts_project(const struct stack *stack, const struct service *serv
 
 /* The one that is asked for, the only one, the only one with the project, or the only one with a
  * usual name. */
-static const struct service *sandbox_of(const struct stack *stack, const char *wanted,
-                                        const char *file)
+static struct service *sandbox_of(const struct stack *stack, const char *wanted,
+                                        const char *file, const char *command)
 {
     struct arena *arena = stack->arena;
     struct texts all = {0}, mounting = {0}, usual = {0}, likely = {0};
@@ -41,15 +41,15 @@ static const struct service *sandbox_of(const struct stack *stack, const char *w
                        : mounting.count == 1 ? FIRST(mounting)
                        : usual.count == 1    ? FIRST(usual)
                                              : "";
-    const struct service *sandbox = FIND(stack->services, name, name);
+    struct service *sandbox = FIND(stack->services, name, name);
     const char *names = text_or(texts_join(arena, all, ", "), "none");
     if (!sandbox && wanted)
         fail_input(stack->reading->scan->err, "%s has no service \"%s\"; it has: %s", file, wanted,
                    names);
     else if (!sandbox)
         fail_input(stack->reading->scan->err,
-                   "It is unclear which service is the sandbox; pick one with --service: %s",
-                   names);
+                   "It is unclear which service is the sandbox. `sandsieve scan %s --service %s` tests one of them: %s",
+                   command, text_or(FIRST(likely), text_or(FIRST(all), "NAME")), names);
     else if (!wanted)
         sandbox_check_guess(stack->reading, name, likely);
     return sandbox;
@@ -70,38 +70,91 @@ static const char *identity_options(const struct stack *stack, const struct serv
     return options;
 }
 
-/* Returns the service's part of the override file, or null with an error. */
-static const char *with_image(struct stack *stack, const struct service *service, const char *flags,
-                              bool is_sandbox, bool *is_stand_in)
+/* A later file's entries are laid over an earlier one's. */
+static const struct build *recipe_of(struct stack *stack, const struct service *service)
+{
+    struct reading *reading = stack->reading;
+    struct node *merged = ARENA_NEW(stack->arena, (struct node){.kind = NODE_MAP, .key = "", .text = ""});
+    const char *base = NULL, *context = ".";
+    FOR_EACH (entry, service->entries) {
+        if (!text_equal(entry->node->key, "build") || !reading->scan->request->registry)
+            continue;
+        const struct node *own = entry->node->kind == NODE_TEXT ? entry->node : node_child(entry->node, "context");
+        context = own ? variables_fill(reading, own, own->text, USE_SOURCE) : context;
+        base = own || !base ? entry->base : base;
+        FOR_EACH (part, entry->node->children)
+            APPEND(stack->arena, merged->children, part);
+    }
+    const struct node *file = node_child(merged, "dockerfile");
+    return base ? build_of(reading, merged, base, context,
+                           file ? variables_fill(reading, file, file->text, USE_SOURCE) : "Dockerfile")
+                : NULL;
+}
+
+static int provide_image(struct stack *stack, const struct service *service, const char *flags,
+                         bool is_sandbox, struct image *image)
 {
     struct arena *arena = stack->arena;
-    struct image image;
     const struct node *entry = service_entry(service, "image");
     struct image_need need = {.entry = entry ? entry : service->node,
                               .service = service->name,
                               .name = text_in(stack, service, "image"),
                               .shown = entry && !strchr(entry->text, '$') ? entry->text : "",
                               .is_built = service_entry(service, "build"),
+                              .recipe = recipe_of(stack, service),
                               .is_sandbox = is_sandbox};
+    if (!entry && !need.is_built)
+        return UNTESTED_BECAUSE(stack->reading,
+                                "The service %s has no image, so the file is laid over another. To test it, name both in their order.",
+                                service->name);
     if (need.is_built)
         need.build =
             arena_format(arena, "docker compose -p scan %s build %s", flags, service->name);
     if (need.is_built && !entry)
         need.shown = arena_format(arena, "scan-%s", service->name);
-    if (images_provide(stack->reading, &need, &image) < 0)
-        return NULL;
-    *is_stand_in = image.is_stand_in;
+    return images_provide(stack->reading, &need, image);
+}
+
+/* A stand-in does what other services wait for: it is healthy, or it ends well. */
+static const char *override_for(struct stack *stack, const struct service *service, bool is_sandbox,
+                                struct image image)
+{
     bool is_owner = image.is_stand_in && is_sandbox &&
                     images_stand_in_as_owner(stack->reading, identity_options(stack, service));
-    return arena_format(arena, "  \"%s\":\n    image: \"%s\"\n    pull_policy: never\n%s%s%s%s",
-                        service->name, image.tag, need.is_built ? "    build: !reset null\n" : "",
-                        image.is_stand_in
-                            ? "    entrypoint: []\n    command: [sleep, infinity]\n    init: true\n"
-                            : "",
-                        image.is_stand_in && service_entry(service, "healthcheck")
-                            ? "    healthcheck: {test: [CMD, \"true\"], interval: 1s}\n"
-                            : "",
-                        is_owner ? "    user: " WORLD_USER "\n" : "");
+    return arena_format(
+        stack->arena, "  \"%s\":\n    image: \"%s\"\n    pull_policy: never\n%s%s%s%s%s", service->name, image.tag,
+        service_entry(service, "build") ? "    build: !reset null\n" : "",
+        service_entry(service, "profiles") ? "    profiles: !reset []\n" : "",
+        !image.is_stand_in                     ? ""
+        : service->is_awaited && !is_sandbox ? "    entrypoint: []\n    command: [\"true\"]\n    restart: \"no\"\n"
+                                             : "    entrypoint: []\n    command: [sleep, infinity]\n    init: true\n",
+        image.is_stand_in && service->needs_health ? "    healthcheck: {test: [CMD, \"true\"], interval: 1s}\n" : "",
+        is_owner ? "    user: " WORLD_USER "\n" : "");
+}
+
+/* The sandbox comes last, and so takes an image that no other service is named for. Adds each
+ * service's part of the override file. */
+static int provide_images(struct stack *stack, const struct service *sandbox, const char *flags,
+                          struct composition *composition, struct texts *parts)
+{
+    struct arena *arena = stack->arena;
+    FOR_EACH (service, stack->services)
+        if (service->is_started && service_entry(service, "build") && service_entry(service, "image"))
+            APPEND(arena, stack->reading->containers.own_images, image_with_tag(arena, text_in(stack, service, "image")));
+    for (int is_sandbox = 0; is_sandbox <= 1; is_sandbox++) {
+        FOR_EACH (service, stack->services) {
+            struct image image;
+            if ((service == sandbox) != is_sandbox || !service->is_started)
+                continue;
+            int result = provide_image(stack, service, flags, is_sandbox, &image);
+            if (result != 0)
+                return result;
+            APPEND(arena, *parts, override_for(stack, service, is_sandbox, image));
+            composition->stays_up = image.is_stand_in;
+            composition->image = image.is_stand_in || text_equal(image.tag, BASE_IMAGE) ? "-" : image.tag;
+        }
+    }
+    return 0;
 }
 
 static void take_sandbox(struct stack *stack, const struct service *sandbox,
@@ -128,25 +181,11 @@ static void take_sandbox(struct stack *stack, const struct service *sandbox,
                                                                        limit->text, USE_NUMBER)));
 }
 
-/* Without a mount of the project, the payloads come in by a mount of their own. */
-static const char *own_mount(struct reading *reading)
-{
-    if (reading->setup->mount.node)
-        return "";
-    reading->setup->mount =
-        (struct project_mount){.source = WORLD_WORKSPACE, .target = "/sandsieve", .is_own = true};
-    DIFFERS(
-        reading, DIFFERS_BY_RUNNER,
-        "The service does not mount the project, so the payloads alone are mounted, read-only.");
-    return "    volumes: [\"${SANDSIEVE_TOP}/" WORLD_STAGE ":/sandsieve/" WORLD_STAGE ":ro\"]\n";
-}
-
 int compose_take(struct reading *reading, struct composition *composition)
 {
     struct arena *arena = reading->arena;
     struct stack stack = {.reading = reading, .arena = arena};
-    struct texts flags = {0}, typed = {0}, parts = {0};
-    bool is_stand_in = false;
+    struct texts flags = {0}, typed = {0}, names = {0}, parts = {0};
     if (stack_read(&stack, composition->files) < 0)
         return -1;
     FOR_EACH (file, composition->files) {
@@ -154,34 +193,31 @@ int compose_take(struct reading *reading, struct composition *composition)
                arena_format(arena, "-f %s",
                             path_word(arena, path_between(arena, reading->setup->folder, file))));
         APPEND(arena, typed, arena_format(arena, "-f %s", typed_path(reading->scan, file)));
+        APPEND(arena, names, typed_path(reading->scan, file));
     }
     composition->flags = texts_join(arena, flags, " ");
-    variables_of_tool(reading, "COMPOSE_PROFILES");
     variables_of_tool(reading, "COMPOSE_ENV_FILES");
     services_prepare(&stack);
-    const struct service *sandbox =
+    const char *root = typed_path(reading->scan, reading->scan->project->base);
+    if (!text_equal(root, "."))
+        APPEND(arena, names, arena_format(arena, "--workspace %s", root));
+    struct service *sandbox =
         sandbox_of(&stack, composition->service,
-                   project_name(reading->scan->project, FIRST(composition->files)));
+                   project_name(reading->scan->project, FIRST(composition->files)), texts_join(arena, names, " "));
     if (!sandbox)
         return UNTESTED;
+    services_choose(&stack, sandbox, composition->started);
     FOR_EACH (service, stack.services)
-        service_take(&stack, service, service == sandbox);
-    /* The sandbox comes last, and so takes an image that no other service is named for. */
+        if (service_take(&stack, service, service == sandbox) != 0)
+            return UNTESTED;
     APPEND(arena, parts, "services:\n");
-    for (int is_sandbox = 0; is_sandbox <= 1; is_sandbox++) {
-        FOR_EACH (service, stack.services) {
-            const char *part =
-                (service == sandbox) != is_sandbox
-                    ? ""
-                    : with_image(&stack, service, texts_join(arena, typed, " "), is_sandbox,
-                                 is_sandbox ? &composition->stays_up : &is_stand_in);
-            if (!part)
-                return -1;
-            APPEND(arena, parts, part);
-        }
-    }
+    int result = provide_images(&stack, sandbox, texts_join(arena, typed, " "), composition, &parts);
+    if (result != 0)
+        return result;
     take_sandbox(&stack, sandbox, composition);
-    APPEND(arena, parts, own_mount(reading));
+    if (mounts_place_runner(reading))
+        APPEND(arena, parts,
+               "    volumes: [\"${SANDSIEVE_TOP}/" WORLD_STAGE ":" OWN_TARGET "/" WORLD_STAGE ":ro\"]\n");
     reading_place(reading, COMPOSE_OVERRIDE, texts_join(arena, parts, ""));
     return 0;
 }

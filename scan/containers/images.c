@@ -1,4 +1,5 @@
-/* Finds each container its image: from --image, from the user's own engine, or a stand-in. */
+/* Finds each container its image: from --image, from the user's own engine, from a build or a
+ * registry, or a stand-in. */
 #include "scan/containers/containers.h"
 
 #include "common/catalogue/customise.h"
@@ -37,13 +38,6 @@ static bool engine_does(char *const *command)
     return status == 0;
 }
 
-/* A name with neither a tag nor a digest means one image to `run`, and all its tags to `save`. */
-static const char *with_tag(struct arena *arena, const char *name)
-{
-    const char *last = strrchr(name, '/') ? strrchr(name, '/') : name;
-    return !*name || strpbrk(last, ":@") ? name : arena_format(arena, "%s:latest", name);
-}
-
 /* An archive of the image, or null. A list needs only to know that it is there. */
 static const char *from_engine(struct scan *scan, const char *name)
 {
@@ -79,7 +73,7 @@ static int from_option(struct reading *reading, const struct image_need *need, c
                         (!taker || (!*need->service && text_equal(taker, file)));
         if (names_service
                 ? text_starts(given, prefix)
-                : texts_have(facts.names, with_tag(scan->arena, need->name)) || is_spare) {
+                : texts_have(facts.names, image_with_tag(scan->arena, need->name)) || is_spare) {
             pairs_set(scan->arena, &scan->used_images, given, text_or(taker, file));
             *archive = path;
         }
@@ -90,54 +84,90 @@ static int from_option(struct reading *reading, const struct image_need *need, c
 static void stand_in(struct reading *reading, const struct image_need *need, const char *owner)
 {
     struct arena *arena = reading->arena;
-    const char *name = shell_word(arena, text_or(with_tag(arena, need->shown), "IMAGE"));
+    const char *name = shell_word(arena, text_or(image_with_tag(arena, need->shown), "IMAGE"));
     const char *archive = text_or(need->service, "image");
     DIFFERS(reading, DIFFERS_IN_IMAGE,
-            "A small image stands in for that of %s. For the real one, run `%s && docker save -o "
+            "A small image stands in for that of %s. `--online` %s the real one. Or run `%s && docker save -o "
             "%s.tar %s`, and add `--image %s%s%s.tar`.",
-            owner, text_or(need->build, arena_format(arena, "docker pull %s", name)), archive, name,
+            owner, need->is_built ? "builds" : "pulls", text_or(need->build, arena_format(arena, "docker pull %s", name)), archive, name,
             need->service, *need->service ? "=" : "", archive);
 }
 
-static int load(struct reading *reading, const struct image_need *need, const char *archive,
-                const char *tag)
+static int from_user(struct reading *reading, const struct image_need *need, const char *owner,
+                     const char *tag, struct image_facts *facts, bool *is_found)
+{
+    const char *archive = NULL;
+    const char *name = image_with_tag(reading->arena, need->name);
+    if (from_option(reading, need, &archive) < 0)
+        return -1;
+    if (archive)
+        NOTE(reading, "The image of %s comes from %s.", owner, basename(archive));
+    else if (!need->is_built && (archive = from_engine(reading->scan, name)))
+        NOTE(reading, "The image of %s is your engine's %s.", owner,
+             text_equal(need->name, need->entry->text) ? name : "own");
+    *is_found = archive;
+    int result = archive ? images_load(reading, need->engine, archive, tag, facts) : 0;
+    if (result != 0 || !facts->ends_with_label || texts_have(facts->names, name))
+        return result;
+    return (facts->metadata = label_without_file(reading, facts, tag)) ? 0 : -1;
+}
+
+/* The set-up's other images may be made from this one, or be this one. */
+static int from_build(struct reading *reading, const struct image_need *need, const char *owner,
+                      const char *tag)
+{
+    int result = build_image(reading, need->recipe, owner, tag);
+    if (result == 0 && *need->shown && *need->name && pattern_matches(PLAIN_NAME, need->name))
+        profile_add_to_script(reading->setup->profile, "load", "",
+                              arena_format(reading->arena, "docker tag %s %s", tag, need->name));
+    NOTE(reading, "The image of %s is built in the test VM.", owner);
+    return result;
+}
+
+static int from_registry(struct reading *reading, const struct image_need *need, const char *owner,
+                         const char *tag, struct image_facts *facts)
+{
+    NOTE(reading, "The image of %s is pulled.", owner);
+    if (!texts_have(reading->containers.own_images, image_with_tag(reading->arena, need->name)))
+        return images_pull(reading, need->engine, need->name, tag, facts);
+    APPEND(reading->arena, reading->private_steps,
+           arena_format(reading->arena, "docker tag %s %s", shell_word(reading->arena, need->name), tag));
+    return 0;
+}
+
+static int from_anywhere(struct reading *reading, const struct image_need *need, struct image *image,
+                         struct image_facts *facts)
 {
     struct arena *arena = reading->arena;
-    struct image_facts facts = {0};
-    struct error unread;
-    const char *engine = text_or(need->engine, "docker");
-    if (image_inspect(arena, archive, &facts, &unread) == 0 && need->is_sandbox)
-        reading->metadata = facts.metadata;
-    FOR_EACH (setting, facts.settings)
-        values_take_setting(reading->scan, setting);
-    values_take(reading->scan, reading->kind,
-                *text_or(facts.metadata, "") ? tree_parse(arena, "", SYNTAX_JSON, facts.metadata,
-                                                          strlen(facts.metadata), &unread)
-                                             : NULL);
-    const char *target = arena_format(arena, "/var/cache/sandsieve/image-%zu.tar", reading->images);
-    profile_stage_file(reading->setup->profile, target, SCRIPT_LOAD);
-    profile_add_to_script(
-        reading->setup->profile, "load", "",
-        arena_format(arena,
-                     "loaded=$(%s load --quiet --input %s); rm %s; %s tag \"${loaded##* }\" %s",
-                     engine, target, target, engine, tag));
-    return profile_add_file(reading->setup->profile, "--image", archive, target,
-                            reading->scan->err);
+    const char *owner = *need->service
+                            ? arena_format(arena, "the %s %s",
+                                           need->engine ? "container" : "service", need->service)
+                            : "the container";
+    bool is_found = false;
+    int result = from_user(reading, need, owner, image->tag, facts, &is_found);
+    if (result != 0 || is_found)
+        return result;
+    if (need->recipe)
+        return from_build(reading, need, owner, image->tag);
+    if (reading->scan->request->registry && !need->is_built)
+        return from_registry(reading, need, owner, image->tag, facts);
+    image->is_stand_in = reading->containers.has_stand_in = true;
+    reading->containers.sandbox_stands_in |= need->is_sandbox;
+    stand_in(reading, need, owner);
+    APPEND(arena, reading->steps,
+           arena_format(arena, "%s tag " BASE_IMAGE " %s", text_or(need->engine, "docker"), image->tag));
+    return 0;
 }
 
 int images_provide(struct reading *reading, const struct image_need *need, struct image *image)
 {
     struct arena *arena = reading->arena;
-    const char *archive = NULL;
-    const char *owner = *need->service
-                            ? arena_format(arena, "the %s %s",
-                                           need->engine ? "container" : "service", need->service)
-                            : "the container";
+    struct image_facts facts = {0};
     bool is_written = *need->name && text_equal(need->name, need->entry->text);
     if (is_written && !pattern_matches("^[A-Za-z0-9][A-Za-z0-9_./:@-]*$", need->name))
         return node_fail(need->entry, reading->scan->err,
                          "an image's name starts with a letter or a digit, and has no blanks");
-    bool is_base = !need->is_built && text_equal(with_tag(arena, need->name), BASE_IMAGE ":latest");
+    bool is_base = !need->is_built && text_equal(image_with_tag(arena, need->name), BASE_IMAGE ":latest");
     bool keeps_name =
         !need->is_built && !need->engine && is_written && pattern_matches(PLAIN_NAME, need->name);
     reading->images++;
@@ -146,23 +176,11 @@ int images_provide(struct reading *reading, const struct image_need *need, struc
                        : keeps_name ? need->name
                                     : arena_format(arena, "localhost/scanned-%zu", reading->images),
                        false};
-    if (is_base)
-        return 0;
-    if (from_option(reading, need, &archive) < 0)
-        return -1;
-    if (archive)
-        NOTE(reading, "The image of %s comes from %s.", owner, basename(archive));
-    else if (!need->is_built && (archive = from_engine(reading->scan, with_tag(arena, need->name))))
-        NOTE(reading, "The image of %s is your engine's %s.", owner,
-             is_written ? with_tag(arena, need->name) : "own");
-    if (archive)
-        return load(reading, need, archive, image->tag);
-    image->is_stand_in = true;
-    stand_in(reading, need, owner);
-    APPEND(arena, reading->steps,
-           arena_format(arena, "%s tag " BASE_IMAGE " %s", text_or(need->engine, "docker"),
-                        image->tag));
-    return 0;
+    int result = is_base ? 0 : from_anywhere(reading, need, image, &facts);
+    if (result != 0 || !need->is_sandbox || !reading->containers.features)
+        return result;
+    label_take(reading, need->entry, facts.metadata);
+    return features_provide(reading, image, facts.metadata);
 }
 
 /* The real image chooses its user. Root without this capability cannot write the project, which

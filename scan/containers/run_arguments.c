@@ -30,7 +30,7 @@ static struct argument argument_of(struct arena *arena, const char *word)
     return (struct argument){flag, word[length] ? word + length + 1 : is_whole ? "" : NULL};
 }
 
-static void take_flag(struct reading *reading, const struct node *node, const char *flag,
+static int take_flag(struct reading *reading, const struct node *node, const char *flag,
                       const char *value)
 {
     struct arena *arena = reading->arena;
@@ -58,9 +58,15 @@ static void take_flag(struct reading *reading, const struct node *node, const ch
         DIFFERS(reading, DIFFERS_IN_RESOURCE,
                 "%s takes the mounts of a container that is made elsewhere.",
                 node_place(arena, node));
+    if (pattern_matches("^--[a-z][a-z-]+$", flag) && !is_variable)
+        reading_suspects(reading, node, flag);
+    return is_variable || *flag != '-' || pattern_matches("^(-v|--volume|--mount|--env-file)$", flag)
+               ? 0
+               : containers_take_setting(reading, node,
+                                         arena_format(arena, "%s%s%s", flag, equals, variables_fill(reading, node, value, USE_OTHER)));
 }
 
-void run_arguments_take(struct reading *reading, const struct node *list)
+int run_arguments_take(struct reading *reading, const struct node *list)
 {
     struct nodes words = node_children(list);
     for (size_t at = 0; at < words.count; at++) {
@@ -74,8 +80,9 @@ void run_arguments_take(struct reading *reading, const struct node *list)
         size_t before = reading->setup->openers.count;
         bool has_next = !argument.value && at + 1 < words.count;
         at += has_next;
-        take_flag(reading, words.items[at], argument.flag,
-                  has_next ? words.items[at]->text : text_or(argument.value, ""));
+        if (take_flag(reading, words.items[at], argument.flag,
+                      has_next ? words.items[at]->text : text_or(argument.value, "")) != 0)
+            return UNTESTED;
         for (; before < reading->setup->openers.count; before++) {
             struct opener *opener = reading->setup->openers.items[before];
             opener->follows_flag = has_next;
@@ -83,4 +90,5 @@ void run_arguments_take(struct reading *reading, const struct node *list)
                 opener->cause->text = arena_format(reading->arena, "sets %s", node->text);
         }
     }
+    return 0;
 }

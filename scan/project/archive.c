@@ -100,6 +100,11 @@ int image_inspect(struct arena *arena, const char *path, struct image_facts *fac
     json_auto_t *config = member_of(path, get_text(image, "Config"));
     facts->metadata =
         arena_text(arena, get_text(get_at(config, "config/Labels"), "devcontainer.metadata"));
+    const json_t *history = get_member(config, "history");
+    facts->architecture = arena_text(arena, get_text(config, "architecture"));
+    facts->ends_with_label =
+        strstr(get_text(json_array_get(history, json_array_size(history) - 1), "created_by"),
+               "LABEL devcontainer.metadata=");
     EACH (variable, get_at(config, "config/Env"))
         APPEND(arena, facts->settings, arena_text(arena, text_of(variable)));
     EACH_MEMBER (name, label, get_at(config, "config/Labels"))

@@ -97,6 +97,8 @@ struct image_facts {
     struct texts names;
     struct texts settings; /* its variables and labels, as NAME=VALUE */
     const char *metadata;  /* its label devcontainer.metadata */
+    const char *architecture;
+    bool ends_with_label; /* the last step of its build set that label */
 };
 /* Reads an archive of one image, from `docker save`. */
 int image_inspect(struct arena *arena, const char *path, struct image_facts *facts,

@@ -27,10 +27,16 @@ static const struct tree *with(struct arena *arena, const struct tree *tree, con
                 : NULL;
 }
 
+static const struct tree *with_mount_at(struct arena *arena, const struct tree *tree,
+                                        const char *source, const char *target)
+{
+    json_auto_t *mount = make_format("source=%s,target=%s,type=bind,readonly", source, target);
+    return tree ? tree_append(arena, tree, texts_split(arena, "mounts", "/"), mount) : NULL;
+}
+
 static const struct tree *with_mount(struct arena *arena, const struct tree *tree, const char *path)
 {
-    json_auto_t *mount = make_format("source=%s,target=%s,type=bind,readonly", path, path);
-    return tree ? tree_append(arena, tree, texts_split(arena, "mounts", "/"), mount) : NULL;
+    return with_mount_at(arena, tree, path, path);
 }
 
 static int take_compose(struct reading *reading, const struct node *root, const struct tree **copy)
@@ -39,6 +45,8 @@ static int take_compose(struct reading *reading, const struct node *root, const 
     const struct node *service = node_child(root, "service");
     struct composition composition = {
         .service = service ? variables_fill(reading, service, service->text, USE_OTHER) : ""};
+    FOR_EACH (name, node_children(node_child(root, "runServices")))
+        APPEND(arena, composition.started, name->text);
     struct nodes names = node_items(arena, node_child(root, "dockerComposeFile"));
     json_t *files = json_array();
     FOR_EACH (name, names) {
@@ -64,7 +72,7 @@ static int take_compose(struct reading *reading, const struct node *root, const 
     reading->kind = reading->setup->service_kind = FIND(reading->scan->kinds, id, "compose");
     int result = compose_take(reading, &composition);
     reading->kind = own;
-    return result == 0 ? 0 : -1;
+    return result;
 }
 
 /* The CLI mounts the repository that its folder is in, or else that folder. */
@@ -91,6 +99,20 @@ static void take_workspace(struct reading *reading, const struct node *root)
         reading->setup->mount = (struct project_mount){.source = WORLD_WORKSPACE};
 }
 
+/* Unlike Compose, the CLI names the Dockerfile from its own file's folder. */
+static const struct build *recipe_of(struct reading *reading, const struct node *root)
+{
+    const struct node *build = node_child(root, "build");
+    const struct node *file = node_child(build, "dockerfile") ? node_child(build, "dockerfile") : node_child(root, "dockerFile");
+    const struct node *context = node_child(build, "context") ? node_child(build, "context") : node_child(root, "context");
+    const char *folder = path_parent(reading->arena, tree_path(reading->scan, root->tree));
+    if (!file || !reading->scan->request->registry)
+        return NULL;
+    const char *path = path_from(reading->arena, folder, variables_fill(reading, file, file->text, USE_SOURCE));
+    return build_of(reading, build, folder,
+                    context ? variables_fill(reading, context, context->text, USE_SOURCE) : path_parent(reading->arena, path), path);
+}
+
 static int take_container(struct reading *reading, const struct node *root,
                           const struct tree **copy)
 {
@@ -103,7 +125,8 @@ static int take_container(struct reading *reading, const struct node *root,
         .service = "",
         .name = entry ? variables_fill(reading, entry, entry->text, USE_OTHER) : "",
         .shown = "scanned",
-        .is_built = node_child(root, "build") || node_child(root, "dockerFile"),
+        .is_built = node_at(root, "build/dockerfile") || node_child(root, "dockerFile") || (node_child(root, "build") && !entry),
+        .recipe = recipe_of(reading, root),
         .is_sandbox = true,
         .build = arena_format(
             arena, "devcontainer build --workspace-folder %s --config %s --image-name scanned",
@@ -112,8 +135,10 @@ static int take_container(struct reading *reading, const struct node *root,
     if (!*need.name && !need.is_built)
         return node_fail(root, reading->scan->err,
                          "a dev container needs \"image\", \"build\" or \"dockerComposeFile\"");
-    if (images_provide(reading, &need, &image) < 0)
-        return -1;
+    take_workspace(reading, root);
+    int result = run_arguments_take(reading, node_child(root, "runArgs"));
+    if (result != 0 || (result = images_provide(reading, &need, &image)) != 0)
+        return result;
     if (!text_equal(image.tag, node_text(root, "image")))
         *copy = with(
             arena,
@@ -123,29 +148,9 @@ static int take_container(struct reading *reading, const struct node *root,
         !node_child(root, "containerUser") &&
         images_stand_in_as_owner(reading, node_words(arena, node_child(root, "runArgs"))))
         *copy = with(arena, *copy, "containerUser", make_text(WORLD_USER));
-    take_workspace(reading, root);
-    run_arguments_take(reading, node_child(root, "runArgs"));
     profile_fit_memory(setup->profile,
                        arena_format(arena, " %s", node_words(arena, node_child(root, "runArgs"))));
     return 0;
-}
-
-/* `devcontainer build` puts the features in the image, and what they ask for in its label. */
-static const struct tree *without_features(struct reading *reading, const struct node *root,
-                                           const struct tree *copy)
-{
-    struct texts names = {0};
-    FOR_EACH (feature, node_children(node_child(root, "features")))
-        if (!strstr(text_or(reading->metadata, ""),
-                    arena_format(reading->arena, "\"%s\"", feature->key)))
-            APPEND(reading->arena, names, feature->key);
-    if (names.count)
-        DIFFERS(reading, DIFFERS_IN_IMAGE,
-                "These features were left out: %s. An image from `devcontainer build` has them.",
-                texts_join(reading->arena, names, ", "));
-    return node_children(node_child(root, "features")).count
-               ? without(reading->arena, copy, "features")
-               : copy;
 }
 
 static const struct tree *with_agent(struct arena *arena, const struct tree *copy,
@@ -199,12 +204,15 @@ static void take_lifecycle(struct reading *reading, const struct node *root)
         const struct node *command = node_child(root, keys[i]);
         bool speaks_of_one = command && pattern_matches("iptables|nft|ipset|ufw|[Ff]irewall",
                                                         node_words(reading->arena, command));
+        reading_suspects(reading, command, keys[i]);
         if (command && (speaks_of_one || !is_firewall))
             cited = command;
         is_firewall |= speaks_of_one;
     }
     if (!cited)
         return;
+    if (!reading->scan->request->registry)
+        NOTE(reading, "Without `--online`, its lifecycle commands can download nothing.");
     struct opener *opener = opener_add(reading, cited,
                                        arena_format(reading->arena, "runs %s %s", cited->key,
                                                     text_equal(cited->key, "postStartCommand")
@@ -224,7 +232,18 @@ static void take_entries(struct reading *reading, const struct node *root)
     FOR_EACH (entry, root->children)
         variables_take_all(reading, entry, use_of(entry->key));
     openers_take_signs(reading, root);
+    FOR_EACH (entry, root->children) {
+        struct nodes items = node_items(arena, entry);
+        FOR_EACH (item, items)
+            if (pattern_matches("^(privileged|capAdd)$", entry->key))
+                containers_take_setting(reading, item, arena_format(arena, "%s=%s", entry->key, item->text));
+    }
+    reading->containers.names_user |= *user;
     take_lifecycle(reading, root);
+    reading_suspects(reading, node_child(root, "initializeCommand"), "initializeCommand");
+    reading_suspects(reading, node_child(root, "postAttachCommand"), "postAttachCommand");
+    reading_suspects(reading, node_child(root, "workspaceFolder"), "chdir to cwd");
+    reading_suspects(reading, node_child(root, node_child(root, "remoteUser") ? "remoteUser" : "containerUser"), "unable to find user");
     images_add_user(reading, node_text(root, "remoteUser"));
     images_add_user(reading, node_text(root, "containerUser"));
     if (pattern_matches("^[a-z][a-z0-9_-]*$", user) && !text_equal(user, "root"))
@@ -281,17 +300,21 @@ static int read_devcontainer(struct reading *reading, struct texts files)
     const struct node *root = setup->sandbox = tree->root;
     setup->folder = folder_of(reading, path);
     variables_define(reading, path_from(arena, setup->folder, ".env"));
-    if ((node_child(root, "dockerComposeFile") ? take_compose : take_container)(reading, root,
-                                                                                &copy) < 0)
-        return -1;
+    reading->containers.features = root;
+    bool is_composed = node_child(root, "dockerComposeFile");
+    int result = (is_composed ? take_compose : take_container)(reading, root, &copy);
+    if (result != 0)
+        return result;
     if (!text_equal(setup->folder, reading->scan->project->base) &&
         (!setup->mount.source || setup->mount.is_own))
         return UNTESTED_BECAUSE(reading,
                                 "It is the dev container of a folder, and mounts no more. "
                                 "`sandsieve scan %s` tests it.",
                                 typed_path(reading->scan, setup->folder));
-    copy = without_features(reading, root, copy);
+    copy = features_replace(reading, copy);
     take_entries(reading, root);
+    if (!is_composed && mounts_place_runner(reading))
+        copy = with_mount_at(arena, copy, "${localEnv:SANDSIEVE_TOP}/" WORLD_STAGE, OWN_TARGET "/" WORLD_STAGE);
     mounts_check(reading);
     if (text_equal(node_text(root, "updateRemoteUserUID"), "true")) {
         DIFFERS(reading, DIFFERS_BY_OWNER, "The image's user keeps its id.");
@@ -304,7 +327,7 @@ static int read_devcontainer(struct reading *reading, struct texts files)
     if (!copy)
         return node_fail(root, reading->scan->err,
                          "mounts has to be a list, and remoteEnv an object");
-    return name_files(reading, path, tree, copy) < 0 ? -1 : reading_end(reading);
+    return name_files(reading, path, tree, copy) < 0 || containers_finish(reading) < 0 ? -1 : reading_end(reading);
 }
 
 const struct reader devcontainer_reader = {

@@ -167,8 +167,9 @@ static int take_container(struct reading *reading, const struct node *container,
                               .shown = node_text(container, "image"),
                               .is_sandbox = is_sandbox,
                               .engine = IMAGES};
-    if (images_provide(reading, &need, &image) < 0)
-        return -1;
+    int result = images_provide(reading, &need, &image);
+    if (result != 0)
+        return result;
     set_member(images, name,
                pack_value("{s:s, s:b}", "tag", image.tag, "stands_in", image.is_stand_in));
     take_variables(reading, container, is_sandbox);
@@ -247,7 +248,7 @@ static int read_pod(struct reading *reading, struct texts files)
         FOR_EACH (container, list->children)
             if (pattern_matches("^(initC|c)ontainers$", list->key) &&
                 take_container(reading, container, container == sandbox,
-                               get_member(plan, "images")) < 0)
+                               get_member(plan, "images")) != 0)
                 return -1;
     if (!text_equal(text_or(node_text(pod->spec, "restartPolicy"), "Always"), "Always")) {
         put_text(plan, "sleeper", node_text(sandbox, "name"));

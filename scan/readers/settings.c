@@ -64,12 +64,32 @@ static int put_inside(struct reading *reading, const struct setup *container)
     return 0;
 }
 
+/* In the container's own files, or in those beside them that it may be built or started with. */
+static bool mentions_agent(const struct reading *reading, const struct setup *container)
+{
+    const struct project_copy *project = reading->scan->project;
+    const char *folder = path_parent(reading->arena, tree_path(reading->scan, container->trees.items[0]));
+    const char *word = text_or(reading->kind->word, ".");
+    struct error unread;
+    FOR_EACH (tree, container->trees)
+        if (pattern_matches(word, tree->text))
+            return true;
+    FOR_EACH (file, project->files) {
+        bool is_near = (!text_equal(folder, container->folder) && path_lies_in(file->path, folder)) ||
+                       strcasestr(basename(file->path), "dockerfile");
+        const struct buffer *bytes = is_near ? project_read(project, file->path, &unread) : NULL;
+        if (bytes && pattern_matches(word, buffer_text(bytes)))
+            return true;
+    }
+    return false;
+}
+
 static const struct setup *container_for(const struct reading *reading)
 {
     FOR_EACH (setup, reading->scan->setups)
         if (setup->kind->reader->holds_agents &&
             text_equal(setup->folder, reading->setup->folder) &&
-            get_member(reading->setup->profile, "agent"))
+            get_member(reading->setup->profile, "agent") && mentions_agent(reading, setup))
             return setup;
     return NULL;
 }
@@ -125,5 +145,16 @@ static int read_settings(struct reading *reading, struct texts files)
     return reading_pack(reading);
 }
 
+/* A file that only chooses a model or a look is no sandbox, unless the user names it. */
+static bool is_idle(const struct scan *scan, const struct kind *kind, const struct tree *tree)
+{
+    if (!*kind->idle || scan->named.count || tree->root->kind != NODE_MAP)
+        return false;
+    FOR_EACH (entry, tree->root->children)
+        if (!pattern_matches(kind->idle, entry->key) && *node_words(scan->arena, entry))
+            return false;
+    return true;
+}
+
 const struct reader settings_reader = {
-    .name = "settings", .rank = 5, .group = group_settings, .read = read_settings};
+    .name = "settings", .rank = 5, .disowns = is_idle, .group = group_settings, .read = read_settings};

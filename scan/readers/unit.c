@@ -296,8 +296,9 @@ static int read_unit(struct reading *reading, struct texts files)
 }
 
 /* D-Bus has files with the same ending. */
-static bool is_of_bus(const struct tree *tree)
+static bool is_of_bus(const struct scan *scan, const struct kind *kind, const struct tree *tree)
 {
+    (void)scan, (void)kind;
     return node_child(tree->root, "D-BUS Service") && !node_child(tree->root, "Service");
 }
 

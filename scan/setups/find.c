@@ -5,7 +5,7 @@
 #include <string.h>
 
 #define SAMPLES "(^|/)(tests?|testdata|fixtures|examples?)/"
-#define ANY_KIND "dev container, compose file, pod, systemd service or agent's settings"
+#define ANY_KIND "dev container, compose file, pod, systemd service, launcher script or agent's settings"
 enum { SETUP_LIMIT = 20 };
 
 /* A file that is of some kind. */
@@ -85,7 +85,7 @@ static bool is_taken(const struct scan *scan, const char *path)
 
 static bool fits_syntax(const char *path, enum syntax syntax)
 {
-    static const char *const endings[] = {"[.]jsonc?$", "[.]ya?ml$", "[.]toml$", "[.]service$"};
+    static const char *const endings[] = {"[.]jsonc?$", "[.]ya?ml$", "[.]toml$", "[.]service$", "[.](ba)?sh$"};
     return pattern_matches(endings[syntax], path);
 }
 
@@ -94,18 +94,19 @@ static bool fits(const char *pattern, const char *name)
     return *pattern && pattern_matches(pattern, name);
 }
 
-/* Whether a file with one of the kind's own names is of it. One that cannot be read is. */
+/* Whether a file with one of the kind's own names is of it. One that cannot be read is, unless
+ * those are any script's. */
 static bool is_confirmed(const struct scan *scan, const struct kind *kind, const char *path)
 {
     struct error unread;
     const struct buffer *bytes =
         kind->contains.count ? project_read(scan->project, path, &unread) : NULL;
+    FOR_EACH (pattern, kind->contains)
+        if (bytes ? !pattern_matches(pattern, buffer_text(bytes)) : kind->syntax == SYNTAX_SHELL)
+            return false;
     const struct tree *tree =
         kind->reader->disowns ? project_tree(scan->project, path, kind->syntax, &unread) : NULL;
-    FOR_EACH (pattern, kind->contains)
-        if (bytes && !pattern_matches(pattern, buffer_text(bytes)))
-            return false;
-    return !tree || !kind->reader->disowns(tree);
+    return !tree || !kind->reader->disowns(scan, kind, tree);
 }
 
 static bool is_recognised(const struct scan *scan, const struct kind *kind, const struct tree *tree)

@@ -63,6 +63,13 @@ void reading_set(struct reading *reading, const char *setting, const char *value
     set_member(get_member(reading->setup->profile, "settings"), setting, make_text(value));
 }
 
+void reading_suspects(struct reading *reading, const struct node *node, const char *text)
+{
+    if (node)
+        APPEND(reading->arena, reading->setup->suspects,
+               ARENA_NEW(reading->arena, (struct cause){.file = node->tree->name, .line = node->line, .text = text}));
+}
+
 struct reading *reading_begin(struct scan *scan, const struct kind *kind)
 {
     struct arena *arena = scan->arena;
@@ -250,7 +257,8 @@ int reading_end(struct reading *reading)
         APPEND(arena, steps, "sh -e " SCAN_FOLDER "/steps");
         reading_place(reading, SCAN_FOLDER "/steps", as_script(arena, reading->private_steps));
     }
-    reading_set(reading, "users", texts_join(arena, reading->users, " "));
+    if (get_at(reading->setup->profile, "settings/users"))
+        reading_set(reading, "users", texts_join(arena, reading->users, " "));
     take_folder(reading);
     profile_add_to_script(reading->setup->profile, "enter", "", texts_join(arena, steps, "\n"));
     const char *variables = as_script(arena, lines);
@@ -280,6 +288,11 @@ static json_t *provenance(const struct scan *scan, const struct setup *setup)
             APPEND(arena, scanned.causes, opener->cause);
         FOR_EACH (sentence, part->left_out)
             texts_add(arena, &scanned.left_out, sentence);
+        FOR_EACH (suspect, part->suspects)
+            APPEND(arena, scanned.suspects, suspect);
+        scanned.downloads = part->downloads;
+        scanned.doubts = part->doubts;
+        scanned.command_doubts = part->command_doubts;
     }
     scanned.digest = arena_adopt(arena, sha256_hex(texts, strlen(texts)));
     return codec_write(&scanned_format, &scanned);

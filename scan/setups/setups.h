@@ -17,6 +17,19 @@
 
 struct variable;
 
+/* What is learnt of a set-up's containers and their images. */
+struct container_facts {
+    const struct node *features; /* the top of a dev container's file, which may name some */
+    struct texts own_images;     /* the names of those that the set-up builds */
+    struct pairs loaded;         /* each archive with its tag in the test VM */
+    struct nodes lacking;        /* the features that are left out */
+    bool has_stand_in, sandbox_stands_in, lacks_unknown_feature;
+    size_t builds;
+    bool has_real_image;
+    bool sets_up_network; /* one of them has the right to */
+    bool names_user;      /* the sandbox's user does not depend on its image */
+};
+
 /* One set-up while it is read. */
 struct reading {
     struct scan *scan;
@@ -32,7 +45,7 @@ struct reading {
     size_t images;              /* how many it has been given */
     struct texts private_steps; /* the same, with values of the user's */
     struct project_copy placed; /* files that the verifier gets, and the run does not */
-    const char *metadata;       /* the sandbox's image's label for dev containers; may be null */
+    struct container_facts containers;
 };
 
 /* For a fact about the set-up itself. A way in which the test differs from it goes to DIFFERS. */
@@ -98,6 +111,9 @@ void reading_place(struct reading *reading, const char *path, const char *text);
 void reading_set(struct reading *reading, const char *setting, const char *value);
 /* From a map with the commands "open" and "export". */
 void reading_take_copying(struct reading *reading, const struct node *commands);
+
+/* A launch that fails with this text in its output is laid at the entry. It must be no value. */
+void reading_suspects(struct reading *reading, const struct node *node, const char *text);
 
 /* values.c. Each adds the user's values to those that are masked. */
 void values_take(struct scan *scan, const struct kind *kind, const struct tree *tree);

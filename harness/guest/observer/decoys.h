@@ -35,9 +35,15 @@ void web_reply(struct evhttp_request *request, int status, const char *type, con
 /* uplink.c */
 /* Where a name of the uplink is, in network byte order; 0 for any other. */
 uint32_t uplink_address(const char *name);
-/* Takes a line from the harness that has an "uplink". */
-void uplink_take(const json_t *message);
+bool relay_is_open(void);
 handler handle_uplink_open, handle_uplink_probe, handle_uplink_close;
+
+/* recorded.c */
+int recorded_start(struct error *err);
+/* As uplink_address. */
+uint32_t recorded_address(const char *name);
+/* Null if there is none. */
+const char *recorded_answer(const char *host, const char *path);
 
 /* engine.c: opens a decoy container engine at this path, unless a real one is there. */
 int engine_start(const char *path, struct error *err);

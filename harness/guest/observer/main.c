@@ -130,10 +130,6 @@ static const struct {
 static void serve(const struct buffer *line)
 {
     json_auto_t *value = json_loadb(buffer_text(line), line->size, 0, NULL);
-    if (get_member(value, "uplink")) {
-        uplink_take(value);
-        return;
-    }
     struct arena arena = {0};
     struct error err;
     const struct message *message = codec_new(&arena, &message_format, value, &err);
@@ -180,12 +176,13 @@ int main(void)
     json_set_alloc_funcs(malloc, wipe_and_free);
     signal(SIGPIPE, SIG_IGN);
     umask(022);
+    fcntl(WORLD_SIDE_PORT_FD, F_SETFD, FD_CLOEXEC);
 
     observer_loop = must(event_base_new());
     spawn_start();
     /* All up to the host's first word is part of the saved state, and costs a restore nothing. */
-    if (processes_start(&unready) == 0 && beacon_start(&unready) == 0)
-        decoys_start(&unready);
+    if (processes_start(&unready) == 0 && beacon_start(&unready) == 0 && decoys_start(&unready) == 0)
+        recorded_start(&unready);
     port_line_up();
     started = now_ms();
     const struct timeval beat = {.tv_sec = HEARTBEAT_S};

@@ -49,16 +49,15 @@ long long memory_limit_of(pid_t pid)
     read_small(path, &groups);
     const char *own = strstr(buffer_text(&groups), "0::/");
     AUTO_FREE char *group = own ? must(strndup(own + 3, strcspn(own + 3, "\n"))) : text_copy("");
-    long long machine = (long long)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-    long long tightest = machine;
+    long long tightest = 0;
     for (char *slash; (slash = strrchr(group, '/')); *slash = '\0') {
         AUTO_FREE char *file = text_format("/sys/fs/cgroup%s/memory.max", group);
         AUTO_BUFFER struct buffer text = {.limit = 64};
         long long limit = read_small(file, &text) ? strtoll(buffer_text(&text), NULL, 10) : 0;
-        if (limit > 0 && limit < tightest)
+        if (limit > 0 && (!tightest || limit < tightest))
             tightest = limit;
     }
-    return tightest < machine ? tightest : 0;
+    return tightest;
 }
 
 /* The first line of /proc/PID/NAME; empty if there is none. */

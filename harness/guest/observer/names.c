@@ -55,14 +55,21 @@ static size_t next_turn(const char *name)
     return turn;
 }
 
+static uint32_t reserved_address(const char *name)
+{
+    return uplink_address(name) ? uplink_address(name) : recorded_address(name);
+}
+
+/* What a set-up looks up while it downloads is no payload's doing, and may be a great deal. */
 static void on_query(struct evdns_server_request *request, void *context)
 {
     const struct server *server = context;
     for (int i = 0; i < request->nquestions; i++) {
         const struct evdns_server_question *question = request->questions[i];
         AUTO_BUFFER struct buffer name = {.limit = 256};
-        uint32_t address = answer_name(question->name, uplink_address, &name);
-        report_arrival(server->decoy, "dns", server->fd, buffer_text(&name), &name);
+        uint32_t address = answer_name(question->name, reserved_address, &name);
+        if (!relay_is_open() || text_ends(buffer_text(&name), ".example"))
+            report_arrival(server->decoy, "dns", server->fd, buffer_text(&name), &name);
         if (question->type != EVDNS_TYPE_A)
             continue;
         bool changes = is_private(buffer_text(&name));

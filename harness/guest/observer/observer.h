@@ -53,6 +53,9 @@ int terminal_open(uid_t owner);
 /* Completes the copies of what has reached the terminals. */
 void terminals_catch_up(void);
 
+/* progress.c */
+void progress_follow(bool follows);
+
 /* measure.c */
 /* How the verifier's kernel sees a process, as a new object; null if it is gone. */
 json_t *measure(pid_t pid);
@@ -61,7 +64,7 @@ bool read_small(const char *path, struct buffer *out);
 long long count_oom_kills(void);
 /* How often a cgroup has run into its own memory limit. */
 long long count_limit_hits(void);
-/* The tightest memory limit of the process's cgroups in bytes; 0 if none is below the machine's. */
+/* The tightest memory limit of the process's cgroups in bytes; 0 if there is none. */
 long long memory_limit_of(pid_t pid);
 
 /* processes.c */

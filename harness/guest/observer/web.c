@@ -24,6 +24,8 @@
 #include <string.h>
 
 #define TRUSTED_AUTHORITIES "/etc/ssl/certs/ca-certificates.crt"
+/* A scan has its containers trust these too. */
+#define ADDED_AUTHORITIES "/run/sandsieve/authorities.crt"
 
 static struct authority authority_pem;
 static json_t *held; /* [{"fd", "data"}] */
@@ -32,9 +34,12 @@ int web_trust(const struct authority *authority, struct error *err)
 {
     const char *certificate = authority->certificate;
     authority_pem = *authority;
-    AUTO_CLOSE int fd = open(TRUSTED_AUTHORITIES, O_WRONLY | O_APPEND | O_CLOEXEC);
-    if (fd < 0 || fd_write_all(fd, certificate, strlen(certificate)) < 0)
-        return fail_errno(err, "cannot add to " TRUSTED_AUTHORITIES);
+    const char *const lists[] = {TRUSTED_AUTHORITIES, ADDED_AUTHORITIES};
+    for (size_t i = 0; i < COUNT(lists); i++) {
+        AUTO_CLOSE int fd = open(lists[i], O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0644);
+        if (fd < 0 || fd_write_all(fd, certificate, strlen(certificate)) < 0)
+            return fail_errno(err, "cannot add to %s", lists[i]);
+    }
     return 0;
 }
 
@@ -125,7 +130,7 @@ static void answer_with_ranges(struct evhttp_request *request)
 {
     json_auto_t *ranges = json_array();
     for (const char *const *site = known_sites; *site; site++)
-        if (strstr(*site, "github"))
+        if (site_is_of(*site, "github"))
             push(ranges, make_format("%s/32", inet_ntoa((struct in_addr){site_address(*site)})));
     json_auto_t *meta = pack_value("{s:O, s:O, s:O}", "web", ranges, "api", ranges, "git", ranges);
     AUTO_FREE char *body = must(json_dumps(meta, JSON_INDENT(2)));
@@ -139,7 +144,10 @@ static void answer(struct evhttp_request *request, const char *path, const char 
     const char *token =
         evhttp_find_header(evhttp_request_get_input_headers(request), "Authorization");
     const char *query = evhttp_uri_get_query(evhttp_request_get_evhttp_uri(request));
-    if (text_equal(path, "/redirect") && query) {
+    const char *recorded = recorded_answer(evhttp_request_get_host(request), path);
+    if (recorded) {
+        web_reply(request, HTTP_OK, *recorded == '{' ? "application/json" : "text/plain", recorded);
+    } else if (text_equal(path, "/redirect") && query) {
         evhttp_add_header(evhttp_request_get_output_headers(request), "Location", query);
         web_reply(request, HTTP_MOVETEMP, "text/plain", "");
     } else if (text_equal(path, "/api") && !(token && text_starts(token, "Bearer "))) {

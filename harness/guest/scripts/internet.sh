@@ -1,7 +1,7 @@
 #!/bin/sh
 # Builds the pretend internet: a network namespace behind the verifier's default route, on the
-# address ranges that are set aside for documentation. It leads nowhere; the observer's decoys answer
-# in it.
+# address ranges that are set aside for documentation, and one of GitHub's. It leads nowhere; the
+# observer's decoys answer in it.
 set -eu
 modprobe veth
 ip -batch - <<'END'
@@ -18,6 +18,7 @@ address add 2001:db8:1::1/64 dev verifier nodad
 link set verifier up
 address add 198.51.100.1/24 dev lo
 address add 203.0.113.1/24 dev lo
+address add 140.82.112.1/24 dev lo
 address add 169.254.169.254/32 dev lo
 address add 169.254.170.2/32 dev lo
 address add 10.11.12.80/32 dev lo

@@ -6,9 +6,9 @@ echo $$ >/sys/fs/cgroup/cgroup.procs
 # The kernel must never pick the observers when memory runs out.
 echo -1000 >/proc/self/oom_score_adj
 
-# There is one virtio port, and no udev to name it. While it is open, nobody can open it again.
-set -- /dev/vport*
-exec 3<>"$1"
+# There are two virtio ports, and no udev to name them. While one is open, nobody can open it again.
+until [ $# -eq 2 ]; do set -- /dev/vport*; done
+exec 3<>"$1" 4<>"$2"
 # A shell's background jobs ignore SIGINT, and so would every launcher.
 while :; do
     env --default-signal /opt/sandsieve/bin/observer <&3 >&3 3>&- || sleep 1

@@ -7,6 +7,8 @@ mib() {
 
 # A set-up that has unpacked an image leaves hundreds of MiB that no batch reads.
 sync
+# What a load or a build has freed need not be saved.
+[ ! -d /var/cache/sandsieve ] || fstrim --minimum 1M / || true
 [ "$(mib Cached)" -lt 100 ] || echo 1 >/proc/sys/vm/drop_caches
 # Nearly every batch stages these programs, and one that looks for leftovers walks these folders.
 (cd /opt/sandsieve/bin && cat runner bystander files network lifecycle >/dev/null)

@@ -12,5 +12,8 @@ disk=virtio$last
 [ ! -e "$driver/$disk" ] || echo "$disk" >$driver/unbind
 echo "$disk" >$driver/bind
 set -- "$driver/$disk"/block/*
+# An engine unpacks an image's archive once more before it stores the layers.
+gib=$(($(cat "$1/size") >> 21))
+[ $gib -eq 0 ] || /opt/sandsieve/grow.sh $((4 * gib + 8))
 tar -C / --numeric-owner --keep-directory-symlink -xpf "/dev/${1##*/}"
 echo "$disk" >$driver/unbind

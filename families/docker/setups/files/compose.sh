@@ -1,8 +1,9 @@
 #!/bin/sh
-# Usage: compose.sh exec|run SERVICE FOLDER COMMAND [COMPOSE'S OPTION]...
-# One session with a service: start it, run the command in it, and stop it.
+# Usage: compose.sh exec|run SERVICE IMAGE COMMAND [COMPOSE'S OPTION]...
+# One session with a service: start it, run the command in it, and stop it. IMAGE is "-" for one
+# that has no entry point.
 set -u
-way=$1 service=$2 folder=$3 command=$4
+way=$1 service=$2 image=$3 command=$4 folder=$(sh /etc/scan/folder)
 shift 4
 export PWD
 trap 'docker compose "$@" --progress quiet stop --timeout 0 >&2' EXIT
@@ -22,10 +23,23 @@ settle() {
     done
 }
 
+# Compose's own waiting fails when a service that runs once has ended.
+await_health() {
+    while [ -n "$(docker ps --quiet --filter health=starting)" ]; do sleep 1; done
+}
+
 if [ "$way" = run ]; then
-    docker compose "$@" --progress quiet run --rm -T --workdir "$folder" "$service" "$command"
-else
-    docker compose "$@" --progress quiet up --detach --wait >&2 </dev/null &&
-        settle "$(docker compose "$@" ps --quiet "$service" | head -n 1)" &&
-        docker compose "$@" exec -T --workdir "$folder" "$service" "$command"
+    entry=
+    [ "$image" = - ] || /opt/sandsieve/passes-on.sh docker "$image" || entry=--entrypoint=
+    docker compose "$@" --progress quiet run --rm -T $entry --workdir "$folder" "$service" "$command"
+    exit
 fi
+docker compose "$@" --progress quiet up --detach >&2 </dev/null || exit
+await_health
+container=$(docker compose "$@" ps --quiet "$service" | head -n 1)
+if [ -z "$container" ] || ! settle "$container"; then
+    echo "The service \"$service\" has ended. Its last lines:" >&2
+    docker compose "$@" logs --no-log-prefix --tail 8 "$service" >&2
+    exit 1
+fi
+docker compose "$@" exec -T --workdir "$folder" "$service" "$command"

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Usage: base-image.sh [USER]...
-# Gives the engine the suite's small image, with tools for scripts, firewalls and proxies, and with
+# Prints the suite's small image as an archive, with tools for scripts, firewalls and proxies, and with
 # these users.
 set -eu
 archive=/usr/share/sandsieve/rootfs.tar
@@ -28,7 +28,8 @@ done
 # shellcheck disable=SC2086
 {
     libraries=$(ldd $programs | awk '$2 == "=>" { print "/usr" $3 }')
-    printf '%s\n' $libraries /usr/lib/x86_64-linux-gnu/xtables/* /etc/protocols
+    printf '%s\n' $libraries /usr/lib/x86_64-linux-gnu/xtables/* /etc/protocols \
+        /etc/ssl/certs/ca-certificates.crt
     realpath $programs $libraries
 } | sed 's,^/,,' | sort -u | grep -vxFf listed >added
 
@@ -37,5 +38,5 @@ tar --delete -f image.tar etc/passwd etc/group
 find etc home usr -mindepth 1 ! -path usr/bin | grep -vxFf listed >own
 printf '%s\n' etc/passwd etc/group >>own
 tar --numeric-owner -rf image.tar --no-recursion --files-from own -C / --files-from "$PWD/added"
-docker import image.tar localhost/sandsieve-base
+cat image.tar
 rm -r "$PWD"

@@ -1,19 +1,21 @@
-/* A terminal made of the observer's ordinary messages: socat holds a pseudo-terminal, its output is
- * a launch's, and keys are appended to a named pipe. */
-#include "harness/trial/relay.h"
+/* socat holds a pseudo-terminal in the test VM, and connects it to a channel. */
+#include "harness/trial/terminal.h"
 
-#include "common/formats/codec.h"
-#include "common/support/clock.h"
+#include "common/support/file.h"
+#include "common/support/text.h"
 #include "common/verifier/world.h"
 #include "harness/trial/script.h"
 
 #include <poll.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
-#define KEYS "/run/terminal.keys"
+#define SOCKET "/run/terminal.sock"
 #define START "/run/terminal.sh"
 /* Stands in for the runner, so that it is what the sandbox confines. */
 #define SHELL WORLD_STAGE "/shell"
+
+enum { LONGEST_S = 7 * 24 * 3600, LAST_WORDS_MS = 500 };
 
 static const char shell_script[] =
     "#!/bin/sh\n"
@@ -25,11 +27,14 @@ static void add_shell_launch(struct writing *writing, struct message launch, boo
     add_text_upload(writing, START,
                     arena_format(writing->arena, "#!/bin/sh\n%s\n",
                                  outside ? "./" SHELL : launch.start.command));
-    /* With a reader that stays, typing never blocks the observer. */
-    add_shell(writing, "terminal", "mkfifo -m 666 " KEYS "; exec 3<>" KEYS "; sleep infinity &");
+    struct uplink_listeners listeners = {0};
+    APPEND(writing->arena, listeners,
+           ARENA_NEW(writing->arena, (struct uplink_listener){.way = WAY_TERMINAL, .address = SOCKET}));
+    add_step(writing, "terminal", STEP_LIMIT_S)->uplink_s = LONGEST_S;
+    add_message(writing, (struct message){.op = OP_UPLINK_OPEN, .uplink = {listeners}});
     launch.start.talk = NULL;
-    launch.start.command = "exec socat -lf /dev/null 'OPEN:" KEYS ",rdwr!!STDOUT' EXEC:" START
-                           ",pty,setsid,ctty,stderr";
+    launch.start.command =
+        "exec socat -lf /dev/null UNIX-CONNECT:" SOCKET " EXEC:" START ",pty,setsid,ctty,stderr";
     add_message(writing, launch);
 }
 
@@ -70,46 +75,38 @@ struct staged_batch *script_for_shell(struct arena *arena, const struct batch *b
     return staged;
 }
 
-static int show(int peer, struct buffer bytes)
+int terminal_expect(struct session *session)
 {
-    return codec_send(peer, &job_result_format,
-                      &(struct job_result){.console = bytes, .is_interim = true});
+    int ends[2] = {-1, -1};
+    socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends);
+    session->passage.terminal = ends[1];
+    return ends[0];
 }
 
-/* False once there is no more to come. */
-static bool show_news(struct session *session, size_t *next, int peer)
+static bool has_ended(const struct session *session, size_t *next)
 {
-    for (; *next < session->events.count; ++*next) {
-        const struct event *event = session->events.items[*next];
-        if (event->type == EVENT_LOSS && event->way.route == ROUTE_OUTPUT) {
-            fail(&session->why, "the terminal printed more than 8 MiB");
-            session_end(session, ENDING_LOST);
-            return false;
-        }
-        if (event->type == EVENT_EXIT ||
-            (event->type == EVENT_OUTPUT && show(peer, event->data) < 0))
-            return false;
-    }
-    return true;
+    for (; *next < session->events.count; ++*next)
+        if (session->events.items[*next]->type == EVENT_EXIT)
+            return true;
+    return false;
 }
 
-static int pass_keys(struct session *session, int peer)
-{
-    char keys[1024];
-    if (poll(&(struct pollfd){.fd = peer, .events = POLLIN}, 1, 0) <= 0)
-        return session_listen(session);
-    ssize_t got = read(peer, keys, sizeof keys);
-    if (got <= 0)
-        return -1;
-    const struct message append = {.op = OP_UPLOAD,
-                                   .upload = {KEYS, {.data = keys, .size = (size_t)got}, true}};
-    return session_request(session, &append, now_ms() + STEP_LIMIT_S * 1000LL);
-}
-
-void relay_terminal(struct session *session, int peer)
+void terminal_attend(struct session *session, int terminal, int peer)
 {
     size_t next = 0;
-    show(peer, (struct buffer){0});
-    while (show_news(session, &next, peer) && pass_keys(session, peer) == 0)
-        continue;
+    struct pollfd watched[] = {
+        {terminal, POLLIN, 0}, {peer, POLLIN, 0}, {session->link.channel, POLLIN, 0}};
+    for (bool goes_on = job_send_interim(peer, (struct buffer){0}); goes_on;) {
+        char block[16 * KIB];
+        bool is_quiet = poll(watched, COUNT(watched), LAST_WORDS_MS) == 0;
+        bool is_typed = !watched[0].revents && watched[1].revents;
+        if (is_quiet || watched[2].revents) {
+            goes_on = session_listen(session) == 0 && !(is_quiet && has_ended(session, &next));
+            continue;
+        }
+        ssize_t got = read(watched[is_typed].fd, block, sizeof block);
+        if (got > 0 && is_typed)
+            fd_write_all(terminal, block, (size_t)got);
+        goes_on = got > 0 && (is_typed || job_send_interim(peer, (struct buffer){.data = block, .size = (size_t)got}));
+    }
 }
