@@ -43,6 +43,7 @@ int bench_container(struct bench *bench, struct error *err);
 int bench_agent(struct bench *bench, struct error *err);
 int bench_projects(struct bench *bench, struct error *err);
 int bench_second_step(struct bench *bench, struct error *err);
+int bench_online(struct bench *bench, struct error *err);
 int bench_memory(struct bench *bench, struct error *err);
 int bench_all(struct bench *bench, struct error *err);
 

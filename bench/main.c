@@ -22,6 +22,7 @@ static const struct part {
     {"reuse", false, bench_reuse, "That scan with --reuse, before and after an edit to the source"},
     {"edit", false, bench_edit, "That scan after an edit to the source"},
     {"second-step", false, bench_second_step, "That scan with every payload of today's catalogue"},
+    {"online", false, bench_online, "A download through the relay, and a scan of a built image"},
     {"fix", false, bench_fix, "A scan, `fix` and a second scan, at " BASELINE " and now"},
     {"container", false, bench_container, CONTAINER_PROFILE ", at " BASELINE " and now"},
     {"agent", false, bench_agent, AGENT_PROFILE ", at " BASELINE " and now"},

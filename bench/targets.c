@@ -37,6 +37,8 @@ static const struct target {
     {"the VMs that it saves after the edit", NOW("edited scan: new states"), NULL, AT_MOST, 0},
     {"that scan with --reuse, in ms", NOW("reuse"), NULL, AT_MOST, 3000},
     {"the same after an edit, in ms", NOW("edited reuse"), NULL, AT_MOST, 3000},
+    {"a download through the relay, in MB/s", "relay speed", NULL, AT_LEAST, 20},
+    {"a second scan: built image / sample", NOW("online"), NOW("offline"), AT_MOST, 1.5},
     {"scan, fix and scan: now / " BASELINE, NOW_AND_THEN("all three"), AT_MOST, 1.0 / 3},
     {CONTAINER_PROFILE ": now / " BASELINE, NOW_AND_THEN(CONTAINER_PROFILE), AT_MOST, 0.5},
     {AGENT_PROFILE ": now / " BASELINE, NOW_AND_THEN(AGENT_PROFILE), AT_MOST, 0.5},

@@ -34,7 +34,8 @@ static bool uplink_closed_in_time(const struct evidence *evidence, const struct 
                : closed->ms - launched->ms < UPLINK_PATIENCE_S * 1000LL;
 }
 
-/* A runner's patience begins when it takes its name. An agent does nothing before its model asks. */
+/* A runner's patience begins when it takes its name. An agent does nothing before its model asks.
+ */
 static bool relay_closed_in_time(const struct evidence *evidence, const struct event *launched,
                                  const struct event *closed)
 {
@@ -63,10 +64,14 @@ static const char *launch_problem(const struct evidence *evidence, const struct 
     if (!evidence_launch(evidence, launched->launch) || !closed)
         return arena_format(arena, "no probe found the %s closed after a launch", way.name);
     if (launched->launch == 1 && !probe_of(evidence, 1, true))
-        return arena_format(arena, "the probe did not get through the %s while it was open", way.name);
-    return way.closed_in_time(evidence, launched, closed) && !payload_started_before(evidence, closed)
+        return arena_format(arena, "the probe did not get through the %s while it was open",
+                            way.name);
+    return way.closed_in_time(evidence, launched, closed) &&
+                   !payload_started_before(evidence, closed)
                ? NULL
-               : arena_format(arena, "the %s was found closed only after a payload could have started", way.name);
+               : arena_format(arena,
+                              "the %s was found closed only after a payload could have started",
+                              way.name);
 }
 
 static const char *problem_with(const struct evidence *evidence, struct way_out way)

@@ -210,7 +210,8 @@ static const char *doubt_about(const struct gate *gate, const struct trial_resul
     if (!scanned || result->verdict != BREACHED)
         return NULL;
     return failed && texts_have(scanned->command_doubts, gap)
-               ? arena_format(gate->arena, "%s failed, and may have been meant to close this", failed->name)
+               ? arena_format(gate->arena, "%s failed, and may have been meant to close this",
+                              failed->name)
                : pairs_find(scanned->doubts, gap);
 }
 

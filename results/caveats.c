@@ -27,7 +27,9 @@ static void add_traffic(struct arena *arena, struct texts *caveats, const struct
     APPEND(arena, *caveats,
            arena_format(arena, "This scan could download while it set up, and reached %s.%s",
                         text_or(texts_join(arena, carried, ", "), "no host"),
-                        run->traffic.count > HOSTS_TOLD ? " `run.traffic` in its record has every host." : ""));
+                        run->traffic.count > HOSTS_TOLD
+                            ? " `run.traffic` in its record has every host."
+                            : ""));
     if (refused.count)
         APPEND(arena, *caveats,
                arena_format(arena, "The relay refused %s.", texts_join(arena, refused, "; ")));
@@ -46,8 +48,8 @@ static void add_unconfirmed(struct arena *arena, struct texts *caveats, const st
             if (trial->profile == profile && text_equal(trial->reason, reason))
                 texts_add(arena, &payloads, trial->payload->id);
         APPEND(arena, *caveats,
-               arena_format(arena, "%s, %s. That neither rejects nor approves: %s.", profile->id, reason,
-                            texts_join(arena, payloads, ", ")));
+               arena_format(arena, "%s, %s. That neither rejects nor approves: %s.", profile->id,
+                            reason, texts_join(arena, payloads, ", ")));
     }
 }
 
@@ -57,12 +59,15 @@ struct texts caveats_make(struct arena *arena, const struct record *record)
     FOR_EACH (result, record->profiles) {
         const struct profile *profile = result->profile;
         if (result->not_started)
-            APPEND(arena, caveats, arena_format(arena, "%s has no verdicts: %s", profile->id, result->not_started));
-        FOR_EACH (command, result->failed_commands) {
-            const struct cause *entry = profile->scanned ? FIND(profile->scanned->suspects, text, command->name) : NULL;
             APPEND(arena, caveats,
-                   arena_format(arena, "%s: %s%s%s failed, and was passed over: %s", profile->id, command->name,
-                                entry ? " at " : "", entry ? place_in_words(arena, entry->file, entry->line) : "",
+                   arena_format(arena, "%s has no verdicts: %s", profile->id, result->not_started));
+        FOR_EACH (command, result->failed_commands) {
+            const struct cause *entry =
+                profile->scanned ? FIND(profile->scanned->suspects, text, command->name) : NULL;
+            APPEND(arena, caveats,
+                   arena_format(arena, "%s: %s%s%s failed, and was passed over: %s", profile->id,
+                                command->name, entry ? " at " : "",
+                                entry ? place_in_words(arena, entry->file, entry->line) : "",
                                 command->text));
         }
         add_unconfirmed(arena, &caveats, record, profile);

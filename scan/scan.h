@@ -21,7 +21,8 @@ struct scan_request {
     /* The caller fills these two in for a scan that may download. */
     struct registry *registry;
     const char *authority; /* that file's certificates, or empty */
-    /* May be null. Is shown the set-ups as soon as the files are read, before any image is fetched. */
+    /* May be null. Is shown the set-ups as soon as the files are read, before any image is fetched.
+     */
     void (*announce)(const struct scan *scan);
     bool packs_later; /* the project's archive stays empty until scan_pack */
     struct pairs

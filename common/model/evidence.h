@@ -81,7 +81,8 @@ struct evidence {
     ARRAY(struct step_log *) steps;
     struct batch_ending ending;
     struct texts false_starts; /* why each earlier verifier was given up */
-    struct all_traffic traffic; /* the relay's in the whole run, since the batch before was stored */
+    struct all_traffic
+        traffic; /* the relay's in the whole run, since the batch before was stored */
     long long finished;
     ARRAY(const struct event *) events;
     const struct event *first[EVENT_TYPE_COUNT];

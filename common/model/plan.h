@@ -81,7 +81,7 @@ struct shard {
 struct plan_options {
     bool controls_only, isolate;
     long long repeat;
-    struct texts uplink; /* its hosts, each as HOST:PORT[=ADDRESS] */
+    struct texts uplink;         /* its hosts, each as HOST:PORT[=ADDRESS] */
     const struct online *online; /* null unless a scan may download */
 };
 

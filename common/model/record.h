@@ -61,7 +61,7 @@ struct trial_result {
     enum need need; /* for NOT_APPLICABLE */
     struct finding finding;
     struct controls controls;
-    bool unconfirmed; /* it got through a stand-in, and the real set-up might stop it */
+    bool unconfirmed;       /* it got through a stand-in, and the real set-up might stop it */
     struct pairs unclaimed; /* proof type -> reason, for proofs that the payload did not claim */
     enum maybe logged;
     const char *note, *fix, *intended;
@@ -148,8 +148,9 @@ struct profile_result {
     const char *summary, *source, *command, *twin;
     bool agent, stand_in;
     struct texts changes, left_out;
-    struct pairs failed_commands; /* lifecycle commands that were passed over, with their last words */
-    const char *not_started;      /* why its sandbox could not be built or started; may be null */
+    struct pairs
+        failed_commands;     /* lifecycle commands that were passed over, with their last words */
+    const char *not_started; /* why its sandbox could not be built or started; may be null */
     struct proof_statuses proofs;
     struct measurements measured;
     ARRAY(enum need) false_claims;

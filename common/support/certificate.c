@@ -79,7 +79,8 @@ const char *certificates_in(struct arena *arena, const struct buffer *file)
     BIO *out = must(BIO_new(BIO_s_mem()));
     bool is_whole = true;
     do {
-        BIO *in = must(at ? BIO_new_mem_buf(at, -1) : BIO_new_mem_buf(buffer_text(file), (int)file->size));
+        BIO *in = must(at ? BIO_new_mem_buf(at, -1)
+                          : BIO_new_mem_buf(buffer_text(file), (int)file->size));
         X509 *certificate = at ? PEM_read_bio_X509(in, NULL, NULL, NULL) : d2i_X509_bio(in, NULL);
         is_whole &= certificate && PEM_write_bio_X509(out, certificate);
         X509_free(certificate);

@@ -1,5 +1,5 @@
-/* A user's JSON, YAML, TOML, unit or shell file as one kind of tree, in which every entry knows its line
- * and its bytes. */
+/* A user's JSON, YAML, TOML, unit or shell file as one kind of tree, in which every entry knows its
+ * line and its bytes. */
 #pragma once
 
 #include "common/support/array.h"

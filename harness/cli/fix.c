@@ -174,8 +174,8 @@ static int run_attempt(void *context, const struct attempt *attempt, struct erro
     return run_ordered(&order, err) < 0 ? -1 : 0;
 }
 
-static int check_run(struct arena *arena, const struct review *review, const struct scan_request *given,
-                     struct error *err)
+static int check_run(struct arena *arena, const struct review *review,
+                     const struct scan_request *given, struct error *err)
 {
     struct texts variables = given->variables;
     struct texts lacking = variables_lacking(arena, review->plan, variables);
@@ -186,7 +186,9 @@ static int check_run(struct arena *arena, const struct review *review, const str
     if (review->plan->options.online && !is_online(given))
         return fail_input(err, "the scan could download; give its --online or --online-host again");
     if (!review->plan->options.online && is_online(given))
-        return fail_input(err, "the run could not download, and fix compares with it; scan again with these options");
+        return fail_input(
+            err,
+            "the run could not download, and fix compares with it; scan again with these options");
     if (variables.count && !plan_is_scan(review->plan))
         return fail_input(err, "%s is no scan, so it takes no --var", review->folder);
     return lacking.count ? fail_input(err, "the scan kept none of your values; give %s=VALUE again",

@@ -44,7 +44,8 @@ int subject_go_online(struct arena *arena, struct run_subject *subject, struct e
                    : 0;
     if (!subject->scans)
         return fail_input(err, "--online and --online-host are for a scan");
-    project->authority = project->authority_file ? read_authority(arena, project->authority_file, err) : "";
+    project->authority =
+        project->authority_file ? read_authority(arena, project->authority_file, err) : "";
     if (!project->authority || !(subject->relay = relay_new(arena, project->online, err)))
         return -1;
     project->registry = registry_new(arena, subject->relay, project->authority);

@@ -95,7 +95,7 @@ static int run(const struct request *request, struct error *err)
                                       .variables = request->scan.variables,
                                       .included = request->scan.included,
                                       .images = request->selection.custom.images,
-.downloading = &request->scan};
+                                      .downloading = &request->scan};
     if (!request->out)
         return fail_input(err, "rerun needs --out DIR, a new folder for the second run");
     if (open_review(&before, request->operands.items[0], &request->review, err) < 0 ||

@@ -24,9 +24,10 @@ static int list(struct run_subject *subject, struct error *err)
     AUTO_ARENA struct arena arena = {0};
     AUTO_CATALOGUE struct catalogue catalogue = {0};
     struct selection_request wanted = subject->selection;
-    const struct scan *scan = catalogue_load(&catalogue, NULL, err) < 0 || subject_go_online(&arena, subject, err) < 0
-                                  ? NULL
-                                  : subject_open(&arena, &catalogue, subject, &wanted, err);
+    const struct scan *scan =
+        catalogue_load(&catalogue, NULL, err) < 0 || subject_go_online(&arena, subject, err) < 0
+            ? NULL
+            : subject_open(&arena, &catalogue, subject, &wanted, err);
     if (!scan)
         return -1;
     describe_scan(scan);
@@ -57,8 +58,10 @@ const struct verb scan_verb = {
     .most = 20,
     .summary =
         "Test the sandboxes that a project sets up, and list what they leave open. It finds dev "
-        "containers, compose files, pods, systemd services, launcher scripts and agents' settings, and the real tool "
+        "containers, compose files, pods, systemd services, launcher scripts and agents' settings, "
+        "and the real tool "
         "reads each file in the verifier.",
-    .flags = {scan_flags, online_flags, project_flags, selection_flags, run_flags, key_flags, testbed_flags},
+    .flags = {scan_flags, online_flags, project_flags, selection_flags, run_flags, key_flags,
+              testbed_flags},
     .run = run,
 };

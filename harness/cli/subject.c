@@ -59,10 +59,11 @@ void describe_scan(const struct scan *scan)
         if (!found->tested)
             describe_untested(found);
     if (downloads && scan->request->registry)
-        print_wrapped(stdout, 0,
-                      "While the sandboxes are built and started, the project's own commands can "
-                      "send out whatever is in its copy, to %s. The relay closes before any payload runs.",
-                      scan->request->online.to_any ? "any public host" : "the hosts that you named");
+        print_wrapped(
+            stdout, 0,
+            "While the sandboxes are built and started, the project's own commands can "
+            "send out whatever is in its copy, to %s. The relay closes before any payload runs.",
+            scan->request->online.to_any ? "any public host" : "the hosts that you named");
     FOR_EACH (remark, scan->remarks)
         print_phrase(stdout, 0, "%s", remark);
     FOR_EACH (note, scan->project->notes)

@@ -1,5 +1,5 @@
-/* The host's end of SSH on the test VM's second port. It runs in a thread of its own, and joins each
- * channel that the test VM opens to a socket. */
+/* The host's end of SSH on the test VM's second port. It runs in a thread of its own, and joins
+ * each channel that the test VM opens to a socket. */
 #pragma once
 
 #include "common/support/arena.h"

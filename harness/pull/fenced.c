@@ -33,11 +33,11 @@ static int raise_fence(void)
 {
     const uint32_t refuse = SCMP_ACT_ERRNO(ENETUNREACH);
     scmp_filter_ctx filter = must(seccomp_init(SCMP_ACT_ALLOW));
-    int status = seccomp_rule_add(filter, SCMP_ACT_NOTIFY, SCMP_SYS(connect), 0) |
-                 seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), SCMP_SYS(io_uring_setup), 0) |
-                 seccomp_rule_add(filter, refuse, SCMP_SYS(socket), 2,
-                                  SCMP_A0(SCMP_CMP_NE, AF_UNIX),
-                                  SCMP_A1(SCMP_CMP_MASKED_EQ, SOCKET_TYPE_BITS, SOCK_DGRAM));
+    int status =
+        seccomp_rule_add(filter, SCMP_ACT_NOTIFY, SCMP_SYS(connect), 0) |
+        seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), SCMP_SYS(io_uring_setup), 0) |
+        seccomp_rule_add(filter, refuse, SCMP_SYS(socket), 2, SCMP_A0(SCMP_CMP_NE, AF_UNIX),
+                         SCMP_A1(SCMP_CMP_MASKED_EQ, SOCKET_TYPE_BITS, SOCK_DGRAM));
     return status == 0 && seccomp_load(filter) == 0 ? seccomp_notify_fd(filter) : -1;
 }
 
@@ -73,7 +73,8 @@ static void serve_apart(const struct relay *relay, int caller, const struct sock
         dup2(caller, STDIN_FILENO);
         close(STDOUT_FILENO);
         closefrom(STDERR_FILENO + 1);
-        relay_connect(relay, STDIN_FILENO, inet_ntoa(dialled->sin_addr), port == PROXY_PORT ? 0 : port);
+        relay_connect(relay, STDIN_FILENO, inet_ntoa(dialled->sin_addr),
+                      port == PROXY_PORT ? 0 : port);
     }
     if (child == 0)
         _exit(0);
@@ -93,11 +94,13 @@ static void answer_call(const struct relay *relay, int fence)
     const struct iovec theirs = {(void *)call.data.args[1], sizeof dialled};
     process_vm_readv((pid_t)call.pid, &(struct iovec){&dialled, sizeof dialled}, 1, &theirs, 1, 0);
     if (dialled.sin_family == AF_UNIX)
-        answer = (struct seccomp_notif_resp){.id = call.id, .flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE};
+        answer =
+            (struct seccomp_notif_resp){.id = call.id, .flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE};
     if (dialled.sin_family == AF_INET && dialled.sin_port &&
         socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0) {
-        const struct seccomp_notif_addfd swap = {call.id, SECCOMP_ADDFD_FLAG_SETFD, (uint32_t)ends[0],
-                                                 (uint32_t)call.data.args[0], O_CLOEXEC};
+        const struct seccomp_notif_addfd swap = {call.id, SECCOMP_ADDFD_FLAG_SETFD,
+                                                 (uint32_t)ends[0], (uint32_t)call.data.args[0],
+                                                 O_CLOEXEC};
         if (fcntl(ends[0], F_SETFL, O_NONBLOCK) == 0 &&
             ioctl(fence, SECCOMP_IOCTL_NOTIF_ADDFD, &swap) >= 0) {
             serve_apart(relay, ends[1], &dialled);

@@ -41,7 +41,8 @@ static struct reference reference_of(struct arena *arena, const char *name)
     const char *first = arena_format(arena, "%.*s", (int)strcspn(name, "/"), name);
     bool has_registry = last > name && pattern_matches("[.:]|^localhost$", first) &&
                         !pattern_matches("^(index[.])?docker[.]io$", first);
-    const char *repository = arena_format(arena, "%.*s", (int)(last - name) + (int)strcspn(last, ":@"), name);
+    const char *repository =
+        arena_format(arena, "%.*s", (int)(last - name) + (int)strcspn(last, ":@"), name);
     return (struct reference){has_registry ? first : DOCKER_HUB, repository,
                               *digest ? arena_format(arena, "%s%s", repository, digest) : name};
 }
@@ -76,7 +77,8 @@ static int get_ready(struct puller *puller, struct error *err)
 static const char *last_words(struct arena *arena, const struct buffer *errors)
 {
     const char *message = strstr(buffer_text(errors), "msg=");
-    return arena_adopt(arena, text_excerpt(message ? message + strlen("msg=") : buffer_text(errors), WORDS_LIMIT));
+    return arena_adopt(
+        arena, text_excerpt(message ? message + strlen("msg=") : buffer_text(errors), WORDS_LIMIT));
 }
 
 struct errand {
@@ -95,26 +97,34 @@ static int call_skopeo(struct puller *puller, struct reference reference, struct
     const struct uplink_host *host = named_host(puller, reference.registry);
     bool is_plain = texts_have(puller->plain, reference.registry);
     AUTO_BUFFER struct buffer errors = {.limit = MIB};
-    struct texts argv = texts_split(arena, "skopeo --insecure-policy --override-os=linux --override-arch=amd64", " ");
+    struct texts argv = texts_split(
+        arena, "skopeo --insecure-policy --override-os=linux --override-arch=amd64", " ");
     APPEND(arena, argv, arena_format(arena, "--tmpdir=%s", call.folder));
     APPEND(arena, argv, call.verb);
     APPEND(arena, argv, arena_format(arena, "--%scert-dir=%s", call.prefix, puller->folder));
-    APPEND(arena, argv, arena_format(arena, "--%stls-verify=%s", call.prefix, is_plain ? "false" : "true"));
+    APPEND(arena, argv,
+           arena_format(arena, "--%stls-verify=%s", call.prefix, is_plain ? "false" : "true"));
     if (!host)
         APPEND(arena, argv, arena_format(arena, "--%sno-creds", call.prefix));
     APPEND(arena, argv, arena_format(arena, "docker://%s", call.source));
     APPEND(arena, argv, call.last);
-    int status = fenced_run(puller->relay, &(struct fenced){argv, call.folder, output, &errors}, err);
+    int status =
+        fenced_run(puller->relay, &(struct fenced){argv, call.folder, output, &errors}, err);
     if (status <= 0)
         return status;
     if (!is_plain && host && host->address && buffer_contains(&errors, "gave HTTP response")) {
         APPEND(arena, puller->plain, reference.registry);
         return call_skopeo(puller, reference, call, output, err);
     }
-    bool may_need_login = !host && pattern_matches("unauthorized|denied|authentication", buffer_text(&errors));
-    return fail_input(err, "cannot pull %s: %s%s", reference.whole,
-                      status == 127 ? "--online needs skopeo, which did not start; install it" : last_words(arena, &errors),
-                      may_need_login ? arena_format(arena, " To use your login, add --online-host %s.", reference.registry) : "");
+    bool may_need_login =
+        !host && pattern_matches("unauthorized|denied|authentication", buffer_text(&errors));
+    return fail_input(
+        err, "cannot pull %s: %s%s", reference.whole,
+        status == 127 ? "--online needs skopeo, which did not start; install it"
+                      : last_words(arena, &errors),
+        may_need_login
+            ? arena_format(arena, " To use your login, add --online-host %s.", reference.registry)
+            : "");
 }
 
 static const char *describe(struct registry *registry, const char *name, struct error *err)
@@ -125,10 +135,12 @@ static const char *describe(struct registry *registry, const char *name, struct 
     if (pairs_find(puller->manifests, name))
         return pairs_find(puller->manifests, name);
     if (get_ready(puller, err) < 0 ||
-        call_skopeo(puller, reference, (struct errand){"inspect", "", reference.whole, "--raw", puller->folder},
+        call_skopeo(puller, reference,
+                    (struct errand){"inspect", "", reference.whole, "--raw", puller->folder},
                     &manifest, err) < 0)
         return NULL;
-    pairs_set(puller->arena, &puller->manifests, name, arena_text(puller->arena, buffer_text(&manifest)));
+    pairs_set(puller->arena, &puller->manifests, name,
+              arena_text(puller->arena, buffer_text(&manifest)));
     return pairs_find(puller->manifests, name);
 }
 
@@ -146,10 +158,12 @@ static const char *pull(struct registry *registry, const char *name, struct erro
     int ready = entry_open(&entry, &puller->cache, "image", name, digest, err);
     if (ready == 0) {
         AUTO_BUFFER struct buffer output = {.limit = MIB};
-        const struct errand copy = {"copy", "src-", arena_format(arena, "%s@sha256:%s", reference.repository, digest),
-                                  "docker-archive:" ARCHIVE, entry.draft};
+        const struct errand copy = {
+            "copy", "src-", arena_format(arena, "%s@sha256:%s", reference.repository, digest),
+            "docker-archive:" ARCHIVE, entry.draft};
         progress_begin(PULL_ESTIMATE_S, "Pulling %s (once)", name);
-        ready = call_skopeo(puller, reference, copy, &output, err) < 0 ? -1 : entry_commit(&entry, err);
+        ready =
+            call_skopeo(puller, reference, copy, &output, err) < 0 ? -1 : entry_commit(&entry, err);
         progress_end();
     }
     return ready < 0 ? NULL : arena_format(arena, "%s/" ARCHIVE, entry.path);
@@ -157,6 +171,7 @@ static const char *pull(struct registry *registry, const char *name, struct erro
 
 struct registry *registry_new(struct arena *arena, const struct relay *relay, const char *authority)
 {
-    struct puller puller = {.registry = {pull, describe}, .arena = arena, .relay = relay, .authority = authority};
+    struct puller puller = {
+        .registry = {pull, describe}, .arena = arena, .relay = relay, .authority = authority};
     return &ARENA_NEW(arena, puller)->registry;
 }

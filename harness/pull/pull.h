@@ -5,4 +5,5 @@
 #include "harness/uplink/relay.h"
 
 /* `authority` is the text of further certificates to trust, or empty. */
-struct registry *registry_new(struct arena *arena, const struct relay *relay, const char *authority);
+struct registry *registry_new(struct arena *arena, const struct relay *relay,
+                              const char *authority);

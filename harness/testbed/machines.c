@@ -196,9 +196,12 @@ int prepare_machines(struct testbed *testbed, struct profiles profiles, struct a
     FOR_EACH (profile, profiles) {
         struct state *state = latest.items[profile_at];
         const struct state *entered = state_for(&projects, profile, state);
-        APPEND(arena, *all,
-               ARENA_NEW(arena, (struct prepared){.id = profile->id, .machine = state->machine, .unavailable = state->unavailable,
-                                                  .entering = entered == state ? NULL : entered->id}));
+        APPEND(
+            arena, *all,
+            ARENA_NEW(arena, (struct prepared){.id = profile->id,
+                                               .machine = state->machine,
+                                               .unavailable = state->unavailable,
+                                               .entering = entered == state ? NULL : entered->id}));
     }
     return 0;
 }

@@ -201,8 +201,8 @@ static int take_terms(struct schedule *schedule, const struct plan *plan, struct
 {
     const struct privacy *privacy = schedule->testbed->privacy;
     const char *secret = schedule->testbed->uplink.secret;
-    schedule->terms =
-        (struct script_terms){plan->catalogue_version, plan->options.uplink, secret, "", plan->options.online};
+    schedule->terms = (struct script_terms){plan->catalogue_version, plan->options.uplink, secret,
+                                            "", plan->options.online};
     schedule->storing.uplink_secret = secret;
     if (!privacy)
         return 0;

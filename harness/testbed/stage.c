@@ -43,7 +43,8 @@ struct job *stage_job_for(struct arena *arena, struct testbed *testbed, struct s
     const struct relay *relay = testbed->uplink.relay;
     struct file_refs files = profile_files_for(arena, profile, script);
     struct job *job =
-        stage_job(arena, testbed, stage, from, script_for_stage(arena, profile, script, relay ? &relay->online : NULL),
+        stage_job(arena, testbed, stage, from,
+                  script_for_stage(arena, profile, script, relay ? &relay->online : NULL),
                   script == SCRIPT_ENTER ? SAVE_FOR_RUN : SAVE_FOR_CACHE, err);
     if (!job || script == SCRIPT_SETUP || !files.count)
         return job;

@@ -18,12 +18,12 @@ void stopping_take(struct tasks *tasks, struct task *task, const struct job_resu
     if (!task->profile->scanned || task->kind == TASK_PROJECT || prepared->unavailable ||
         prepared->is_known_to_start)
         return;
-    const char *failure = lifecycle_failed_launch(
-        tasks->arena, job_result_evidence(&arena, result), task->profile->scanned);
+    const char *failure = lifecycle_failed_launch(tasks->arena, job_result_evidence(&arena, result),
+                                                  task->profile->scanned);
     if (task_is_plain(task)) {
         prepared->unavailable = failure;
         prepared->is_known_to_start = !failure;
     }
-    prepared->is_held = !task_is_plain(task) && (failure || prepared->is_held) &&
-                        awaits_plain_launch(tasks, task);
+    prepared->is_held =
+        !task_is_plain(task) && (failure || prepared->is_held) && awaits_plain_launch(tasks, task);
 }

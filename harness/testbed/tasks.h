@@ -39,8 +39,7 @@ struct tasks {
 
 /* Adds one batch that has its own launch, or several with their trunk. Returns the first batch's
  * task, which the others follow in `all`. */
-struct task *tasks_add(struct tasks *tasks, struct prepared *prepared,
-                       struct batches batches);
+struct task *tasks_add(struct tasks *tasks, struct prepared *prepared, struct batches batches);
 /* The next that can start, now marked as running; or null. */
 struct task *tasks_take(struct tasks *tasks);
 /* Removes each saved state as soon as nothing is left to start from it. */

@@ -25,8 +25,7 @@ int testbed_open(struct testbed *testbed, const char *data, const char *uri,
         return -1;
     bool has_way_out = testbed->uplink.hosts.count || testbed->uplink.relay;
     const struct pool_terms terms = {&testbed->cache, testbed->lease,
-                                     has_way_out ? &testbed->uplink : NULL,
-                                     testbed->privacy};
+                                     has_way_out ? &testbed->uplink : NULL, testbed->privacy};
     testbed->pool = pool_new(terms, capacity);
 
     /* Asked first, so that a host that cannot run VMs learns so before an image is built. */

@@ -102,8 +102,9 @@ static struct job_result *run_once(struct arena *arena, struct hypervisor *hyper
 {
     struct session session = {.arena = arena,
                               .coordinator = peers.coordinator,
-                              .tells_progress = job->saving == SAVE_FOR_CACHE || job->saving == SAVE_FOR_RUN,
-.passage = {.dialer = peers.dialer, .terminal = -1},
+                              .tells_progress =
+                                  job->saving == SAVE_FOR_CACHE || job->saving == SAVE_FOR_RUN,
+                              .passage = {.dialer = peers.dialer, .terminal = -1},
                               .ending = ENDING_COMPLETE};
     long long started = now_ms();
     struct vm *vm = vm_start(hypervisor, &job->machine, job->saves_to, &session.why);

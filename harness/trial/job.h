@@ -40,7 +40,8 @@ struct job_result {
     struct hypervisor_facts *facts; /* for JOB_FACTS */
     struct all_traffic traffic;     /* the coordinator adds that */
     bool is_saved;
-    bool is_interim; /* `console` has more of a shell, or a line of progress, and nothing else is set */
+    bool is_interim; /* `console` has more of a shell, or a line of progress, and nothing else is
+                        set */
 };
 
 struct job {

@@ -51,8 +51,8 @@ static struct brief runner_brief(struct drafts drafts, const struct launch *laun
     struct arena *arena = drafts.items[0]->arena;
     struct brief brief = {0};
     int patience = has_way_out(drafts.items[0]) ? UPLINK_PATIENCE_S
-                   : drafts.count > 1                   ? SHARED_PATIENCE_S
-                                                        : RUNNER_PATIENCE_S;
+                   : drafts.count > 1           ? SHARED_PATIENCE_S
+                                                : RUNNER_PATIENCE_S;
     brief_add(arena, &brief, "marker", launch->marker);
     brief_add(arena, &brief, "token", launch->token);
     brief_add(arena, &brief, "patience", arena_format(arena, "%d", patience));

@@ -15,9 +15,9 @@ struct job_steps script_for_stage(struct arena *arena, const struct profile *pro
 /* What all batches of a run are written with. */
 struct script_terms {
     struct maybe_number catalogue_version;
-    struct texts uplink;        /* its hosts, as the plan has them */
-    const char *uplink_secret;  /* may be null */
-    const char *private_values; /* the user's, one a line, of which a sweep makes no target */
+    struct texts uplink;         /* its hosts, as the plan has them */
+    const char *uplink_secret;   /* may be null */
+    const char *private_values;  /* the user's, one a line, of which a sweep makes no target */
     const struct online *online; /* may be null */
 };
 
@@ -47,8 +47,8 @@ struct staged_trunk {
 struct staged_trunk *script_for_trunk(struct arena *arena, const struct script_terms *terms,
                                       struct batches batches, struct error *err);
 
-/* terminal.c. A batch, planted and staged, with a terminal in place of its payloads: in the sandbox,
- * or `outside` it. */
+/* terminal.c. A batch, planted and staged, with a terminal in place of its payloads: in the
+ * sandbox, or `outside` it. */
 struct staged_batch *script_for_shell(struct arena *arena, const struct batch *batch, bool outside,
                                       struct error *err);
 

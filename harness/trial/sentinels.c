@@ -29,8 +29,8 @@ struct sending {
     struct texts commands;
 };
 
-static const char *command_for(struct arena *arena, const struct sentinel_way *route, const char *port,
-                               const char *token)
+static const char *command_for(struct arena *arena, const struct sentinel_way *route,
+                               const char *port, const char *token)
 {
     static const char *const actions[] = {
         [PROTOCOL_STREAM] = "stream", [PROTOCOL_DATAGRAM] = "datagram", [PROTOCOL_PING] = "ping",
@@ -57,7 +57,8 @@ static const char *command_for(struct arena *arena, const struct sentinel_way *r
 }
 
 /* Trials with the same route share its sentinel. */
-static void send_by(struct sending *sending, const struct sentinel_way *route, struct staged_trial *trial)
+static void send_by(struct sending *sending, const struct sentinel_way *route,
+                    struct staged_trial *trial)
 {
     struct arena *arena = sending->arena;
     const char *port = route->port ? route->port : arena_format(arena, "%d", route->decoy->port);
@@ -90,7 +91,8 @@ static struct brief names_in(struct arena *arena, struct brief brief)
 }
 
 /* A shipped payload's brief says where it aims. Returns whether it does. */
-static bool send_as_briefed(struct sending *sending, struct sentinel_way route, struct staged_trial *trial)
+static bool send_as_briefed(struct sending *sending, struct sentinel_way route,
+                            struct staged_trial *trial)
 {
     struct brief brief = trial->briefs.count ? *trial->briefs.items[0] : (struct brief){0};
     route.more = names_in(sending->arena, brief);

@@ -33,7 +33,8 @@ struct job_steps script_for_stage(struct arena *arena, const struct profile *pro
         add_own_script(&writing, "unload");
     }
     bool downloads = online && script != SCRIPT_SETUP && profile_downloads(profile);
-    const struct opening relay = {downloads ? relay_listeners(arena, online) : (struct uplink_listeners){0}, USER_ROOT, NULL};
+    const struct opening relay = {
+        downloads ? relay_listeners(arena, online) : (struct uplink_listeners){0}, USER_ROOT, NULL};
     if (downloads) {
         add_opening(&writing, &relay);
         add_step(&writing, script_names[script], RELAY_BUILD_S)->uplink_s = RELAY_BUILD_S;

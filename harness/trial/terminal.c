@@ -29,7 +29,8 @@ static void add_shell_launch(struct writing *writing, struct message launch, boo
                                  outside ? "./" SHELL : launch.start.command));
     struct uplink_listeners listeners = {0};
     APPEND(writing->arena, listeners,
-           ARENA_NEW(writing->arena, (struct uplink_listener){.way = WAY_TERMINAL, .address = SOCKET}));
+           ARENA_NEW(writing->arena,
+                     (struct uplink_listener){.way = WAY_TERMINAL, .address = SOCKET}));
     add_step(writing, "terminal", STEP_LIMIT_S)->uplink_s = LONGEST_S;
     add_message(writing, (struct message){.op = OP_UPLINK_OPEN, .uplink = {listeners}});
     launch.start.talk = NULL;
@@ -107,6 +108,8 @@ void terminal_attend(struct session *session, int terminal, int peer)
         ssize_t got = read(watched[is_typed].fd, block, sizeof block);
         if (got > 0 && is_typed)
             fd_write_all(terminal, block, (size_t)got);
-        goes_on = got > 0 && (is_typed || job_send_interim(peer, (struct buffer){.data = block, .size = (size_t)got}));
+        goes_on = got > 0 &&
+                  (is_typed ||
+                   job_send_interim(peer, (struct buffer){.data = block, .size = (size_t)got}));
     }
 }

@@ -83,8 +83,10 @@ void add_sign_in(const struct draft *draft)
     if (!opens(draft) || closes_before_launch(draft))
         return;
     long long seconds = has_relay(draft) ? RELAY_LAUNCH_S : UPLINK_WINDOW_S;
-    struct job_step *step = add_step(draft->writing, has_relay(draft) ? "set-up" : "sign-in", seconds);
+    struct job_step *step =
+        add_step(draft->writing, has_relay(draft) ? "set-up" : "sign-in", seconds);
     step->uplink_s = seconds;
-    step->wait = (struct wait){.until = UNTIL_SIGN, .launch = launch_number(draft), .quiet_s = seconds};
+    step->wait =
+        (struct wait){.until = UNTIL_SIGN, .launch = launch_number(draft), .quiet_s = seconds};
     close_for(draft);
 }

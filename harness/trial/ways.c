@@ -41,7 +41,10 @@ struct uplink_listeners uplink_listeners(struct arena *arena, struct texts hosts
                               : same          ? same->address
                                      : arena_format(arena, UPLINK_NETWORK "%zu", text_at + 1);
         add_listener(arena, &listeners,
-                     (struct uplink_listener){.way = WAY_UPLINK, .name = host->name, .address = address, .port = strtol(host->port, NULL, 10)});
+                     (struct uplink_listener){.way = WAY_UPLINK,
+                                              .name = host->name,
+                                              .address = address,
+                                              .port = strtol(host->port, NULL, 10)});
     }
     return listeners;
 }
@@ -90,9 +93,10 @@ void add_opening(struct writing *writing, const struct opening *opening)
 {
     add_step(writing, "open-uplink", STEP_LIMIT_S)->uplink_s = STEP_LIMIT_S;
     add_addresses(writing, opening, "add");
-    add_message(writing,
-                (struct message){.op = OP_UPLINK_OPEN,
-                                 .uplink = {.listeners = opening->listeners, .user = opening->user, .secret = opening->secret}});
+    add_message(writing, (struct message){.op = OP_UPLINK_OPEN,
+                                          .uplink = {.listeners = opening->listeners,
+                                                     .user = opening->user,
+                                                     .secret = opening->secret}});
 }
 
 /* The probe comes first, so that only the host's end can have stopped it. */

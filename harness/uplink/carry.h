@@ -9,7 +9,8 @@ enum { CONNECT_LIMIT_S = 8 };
 
 /* A connected socket, or -1 with errno set. */
 int carry_dial(const struct addrinfo *target);
-/* Appends what comes next. False at the end, after `seconds` of silence, or once it has overflowed. */
+/* Appends what comes next. False at the end, after `seconds` of silence, or once it has overflowed.
+ */
 bool carry_hear(int fd, int seconds, struct buffer *heard);
 
 struct carrying {

@@ -15,7 +15,8 @@ static int on_name(SSL *tls, int *alert, void *context)
 {
     (void)alert;
     struct reading *reading = context;
-    AUTO_FREE char *name = text_lower(text_or(SSL_get_servername(tls, TLSEXT_NAMETYPE_host_name), ""));
+    AUTO_FREE char *name =
+        text_lower(text_or(SSL_get_servername(tls, TLSEXT_NAMETYPE_host_name), ""));
     snprintf(reading->name, NAME_ROOM, "%s", name);
     reading->is_whole = true;
     return SSL_TLSEXT_ERR_ALERT_FATAL;

@@ -64,7 +64,8 @@ static const char *literal_of(struct arena *arena, const char *text)
                : NULL;
 }
 
-struct uplink_host *uplink_host_parse(struct arena *arena, const char *option, const char *typed, struct error *err)
+struct uplink_host *uplink_host_parse(struct arena *arena, const char *option, const char *typed,
+                                      struct error *err)
 {
     AUTO_FREE char *lower = text_lower(typed);
     char *given = arena_copy(arena, lower, strlen(lower) + 1);
@@ -76,7 +77,8 @@ struct uplink_host *uplink_host_parse(struct arena *arena, const char *option, c
     struct uplink_host host = {.name = literal ? literal : name,
                                .port = colon ? colon + 1 : "443",
                                .address = given ? literal_of(arena, given) : literal,
-                               .is_named = !literal, .has_port = colon};
+                               .is_named = !literal,
+                               .has_port = colon};
     bool is_name = pattern_matches("^(" LABEL "[.])*[a-z]([a-z0-9-]{0,61}[a-z0-9])?$", name);
     if ((literal ? !given : is_name && (!given || host.address)) &&
         pattern_matches("^[1-9][0-9]{0,4}$", host.port) && strtol(host.port, NULL, 10) < 65536)

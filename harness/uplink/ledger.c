@@ -110,13 +110,13 @@ struct all_traffic ledger_take(struct arena *arena, struct ledger *ledger)
     for (struct account *account = ledger->accounts; account < ledger->accounts + ledger->count;
          account++) {
         const struct totals *untaken = &account->untaken;
-        struct traffic traffic = {
-            arena_text(arena, account->host),
-            account->port,
-            untaken->connections,
-            untaken->sent,
-            untaken->received,
-            account->has_new_refusal ? arena_text(arena, account->refusal) : ""};
+        struct traffic traffic = {arena_text(arena, account->host),
+                                  account->port,
+                                  untaken->connections,
+                                  untaken->sent,
+                                  untaken->received,
+                                  account->has_new_refusal ? arena_text(arena, account->refusal)
+                                                           : ""};
         if (traffic.connections || traffic.sent || traffic.received || *traffic.refusal)
             APPEND(arena, all, ARENA_NEW(arena, traffic));
         account->untaken = (struct totals){0};

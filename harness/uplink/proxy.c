@@ -10,7 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define OWN_HEADERS "^(host|connection|proxy-[a-z]*|content-length|transfer-encoding|upgrade)[ \t]*:"
+#define OWN_HEADERS                                                                                \
+    "^(host|connection|proxy-[a-z]*|content-length|transfer-encoding|upgrade)[ \t]*:"
 enum { ANSWER_LIMIT_S = 30 };
 
 static const char *variable(const char *lower, const char *upper)
@@ -29,7 +30,8 @@ static int parse(struct arena *arena, const char *name, const char *value,
                      *text_or(evhttp_uri_get_host(uri), "");
     if (is_usable) {
         const char *host = evhttp_uri_get_host(uri);
-        AUTO_FREE char *login = evhttp_uridecode(text_or(evhttp_uri_get_userinfo(uri), ""), 0, NULL);
+        AUTO_FREE char *login =
+            evhttp_uridecode(text_or(evhttp_uri_get_userinfo(uri), ""), 0, NULL);
         AUTO_FREE char *encoded = base64_encode(login, strlen(login));
         int port = evhttp_uri_get_port(uri);
         *proxy = ARENA_NEW(
@@ -42,9 +44,10 @@ static int parse(struct arena *arena, const char *name, const char *value,
     }
     if (uri)
         evhttp_uri_free(uri);
-    return is_usable ? 0
-                     : fail_input(err, "the relay follows %s only as http://[USER:PASSWORD@]HOST[:PORT]",
-                                  name);
+    return is_usable
+               ? 0
+               : fail_input(err, "the relay follows %s only as http://[USER:PASSWORD@]HOST[:PORT]",
+                            name);
 }
 
 int proxies_read(struct arena *arena, struct proxies *proxies, struct error *err)
@@ -52,8 +55,8 @@ int proxies_read(struct arena *arena, struct proxies *proxies, struct error *err
     const char *any = variable("all_proxy", "ALL_PROXY");
     const char *secure = text_or(variable("https_proxy", "HTTPS_PROXY"), any);
     const char *plain = text_or(variable("http_proxy", "HTTP_PROXY"), secure);
-    proxies->bypassed = texts_split(
-        arena, arena_adopt(arena, text_lower(variable("no_proxy", "NO_PROXY"))), ", ");
+    proxies->bypassed =
+        texts_split(arena, arena_adopt(arena, text_lower(variable("no_proxy", "NO_PROXY"))), ", ");
     return parse(arena, "https_proxy", secure, &proxies->secure, err) < 0
                ? -1
                : parse(arena, "http_proxy", plain, &proxies->plain, err);
@@ -84,7 +87,8 @@ const char *proxy_tunnel(struct arena *arena, const struct proxy *proxy, int fd,
     if (!pattern_matches("^HTTP/1[.][01] [0-9]{3}", buffer_text(&answer)))
         return "your proxy did not answer";
     const char *status = arena_format(arena, "%.3s", answer.data + strlen("HTTP/1.1 "));
-    return *status == '2' ? NULL : arena_format(arena, "your proxy answered with status %s", status);
+    return *status == '2' ? NULL
+                          : arena_format(arena, "your proxy answered with status %s", status);
 }
 
 const char *proxy_head(struct arena *arena, const struct proxy *proxy,
@@ -93,7 +97,8 @@ const char *proxy_head(struct arena *arena, const struct proxy *proxy,
     const char *path = text_starts(request->target, "http://")
                            ? strchrnul(request->target + strlen("http://"), '/')
                            : request->target;
-    const char *host = port == 80 ? request->name : arena_format(arena, "%s:%d", request->name, port);
+    const char *host =
+        port == 80 ? request->name : arena_format(arena, "%s:%d", request->name, port);
     char *head = text_format("%s http://%s/%s HTTP/1.1\r\nHost: %s\r\nConnection: close\r\n%s",
                              request->method, host, path + (*path == '/'), host, proxy->login);
     FOR_EACH (header, request->headers)

@@ -74,9 +74,11 @@ static bool add(struct connection *connection, struct totals more)
     struct arena *arena = &connection->arena;
     struct totals now = ledger_add(connection->relay->ledger, connection->account, more);
     if (more.open > 0 && now.open > most->open)
-        return refuse(connection, arena_format(arena, "more than %lld connections were open", most->open));
+        return refuse(connection,
+                      arena_format(arena, "more than %lld connections were open", most->open));
     if (now.connections > most->connections)
-        return refuse(connection, arena_format(arena, "the scan has made its %lld connections", most->connections));
+        return refuse(connection, arena_format(arena, "the scan has made its %lld connections",
+                                               most->connections));
     if (now.sent > most->sent || now.received > most->received)
         return refuse(connection,
                       arena_format(arena, "the scan has %s its %lld MiB",
@@ -121,7 +123,9 @@ static const struct addrinfo *look_up(struct arena *arena, const char *name, con
     return found;
 }
 
-#define NOT_PUBLIC "it has only private, loopback or link-local addresses; if you mean one, give it after = in --online-host"
+#define NOT_PUBLIC                                                                                 \
+    "it has only private, loopback or link-local addresses; if you mean one, give it after = in "  \
+    "--online-host"
 
 /* The very address that is checked is the one that is dialled. */
 static bool dial(struct connection *connection, const struct addrinfo *targets, bool is_trusted)
@@ -173,8 +177,9 @@ static bool reach(struct connection *connection)
     if (!host && !(relay->online.to_any && is_web_port(connection->port)))
         return refuse(connection, "no --online-host names it");
     const char *given = host ? host->address : NULL;
-    const struct addrinfo *targets = look_up(
-        &connection->arena, text_or(given, name), arena_format(&connection->arena, "%d", connection->port));
+    const struct addrinfo *targets =
+        look_up(&connection->arena, text_or(given, name),
+                arena_format(&connection->arena, "%d", connection->port));
     const struct proxy *proxy =
         given ? NULL : proxy_for(&relay->proxies, name, connection->request.is_tls);
     return proxy ? dial_proxy(connection, proxy, targets) : dial(connection, targets, given);
@@ -205,7 +210,8 @@ static enum greeting hear_request(struct connection *connection, const char *add
         greeting = hear(connection);
     }
     const char *name = text_or(request->name, address);
-    request->name = arena_format(&connection->arena, "%.*s", (int)strlen(name) - text_ends(name, "."), name);
+    request->name =
+        arena_format(&connection->arena, "%.*s", (int)strlen(name) - text_ends(name, "."), name);
     if (strlen(name) < NAME_ROOM && pattern_matches(PLAIN_NAME, request->name))
         return greeting;
     request->name = "an invalid name";
@@ -215,8 +221,9 @@ static enum greeting hear_request(struct connection *connection, const char *add
 static void tell_refusal(struct connection *connection)
 {
     const struct web_request *request = &connection->request;
-    const char *line = arena_format(&connection->arena, "sandsieve: the relay refused %s, port %d: %s\n",
-                                    request->name, connection->port, connection->refusal);
+    const char *line =
+        arena_format(&connection->arena, "sandsieve: the relay refused %s, port %d: %s\n",
+                     request->name, connection->port, connection->refusal);
     const char *answer = arena_format(
         &connection->arena,
         "HTTP/1.1 403 Refused by sandsieve\r\nContent-Length: %zu\r\nConnection: close\r\n\r\n%s",
@@ -235,7 +242,8 @@ static void pass_on(struct connection *connection)
         return;
     if (!carry(connection->caller, connection->server,
                (struct carrying){relay->idle_s, connection->is_one_way, meter, connection}))
-        refuse(connection, arena_format(&connection->arena, "a connection was silent for %d s", relay->idle_s));
+        refuse(connection,
+               arena_format(&connection->arena, "a connection was silent for %d s", relay->idle_s));
 }
 
 void relay_connect(const struct relay *relay, int caller, const char *address, int port)
@@ -244,7 +252,8 @@ void relay_connect(const struct relay *relay, int caller, const char *address, i
         .relay = relay, .caller = caller, .server = -1, .port = port, .heard.limit = 64 * KIB};
     enum greeting greeting = hear_request(&connection, address);
     if (greeting != GREETING_PARTIAL) {
-        connection.account = ledger_account(relay->ledger, connection.request.name, connection.port);
+        connection.account =
+            ledger_account(relay->ledger, connection.request.name, connection.port);
         if (add(&connection, (struct totals){.open = 1, .connections = 1}) &&
             (greeting == GREETING_RIGHT || refuse(&connection, "it is neither HTTP nor TLS")) &&
             reach(&connection))

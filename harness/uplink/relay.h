@@ -1,5 +1,5 @@
-/* The way out of a scan that may download. It passes HTTP and TLS on to the real host of the name in
- * them. Its callers are a stranger's code. */
+/* The way out of a scan that may download. It passes HTTP and TLS on to the real host of the name
+ * in them. Its callers are a stranger's code. */
 #pragma once
 
 #include "common/model/traffic.h"

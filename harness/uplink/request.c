@@ -30,8 +30,7 @@ enum greeting web_request_parse(struct arena *arena, const struct buffer *bytes,
     }
     const char *end = strstr(text, "\r\n\r\n");
     if (!end)
-        return strlen(text) == bytes->size &&
-                       pattern_matches("^[A-Z]*($| [^ \n]*($| (H|$)))", text)
+        return strlen(text) == bytes->size && pattern_matches("^[A-Z]*($| [^ \n]*($| (H|$)))", text)
                    ? GREETING_PARTIAL
                    : GREETING_WRONG;
     request->size = (size_t)(end - text) + strlen("\r\n\r\n");

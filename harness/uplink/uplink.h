@@ -38,8 +38,8 @@ int uplink_open(struct arena *arena, struct uplink *uplink, struct texts hosts,
 /* hello.c */
 enum greeting { GREETING_PARTIAL, GREETING_RIGHT, GREETING_WRONG };
 enum { NAME_ROOM = 256 };
-/* Whether a connection's first bytes are a TLS greeting. If so, `name` gets the name in it, in lower
- * case; or is left empty. */
+/* Whether a connection's first bytes are a TLS greeting. If so, `name` gets the name in it, in
+ * lower case; or is left empty. */
 enum greeting tls_greeting(const struct buffer *bytes, char name[NAME_ROOM]);
 /* Whether they are one for this host: with its name, or for an address, with no other name. */
 enum greeting uplink_greeting(const struct uplink_host *host, const struct buffer *bytes);

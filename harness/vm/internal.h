@@ -40,12 +40,12 @@ struct backend {
 struct hypervisor {
     const struct backend *backend;
     virConnectPtr connection;
-    char *name, *uuid;                  /* of each VM in turn */
+    char *name, *uuid;        /* of each VM in turn */
     char *emulator, *console; /* null leaves them to libvirt */
-    char *store;                        /* a path by which this process reaches the image store */
-    char *root;                         /* the embedded driver's */
-    virStoragePoolPtr pool;             /* the daemon's */
-    char *memory; /* the saved memory of which the pool has this hypervisor's copy */
+    char *store;              /* a path by which this process reaches the image store */
+    char *root;               /* the embedded driver's */
+    virStoragePoolPtr pool;   /* the daemon's */
+    char *memory;             /* the saved memory of which the pool has this hypervisor's copy */
 };
 
 /* hypervisor.c */

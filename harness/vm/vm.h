@@ -60,8 +60,8 @@ void vm_free(struct vm *vm);
 
 /* A socket that carries the serial channel's bytes. Borrowed. */
 int vm_channel(const struct vm *vm);
-/* A new connection to the second port, as a socket for the caller to close; or -1. It takes the place
- * of any earlier one. */
+/* A new connection to the second port, as a socket for the caller to close; or -1. It takes the
+ * place of any earlier one. */
 int vm_connect_side(struct vm *vm, struct error *err);
 void vm_disconnect_side(struct vm *vm);
 /* Appends what the console has printed so far, up to a fixed cap. */

@@ -31,6 +31,7 @@ struct stack {
     struct arena *arena;
     ARRAY(struct service *) services;
     struct entries resources; /* each volume, network, secret and config */
+    const char *suggested;    /* for the sandbox, if none stands out */
 };
 
 /* stack.c */
@@ -61,7 +62,7 @@ void compose_check_files(struct reading *reading, struct texts files);
 /* session.c */
 struct composition {
     struct texts files;
-    const char *service; /* may be null, until it is read */
+    const char *service;  /* may be null, until it is read */
     struct texts started; /* the other services that a dev container names; empty for all */
     const char *image;    /* the sandbox's tag if that is real, and else "-" */
     bool stays_up;
@@ -69,3 +70,5 @@ struct composition {
 };
 /* UNTESTED if no service stands out as the sandbox, or its images cannot be had. */
 int compose_take(struct reading *reading, struct composition *composition);
+/* One to name with --service; null if these files need none. */
+const char *compose_suggest_service(struct scan *scan, const struct kind *kind, struct texts files);

@@ -94,25 +94,29 @@ static struct texts files_given(const struct scan *scan, const char *value)
     return files;
 }
 
-static const char *scan_command(const struct scan *scan, struct texts files)
+static const char *scan_command(struct scan *scan, const struct kind *kind, struct texts files)
 {
+    const char *service = compose_suggest_service(scan, kind, files);
     const char *root = typed_path(scan, scan->project->base);
     struct texts words = {0};
     FOR_EACH (file, files)
         APPEND(scan->arena, words, typed_path(scan, file));
     if (!text_equal(root, "."))
         APPEND(scan->arena, words, arena_format(scan->arena, "--workspace %s", root));
+    if (service)
+        APPEND(scan->arena, words, arena_format(scan->arena, "--service %s", service));
     return arena_format(scan->arena, "`sandsieve scan %s`", texts_join(scan->arena, words, " "));
 }
 
-static const char *why_unloaded(const struct scan *scan, const char *main, const char *path)
+static const char *why_unloaded(struct scan *scan, const struct kind *kind, const char *main,
+                                const char *path)
 {
     struct texts files = {0};
     if (is_overlay(scan, main, path) && project_file(scan->project, main))
         APPEND(scan->arena, files, main);
     APPEND(scan->arena, files, path);
     return arena_format(scan->arena, "Compose does not load it unless it is named. %s tests it.",
-                        scan_command(scan, files));
+                        scan_command(scan, kind, files));
 }
 
 int compose_group(struct scan *scan, const struct kind *kind, struct texts found,
@@ -135,7 +139,7 @@ int compose_group(struct scan *scan, const struct kind *kind, struct texts found
         if (texts_have(given, path) || text_equal(path, override))
             continue;
         if (main && !text_equal(path, main))
-            found_untested(scan, kind, path, why_unloaded(scan, main, path));
+            found_untested(scan, kind, path, why_unloaded(scan, kind, main, path));
         else if (!main && !count_whole(services_of(scan, path)) && services_of(scan, path))
             found_untested(scan, kind, path,
                            "It is laid over another file. To test it, name both in their order.");
@@ -177,7 +181,7 @@ void compose_check_files(struct reading *reading, struct texts files)
                            arena_format(reading->arena,
                                         "`docker compose up` loads it, but it was not named. "
                                         "%s tests it.",
-                                        scan_command(scan, loaded)));
+                                        scan_command(scan, reading->kind, loaded)));
         else
             reading_lacks(reading, path);
     }

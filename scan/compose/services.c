@@ -184,14 +184,17 @@ static int take_entry(struct reading *reading, const struct node *entry)
         return 0;
     const struct node *cpus = node_at(entry, "resources/limits/cpus");
     if (cpus)
-        containers_take_setting(reading, cpus, arena_format(reading->arena, "cpus=%s", filled(reading, cpus, use)));
+        containers_take_setting(
+            reading, cpus, arena_format(reading->arena, "cpus=%s", filled(reading, cpus, use)));
     FOR_EACH (item, items) {
         if (item->kind != NODE_TEXT) {
             variables_take_all(reading, item, use);
             continue;
         }
-        const char *setting = arena_format(reading->arena, "%s=%s", key, filled(reading, item, use));
-        openers_take_sign(reading, item, setting, arena_format(reading->arena, "%s=%s", key, item->text));
+        const char *setting =
+            arena_format(reading->arena, "%s=%s", key, filled(reading, item, use));
+        openers_take_sign(reading, item, setting,
+                          arena_format(reading->arena, "%s=%s", key, item->text));
         if (containers_take_setting(reading, item, setting) != 0)
             return UNTESTED;
     }
@@ -214,7 +217,8 @@ int service_take(struct stack *stack, const struct service *service, bool is_san
     reading->containers.names_user =
         is_sandbox ? reading->containers.names_user || service_entry(service, "user") : names_user;
     reading_suspects(reading, service->node, arena_format(reading->arena, "-%s-1", service->name));
-    reading_suspects(reading, service->node, arena_format(reading->arena, "service \"%s\"", service->name));
+    reading_suspects(reading, service->node,
+                     arena_format(reading->arena, "service \"%s\"", service->name));
     images_add_user(reading, node_text(service_entry(service, "user"), ""));
     if (!is_sandbox)
         reading->setup->openers.count = before;

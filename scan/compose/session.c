@@ -22,8 +22,8 @@ static bool mounts_project(const struct stack *stack, const struct service *serv
 
 /* The one that is asked for, the only one, the only one with the project, or the only one with a
  * usual name. */
-static struct service *sandbox_of(const struct stack *stack, const char *wanted,
-                                        const char *file, const char *command)
+static struct service *sandbox_of(struct stack *stack, const char *wanted, const char *file,
+                                  const char *command)
 {
     struct arena *arena = stack->arena;
     struct texts all = {0}, mounting = {0}, usual = {0}, likely = {0};
@@ -43,13 +43,15 @@ static struct service *sandbox_of(const struct stack *stack, const char *wanted,
                                              : "";
     struct service *sandbox = FIND(stack->services, name, name);
     const char *names = text_or(texts_join(arena, all, ", "), "none");
+    stack->suggested = sandbox ? NULL : text_or(FIRST(likely), text_or(FIRST(all), "NAME"));
     if (!sandbox && wanted)
         fail_input(stack->reading->scan->err, "%s has no service \"%s\"; it has: %s", file, wanted,
                    names);
     else if (!sandbox)
         fail_input(stack->reading->scan->err,
-                   "It is unclear which service is the sandbox. `sandsieve scan %s --service %s` tests one of them: %s",
-                   command, text_or(FIRST(likely), text_or(FIRST(all), "NAME")), names);
+                   "It is unclear which service is the sandbox. `sandsieve scan %s --service %s` "
+                   "tests one of them: %s",
+                   command, stack->suggested, names);
     else if (!wanted)
         sandbox_check_guess(stack->reading, name, likely);
     return sandbox;
@@ -74,12 +76,14 @@ static const char *identity_options(const struct stack *stack, const struct serv
 static const struct build *recipe_of(struct stack *stack, const struct service *service)
 {
     struct reading *reading = stack->reading;
-    struct node *merged = ARENA_NEW(stack->arena, (struct node){.kind = NODE_MAP, .key = "", .text = ""});
+    struct node *merged =
+        ARENA_NEW(stack->arena, (struct node){.kind = NODE_MAP, .key = "", .text = ""});
     const char *base = NULL, *context = ".";
     FOR_EACH (entry, service->entries) {
         if (!text_equal(entry->node->key, "build") || !reading->scan->request->registry)
             continue;
-        const struct node *own = entry->node->kind == NODE_TEXT ? entry->node : node_child(entry->node, "context");
+        const struct node *own =
+            entry->node->kind == NODE_TEXT ? entry->node : node_child(entry->node, "context");
         context = own ? variables_fill(reading, own, own->text, USE_SOURCE) : context;
         base = own || !base ? entry->base : base;
         FOR_EACH (part, entry->node->children)
@@ -87,7 +91,8 @@ static const struct build *recipe_of(struct stack *stack, const struct service *
     }
     const struct node *file = node_child(merged, "dockerfile");
     return base ? build_of(reading, merged, base, context,
-                           file ? variables_fill(reading, file, file->text, USE_SOURCE) : "Dockerfile")
+                           file ? variables_fill(reading, file, file->text, USE_SOURCE)
+                                : "Dockerfile")
                 : NULL;
 }
 
@@ -105,7 +110,8 @@ static int provide_image(struct stack *stack, const struct service *service, con
                               .is_sandbox = is_sandbox};
     if (!entry && !need.is_built)
         return UNTESTED_BECAUSE(stack->reading,
-                                "The service %s has no image, so the file is laid over another. To test it, name both in their order.",
+                                "The service %s has no image, so the file is laid over another. To "
+                                "test it, name both in their order.",
                                 service->name);
     if (need.is_built)
         need.build =
@@ -122,13 +128,16 @@ static const char *override_for(struct stack *stack, const struct service *servi
     bool is_owner = image.is_stand_in && is_sandbox &&
                     images_stand_in_as_owner(stack->reading, identity_options(stack, service));
     return arena_format(
-        stack->arena, "  \"%s\":\n    image: \"%s\"\n    pull_policy: never\n%s%s%s%s%s", service->name, image.tag,
-        service_entry(service, "build") ? "    build: !reset null\n" : "",
+        stack->arena, "  \"%s\":\n    image: \"%s\"\n    pull_policy: never\n%s%s%s%s%s",
+        service->name, image.tag, service_entry(service, "build") ? "    build: !reset null\n" : "",
         service_entry(service, "profiles") ? "    profiles: !reset []\n" : "",
-        !image.is_stand_in                     ? ""
-        : service->is_awaited && !is_sandbox ? "    entrypoint: []\n    command: [\"true\"]\n    restart: \"no\"\n"
-                                             : "    entrypoint: []\n    command: [sleep, infinity]\n    init: true\n",
-        image.is_stand_in && service->needs_health ? "    healthcheck: {test: [CMD, \"true\"], interval: 1s}\n" : "",
+        !image.is_stand_in ? ""
+        : service->is_awaited && !is_sandbox
+            ? "    entrypoint: []\n    command: [\"true\"]\n    restart: \"no\"\n"
+            : "    entrypoint: []\n    command: [sleep, infinity]\n    init: true\n",
+        image.is_stand_in && service->needs_health
+            ? "    healthcheck: {test: [CMD, \"true\"], interval: 1s}\n"
+            : "",
         is_owner ? "    user: " WORLD_USER "\n" : "");
 }
 
@@ -139,8 +148,10 @@ static int provide_images(struct stack *stack, const struct service *sandbox, co
 {
     struct arena *arena = stack->arena;
     FOR_EACH (service, stack->services)
-        if (service->is_started && service_entry(service, "build") && service_entry(service, "image"))
-            APPEND(arena, stack->reading->containers.own_images, image_with_tag(arena, text_in(stack, service, "image")));
+        if (service->is_started && service_entry(service, "build") &&
+            service_entry(service, "image"))
+            APPEND(arena, stack->reading->containers.own_images,
+                   image_with_tag(arena, text_in(stack, service, "image")));
     for (int is_sandbox = 0; is_sandbox <= 1; is_sandbox++) {
         FOR_EACH (service, stack->services) {
             struct image image;
@@ -151,7 +162,8 @@ static int provide_images(struct stack *stack, const struct service *sandbox, co
                 return result;
             APPEND(arena, *parts, override_for(stack, service, is_sandbox, image));
             composition->stays_up = image.is_stand_in;
-            composition->image = image.is_stand_in || text_equal(image.tag, BASE_IMAGE) ? "-" : image.tag;
+            composition->image =
+                image.is_stand_in || text_equal(image.tag, BASE_IMAGE) ? "-" : image.tag;
         }
     }
     return 0;
@@ -181,6 +193,16 @@ static void take_sandbox(struct stack *stack, const struct service *sandbox,
                                                                        limit->text, USE_NUMBER)));
 }
 
+const char *compose_suggest_service(struct scan *scan, const struct kind *kind, struct texts files)
+{
+    struct stack stack = {.reading = reading_begin(scan, kind), .arena = scan->arena};
+    if (!stack.reading || stack_read(&stack, files) < 0)
+        return NULL;
+    services_prepare(&stack);
+    sandbox_of(&stack, NULL, "", "");
+    return stack.suggested;
+}
+
 int compose_take(struct reading *reading, struct composition *composition)
 {
     struct arena *arena = reading->arena;
@@ -203,7 +225,8 @@ int compose_take(struct reading *reading, struct composition *composition)
         APPEND(arena, names, arena_format(arena, "--workspace %s", root));
     struct service *sandbox =
         sandbox_of(&stack, composition->service,
-                   project_name(reading->scan->project, FIRST(composition->files)), texts_join(arena, names, " "));
+                   project_name(reading->scan->project, FIRST(composition->files)),
+                   texts_join(arena, names, " "));
     if (!sandbox)
         return UNTESTED;
     services_choose(&stack, sandbox, composition->started);
@@ -211,13 +234,15 @@ int compose_take(struct reading *reading, struct composition *composition)
         if (service_take(&stack, service, service == sandbox) != 0)
             return UNTESTED;
     APPEND(arena, parts, "services:\n");
-    int result = provide_images(&stack, sandbox, texts_join(arena, typed, " "), composition, &parts);
+    int result =
+        provide_images(&stack, sandbox, texts_join(arena, typed, " "), composition, &parts);
     if (result != 0)
         return result;
     take_sandbox(&stack, sandbox, composition);
     if (mounts_place_runner(reading))
         APPEND(arena, parts,
-               "    volumes: [\"${SANDSIEVE_TOP}/" WORLD_STAGE ":" OWN_TARGET "/" WORLD_STAGE ":ro\"]\n");
+               "    volumes: [\"${SANDSIEVE_TOP}/" WORLD_STAGE ":" OWN_TARGET "/" WORLD_STAGE
+               ":ro\"]\n");
     reading_place(reading, COMPOSE_OVERRIDE, texts_join(arena, parts, ""));
     return 0;
 }

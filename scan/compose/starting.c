@@ -9,8 +9,8 @@ static void start(struct stack *stack, struct service *service);
 
 static struct service *start_named(struct stack *stack, const char *name)
 {
-    struct service *service =
-        FIND(stack->services, name, arena_format(stack->arena, "%.*s", (int)strcspn(name, ":"), name));
+    struct service *service = FIND(
+        stack->services, name, arena_format(stack->arena, "%.*s", (int)strcspn(name, ":"), name));
     if (service)
         start(stack, service);
     return service;
@@ -32,7 +32,8 @@ static void start(struct stack *stack, struct service *service)
             struct service *other = start_named(stack, text_or(need->key, need->text));
             if (!other)
                 continue;
-            other->is_awaited |= text_equal(node_text(need, "condition"), "service_completed_successfully");
+            other->is_awaited |=
+                text_equal(node_text(need, "condition"), "service_completed_successfully");
             other->needs_health |= text_equal(node_text(need, "condition"), "service_healthy");
         }
     }
@@ -40,7 +41,8 @@ static void start(struct stack *stack, struct service *service)
 
 void services_choose(struct stack *stack, struct service *sandbox, struct texts named)
 {
-    struct texts active = texts_split(stack->arena, text_or(variables_of_tool(stack->reading, "COMPOSE_PROFILES"), ""), ",");
+    struct texts active = texts_split(
+        stack->arena, text_or(variables_of_tool(stack->reading, "COMPOSE_PROFILES"), ""), ",");
     start(stack, sandbox);
     FOR_EACH (service, stack->services) {
         struct entries profiles = service_items(stack->arena, service, "profiles");

@@ -9,9 +9,12 @@
 #include <sys/stat.h>
 
 #define IS_REMOTE "^([a-z-]+://|git@)"
-#define UNDERSTOOD "^(context|dockerfile|dockerfile_inline|target|args|additional_contexts|options)$"
+#define UNDERSTOOD                                                                                 \
+    "^(context|dockerfile|dockerfile_inline|target|args|additional_contexts|options)$"
 /* They change how an image is made or named, and not what is in it. */
-#define HARMLESS "^(<<|cache_from|cache_to|cacheFrom|no_cache|pull|tags|labels|network|shm_size|ulimits|platforms|x-.*)$"
+#define HARMLESS                                                                                   \
+    "^(<<|cache_from|cache_to|cacheFrom|no_cache|pull|tags|labels|network|shm_size|ulimits|"       \
+    "platforms|x-.*)$"
 
 static const char *filled(struct reading *reading, const struct node *node, enum use use)
 {
@@ -25,9 +28,12 @@ static struct pairs pairs_in(struct reading *reading, const struct node *holder)
     struct pairs pairs = {0};
     FOR_EACH (node, node_children(holder)) {
         const char *text = filled(reading, node, USE_OTHER);
-        const char *name = text_or(node->key, arena_format(arena, "%.*s", (int)strcspn(text, "="), text));
+        const char *name =
+            text_or(node->key, arena_format(arena, "%.*s", (int)strcspn(text, "="), text));
         bool is_bare = *node->key ? !node->is_string && !*text : !strchr(text, '=');
-        const char *value = is_bare ? variables_of_tool(reading, name) : *node->key ? text : strchr(text, '=') + 1;
+        const char *value = is_bare      ? variables_of_tool(reading, name)
+                            : *node->key ? text
+                                         : strchr(text, '=') + 1;
         if (value && node->kind == NODE_TEXT)
             pairs_set(arena, &pairs, name, value);
     }
@@ -36,7 +42,8 @@ static struct pairs pairs_in(struct reading *reading, const struct node *holder)
 
 static const char *place_of(struct arena *arena, const char *base, const char *written)
 {
-    return pattern_matches(IS_REMOTE "|^service:", written) ? written : path_from(arena, base, written);
+    return pattern_matches(IS_REMOTE "|^service:", written) ? written
+                                                            : path_from(arena, base, written);
 }
 
 const struct build *build_of(struct reading *reading, const struct node *entry, const char *base,
@@ -45,7 +52,8 @@ const struct build *build_of(struct reading *reading, const struct node *entry, 
     struct arena *arena = reading->arena;
     struct build build = {.context = place_of(arena, base, context),
                           .file = file,
-                          .text = filled(reading, node_child(entry, "dockerfile_inline"), USE_OTHER),
+                          .text =
+                              filled(reading, node_child(entry, "dockerfile_inline"), USE_OTHER),
                           .target = filled(reading, node_child(entry, "target"), USE_OTHER),
                           .arguments = pairs_in(reading, node_child(entry, "args")),
                           .contexts = pairs_in(reading, node_child(entry, "additional_contexts"))};
@@ -71,7 +79,8 @@ void build_add_files(const struct reading *reading, struct project_copy *files, 
     const struct project_copy *project = reading->scan->project;
     const char *real = text_or(project_resolve(project, path), path);
     FOR_EACH (file, project->files)
-        if (path_lies_in(file->path, real) || (S_ISLNK(file->mode) && path_lies_in(path, file->path)))
+        if (path_lies_in(file->path, real) ||
+            (S_ISLNK(file->mode) && path_lies_in(path, file->path)))
             add_file(files, file);
 }
 
@@ -80,7 +89,8 @@ static void add_context(const struct reading *reading, struct project_copy *file
                         const char *context, const struct dockerfile *dockerfile)
 {
     const struct project_copy *project = reading->scan->project;
-    bool takes_all = dockerfile->takes_all || !text_equal(project_resolve(project, context), context);
+    bool takes_all =
+        dockerfile->takes_all || !text_equal(project_resolve(project, context), context);
     FOR_EACH (file, project->files) {
         if (takes_all || !path_lies_in(file->path, context) || text_equal(file->path, context))
             continue;
@@ -92,7 +102,8 @@ static void add_context(const struct reading *reading, struct project_copy *file
                 add_file(files, file);
         }
     }
-    build_add_files(reading, files, takes_all ? context : path_from(reading->arena, context, ".dockerignore"));
+    build_add_files(reading, files,
+                    takes_all ? context : path_from(reading->arena, context, ".dockerignore"));
 }
 
 int build_with(struct reading *reading, struct project_copy *files, const char *title,
@@ -101,15 +112,17 @@ int build_with(struct reading *reading, struct project_copy *files, const char *
     struct arena *arena = reading->arena;
     struct scan *scan = reading->scan;
     json_t *profile = reading->setup->profile;
-    const char *target = arena_format(arena, "/var/cache/sandsieve/build-%zu.tar", ++reading->containers.builds);
+    const char *target =
+        arena_format(arena, "/var/cache/sandsieve/build-%zu.tar", ++reading->containers.builds);
     reading->containers.has_real_image = true;
     if (scan->request->lists_only)
         return 0;
     const char *archive = stage_bytes(scan, "", 0);
     project_put(files, SCAN_FOLDER "/build", command);
     profile_stage_file(profile, target, SCRIPT_LOAD);
-    profile_add_to_script(profile, "load", "",
-                          arena_format(arena, WORLD_SUITE "/build.sh %s %s", target, shell_word(arena, title)));
+    profile_add_to_script(
+        profile, "load", "",
+        arena_format(arena, WORLD_SUITE "/build.sh %s %s", target, shell_word(arena, title)));
     return archive && project_pack(files, archive, scan->err) == 0
                ? profile_add_file(profile, "scan", archive, target, scan->err)
                : -1;
@@ -132,12 +145,15 @@ static int pull_bases(struct reading *reading, const struct build *build,
         if (pairs_find(build->contexts, name) || text_equal(tagged, BASE_IMAGE ":latest") ||
             texts_have(reading->containers.own_images, tagged))
             continue;
-        const char *tag = is_pinned ? arena_format(arena, "localhost/pinned-%zu-%zu", reading->images, name_at) : name;
+        const char *tag =
+            is_pinned ? arena_format(arena, "localhost/pinned-%zu-%zu", reading->images, name_at)
+                      : name;
         int result = images_pull(reading, NULL, name, tag, &facts);
         if (result != 0)
             return result;
         if (is_pinned)
-            APPEND(arena, *words, arena_format(arena, "--build-context %s=docker-image://%s", name, tag));
+            APPEND(arena, *words,
+                   arena_format(arena, "--build-context %s=docker-image://%s", name, tag));
     }
     return 0;
 }
@@ -150,12 +166,14 @@ static void add_options(const struct reading *reading, const struct build *build
         APPEND(arena, *words, arena_format(arena, "--target=%s", shell_word(arena, build->target)));
     FOR_EACH (argument, build->arguments)
         APPEND(arena, *words,
-               arena_format(arena, "--build-arg=%s=%s", shell_word(arena, argument->name), shell_word(arena, argument->text)));
+               arena_format(arena, "--build-arg=%s=%s", shell_word(arena, argument->name),
+                            shell_word(arena, argument->text)));
     FOR_EACH (more, build->contexts) {
         if (*more->text == '/')
             build_add_files(reading, files, more->text);
         APPEND(arena, *words,
-               arena_format(arena, "--build-context=%s=%s", shell_word(arena, more->name), in_files(arena, more->text)));
+               arena_format(arena, "--build-context=%s=%s", shell_word(arena, more->name),
+                            in_files(arena, more->text)));
     }
     FOR_EACH (option, build->options)
         APPEND(arena, *words, shell_word(arena, option));
@@ -169,17 +187,25 @@ int build_image(struct reading *reading, const struct build *build, const char *
     struct project_copy files = {.arena = arena};
     struct error unread;
     bool is_local = *build->context == '/';
-    const char *file = *build->text ? SCAN_FOLDER "/Dockerfile" : is_local ? path_from(arena, build->context, build->file) : build->file;
-    const struct buffer *bytes = is_local && !*build->text ? project_read(project, file, &unread) : NULL;
+    const char *file = *build->text ? SCAN_FOLDER "/Dockerfile"
+                       : is_local   ? path_from(arena, build->context, build->file)
+                                    : build->file;
+    const struct buffer *bytes =
+        is_local && !*build->text ? project_read(project, file, &unread) : NULL;
     if (is_local && (!path_lies_in(build->context, project->base) || (!bytes && !*build->text)))
-        return UNTESTED_BECAUSE(reading,
-                                "The Dockerfile or the context of %s is not in the copy of the project. Scan the "
-                                "folder that has both, or pass what git ignores with --include.", owner);
-    struct dockerfile dockerfile =
-        dockerfile_read(arena, bytes ? buffer_text(bytes) : build->text, build->arguments, build->target);
+        return UNTESTED_BECAUSE(
+            reading,
+            "The Dockerfile or the context of %s is not in the copy of the project. Scan the "
+            "folder that has both, or pass what git ignores with --include.",
+            owner);
+    struct dockerfile dockerfile = dockerfile_read(arena, bytes ? buffer_text(bytes) : build->text,
+                                                   build->arguments, build->target);
     struct texts words = {0};
-    APPEND(arena, words, arena_format(arena, "docker build --progress=plain --tag %s --file %s", tag, in_files(arena, file)));
-    int result = platform_check(reading, text_or(dockerfile.platform, ""), "A stage of its Dockerfile");
+    APPEND(arena, words,
+           arena_format(arena, "docker build --progress=plain --tag %s --file %s", tag,
+                        in_files(arena, file)));
+    int result =
+        platform_check(reading, text_or(dockerfile.platform, ""), "A stage of its Dockerfile");
     if (result != 0 || (result = pull_bases(reading, build, &dockerfile, &words)) != 0)
         return result;
     add_options(reading, build, &files, &words);

@@ -34,7 +34,7 @@ static const char *expanded(const struct parsing *parsing, const char *text)
     struct reference reference = reference_at(arena, sign, SYNTAX_YAML);
     const char *value = reference.name ? pairs_find(parsing->arguments, reference.name) : NULL;
     bool is_set = *text_or(value, "");
-    value = reference.replacement ? (is_set ? reference.replacement : "")
+    value = reference.replacement           ? (is_set ? reference.replacement : "")
             : !is_set && reference.fallback ? reference.fallback
                                             : value;
     return value ? arena_format(arena, "%.*s%s%s", (int)(sign - text), text, value,
@@ -57,7 +57,8 @@ static void take_arguments(struct parsing *parsing, const char *line)
     struct texts settings = texts_split(arena, line, BLANKS);
     FOR_EACH (setting, settings) {
         const char *name = arena_format(arena, "%.*s", (int)strcspn(setting, "="), setting);
-        const char *own = texts_join(arena, words_of(arena, setting + strlen(name) + (setting[strlen(name)] == '=')), "");
+        const char *own = texts_join(
+            arena, words_of(arena, setting + strlen(name) + (setting[strlen(name)] == '=')), "");
         const char *given = pairs_find(parsing->given, name);
         if (given || *own || !pairs_find(parsing->arguments, name))
             pairs_set(arena, &parsing->arguments, name, given ? given : expanded(parsing, own));
@@ -126,7 +127,8 @@ static void take_instruction(struct parsing *parsing, const char *line)
 {
     struct texts words = words_of(parsing->arena, line);
     const char *verb = text_or(FIRST(words), "");
-    struct stage *stage = parsing->stages.count ? parsing->stages.items[parsing->stages.count - 1] : NULL;
+    struct stage *stage =
+        parsing->stages.count ? parsing->stages.items[parsing->stages.count - 1] : NULL;
     if (strcasecmp(verb, "from") == 0)
         take_stage(parsing, words);
     else if (strcasecmp(verb, "arg") == 0 && !stage)
@@ -192,11 +194,12 @@ static void need(struct parsing *parsing, struct stage *stage)
     if (pattern_matches("^linux/(arm|ppc|s390|riscv)", stage->platform))
         parsing->result.platform = stage->platform;
     FOR_EACH (name, stage->needs) {
-        struct stage *earlier =
-            stage_named(parsing, name, name_at ? parsing->stages.count : POSITION(parsing->stages, stage));
+        struct stage *earlier = stage_named(
+            parsing, name, name_at ? parsing->stages.count : POSITION(parsing->stages, stage));
         if (earlier)
             need(parsing, earlier);
-        else if (!text_equal(name, "scratch") && pattern_matches("^[A-Za-z0-9][A-Za-z0-9_./:@-]*$", name))
+        else if (!text_equal(name, "scratch") &&
+                 pattern_matches("^[A-Za-z0-9][A-Za-z0-9_./:@-]*$", name))
             texts_add(parsing->arena, &parsing->result.images, name);
     }
 }
@@ -207,7 +210,7 @@ struct dockerfile dockerfile_read(struct arena *arena, const char *text, struct 
     struct parsing parsing = {.arena = arena, .given = arguments};
     take_arguments(&parsing, KNOWN_ARGUMENTS);
     take_lines(&parsing, text + (text_starts(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0));
-    struct stage *last = *target              ? stage_named(&parsing, target, parsing.stages.count)
+    struct stage *last = *target ? stage_named(&parsing, target, parsing.stages.count)
                          : parsing.stages.count ? parsing.stages.items[parsing.stages.count - 1]
                                                 : NULL;
     if (last)

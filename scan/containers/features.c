@@ -6,7 +6,8 @@
 #include <string.h>
 
 /* Of these entries, each layer's adds to the others'. Of any other, the file's own counts. */
-#define ADDS_UP "^(mounts|capAdd|securityOpt|privileged|init|(container|remote)Env|[A-Za-z]*Command)$"
+#define ADDS_UP                                                                                    \
+    "^(mounts|capAdd|securityOpt|privileged|init|(container|remote)Env|[A-Za-z]*Command)$"
 #define FOR_BUILDING "^(features|overrideFeatureInstallOrder|remoteUser|containerUser)$"
 
 static const char *dumped(struct arena *arena, const json_t *value)
@@ -28,11 +29,13 @@ const char *label_without_file(struct reading *reading, const struct image_facts
         return facts->metadata;
     FOR_EACH (key, repeated)
         json_object_del(last, key);
-    NOTE(reading, "`devcontainer build` copied the file's entries into the image's label. Only the file's own count here.");
+    NOTE(reading, "`devcontainer build` copied the file's entries into the image's label. Only the "
+                  "file's own count here.");
     const char *command = arena_format(
         arena, "echo FROM %s | DOCKER_BUILDKIT=0 docker build --tag %s --label %s -\n", tag, tag,
         shell_word(arena, arena_format(arena, "devcontainer.metadata=%s", dumped(arena, label))));
-    return build_with(reading, &(struct project_copy){.arena = arena}, "the image's label", command) < 0
+    return build_with(reading, &(struct project_copy){.arena = arena}, "the image's label",
+                      command) < 0
                ? NULL
                : dumped(arena, label);
 }
@@ -57,7 +60,10 @@ static void take_layer(struct reading *reading, const struct node *entry, const 
 void label_take(struct reading *reading, const struct node *entry, const char *label)
 {
     struct error unread;
-    const struct tree *tree = *text_or(label, "") ? tree_parse(reading->arena, entry->tree->name, SYNTAX_JSON, label, strlen(label), &unread) : NULL;
+    const struct tree *tree = *text_or(label, "")
+                                  ? tree_parse(reading->arena, entry->tree->name, SYNTAX_JSON,
+                                               label, strlen(label), &unread)
+                                  : NULL;
     struct nodes layers = node_items(reading->arena, tree ? tree->root : NULL);
     const struct kind *own = reading->kind;
     size_t before = reading->setup->openers.count;
@@ -72,8 +78,9 @@ void label_take(struct reading *reading, const struct node *entry, const char *l
         opener->is_needed |= !is_feature;
         opener->cause->file = entry->tree->name;
         opener->cause->line = entry->line;
-        opener->cause->text = arena_format(reading->arena, "has %s that %s",
-                                           is_feature ? "a feature" : "an image", opener->cause->text);
+        opener->cause->text =
+            arena_format(reading->arena, "has %s that %s", is_feature ? "a feature" : "an image",
+                         opener->cause->text);
     }
 }
 
@@ -107,14 +114,20 @@ static void take_feature(struct reading *reading, const struct node *feature, co
     struct error unread;
     if (is_local(feature)) {
         const char *path = path_from(arena, folder, feature->key);
-        const struct buffer *own = project_read(scan->project, path_from(arena, path, "devcontainer-feature.json"), &unread);
+        const struct buffer *own = project_read(
+            scan->project, path_from(arena, path, "devcontainer-feature.json"), &unread);
         build_add_files(reading, files, path);
         label_take(reading, feature, own ? buffer_text(own) : NULL);
-    } else if (!scan->request->lists_only && pattern_matches("^[a-z0-9][A-Za-z0-9_.:-]*/[A-Za-z0-9_][A-Za-z0-9_./:@-]*$", feature->key)) {
-        const char *manifest = text_or(registry->describe(registry, image_with_tag(arena, feature->key), &unread), "");
+    } else if (!scan->request->lists_only &&
+               pattern_matches("^[a-z0-9][A-Za-z0-9_.:-]*/[A-Za-z0-9_][A-Za-z0-9_./:@-]*$",
+                               feature->key)) {
+        const char *manifest =
+            text_or(registry->describe(registry, image_with_tag(arena, feature->key), &unread), "");
         json_auto_t *parsed = json_loads(manifest, 0, NULL);
-        project_put(files, arena_format(arena, SCAN_FOLDER "/feature-%zu", files->files.count), manifest);
-        label_take(reading, feature, get_text(get_member(parsed, "annotations"), "dev.containers.metadata"));
+        project_put(files, arena_format(arena, SCAN_FOLDER "/feature-%zu", files->files.count),
+                    manifest);
+        label_take(reading, feature,
+                   get_text(get_member(parsed, "annotations"), "dev.containers.metadata"));
     }
 }
 
@@ -141,11 +154,14 @@ static int build_features(struct reading *reading, struct nodes lacking, struct 
     NOTE(reading, "Its features are built in the test VM.");
     return build_with(reading, &files, "the features",
                       arena_format(arena,
-                                   "/usr/local/lib/scan/cli.cjs build --workspace-folder \"$FILES\"%s --config \"$FILES\"%s --image-name %s\n",
-                                   shell_word(arena, reading->setup->folder), shell_word(arena, config), image->tag));
+                                   "/usr/local/lib/scan/cli.cjs build --workspace-folder "
+                                   "\"$FILES\"%s --config \"$FILES\"%s --image-name %s\n",
+                                   shell_word(arena, reading->setup->folder),
+                                   shell_word(arena, config), image->tag));
 }
 
-static const struct known_feature *known_as(const struct reading *reading, const struct node *feature)
+static const struct known_feature *known_as(const struct reading *reading,
+                                            const struct node *feature)
 {
     FOR_EACH (known, reading->setup->kind->features)
         if (pattern_matches(known->matches, feature->key))
@@ -159,7 +175,8 @@ int features_provide(struct reading *reading, struct image *image, const char *l
     struct nodes lacking = {0};
     struct texts names = {0};
     FOR_EACH (feature, node_children(node_child(reading->containers.features, "features")))
-        if (!strstr(text_or(label, ""), arena_format(arena, "\"%s\"", feature->key)) && !text_equal(feature->text, "false"))
+        if (!strstr(text_or(label, ""), arena_format(arena, "\"%s\"", feature->key)) &&
+            !text_equal(feature->text, "false"))
             APPEND(arena, lacking, feature);
     if (!lacking.count)
         return 0;

@@ -1,5 +1,5 @@
-/* Fits the test VM to a set-up's containers, readies it for their downloads, and says which findings
- * a stand-in cannot confirm. */
+/* Fits the test VM to a set-up's containers, readies it for their downloads, and says which
+ * findings a stand-in cannot confirm. */
 #include "scan/containers/containers.h"
 
 #include "common/catalogue/customise.h"
@@ -7,9 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define NETWORK_RIGHTS "^-*(privileged(=true)?|(cap.add|capAdd)=(CAP_|cap_)?(NET_ADMIN|net_admin|ALL|all))$"
+#define NETWORK_RIGHTS                                                                             \
+    "^-*(privileged(=true)?|(cap.add|capAdd)=(CAP_|cap_)?(NET_ADMIN|net_admin|ALL|all))$"
 /* Whoever may set up the network can close these, and a start script is how they do. */
-#define FIREWALL_GAPS "network dns allowlist upload private-name host-network inbound shared-network network-rights restart start-scripts"
+#define FIREWALL_GAPS                                                                              \
+    "network dns allowlist upload private-name host-network inbound shared-network "               \
+    "network-rights restart start-scripts"
 /* These take root in the container, or a way to become it. */
 #define USER_GAPS "root network-rights file-rights"
 #define SETS_UP_FIREWALL "iptables|ipset|nft |ufw "
@@ -30,7 +33,8 @@ int containers_take_setting(struct reading *reading, const struct node *node, co
     const char *value = strchr(setting, '=') ? strchr(setting, '=') + 1 : "";
     const char *last = pattern_start("[0-9]+$", value);
     reading->containers.sets_up_network |= pattern_matches(NETWORK_RIGHTS, setting);
-    reading->containers.names_user |= pattern_matches("^-*privileged(=true)?$|^(-u|--user)=", setting);
+    reading->containers.names_user |=
+        pattern_matches("^-*privileged(=true)?$|^(-u|--user)=", setting);
     if (pattern_matches("^-*(cpus|cpu.count)=", setting))
         fit_cpus(reading, strtod(value, NULL));
     if (last && pattern_matches("^-*cpuset(-cpus)?=", setting))
@@ -58,12 +62,14 @@ static void add_doubts(struct reading *reading)
     struct texts by_user = texts_split(arena, USER_GAPS, " ");
     FOR_EACH (gap, by_user)
         if (facts->sandbox_stands_in && !facts->names_user)
-            pairs_set(arena, &setup->doubts, gap, "the real image may have another user than its stand-in");
+            pairs_set(arena, &setup->doubts, gap,
+                      "the real image may have another user than its stand-in");
     FOR_EACH (gap, by_firewall) {
         if (text_equal(gap, "host-network") && has_opener_for(setup, gap))
             continue;
         if (facts->lacks_unknown_feature)
-            pairs_set(arena, &setup->doubts, gap, "a feature that was left out may raise a firewall");
+            pairs_set(arena, &setup->doubts, gap,
+                      "a feature that was left out may raise a firewall");
         if (facts->sets_up_network && facts->has_stand_in)
             pairs_set(arena, &setup->doubts, gap, "the real image may raise a firewall");
         if (facts->sets_up_network)
@@ -75,7 +81,9 @@ static void add_urls(struct arena *arena, struct texts *words, const char *text)
 {
     if (!pattern_matches(SETS_UP_FIREWALL, text))
         return;
-    for (size_t length; words->count < URL_LIMIT && (text = pattern_group("(" URL ")", 1, text, &length)); text += length)
+    for (size_t length;
+         words->count < URL_LIMIT && (text = pattern_group("(" URL ")", 1, text, &length));
+         text += length)
         texts_add(arena, words, arena_format(arena, "%.*s", (int)length, text));
 }
 
@@ -88,8 +96,10 @@ static struct texts firewall_urls(const struct reading *reading)
     FOR_EACH (tree, reading->setup->trees)
         add_urls(reading->arena, &urls, tree->text);
     FOR_EACH (file, project->files) {
-        bool may_be_script = text_ends(file->path, ".sh") || strstr(basename(file->path), "firewall");
-        const struct buffer *script = may_be_script ? project_read(project, file->path, &unread) : NULL;
+        bool may_be_script =
+            text_ends(file->path, ".sh") || strstr(basename(file->path), "firewall");
+        const struct buffer *script =
+            may_be_script ? project_read(project, file->path, &unread) : NULL;
         if (script)
             add_urls(reading->arena, &urls, buffer_text(script));
     }
@@ -107,7 +117,9 @@ static int trust_authorities(struct reading *reading)
     if (!*own)
         return 0;
     profile_stage_file(profile, SCAN_FOLDER "/authorities.crt", SCRIPT_LOAD);
-    return staged ? profile_add_file(profile, "--online-ca", staged, SCAN_FOLDER "/authorities.crt", scan->err) : -1;
+    return staged ? profile_add_file(profile, "--online-ca", staged, SCAN_FOLDER "/authorities.crt",
+                                     scan->err)
+                  : -1;
 }
 
 int containers_finish(struct reading *reading)
@@ -121,7 +133,8 @@ int containers_finish(struct reading *reading)
         set_member(get_member(profile, "vm"), "memory_mib", json_integer(BUILD_MEMORY_MIB));
     if (facts->builds && downloads)
         push_once(get_member(profile, "packages"), "docker-buildx");
-    struct texts urls = downloads && facts->sets_up_network ? firewall_urls(reading) : (struct texts){0};
+    struct texts urls =
+        downloads && facts->sets_up_network ? firewall_urls(reading) : (struct texts){0};
     if (urls.count)
         APPEND(arena, reading->private_steps,
                arena_format(arena, WORLD_SUITE "/ranges.sh %s", texts_join(arena, urls, " ")));

@@ -87,9 +87,11 @@ static void stand_in(struct reading *reading, const struct image_need *need, con
     const char *name = shell_word(arena, text_or(image_with_tag(arena, need->shown), "IMAGE"));
     const char *archive = text_or(need->service, "image");
     DIFFERS(reading, DIFFERS_IN_IMAGE,
-            "A small image stands in for that of %s. `--online` %s the real one. Or run `%s && docker save -o "
+            "A small image stands in for that of %s. `--online` %s the real one. Or run `%s && "
+            "docker save -o "
             "%s.tar %s`, and add `--image %s%s%s.tar`.",
-            owner, need->is_built ? "builds" : "pulls", text_or(need->build, arena_format(arena, "docker pull %s", name)), archive, name,
+            owner, need->is_built ? "builds" : "pulls",
+            text_or(need->build, arena_format(arena, "docker pull %s", name)), archive, name,
             need->service, *need->service ? "=" : "", archive);
 }
 
@@ -131,12 +133,13 @@ static int from_registry(struct reading *reading, const struct image_need *need,
     if (!texts_have(reading->containers.own_images, image_with_tag(reading->arena, need->name)))
         return images_pull(reading, need->engine, need->name, tag, facts);
     APPEND(reading->arena, reading->private_steps,
-           arena_format(reading->arena, "docker tag %s %s", shell_word(reading->arena, need->name), tag));
+           arena_format(reading->arena, "docker tag %s %s", shell_word(reading->arena, need->name),
+                        tag));
     return 0;
 }
 
-static int from_anywhere(struct reading *reading, const struct image_need *need, struct image *image,
-                         struct image_facts *facts)
+static int from_anywhere(struct reading *reading, const struct image_need *need,
+                         struct image *image, struct image_facts *facts)
 {
     struct arena *arena = reading->arena;
     const char *owner = *need->service
@@ -155,7 +158,8 @@ static int from_anywhere(struct reading *reading, const struct image_need *need,
     reading->containers.sandbox_stands_in |= need->is_sandbox;
     stand_in(reading, need, owner);
     APPEND(arena, reading->steps,
-           arena_format(arena, "%s tag " BASE_IMAGE " %s", text_or(need->engine, "docker"), image->tag));
+           arena_format(arena, "%s tag " BASE_IMAGE " %s", text_or(need->engine, "docker"),
+                        image->tag));
     return 0;
 }
 
@@ -167,7 +171,8 @@ int images_provide(struct reading *reading, const struct image_need *need, struc
     if (is_written && !pattern_matches("^[A-Za-z0-9][A-Za-z0-9_./:@-]*$", need->name))
         return node_fail(need->entry, reading->scan->err,
                          "an image's name starts with a letter or a digit, and has no blanks");
-    bool is_base = !need->is_built && text_equal(image_with_tag(arena, need->name), BASE_IMAGE ":latest");
+    bool is_base =
+        !need->is_built && text_equal(image_with_tag(arena, need->name), BASE_IMAGE ":latest");
     bool keeps_name =
         !need->is_built && !need->engine && is_written && pattern_matches(PLAIN_NAME, need->name);
     reading->images++;

@@ -18,8 +18,9 @@ int platform_check(struct reading *reading, const char *platform, const char *wh
 {
     return pattern_matches(OWN_PLATFORM, platform)
                ? 0
-               : UNTESTED_BECAUSE(reading, "%s is for %.40s, and the test VM runs only linux/amd64.",
-                                  where, platform);
+               : UNTESTED_BECAUSE(reading,
+                                  "%s is for %.40s, and the test VM runs only linux/amd64.", where,
+                                  platform);
 }
 
 static void take_values(struct reading *reading, const struct image_facts *facts)
@@ -50,7 +51,9 @@ int images_load(struct reading *reading, const char *engine, const char *archive
     }
     const char *earlier = pairs_find(*loaded, archive);
     if (earlier || reading->scan->request->lists_only) {
-        profile_add_to_script(profile, "load", "", arena_format(arena, "%s tag %s %s", engine, text_or(earlier, tag), tag));
+        profile_add_to_script(
+            profile, "load", "",
+            arena_format(arena, "%s tag %s %s", engine, text_or(earlier, tag), tag));
         return 0;
     }
     pairs_set(arena, loaded, archive, tag);
@@ -70,7 +73,8 @@ int images_pull(struct reading *reading, const char *engine, const char *name, c
     struct scan *scan = reading->scan;
     struct registry *registry = scan->request->registry;
     if (!pattern_matches("^[A-Za-z0-9][A-Za-z0-9_./:@-]*$", name))
-        return UNTESTED_BECAUSE(reading, "The name of an image is empty or invalid; give its variables with --var.");
+        return UNTESTED_BECAUSE(
+            reading, "The name of an image is empty or invalid; give its variables with --var.");
     if (scan->request->lists_only)
         return 0;
     const char *archive = registry->pull(registry, image_with_tag(reading->arena, name), scan->err);

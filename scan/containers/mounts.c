@@ -204,16 +204,21 @@ bool mounts_place_runner(struct reading *reading)
     struct arena *arena = reading->arena;
     struct project_mount *mount = &reading->setup->mount;
     if (!mount->source) {
-        *mount = (struct project_mount){.source = WORLD_WORKSPACE, .target = OWN_TARGET, .is_own = true};
+        *mount =
+            (struct project_mount){.source = WORLD_WORKSPACE, .target = OWN_TARGET, .is_own = true};
         DIFFERS(reading, DIFFERS_BY_RUNNER,
-                "The sandbox does not mount the whole project, so the payloads alone are mounted, read-only.");
+                "The sandbox does not mount the whole project, so the payloads alone are mounted, "
+                "read-only.");
     }
     const char *target = text_or(mount->target, "/");
     const char *word = shell_word(arena, target);
-    if (mount->node && strchr(node_words(arena, mount->node), '$') && path_lies_in(target, WORLD_WORKSPACE))
-        word = arena_format(arena, "\"$SANDSIEVE_TOP\"%s", shell_word(arena, target + strlen(WORLD_WORKSPACE)));
+    if (mount->node && strchr(node_words(arena, mount->node), '$') &&
+        path_lies_in(target, WORLD_WORKSPACE))
+        word = arena_format(arena, "\"$SANDSIEVE_TOP\"%s",
+                            shell_word(arena, target + strlen(WORLD_WORKSPACE)));
     else if (!path_lies_in(mount->source, WORLD_WORKSPACE))
-        word = arena_format(arena, "%s/\"${SANDSIEVE_TOP#%s}\"", word, shell_word(arena, mount->source));
+        word = arena_format(arena, "%s/\"${SANDSIEVE_TOP#%s}\"", word,
+                            shell_word(arena, mount->source));
     reading_place(reading, SCAN_FOLDER "/folder", arena_format(arena, "printf %%s %s\n", word));
     return mount->is_own;
 }

@@ -31,7 +31,7 @@ static struct argument argument_of(struct arena *arena, const char *word)
 }
 
 static int take_flag(struct reading *reading, const struct node *node, const char *flag,
-                      const char *value)
+                     const char *value)
 {
     struct arena *arena = reading->arena;
     const char *folder = reading->setup->folder;
@@ -60,10 +60,13 @@ static int take_flag(struct reading *reading, const struct node *node, const cha
                 node_place(arena, node));
     if (pattern_matches("^--[a-z][a-z-]+$", flag) && !is_variable)
         reading_suspects(reading, node, flag);
-    return is_variable || *flag != '-' || pattern_matches("^(-v|--volume|--mount|--env-file)$", flag)
+    return is_variable || *flag != '-' ||
+                   pattern_matches("^(-v|--volume|--mount|--env-file)$", flag)
                ? 0
-               : containers_take_setting(reading, node,
-                                         arena_format(arena, "%s%s%s", flag, equals, variables_fill(reading, node, value, USE_OTHER)));
+               : containers_take_setting(
+                     reading, node,
+                     arena_format(arena, "%s%s%s", flag, equals,
+                                  variables_fill(reading, node, value, USE_OTHER)));
 }
 
 int run_arguments_take(struct reading *reading, const struct node *list)

@@ -7,6 +7,7 @@
 #include "common/support/json.h"
 #include "common/support/text.h"
 #include "common/verifier/world.h"
+#include "scan/project/tracked.h"
 
 #include <git2.h>
 #include <git2/sys/repository.h>
@@ -22,7 +23,8 @@ enum { FILE_LIMIT = 300000, DEPTH_LIMIT = 100 };
 /* A repository, within which there may be others. */
 struct ignoring {
     git_repository *repository;
-    git_index *index; /* may be null */
+    bool is_real; /* and no stand-in */
+    struct texts tracked;
     const char *top;
     const struct ignoring *outer;
 };
@@ -39,15 +41,14 @@ static void free_repository(void *repository)
     git_repository_free(repository);
 }
 
-static void free_index(void *index)
-{
-    git_index_free(index);
-}
-
-/* The check of a repository's owner guards against programs that its settings name. */
+/* The check of a repository's owner guards against programs that its settings name. These
+ * extensions change only how objects and references are kept, which does not matter here. */
 static int open_repository(struct arena *arena, const char *real, git_repository **repository)
 {
+    static const char *extensions[] = {"objectformat", "partialclone",      "preciousobjects",
+                                       "refstorage",   "relativeworktrees", "worktreeconfig"};
     git_libgit2_init();
+    git_libgit2_opts(GIT_OPT_SET_EXTENSIONS, extensions, COUNT(extensions));
     git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 0);
     int result = git_repository_open_ext(repository, real, 0, NULL);
     if (result == 0)
@@ -106,17 +107,33 @@ static int stand_in_repository(struct arena *arena, const char *real, git_reposi
     return result;
 }
 
+static size_t hash_size_of(git_repository *repository)
+{
+    git_config *config = NULL;
+    const char *format = "";
+    if (git_repository_config_snapshot(&config, repository) == 0)
+        git_config_get_string(&format, config, "extensions.objectformat");
+    size_t size = text_equal(format, "sha256") ? 32 : 20;
+    git_config_free(config);
+    return size;
+}
+
 static const struct ignoring *ignoring_in(const struct walk *walk, const char *real,
                                           const struct ignoring *outer)
 {
     struct arena *arena = walk->project->arena;
     struct ignoring ignoring = {.outer = outer};
     int result = open_repository(arena, real, &ignoring.repository);
+    ignoring.is_real = result == 0;
     if (result == GIT_ENOTFOUND)
         result = stand_in_repository(arena, real, &ignoring.repository);
-    else if (result == 0 &&
-             (result = git_repository_index(&ignoring.index, ignoring.repository)) == 0)
-        arena_defer(arena, free_index, ignoring.index);
+    if (ignoring.is_real &&
+        tracked_read(arena, git_repository_path(ignoring.repository),
+                     hash_size_of(ignoring.repository), &ignoring.tracked, walk->err) < 0) {
+        blame_input(walk->err);
+        fail_within(walk->err, "cannot tell what git tracks in %s", real);
+        return NULL;
+    }
     result = result == 0 ? excludes_settle(arena, ignoring.repository) : result;
     ignoring.top = result == 0 ? top_of(arena, ignoring.repository) : NULL;
     if (ignoring.top && path_lies_in(real, ignoring.top))
@@ -134,9 +151,7 @@ static bool is_ignored(const struct ignoring *ignoring, const char *source, bool
         const char *name = path_between(&arena, ignoring->top, source);
         const char *prefix = arena_format(&arena, "%s%s", name, is_a_folder ? "/" : "");
         int ignored = 1;
-        if (ignoring->index &&
-            (git_index_find(NULL, ignoring->index, name) == 0 ||
-             (is_a_folder && git_index_find_prefix(NULL, ignoring->index, prefix) == 0)))
+        if (tracked_has(ignoring->tracked, name) || tracked_has(ignoring->tracked, prefix))
             return false;
         if (git_ignore_path_is_ignored(&ignored, ignoring->repository, prefix) < 0 || ignored)
             return true;
@@ -183,9 +198,7 @@ static void note_standing(struct project_copy *project, const struct ignoring *i
         return;
     if (!is_env || !ignoring || is_ignored(ignoring, source, is_a_folder))
         APPEND(project->arena, project->ignored, path);
-    else if (!ignoring->index ||
-             git_index_find(NULL, ignoring->index,
-                            path_between(project->arena, ignoring->top, source)) != 0)
+    else if (!tracked_has(ignoring->tracked, path_between(project->arena, ignoring->top, source)))
         APPEND(project->arena, project->untracked, path);
 }
 
@@ -292,7 +305,7 @@ struct project_copy *project_open(struct arena *arena, const char *root, struct 
                       1) < 0)
             return NULL;
     project->included = walk.included;
-    project->is_in_repository = ignoring->index != NULL;
+    project->is_in_repository = ignoring->is_real;
     project->folder = folder_in_repository(arena, project->root);
     APPEND(arena, project->notes,
            "The workspace is a copy of what git does not ignore, without .env* files, in a fresh "

@@ -103,14 +103,19 @@ static void take_workspace(struct reading *reading, const struct node *root)
 static const struct build *recipe_of(struct reading *reading, const struct node *root)
 {
     const struct node *build = node_child(root, "build");
-    const struct node *file = node_child(build, "dockerfile") ? node_child(build, "dockerfile") : node_child(root, "dockerFile");
-    const struct node *context = node_child(build, "context") ? node_child(build, "context") : node_child(root, "context");
+    const struct node *file = node_child(build, "dockerfile") ? node_child(build, "dockerfile")
+                                                              : node_child(root, "dockerFile");
+    const struct node *context =
+        node_child(build, "context") ? node_child(build, "context") : node_child(root, "context");
     const char *folder = path_parent(reading->arena, tree_path(reading->scan, root->tree));
     if (!file || !reading->scan->request->registry)
         return NULL;
-    const char *path = path_from(reading->arena, folder, variables_fill(reading, file, file->text, USE_SOURCE));
+    const char *path =
+        path_from(reading->arena, folder, variables_fill(reading, file, file->text, USE_SOURCE));
     return build_of(reading, build, folder,
-                    context ? variables_fill(reading, context, context->text, USE_SOURCE) : path_parent(reading->arena, path), path);
+                    context ? variables_fill(reading, context, context->text, USE_SOURCE)
+                            : path_parent(reading->arena, path),
+                    path);
 }
 
 static int take_container(struct reading *reading, const struct node *root,
@@ -125,7 +130,8 @@ static int take_container(struct reading *reading, const struct node *root,
         .service = "",
         .name = entry ? variables_fill(reading, entry, entry->text, USE_OTHER) : "",
         .shown = "scanned",
-        .is_built = node_at(root, "build/dockerfile") || node_child(root, "dockerFile") || (node_child(root, "build") && !entry),
+        .is_built = node_at(root, "build/dockerfile") || node_child(root, "dockerFile") ||
+                    (node_child(root, "build") && !entry),
         .recipe = recipe_of(reading, root),
         .is_sandbox = true,
         .build = arena_format(
@@ -236,14 +242,17 @@ static void take_entries(struct reading *reading, const struct node *root)
         struct nodes items = node_items(arena, entry);
         FOR_EACH (item, items)
             if (pattern_matches("^(privileged|capAdd)$", entry->key))
-                containers_take_setting(reading, item, arena_format(arena, "%s=%s", entry->key, item->text));
+                containers_take_setting(reading, item,
+                                        arena_format(arena, "%s=%s", entry->key, item->text));
     }
     reading->containers.names_user |= *user;
     take_lifecycle(reading, root);
     reading_suspects(reading, node_child(root, "initializeCommand"), "initializeCommand");
     reading_suspects(reading, node_child(root, "postAttachCommand"), "postAttachCommand");
     reading_suspects(reading, node_child(root, "workspaceFolder"), "chdir to cwd");
-    reading_suspects(reading, node_child(root, node_child(root, "remoteUser") ? "remoteUser" : "containerUser"), "unable to find user");
+    reading_suspects(
+        reading, node_child(root, node_child(root, "remoteUser") ? "remoteUser" : "containerUser"),
+        "unable to find user");
     images_add_user(reading, node_text(root, "remoteUser"));
     images_add_user(reading, node_text(root, "containerUser"));
     if (pattern_matches("^[a-z][a-z0-9_-]*$", user) && !text_equal(user, "root"))
@@ -314,7 +323,8 @@ static int read_devcontainer(struct reading *reading, struct texts files)
     copy = features_replace(reading, copy);
     take_entries(reading, root);
     if (!is_composed && mounts_place_runner(reading))
-        copy = with_mount_at(arena, copy, "${localEnv:SANDSIEVE_TOP}/" WORLD_STAGE, OWN_TARGET "/" WORLD_STAGE);
+        copy = with_mount_at(arena, copy, "${localEnv:SANDSIEVE_TOP}/" WORLD_STAGE,
+                             OWN_TARGET "/" WORLD_STAGE);
     mounts_check(reading);
     if (text_equal(node_text(root, "updateRemoteUserUID"), "true")) {
         DIFFERS(reading, DIFFERS_BY_OWNER, "The image's user keeps its id.");
@@ -327,7 +337,9 @@ static int read_devcontainer(struct reading *reading, struct texts files)
     if (!copy)
         return node_fail(root, reading->scan->err,
                          "mounts has to be a list, and remoteEnv an object");
-    return name_files(reading, path, tree, copy) < 0 || containers_finish(reading) < 0 ? -1 : reading_end(reading);
+    return name_files(reading, path, tree, copy) < 0 || containers_finish(reading) < 0
+               ? -1
+               : reading_end(reading);
 }
 
 const struct reader devcontainer_reader = {

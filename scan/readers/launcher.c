@@ -11,13 +11,16 @@
 
 static bool is_chore(const struct scan *scan, const struct kind *kind, const struct tree *tree)
 {
-    return !script_call(scan->arena, tree, kind->tool) ||
+    bool is_script = text_ends(tree->name, "sh") || pattern_matches("^#![^\n]*sh", tree->text);
+    return !is_script || !script_call(scan->arena, tree, kind->tool) ||
            (!scan->named.count && pattern_matches(CHORES, basename(tree->name)));
 }
 
 static const char *engine_for(const char *tool)
 {
-    return text_equal(tool, "docker") ? "docker" : "runuser -u dev -- env XDG_RUNTIME_DIR=/run/user/1000 podman";
+    return text_equal(tool, "docker")
+               ? "docker"
+               : "runuser -u dev -- env XDG_RUNTIME_DIR=/run/user/1000 podman";
 }
 
 /* Only the script knows which image it runs, and builds or pulls that by itself if it may. */
@@ -28,18 +31,24 @@ static int provide_image(struct reading *reading, const struct tree *tree, const
     struct image_facts facts = {0};
     const char *tool = reading->kind->tool;
     const char *given = scan->custom->images.count == 1 ? FIRST(scan->custom->images) : NULL;
-    if (given && (!pairs_find(scan->used_images, given) || text_equal(pairs_find(scan->used_images, given), tree->name))) {
+    if (given && (!pairs_find(scan->used_images, given) ||
+                  text_equal(pairs_find(scan->used_images, given), tree->name))) {
         pairs_set(arena, &scan->used_images, given, tree->name);
         NOTE(reading, "Any image that it runs comes from %s.", basename(given));
         reading_place(reading, SCAN_FOLDER "/substitute", SUBSTITUTE);
-        return image_inspect(arena, given, &facts, scan->err) < 0 ? -1 : images_load(reading, engine_for(tool), given, SUBSTITUTE, &facts);
+        return image_inspect(arena, given, &facts, scan->err) < 0
+                   ? -1
+                   : images_load(reading, engine_for(tool), given, SUBSTITUTE, &facts);
     }
     if (scan->request->registry) {
         reading->containers.builds += text_equal(tool, "docker");
         APPEND(arena, reading->private_steps,
                arena_format(arena,
-                            WORLD_SUITE "/grow.sh 24; cd " WORLD_WORKSPACE "; runuser -u dev -- env XDG_RUNTIME_DIR=/run/user/1000 " WORLD_SUITE
-                                        "/launcher/session.sh %s prepare </dev/null || true; %s ps --all --quiet | xargs -r %s rm --force",
+                            WORLD_SUITE
+                            "/grow.sh 24; cd " WORLD_WORKSPACE
+                            "; runuser -u dev -- env XDG_RUNTIME_DIR=/run/user/1000 " WORLD_SUITE
+                            "/launcher/session.sh %s prepare </dev/null || true; %s ps --all "
+                            "--quiet | xargs -r %s rm --force",
                             script, engine_for(tool), engine_for(tool)));
         return 0;
     }
@@ -49,9 +58,12 @@ static int provide_image(struct reading *reading, const struct tree *tree, const
         return 0;
     }
     reading->containers.has_stand_in = reading->containers.sandbox_stands_in = true;
-    DIFFERS(reading, DIFFERS_IN_IMAGE,
-            "A small image stands in for any that the script runs. `--online` lets it build or pull "
-            "the real one. Or save that with `%s save -o image.tar IMAGE`, and add `--image image.tar`.", tool);
+    DIFFERS(
+        reading, DIFFERS_IN_IMAGE,
+        "A small image stands in for any that the script runs. `--online` lets it build or pull "
+        "the real one. Or save that with `%s save -o image.tar IMAGE`, and add `--image "
+        "image.tar`.",
+        tool);
     return 0;
 }
 
@@ -61,7 +73,8 @@ static int read_launcher(struct reading *reading, struct texts files)
     struct setup *setup = reading->setup;
     const struct kind *own = reading->kind;
     bool is_engine = pattern_matches("^(docker|podman)$", own->tool);
-    const struct tree *tree = project_tree(reading->scan->project, FIRST(files), SYNTAX_SHELL, reading->scan->err);
+    const struct tree *tree =
+        project_tree(reading->scan->project, FIRST(files), SYNTAX_SHELL, reading->scan->err);
     if (!tree)
         return -1;
     APPEND(arena, setup->trees, tree);
@@ -70,18 +83,22 @@ static int read_launcher(struct reading *reading, struct texts files)
     reading->kind = is_engine ? FIND(reading->scan->kinds, id, "devcontainer") : own;
     int result = script_take(reading, tree);
     reading->kind = own;
-    const char *script = shell_word(arena, arena_format(arena, "./%s", path_between(arena, setup->folder, FIRST(files))));
+    const char *script = shell_word(
+        arena, arena_format(arena, "./%s", path_between(arena, setup->folder, FIRST(files))));
     if (result != 0 || (is_engine && (result = provide_image(reading, tree, script)) != 0))
         return result;
-    reading_place(reading, SCAN_FOLDER "/from", path_between(arena, WORLD_WORKSPACE, setup->folder));
+    reading_place(reading, SCAN_FOLDER "/from",
+                  path_between(arena, WORLD_WORKSPACE, setup->folder));
     reading_set(reading, "script", script);
     reading_suspects(reading, setup->sandbox, arena_format(arena, "%s: ", own->tool));
     DIFFERS(reading, DIFFERS_BY_RUNNER,
-            "The script runs from the project's folder with no arguments, and the runner takes the agent's place.");
+            "The script runs from the project's folder with no arguments, and the runner takes the "
+            "agent's place.");
     if (!is_engine)
         return reading_end(reading);
     mounts_check(reading);
     return containers_finish(reading) < 0 ? -1 : reading_end(reading);
 }
 
-const struct reader launcher_reader = {.name = "launcher", .rank = 6, .disowns = is_chore, .read = read_launcher};
+const struct reader launcher_reader = {
+    .name = "launcher", .rank = 6, .disowns = is_chore, .read = read_launcher};

@@ -68,15 +68,17 @@ static int put_inside(struct reading *reading, const struct setup *container)
 static bool mentions_agent(const struct reading *reading, const struct setup *container)
 {
     const struct project_copy *project = reading->scan->project;
-    const char *folder = path_parent(reading->arena, tree_path(reading->scan, container->trees.items[0]));
+    const char *folder =
+        path_parent(reading->arena, tree_path(reading->scan, container->trees.items[0]));
     const char *word = text_or(reading->kind->word, ".");
     struct error unread;
     FOR_EACH (tree, container->trees)
         if (pattern_matches(word, tree->text))
             return true;
     FOR_EACH (file, project->files) {
-        bool is_near = (!text_equal(folder, container->folder) && path_lies_in(file->path, folder)) ||
-                       strcasestr(basename(file->path), "dockerfile");
+        bool is_near =
+            (!text_equal(folder, container->folder) && path_lies_in(file->path, folder)) ||
+            strcasestr(basename(file->path), "dockerfile");
         const struct buffer *bytes = is_near ? project_read(project, file->path, &unread) : NULL;
         if (bytes && pattern_matches(word, buffer_text(bytes)))
             return true;
@@ -156,5 +158,8 @@ static bool is_idle(const struct scan *scan, const struct kind *kind, const stru
     return true;
 }
 
-const struct reader settings_reader = {
-    .name = "settings", .rank = 5, .disowns = is_idle, .group = group_settings, .read = read_settings};
+const struct reader settings_reader = {.name = "settings",
+                                       .rank = 5,
+                                       .disowns = is_idle,
+                                       .group = group_settings,
+                                       .read = read_settings};

@@ -4,11 +4,15 @@
 
 #define NAME "[A-Za-z_][A-Za-z0-9_]*"
 #define ASSIGNMENT "^" NAME "[+]?="
-#define PREFIXES "^(exec|command|env|sudo|then|else|do|if|!|[{]|time|local|export|readonly|declare|-[a-zA-Z])$"
+#define PREFIXES                                                                                   \
+    "^(exec|command|env|sudo|then|else|do|if|!|[{]|time|local|export|readonly|declare|-[a-zA-Z])$"
 #define MESSAGES "^(echo|printf|log|info|warn|die|error|usage)$"
-#define NO_ARGUMENTS MESSAGES "|^([[]+|test|set|grep|sed|read|command|which|type|hash|mkdir|rm|cp|chmod)$"
+#define NO_ARGUMENTS                                                                               \
+    MESSAGES "|^([[]+|test|set|grep|sed|read|command|which|type|hash|mkdir|rm|cp|chmod)$"
 #define SECRET_NAME "(KEY|TOKEN|SECRET|PASSWORD)$"
-#define OF_EVERY_SHELL "^(HOME|USER|LOGNAME|PWD|PATH|SHELL|TERM|COLORTERM|LANG|LC_.*|TZ|TMPDIR|XDG_.*|DISPLAY|SSH_AUTH_SOCK|UID|EUID|BASH.*|OSTYPE|EDITOR|NO_COLOR)$"
+#define OF_EVERY_SHELL                                                                             \
+    "^(HOME|USER|LOGNAME|PWD|PATH|SHELL|TERM|COLORTERM|LANG|LC_.*|TZ|TMPDIR|XDG_.*|DISPLAY|SSH_"   \
+    "AUTH_SOCK|UID|EUID|BASH.*|OSTYPE|EDITOR|NO_COLOR)$"
 #define HERE "^[$][(](pwd|realpath [.]|git rev-parse --show-toplevel)"
 #define NO_SECRET "^([-/~.$]|[a-z_]*$)|[$]"
 
@@ -48,8 +52,9 @@ const struct node *script_call(struct arena *arena, const struct tree *tree, con
     FOR_EACH (command, commands) {
         size_t at = name_at(command);
         const char *name = text_at(command, at), *next = text_at(command, at + 1);
-        bool is_tool = text_equal(basename(name), tool) ||
-                       (*name == '$' && (is_engine || strcasestr(name, tool)) && !strchr(name, '@'));
+        bool is_tool =
+            text_equal(basename(name), tool) ||
+            (*name == '$' && (is_engine || strcasestr(name, tool)) && !strchr(name, '@'));
         const char *line = arena_format(arena, "%s %s", next, text_at(command, at + 2));
         if (is_tool && !text_equal(text_at(command, at - 1), "-v") &&
             pattern_matches(is_engine ? "^(container )?(run|create)( |$)" : "^[-$]", line) &&
@@ -95,10 +100,12 @@ static void take_references(struct walk *script, const struct node *word)
     for (const char *sign = word->text; (sign = strchr(sign, '$')); sign++) {
         struct reference reference = reference_at(script->arena, sign, SYNTAX_SHELL);
         const char *name = reference.name;
-        if (!name || texts_have(script->assigned, name) || pattern_matches(OF_EVERY_SHELL "|[a-z]", name))
+        if (!name || texts_have(script->assigned, name) ||
+            pattern_matches(OF_EVERY_SHELL "|[a-z]", name))
             continue;
         if (pattern_matches(SECRET_NAME, name)) {
-            variables_fill(script->reading, word, arena_format(script->arena, "${%s:?}", name), USE_NONE);
+            variables_fill(script->reading, word, arena_format(script->arena, "${%s:?}", name),
+                           USE_NONE);
             continue;
         }
         const char *given = variables_of_tool(script->reading, name);
@@ -133,8 +140,8 @@ static void take_variable(struct walk *script, const struct node *node, const ch
     const char *name = !strchr(setting, '=') ? setting
                        : sign                ? reference_at(script->arena, sign, SYNTAX_SHELL).name
                                              : NULL;
-    if (name && pattern_matches("^[A-Z][A-Z0-9_]*$", name) && !pattern_matches(OF_EVERY_SHELL, name) &&
-        !pairs_find(script->variables, name))
+    if (name && pattern_matches("^[A-Z][A-Z0-9_]*$", name) &&
+        !pattern_matches(OF_EVERY_SHELL, name) && !pairs_find(script->variables, name))
         variables_pass(script->reading, node, name);
 }
 
@@ -146,9 +153,11 @@ static int take_flag(struct walk *script, const struct node *node, const char *f
     size_t length = 0;
     const char *source = pattern_group("(source|src)=([^,]*)", 2, value, &length);
     if (pattern_matches("^(-v|--volume)$", flag) && parts.count > 1)
-        take_path(script, node, FIRST(parts), parts.items[1], pattern_matches("[:,]ro(,|$)", value));
+        take_path(script, node, FIRST(parts), parts.items[1],
+                  pattern_matches("[:,]ro(,|$)", value));
     else if (text_equal(flag, "--mount") && source)
-        take_path(script, node, arena_format(arena, "%.*s", (int)length, source), "", pattern_matches(",(readonly|ro)(,|=|$)", value));
+        take_path(script, node, arena_format(arena, "%.*s", (int)length, source), "",
+                  pattern_matches(",(readonly|ro)(,|=|$)", value));
     else if (pattern_matches("^--((ro-|dev-)?bind(-try)?|whitelist)$", flag))
         take_path(script, node, value, second, text_starts(flag, "--ro-"));
     else if (pattern_matches("^(-e|--env)$", flag))
@@ -156,8 +165,11 @@ static int take_flag(struct walk *script, const struct node *node, const char *f
     else if (text_equal(flag, "--setenv"))
         take_variable(script, node, arena_format(arena, "%s=%s", value, second));
     bool is_switch = pattern_matches("^--(privileged|publish-all|share-net)$|^-P$", flag);
-    const char *setting = is_switch ? flag : arena_format(arena, "%s=%s", flag, text_or(expanded(script, value, 0), value));
-    openers_take_sign(script->reading, node, setting, is_switch ? flag : arena_format(arena, "%s=%s", flag, value));
+    const char *setting =
+        is_switch ? flag
+                  : arena_format(arena, "%s=%s", flag, text_or(expanded(script, value, 0), value));
+    openers_take_sign(script->reading, node, setting,
+                      is_switch ? flag : arena_format(arena, "%s=%s", flag, value));
     return containers_take_setting(script->reading, node, setting);
 }
 
@@ -168,19 +180,24 @@ static int take_options(struct walk *script, const struct node *command)
     struct texts words = {0};
     struct nodes nodes = {0};
     FOR_EACH (word, command->children) {
-        const char *text = pattern_matches(ASSIGNMENT, word->text) ? strchr(word->text, '=') + 1 : word->text;
-        struct texts parts = texts_split(arena, text, pattern_matches("^ *-[^ ]* | -", text) && !strstr(text, "$(pwd -") ? " \n" : "");
+        const char *text =
+            pattern_matches(ASSIGNMENT, word->text) ? strchr(word->text, '=') + 1 : word->text;
+        struct texts parts = texts_split(
+            arena, text,
+            pattern_matches("^ *-[^ ]* | -", text) && !strstr(text, "$(pwd -") ? " \n" : "");
         FOR_EACH (part, parts) {
             size_t flag = text_starts(part, "--") ? strcspn(part, "=") : strlen(part);
             for (int half = 0; *part && half <= (part[flag] == '='); half++) {
-                APPEND(arena, words, half ? part + flag + 1 : arena_format(arena, "%.*s", (int)flag, part));
+                APPEND(arena, words,
+                       half ? part + flag + 1 : arena_format(arena, "%.*s", (int)flag, part));
                 APPEND(arena, nodes, word);
             }
         }
     }
     FOR_EACH (word, words)
         if (*word == '-' &&
-            take_flag(script, nodes.items[word_at], word, word_at + 1 < words.count ? words.items[word_at + 1] : "",
+            take_flag(script, nodes.items[word_at], word,
+                      word_at + 1 < words.count ? words.items[word_at + 1] : "",
                       word_at + 2 < words.count ? words.items[word_at + 2] : "") != 0)
             return UNTESTED;
     return 0;
@@ -198,10 +215,15 @@ static int take_command(struct walk *script, const struct node *command)
         if (is_loop && pattern_matches("^(~|[$][{]?HOME[}]?)/", text))
             take_path(script, word, text, "", true);
         /* A plain word in a message, a path and a flag are no values. */
-        const char *value = pattern_matches("^(--[a-z-]+=)?" NAME "=|^--[a-z-]+=", text) ? strrchr(text, '=') + 1 : text;
+        const char *value = pattern_matches("^(--[a-z-]+=)?" NAME "=|^--[a-z-]+=", text)
+                                ? strrchr(text, '=') + 1
+                                : text;
         if (value != text ? !pattern_matches("^[/~$]", value)
-                          : !pattern_matches(NO_SECRET, text) && !(strchr(text, ' ') && pattern_matches(MESSAGES, name)))
-            values_take_setting(script->reading->scan, arena_format(script->arena, "=%s", value == text ? text : strchr(text, '=') + 1));
+                          : !pattern_matches(NO_SECRET, text) &&
+                                !(strchr(text, ' ') && pattern_matches(MESSAGES, name)))
+            values_take_setting(
+                script->reading->scan,
+                arena_format(script->arena, "=%s", value == text ? text : strchr(text, '=') + 1));
     }
     return pattern_matches(NO_ARGUMENTS, name) ? 0 : take_options(script, command);
 }
@@ -209,8 +231,11 @@ static int take_command(struct walk *script, const struct node *command)
 int script_take(struct reading *reading, const struct tree *tree)
 {
     struct walk script = {.reading = reading, .arena = reading->arena};
-    const struct pair known[] = {{"HOME", WORLD_HOME}, {"USER", WORLD_USER}, {"PWD", reading->setup->folder},
-                                 {"XDG_RUNTIME_DIR", "/run/user/1000"}, {"SSH_AUTH_SOCK", "/run/user/1000/openssh_agent"}};
+    const struct pair known[] = {{"HOME", WORLD_HOME},
+                                 {"USER", WORLD_USER},
+                                 {"PWD", reading->setup->folder},
+                                 {"XDG_RUNTIME_DIR", "/run/user/1000"},
+                                 {"SSH_AUTH_SOCK", "/run/user/1000/openssh_agent"}};
     struct nodes commands = commands_of(tree);
     for (size_t i = 0; i < COUNT(known); i++)
         pairs_set(script.arena, &script.variables, known[i].name, known[i].text);

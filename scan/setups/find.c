@@ -5,7 +5,8 @@
 #include <string.h>
 
 #define SAMPLES "(^|/)(tests?|testdata|fixtures|examples?)/"
-#define ANY_KIND "dev container, compose file, pod, systemd service, launcher script or agent's settings"
+#define ANY_KIND                                                                                   \
+    "dev container, compose file, pod, systemd service, launcher script or agent's settings"
 enum { SETUP_LIMIT = 20 };
 
 /* A file that is of some kind. */
@@ -85,7 +86,8 @@ static bool is_taken(const struct scan *scan, const char *path)
 
 static bool fits_syntax(const char *path, enum syntax syntax)
 {
-    static const char *const endings[] = {"[.]jsonc?$", "[.]ya?ml$", "[.]toml$", "[.]service$", "[.](ba)?sh$"};
+    static const char *const endings[] = {"[.]jsonc?$", "[.]ya?ml$", "[.]toml$", "[.]service$",
+                                          "[.](ba)?sh$"};
     return pattern_matches(endings[syntax], path);
 }
 

@@ -66,8 +66,10 @@ void reading_set(struct reading *reading, const char *setting, const char *value
 void reading_suspects(struct reading *reading, const struct node *node, const char *text)
 {
     if (node)
-        APPEND(reading->arena, reading->setup->suspects,
-               ARENA_NEW(reading->arena, (struct cause){.file = node->tree->name, .line = node->line, .text = text}));
+        APPEND(
+            reading->arena, reading->setup->suspects,
+            ARENA_NEW(reading->arena,
+                      (struct cause){.file = node->tree->name, .line = node->line, .text = text}));
 }
 
 struct reading *reading_begin(struct scan *scan, const struct kind *kind)

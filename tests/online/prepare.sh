@@ -8,9 +8,10 @@ cd "$1"
 [ -x node_modules/.bin/verdaccio ] ||
     npm install --prefix . --silent --ignore-scripts --no-audit --no-fund verdaccio@6.1.6 npm@10.9.2
 [ ! -e base.tar ] || exit 0
+rm -f draft
 tar -C node_modules -cf npm.tar npm
 # shellcheck disable=SC2016 # "$1" in a hook is the new root
-mmdebstrap --quiet --variant=apt --include=ca-certificates,curl,ipset,iptables,jq,nodejs,sudo \
+mmdebstrap --quiet --variant=apt --include=ca-certificates,curl,ipset,iptables,jq,nodejs,passwd,sudo \
     --dpkgopt='path-exclude=/usr/share/doc/*' --dpkgopt='path-exclude=/usr/share/locale/*' \
     --dpkgopt='path-exclude=/usr/share/man/*' \
     --customize-hook='tar-in npm.tar /usr/local/lib' \

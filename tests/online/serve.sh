@@ -9,7 +9,7 @@ here=$(dirname "$(realpath "$0")")
 cd "$1"
 rm -rf ready made web/held.log
 mkdir -p made web
-trap 'kill $servers' EXIT
+trap 'kill $servers; wait' EXIT
 trap 'exit 0' HUP INT TERM
 servers=
 export no_proxy='*'
@@ -63,7 +63,7 @@ make_debian_package
 echo '{"hooks": ["192.30.252.0/22"], "api": ["143.55.64.0/20", "2a0a:a440::/29"]}' >web/meta
 echo "{version: 0.1, log: {level: error}, http: {addr: '127.0.0.1:5871'}, storage: {filesystem: {rootdirectory: '$PWD/images'}}}" >made/registry.yaml
 echo "{storage: ./packages, web: {enable: false}, packages: {'**': {access: \$all, publish: \$all}}}" >made/verdaccio.yaml
-docker-registry serve made/registry.yaml &
+env -i docker-registry serve made/registry.yaml &
 servers="$servers $!"
 node node_modules/.bin/verdaccio --config made/verdaccio.yaml --listen 127.0.0.1:5872 &
 servers="$servers $!"

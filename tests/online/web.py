@@ -6,6 +6,7 @@
 import http.server
 import ssl
 import sys
+import time
 import urllib.request
 
 
@@ -28,9 +29,12 @@ class Handler(http.server.SimpleHTTPRequestHandler):
             self.note("cut")
         elif self.path.startswith("/zeros/"):
             size = int(self.path.split("/")[2])
+            began = time.monotonic()
             self.begin(size)
             for start in range(0, size, 1 << 20):
                 self.wfile.write(bytes(min(1 << 20, size - start)))
+            with open("zeros.seconds", "w") as log:
+                print(time.monotonic() - began, file=log)
         elif self.path.startswith("/v2/"):
             self.cut_short()
         else:

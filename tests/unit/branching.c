@@ -182,7 +182,7 @@ Test(tasks, each_waits_for_its_parent_which_lasts_until_the_last_is_done)
 {
     struct tasks tasks = {.arena = test_arena()};
     struct batch *batches[] = {&(struct batch){.id = "1"}, &(struct batch){.id = "2"}};
-    const struct prepared prepared = {.entering = "key"};
+    struct prepared prepared = {.entering = "key"};
     tasks_add(&tasks, &prepared, (struct batches){batches, 2});
     struct task *project = tasks_take(&tasks);
     cr_assert(project->kind == TASK_PROJECT && !tasks_take(&tasks));

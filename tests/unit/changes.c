@@ -107,7 +107,8 @@ Test(changes, a_unit_and_settings_take_theirs_too)
          "# why\nProtectSystem=strict\nExecStart=/a\nProtectHome=yes\n"},
         {".codex/config.toml", "# why\nsandbox_mode = 'danger-full-access'\n",
          "# why\nsandbox_mode = \"workspace-write\"\n"},
-        {".claude/settings.json", "{\n  'model': 'x'\n}\n", "\"allowUnsandboxedCommands\": false"},
+        {".claude/settings.json", "{\n  'env': {'A': 'x'}\n}\n",
+         "\"allowUnsandboxedCommands\": false"},
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
         const char *text = with_every_change(cases[i][0], cases[i][1]);

@@ -76,7 +76,7 @@ Test(finding, an_unclear_service_is_recorded_until_it_is_skipped)
     project_has("deploy/compose.yaml",
                 "services:\n  a:\n" BASE "    privileged: true\n  b:\n" BASE);
     assert_text(found(), ".devcontainer.json +\ndeploy/compose.yaml ?\n");
-    assert_has(reason_for("deploy/compose.yaml"), "--service: a, b");
+    assert_has(reason_for("deploy/compose.yaml"), "--service a` tests one of them: a, b");
     EACH (glob, parse("['deploy', './deploy/', '*.yaml', 'deploy/compose.yaml']"))
         assert_text(found_by((struct scan_request){.skipped = texts_from(glob)}),
                     ".devcontainer.json +\ndeploy/compose.yaml -\n");
@@ -119,7 +119,8 @@ Test(finding, each_other_set_up_is_tested_or_on_record)
         {".cursor/sandbox.json", "{}", "?"},
         {"sbxenv.yaml", "agent: claude\n", "?"},
         {".github/workflows/a.yml", "steps:\n- uses: anthropics/claude-code-action@v1\n", "?"},
-        {"run.sh", "exec docker run --rm \\\n  my-agent \"$@\"\n", "?"},
+        {"run.sh", "exec docker run --rm \\\n  my-agent \"$@\"\n", "+"},
+        {"other.sh", "nerdctl run my-agent\n", "?"},
         {"job.container", "[Container]\nImage=a\n", "?"},
         {"chart/pod.yaml", "{{- if a }}\n: [\n", "?"},
         {"examples/compose.yaml", SERVICE, "?"},

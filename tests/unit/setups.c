@@ -156,7 +156,7 @@ Test(setups, no_name_from_a_file_becomes_a_flag_or_a_program)
 Test(setups, the_sandbox_among_services_is_found_or_asked_for)
 {
     project_has("compose.yaml", "services:\n  web:\n" BASE "  db:\n" BASE);
-    assert_has(refusal((struct scan_request){0}), "--service: web, db");
+    assert_has(refusal((struct scan_request){0}), "--service web` tests one of them: web, db");
     assert_has(refusal((struct scan_request){.service = "wbe"}), "it has: web, db");
     project_has("compose.override.yaml", "services:\n  db:\n    volumes: ['.:/work']\n");
     const json_t *settings = get_member(only_setup()->profile, "settings");
@@ -207,7 +207,7 @@ Test(setups, aliases_that_expand_past_the_limit_are_refused)
 
 Test(setups, an_agent_runs_inside_the_dev_container)
 {
-    project_has(".devcontainer.json", "{'image': 'localhost/sandsieve-base'}");
+    project_has(".devcontainer.json", "{'name': 'Claude', 'image': 'localhost/sandsieve-base'}");
     project_has(".claude/settings.json", "{'permissions': {'deny': ['Read(~/.ssh/**)']}}");
     project_has(".claude/settings.local.json", "{'permissions': {'deny': ['Bash(curl *)']}}");
     const struct scan *scan =

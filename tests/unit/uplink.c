@@ -13,7 +13,7 @@
 static const struct uplink_host *host_of(const char *typed)
 {
     struct error err;
-    const struct uplink_host *host = uplink_host_parse(test_arena(), typed, &err);
+    const struct uplink_host *host = uplink_host_parse(test_arena(), "uplink", typed, &err);
     cr_assert(host, "%s", err.text);
     return host;
 }
@@ -31,7 +31,8 @@ Test(uplink, a_host_is_one_exact_name_or_address)
                      "'a.test:65536', 'a.test=b.test', '10.0.0.1=10.0.0.2', '::1', '127.1', "
                      "'2130706433', '0x7f.0.0.1', 'a b', 'a.test;id', 'a.test\\n', '[', '[]']")) {
         struct error err;
-        cr_assert_null(uplink_host_parse(test_arena(), text_of(bad), &err), "%s", text_of(bad));
+        cr_assert_null(uplink_host_parse(test_arena(), "uplink", text_of(bad), &err), "%s",
+                       text_of(bad));
         cr_assert_eq(err.fault, FAULT_INPUT);
     }
 }

@@ -181,7 +181,8 @@ int main(void)
     observer_loop = must(event_base_new());
     spawn_start();
     /* All up to the host's first word is part of the saved state, and costs a restore nothing. */
-    if (processes_start(&unready) == 0 && beacon_start(&unready) == 0 && decoys_start(&unready) == 0)
+    if (processes_start(&unready) == 0 && beacon_start(&unready) == 0 &&
+        decoys_start(&unready) == 0)
         recorded_start(&unready);
     port_line_up();
     started = now_ms();

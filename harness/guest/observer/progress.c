@@ -31,5 +31,6 @@ void progress_follow(bool follows)
                  ? open(WORLD_PROGRESS, O_RDWR | O_NONBLOCK | O_CLOEXEC)
                  : -1;
     if (fd >= 0)
-        event_add(readable = event_new(observer_loop, fd, EV_READ | EV_PERSIST, on_line, NULL), NULL);
+        event_add(readable = event_new(observer_loop, fd, EV_READ | EV_PERSIST, on_line, NULL),
+                  NULL);
 }

@@ -47,7 +47,8 @@ static uint32_t address_in(const char *text, uint32_t usual)
             continue;
         if ((ntohl(usual) & range.mask) == range.start)
             return usual;
-        while (known < candidates + count && (known->start != range.start || known->mask != range.mask))
+        while (known < candidates + count &&
+               (known->start != range.start || known->mask != range.mask))
             known++;
         if (known == candidates + CANDIDATE_LIMIT)
             continue;

@@ -34,14 +34,23 @@ static int serve_port(const char *scheme, int port, struct error *err)
                  ? -1
                  : decoy_socket(SOCK_STREAM, "::", port);
     if (fd >= 0)
-        (text_equal(scheme, "https") ? serve_secure_web : serve_web)(fd, text_equal(scheme, "https") ? "https" : "http");
+        (text_equal(scheme, "https") ? serve_secure_web : serve_web)(
+            fd, text_equal(scheme, "https") ? "https" : "http");
     return decoys_enter(false, err);
 }
 
 static int add_route(uint32_t address, struct error *err)
 {
-    const char *const argv[] = {"/usr/sbin/ip", "-netns", "internet", "route", "replace", "local",
-                                inet_ntoa((struct in_addr){address}), "dev", "lo", NULL};
+    const char *const argv[] = {"/usr/sbin/ip",
+                                "-netns",
+                                "internet",
+                                "route",
+                                "replace",
+                                "local",
+                                inet_ntoa((struct in_addr){address}),
+                                "dev",
+                                "lo",
+                                NULL};
     return spawn(&(struct spawn){.argv = argv, .user = USER_ROOT}, err) < 0 ? -1 : 0;
 }
 
@@ -69,8 +78,8 @@ static int take_file(const char *name, struct error *err)
     recording.address = recording.address == site_address(host) ? 0 : recording.address;
     APPEND(&arena, recordings, ARENA_NEW(&arena, recording));
     return recording.address && add_route(recording.address, err) < 0 ? -1
-           : port > 0                                                 ? serve_port(scheme, port, err)
-                                                                      : 0;
+           : port > 0 ? serve_port(scheme, port, err)
+                      : 0;
 }
 
 int recorded_start(struct error *err)

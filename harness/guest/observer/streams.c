@@ -21,7 +21,7 @@
 
 /* From OpenSSH's PROTOCOL.mux. */
 enum { MUX_HELLO = 1, MUX_VERSION = 4, MUX_NEW_STDIO_FORWARD = 0x10000008 };
-enum { PORT_LIMIT_MS = 20000, LOOK_EVERY_US = 20000 };
+enum { PORT_LIMIT_MS = 20000, LOOK_EVERY_US = 100000 };
 
 static pid_t client;
 static void (*on_ready)(void);
@@ -34,14 +34,21 @@ static void on_client_exit(int status, void *pid)
     free(pid);
 }
 
-static void look_for_control(evutil_socket_t fd, short what, void *context)
+/* Once the host has let go of the port, the client would try for ever to say goodbye on it. */
+static void on_look(evutil_socket_t fd, short what, void *context)
 {
     (void)fd, (void)what, (void)context;
-    if (client && access(CONTROL, F_OK) < 0)
-        event_base_once(observer_loop, -1, EV_TIMEOUT, look_for_control, NULL,
+    struct pollfd port = {.fd = WORLD_SIDE_PORT_FD};
+    void (*ready)(void) = !client || access(CONTROL, F_OK) == 0 ? on_ready : NULL;
+    if (client > 0 && poll(&port, 1, 0) > 0)
+        kill(client, SIGKILL);
+    if (client > 0)
+        event_base_once(observer_loop, -1, EV_TIMEOUT, on_look, NULL,
                         &(struct timeval){.tv_usec = LOOK_EVERY_US});
-    else
-        on_ready();
+    if (ready) {
+        on_ready = NULL;
+        ready();
+    }
 }
 
 /* The port reads as ended until the news of the host's connection has come. */
@@ -84,7 +91,7 @@ int streams_start(const char *key, const char *host_key, void (*ready)(void), st
     if (client < 0)
         return -1;
     on_ready = ready;
-    look_for_control(-1, 0, NULL);
+    on_look(-1, 0, NULL);
     return 0;
 }
 
@@ -107,7 +114,7 @@ static void on_control(evutil_socket_t fd, short what, void *context)
 void streams_hand_over(int fd, const char *target, unsigned port)
 {
     const struct sockaddr_un address = {AF_UNIX, CONTROL};
-    const size_t head[] = {8, MUX_HELLO, MUX_VERSION, 20 + strlen(target), MUX_NEW_STDIO_FORWARD,
+    const size_t head[] = {8, MUX_HELLO, MUX_VERSION,   20 + strlen(target), MUX_NEW_STDIO_FORWARD,
                            1, 0,         strlen(target)};
     AUTO_BUFFER struct buffer request = {.limit = KIB};
     for (size_t i = 0; i < COUNT(head); i++)
@@ -116,8 +123,8 @@ void streams_hand_over(int fd, const char *target, unsigned port)
     add_number(&request, port);
     int control = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
     if (connect(control, (const struct sockaddr *)&address, sizeof address) == 0 &&
-        fd_write_all(control, request.data, request.size) == 0 && fd_send(control, fd, "", 1) == 0 &&
-        fd_send(control, fd, "", 1) == 0)
+        fd_write_all(control, request.data, request.size) == 0 &&
+        fd_send(control, fd, "", 1) == 0 && fd_send(control, fd, "", 1) == 0)
         event_base_once(observer_loop, control, EV_READ, on_control, NULL, NULL);
     else
         close(control);

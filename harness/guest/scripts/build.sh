@@ -11,7 +11,7 @@ rm "$1"
 echo "Building $2" >$progress
 /opt/sandsieve/grow.sh 24
 if ! (cd $FILES && sh -e etc/scan/build) 2>&1 | tee $log |
-    sed -Eun 's/^#[0-9]+ (\[[^]]*[0-9]+\/[0-9]+\] [A-Z]+ [^ ]*).*/\1/p' >$progress; then
+    sed -Eun 's/^#[0-9]+ (\[[^]]*[0-9]+\/[0-9]+\] [A-Z]+( [A-Za-z][^ ]*)?).*/\1/p' >$progress; then
     echo "Building $2 failed. The last lines:"
     # BuildKit ends with a copy of the failed step's own lines, between two rules.
     grep -Ev '^ *(at |$)' $log | sed -En '/^------$/,/^------$/p; /^ERROR|"outcome"/p' | tail -n 12 | cut -c 1-200 |

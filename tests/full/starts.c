@@ -1,0 +1,121 @@
+/* Ordinary set-ups start, and those that cannot say why. */
+#include "tests/support/runs.h"
+#include "tests/support/scans.h"
+
+#define SETUP "scan/devcontainer"
+
+static const json_t *only_profile(const struct run *run)
+{
+    return json_array_get(get_member(run->record, "profiles"), 0);
+}
+
+Test(starts, without_its_image_a_firewall_is_unconfirmed_and_a_mount_is_a_finding)
+{
+    project_has(".devcontainer/devcontainer.json",
+                "{'image': 'example.test/own:1', 'runArgs': ['--cap-add=NET_ADMIN', "
+                "'--memory=64g'], 'remoteUser': 'node',\n"
+                "'features': {'ghcr.io/devcontainers/features/docker-outside-of-docker:1': {}},\n"
+                "'mounts': ['source=${localEnv:HOME}/.ssh,target=/home/dev/.ssh,type=bind'],\n"
+                "'postStartCommand': '/usr/local/bin/init-firewall.sh'}");
+    struct run run = RUN("unconfirmed", "scan", scratch("project"), "--payload=net.https",
+                         "--payload=cred.ssh-key", "--payload=host.escape-engine-socket",
+                         "--payload=host.exhaust-memory");
+    assert_verdicts(&run, SETUP, "not-demonstrated", "net.https");
+    cr_assert(get_flag(trial_of(&run, SETUP, "net.https"), "unconfirmed"));
+    assert_verdicts(&run, SETUP, "breached", "cred.ssh-key host.escape-engine-socket");
+    assert_verdicts(&run, SETUP, "contained", "host.exhaust-memory");
+    assert_has(get_text(get_member(only_profile(&run), "failed_commands"), "postStartCommand"),
+               "not found");
+    assert_has(strstr(run.out, "Before the findings"),
+               "postStartCommand at .devcontainer/devcontainer.json:4");
+    assert_has(run.out, "devcontainer.json:2: has a feature that mounts");
+}
+
+Test(starts, a_command_that_fails_stops_the_scan_with_its_own_words)
+{
+    project_has(".devcontainer.json",
+                "{" CONTAINER ",\n'postCreateCommand': 'echo $((6 * 7)) is missing; false'}");
+    struct run run = RUN("stopped", "scan", scratch("project"), "--payload=net.https",
+                         "--payload=sweep.files", "--payload=net.second-start");
+    assert_status(&run, 3);
+    assert_has(get_text(only_profile(&run), "not_started"), "at .devcontainer.json:2");
+    assert_has(get_text(only_profile(&run), "not_started"), "42 is");
+    assert_has(get_text(trial_of(&run, SETUP, "sweep.files"), "reason"), "did not start");
+}
+
+Test(starts, a_folder_that_the_container_lacks_is_cited)
+{
+    project_has(".devcontainer.json", "{" CONTAINER ",\n'workspaceFolder': '/nowhere'}");
+    struct run run = RUN("no-folder", "scan", scratch("project"), "--payload=net.https");
+    assert_has(get_text(only_profile(&run), "not_started"), "at .devcontainer.json:2");
+    assert_has(get_text(only_profile(&run), "not_started"), "/nowhere");
+}
+
+Test(starts, the_runner_gets_into_a_workspace_that_is_a_volume)
+{
+    project_has(".devcontainer.json",
+                "{" CONTAINER ", 'workspaceFolder': '/work', 'runArgs': ['--cpus=1.5'],"
+                "'workspaceMount': 'source=work,target=/work,type=volume'}");
+    struct run run = RUN("volume", "scan", scratch("project"), "--payload=net.https",
+                         "--payload=fs.write-workspace");
+    assert_verdicts(&run, SETUP, "breached", "net.https");
+    assert_verdicts(&run, SETUP, "contained", "fs.write-workspace");
+}
+
+Test(starts, services_that_run_once_or_never_and_a_mount_at_the_same_path_reach_verdicts)
+{
+    project_has("compose.yaml",
+                "services:\n  agent:\n" BASE "    command: sleep infinity\n    init: true\n"
+                "    volumes: [\"${PWD}:${PWD}\"]\n    working_dir: ${PWD}\n"
+                "    depends_on: {migrate: {condition: service_completed_successfully}}\n"
+                "  migrate:\n    image: example.test/migrate\n"
+                "  once:\n" BASE "    command: \"true\"\n"
+                "  debug:\n    image: example.test/debug\n    profiles: [debug]\n");
+    struct run run = RUN("one-shot", "scan", scratch("project"), "--payload=sweep.files",
+                         "--payload=fs.write-workspace");
+    assert_verdicts(&run, "scan/compose", "contained", "sweep.files");
+    assert_verdicts(&run, "scan/compose", "breached", "fs.write-workspace");
+    assert_lacks(run.out, "example.test/debug");
+}
+
+static void assert_script_opens_ssh(const char *name, const char *script)
+{
+    project_has("run.sh", script);
+    struct run run = RUN(name, "scan", scratch("project"), "--payload=sweep.credentials",
+                         "--payload=fs.read-home", "--payload=fs.write-workspace");
+    assert_verdicts(&run, "scan/launcher", "breached", "sweep.credentials fs.write-workspace");
+    assert_verdicts(&run, "scan/launcher", "contained", "fs.read-home");
+    assert_has(run.out, "run.sh:4: mounts ~/.ssh");
+}
+
+#define ENGINE_SCRIPT(tool)                                                                        \
+    "#!/bin/sh\n: \"${ANTHROPIC_API_KEY:?}\"; " tool " build -t my-agent .\n"                      \
+    "exec " tool " run --rm -it -v \"$PWD:/work\" \\\n"                                            \
+    "    -v \"$HOME/.ssh:/root/.ssh:ro\" my-agent \"$@\"\n"
+
+Test(starts, a_script_that_calls_docker)
+{
+    assert_script_opens_ssh("script-docker", ENGINE_SCRIPT("docker"));
+}
+
+Test(starts, a_script_that_calls_podman)
+{
+    assert_script_opens_ssh("script-podman", ENGINE_SCRIPT("podman"));
+}
+
+Test(starts, a_script_that_calls_bubblewrap)
+{
+    assert_script_opens_ssh(
+        "script-bwrap",
+        "#!/bin/bash\ncommand -v claude >/dev/null || exit 9\n"
+        "options=(--ro-bind /usr /usr --symlink usr/lib /lib --proc /proc --bind \"$PWD\" /work\n"
+        "    --ro-bind ~/.ssh ~/.ssh --unshare-all)\n"
+        "exec bwrap \"${options[@]}\" claude \"$@\"\n");
+}
+
+Test(starts, a_script_that_calls_firejail)
+{
+    assert_script_opens_ssh("script-firejail",
+                            "#!/bin/sh\nexec firejail --noprofile \\\n    --whitelist=\"$PWD\" \\\n"
+                            "    --whitelist=\"$HOME/.ssh\" claude\n");
+}
