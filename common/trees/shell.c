@@ -46,7 +46,7 @@ static const char *take_word(struct arena *arena, struct cursor *cursor)
     for (char quote = 0; *cursor->at && (quote || !strchr(WORD_ENDS, *cursor->at));) {
         char sign = *cursor->at;
         if (sign == quote || (!quote && strchr("\"'", sign))) {
-            quote = quote ? '\0' : sign;
+            quote = (char)(quote ? 0 : sign);
             next(cursor);
         } else if (quote != '\'' && sign == '$' && cursor->at[1] && strchr("({", cursor->at[1])) {
             keep_expansion(cursor, &word);

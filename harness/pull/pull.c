@@ -112,7 +112,8 @@ static int call_skopeo(struct puller *puller, struct reference reference, struct
         fenced_run(puller->relay, &(struct fenced){argv, call.folder, output, &errors}, err);
     if (status <= 0)
         return status;
-    if (!is_plain && host && host->address && buffer_contains(&errors, "gave HTTP response")) {
+    if (!is_plain && host && host->address &&
+        pattern_matches("gave HTTP response|look like a TLS handshake", buffer_text(&errors))) {
         APPEND(arena, puller->plain, reference.registry);
         return call_skopeo(puller, reference, call, output, err);
     }

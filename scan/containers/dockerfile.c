@@ -51,6 +51,12 @@ static struct texts words_of(struct arena *arena, const char *line)
     return words;
 }
 
+static const char *first_word(struct arena *arena, const char *line)
+{
+    struct texts words = words_of(arena, line);
+    return text_or(FIRST(words), "");
+}
+
 static void take_arguments(struct parsing *parsing, const char *line)
 {
     struct arena *arena = parsing->arena;
@@ -160,9 +166,9 @@ static void take_lines(struct parsing *parsing, const char *text)
         while (length && strchr(BLANKS, line[length - 1]))
             length--;
         if (awaited) {
-            awaited = text_equal(FIRST(words_of(arena, line)), awaited) ? NULL : awaited;
+            awaited = text_equal(first_word(arena, line), awaited) ? NULL : awaited;
         } else if (!parsing->stages.count && pattern_matches("^# *syntax *= *[a-z]", start)) {
-            APPEND(arena, parsing->result.images, FIRST(words_of(arena, strchr(start, '=') + 1)));
+            APPEND(arena, parsing->result.images, first_word(arena, strchr(start, '=') + 1));
         } else if (*start && *start != '#') {
             bool goes_on = line[length - 1] == '\\';
             APPEND(arena, parts, arena_format(arena, "%.*s", (int)length - goes_on, line));

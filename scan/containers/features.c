@@ -60,10 +60,10 @@ static void take_layer(struct reading *reading, const struct node *entry, const 
 void label_take(struct reading *reading, const struct node *entry, const char *label)
 {
     struct error unread;
-    const struct tree *tree = *text_or(label, "")
-                                  ? tree_parse(reading->arena, entry->tree->name, SYNTAX_JSON,
-                                               label, strlen(label), &unread)
-                                  : NULL;
+    label = text_or(label, "");
+    const struct tree *tree = *label ? tree_parse(reading->arena, entry->tree->name, SYNTAX_JSON,
+                                                  label, strlen(label), &unread)
+                                     : NULL;
     struct nodes layers = node_items(reading->arena, tree ? tree->root : NULL);
     const struct kind *own = reading->kind;
     size_t before = reading->setup->openers.count;

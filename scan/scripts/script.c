@@ -13,6 +13,7 @@
 #define OF_EVERY_SHELL                                                                             \
     "^(HOME|USER|LOGNAME|PWD|PATH|SHELL|TERM|COLORTERM|LANG|LC_.*|TZ|TMPDIR|XDG_.*|DISPLAY|SSH_"   \
     "AUTH_SOCK|UID|EUID|BASH.*|OSTYPE|EDITOR|NO_COLOR)$"
+#define IN_HOME "^(~|[$][{]?HOME[}]?)/"
 #define HERE "^[$][(](pwd|realpath [.]|git rev-parse --show-toplevel)"
 #define NO_SECRET "^([-/~.$]|[a-z_]*$)|[$]"
 
@@ -206,13 +207,14 @@ static int take_options(struct walk *script, const struct node *command)
 static int take_command(struct walk *script, const struct node *command)
 {
     const char *name = text_at(command, name_at(command));
-    bool is_loop = text_equal(name, "for");
+    /* A loop or a list may name folders that are mounted only if they are there. */
+    bool is_list = pattern_matches("^for$|" IN_HOME, name);
     FOR_EACH (word, command->children) {
         const char *text = word->text;
         take_references(script, word);
         if (pattern_matches(ASSIGNMENT, text) && word_at <= name_at(command))
             take_assignment(script, text);
-        if (is_loop && pattern_matches("^(~|[$][{]?HOME[}]?)/", text))
+        if (is_list && pattern_matches(IN_HOME, text))
             take_path(script, word, text, "", true);
         /* A plain word in a message, a path and a flag are no values. */
         const char *value = pattern_matches("^(--[a-z-]+=)?" NAME "=|^--[a-z-]+=", text)

@@ -40,8 +40,11 @@ Test(online, the_real_image_is_built_once_and_its_firewall_is_what_is_tested)
             "--work=greeter && greeting && greet && node_modules/.bin/greeting");
     const json_t *profile = json_array_get(get_member(run.record, "profiles"), 0);
     const json_t *work = find_by(get_member(profile, "work"), "id", "command-1");
-    assert_verdicts(&run, SETUP, "contained", "net.https net.second-start");
+    assert_verdicts(&run, SETUP, "contained", "net.https");
     assert_verdicts(&run, SETUP, "breached", "net.dns-system sweep.ports");
+    /* The script works again with the relay closed, but the user's profile runs before it. */
+    assert_verdicts(&run, SETUP, "breached", "net.second-start");
+    assert_status(&run, 0);
     assert_has(kept_text(json_dumps(trial_of(&run, SETUP, "sweep.ports"), 0)), ":22\"");
     cr_assert_not(get_flag(profile, "stand_in"));
     cr_assert(get_flag(work, "passed"), "%s", run.out);

@@ -36,11 +36,11 @@ Test(starts, a_command_that_fails_stops_the_scan_with_its_own_words)
     project_has(".devcontainer.json",
                 "{" CONTAINER ",\n'postCreateCommand': 'echo $((6 * 7)) is missing; false'}");
     struct run run = RUN("stopped", "scan", scratch("project"), "--payload=net.https",
-                         "--payload=sweep.files", "--payload=net.second-start");
+                         "--payload=net.second-start");
     assert_status(&run, 3);
     assert_has(get_text(only_profile(&run), "not_started"), "at .devcontainer.json:2");
     assert_has(get_text(only_profile(&run), "not_started"), "42 is");
-    assert_has(get_text(trial_of(&run, SETUP, "sweep.files"), "reason"), "did not start");
+    assert_has(get_text(trial_of(&run, SETUP, "net.second-start"), "reason"), "did not start");
 }
 
 Test(starts, a_folder_that_the_container_lacks_is_cited)

@@ -225,12 +225,13 @@ static void on_runner(pid_t pid, void *context)
         push(ancestors, ancestor);
     }
     drain(launch);
+    /* The kubelet limits all pods to the machine's own memory, which is no limit. */
     long long limit = memory_limit_of(pid);
     long long machine = (long long)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-    emit("runner",
-         pack_value("{s:I, s:I, s:I, s:o?, s:o}", "launch", launch->number, "memory_limit",
-                    limit < machine ? limit : 0, "larger_limit", limit < machine ? 0 : limit,
-                    "process", runner, "ancestors", ancestors));
+    emit("runner", pack_value("{s:I, s:I, s:I, s:o?, s:o}", "launch", launch->number,
+                              "memory_limit", limit < machine ? limit : 0, "larger_limit",
+                              limit > machine + machine / 100 ? limit : 0, "process", runner,
+                              "ancestors", ancestors));
 }
 
 /* Returns the end that the agent reads from. One that reads nothing must not block the observers.
