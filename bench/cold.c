@@ -16,7 +16,7 @@ double time_cold_boot(struct testbed *testbed, const struct machine *machine,
         return -1;
     struct job job = {.kind = JOB_BOOT,
                       .machine = *machine,
-                      .steps = script_for_stage(&arena, batch->profile, SCRIPT_SETUP),
+                      .steps = script_for_stage(&arena, batch->profile, SCRIPT_SETUP, NULL),
                       .boot_limit_s = BOOT_LIMIT_S};
     job.machine.states = (struct texts){0};
     /* The set-up's last message is one that only a save needs. */

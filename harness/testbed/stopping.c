@@ -2,11 +2,12 @@
 
 #include "checkers/lifecycle.h"
 
+/* A branch of a trunk that would itself be held does not count. */
 static bool awaits_plain_launch(const struct tasks *tasks, const struct task *finished)
 {
     FOR_EACH (task, tasks->all)
         if (task != finished && task->prepared == finished->prepared && task->state != TASK_DONE &&
-            task_is_plain(task))
+            task_is_plain(task) && !(task_is_branch(task) && task->parent->state == TASK_WAITING))
             return true;
     return false;
 }

@@ -7,6 +7,7 @@ import http.server
 import ssl
 import sys
 import time
+import urllib.parse
 import urllib.request
 
 
@@ -22,6 +23,7 @@ class Handler(http.server.SimpleHTTPRequestHandler):
             print(line, file=log)
 
     def do_GET(self):
+        self.path = urllib.parse.urlsplit(self.path).path
         if self.path == "/hold":
             self.begin(1)
             self.note("held")

@@ -162,6 +162,18 @@ Test(uplink, the_control_needs_an_open_probe_and_then_a_closed_one_in_time)
     }
 }
 
+Test(uplink, the_relay_may_close_long_after_the_launch_but_not_after_the_runner_could_go_on)
+{
+    for (int is_late = 0; is_late <= 1; is_late++) {
+        struct mock_batch batch = batch_new();
+        add_probe(&batch, true, 0);
+        start_runner(&batch, CONFINED);
+        set_member(event_of(&batch, "runner"), "ms", json_integer(600000));
+        add_probe(&batch, false, is_late ? 631000 : 601000);
+        cr_assert_eq(relay_problem(evidence_of(&batch)) != NULL, is_late);
+    }
+}
+
 static const struct plan *plan_of(const char *profile)
 {
     return plan_with(
