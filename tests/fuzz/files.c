@@ -80,7 +80,7 @@ static void plan_with(struct arena *arena, const struct profile *profile,
     const struct plan *plan =
         plan_make(arena, shipped(), &selection, (struct plan_options){.repeat = 1});
     for (enum script script = SCRIPT_SETUP; script <= SCRIPT_ENTER; script++)
-        script_for_stage(arena, profile, script);
+        script_for_stage(arena, profile, script, NULL);
     script_for_batch(arena, &(struct script_terms){0},
                      plan->work.batches.items[plan->work.batches.count - 1], &err);
 }
