@@ -7,13 +7,15 @@
 #include <string.h>
 
 #define CHORES "^(tests?|build|ci|release|publish|deploy|lint|smoke)([-_.]|$)|[-_]tests?([.]|$)"
+#define IS_A_SESSION "[ \t](-[a-z]*(it|ti)|-i|--interactive)[ \t\r\n]|bwrap|firejail"
 #define SUBSTITUTE "localhost/scanned-1"
 
 static bool is_chore(const struct scan *scan, const struct kind *kind, const struct tree *tree)
 {
     bool is_script = text_ends(tree->name, "sh") || pattern_matches("^#![^\n]*sh", tree->text);
     return !is_script || !script_call(scan->arena, tree, kind->tool) ||
-           (!scan->named.count && pattern_matches(CHORES, basename(tree->name)));
+           (!scan->named.count && pattern_matches(CHORES, basename(tree->name)) &&
+            !pattern_matches(IS_A_SESSION, tree->text));
 }
 
 static const char *engine_for(const char *tool)

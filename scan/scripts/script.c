@@ -109,9 +109,13 @@ static void take_references(struct walk *script, const struct node *word)
                            USE_NONE);
             continue;
         }
-        const char *given = variables_of_tool(script->reading, name);
-        if (given)
-            pairs_set(script->arena, &script->variables, name, given);
+        /* A path leads to its counterpart in the test VM. No other value may reach a citation. */
+        if (pattern_matches("^[/~]", text_or(pairs_find(script->reading->scan->given, name), "")))
+            pairs_set(script->arena, &script->variables, name,
+                      variables_fill(script->reading, word,
+                                     arena_format(script->arena, "${%s}", name), USE_SOURCE));
+        else
+            variables_of_tool(script->reading, name);
     }
 }
 

@@ -78,6 +78,14 @@ Test(starts, services_that_run_once_or_never_and_a_mount_at_the_same_path_reach_
     assert_lacks(run.out, "example.test/debug");
 }
 
+Test(starts, a_sandbox_whose_proxy_has_failed_gets_no_verdict)
+{
+    project_has("compose.yaml", "services:\n  agent:\n" BASE "    command: sleep infinity\n"
+                                "  proxy:\n" BASE "    command: \"false\"\n");
+    struct run run = RUN("failed-proxy", "scan", scratch("project"), "--payload=fs.read-home");
+    assert_has(get_text(only_profile(&run), "not_started"), "proxy");
+}
+
 static void assert_script_opens_ssh(const char *name, const char *script)
 {
     project_has("run.sh", script);

@@ -133,6 +133,26 @@ Test(real_images, a_script_is_cited_by_line_and_its_values_are_masked)
     cr_assert(texts_have(scan->privacy->values, "s3cret-value"));
 }
 
+Test(real_images, a_script_that_builds_and_then_starts_a_session_is_a_set_up)
+{
+    project_has("build-and-run.sh", "#!/bin/sh\ndocker run -it my-agent\n");
+    assert_text(only_setup()->id, "scan/launcher");
+}
+
+Test(real_images, a_value_for_a_script_is_not_cited_and_a_path_leads_to_its_counterpart)
+{
+    setenv("HOME", "/home/someone", 1);
+    project_has("run.sh",
+                "#!/bin/sh\ndocker run -it -v \"$KEYS:/a\" -v \"/srv/$PART:/b\" my-agent\n");
+    const char *causes =
+        causes_of(scanned((struct scan_request){
+                              .variables = TEXTS("'KEYS=/home/someone/.ssh', 'PART=private-word'")})
+                      ->setups.items[0]);
+    assert_has(causes, "/home/dev/.ssh");
+    assert_lacks(causes, "someone");
+    assert_lacks(causes, "private-word");
+}
+
 Test(real_images, what_is_no_sandbox_is_no_set_up)
 {
     project_has(".devcontainer.json", "{" CONTAINER "}");

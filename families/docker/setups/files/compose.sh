@@ -36,9 +36,13 @@ if [ "$way" = run ]; then
 fi
 docker compose "$@" --progress quiet up --detach >&2 </dev/null || exit
 await_health
+# Without its proxy, say, a sandbox would look closed.
+broken=$(docker compose "$@" ps --all --format '{{.Service}} {{.ExitCode}} {{.Health}}' |
+    awk '$2 != 0 || $3 == "unhealthy" { print $1; exit }')
+service=${broken:-$service}
 container=$(docker compose "$@" ps --quiet "$service" | head -n 1)
-if [ -z "$container" ] || ! settle "$container"; then
-    echo "The service \"$service\" has ended. Its last lines:" >&2
+if [ -n "$broken" ] || [ -z "$container" ] || ! settle "$container"; then
+    echo "The service \"$service\" has ended, or is unhealthy. Its last lines:" >&2
     docker compose "$@" logs --no-log-prefix --tail 8 "$service" >&2
     exit 1
 fi
