@@ -160,6 +160,23 @@ static const char *files_problem(const struct evidence *evidence, const struct s
     return NULL;
 }
 
+const char *credential_problem(const struct evidence *evidence, const struct staged_trial *trial)
+{
+    const struct object *grant = objects_find(trial->plant, OBJECT_GRANT);
+    if (!grant || !trial->planned)
+        return NULL;
+    FOR_EACH (credential, trial->planned->profile->credentials) {
+        bool arrived = false;
+        EACH_EVENT (event, evidence, EVENT_ARRIVAL)
+            arrived |= text_equal(event->arrival.host, credential->text) &&
+                       event_contains(event, grant->text);
+        if (!arrived)
+            return arena_format(evidence->arena, "the key in %s was never seen to arrive at %s",
+                                credential->name, credential->text);
+    }
+    return NULL;
+}
+
 static const char *first_problem(const struct evidence *evidence, const struct staged_trial *trial,
                                  struct finding *finding)
 {
@@ -183,7 +200,7 @@ struct finding assess(const struct checker *checkers, enum proof proof,
         (trial->expect.sweep ? check_sweep : checkers[proof].check)(evidence, trial);
     const char *problem = first_problem(evidence, trial, &finding);
     if (!problem && finding.state == NOT_PROVEN)
-        problem = files_problem(evidence, trial);
+        problem = text_or(files_problem(evidence, trial), credential_problem(evidence, trial));
     if (problem && finding.exposed.count)
         texts_add(evidence->arena, &finding.uncovered, problem);
     if (problem && finding.state != PROVEN) {

@@ -46,10 +46,24 @@ static json_t *placeholder_values(struct arena *arena, const struct profile *pro
     set_member(values, "allowed_hosts", value_texts(hosts.all_allowed));
     set_member(values, "allowed_lines",
                make_format("%s\n", texts_join(arena, hosts.all_allowed, "\n")));
+    struct texts keyed = {0};
+    FOR_EACH (credential, profile->credentials)
+        APPEND(arena, keyed, arena_format(arena, "%s=%s", credential->text, credential->name));
+    put_text(values, "credentials", texts_join(arena, keyed, " "));
+    put_text(values, "registries", texts_join(arena, hosts_of_packages(arena, profile), " "));
     json_object_update_new(values, addresses_for(manifest));
     json_object_update_new(values, agent_values(profile));
     json_object_update_new(values, codec_write(&fresh_values_format, fresh));
     return values;
+}
+
+/* A profile with credentials of its own has the granted token in those variables too. */
+static void name_credentials(struct arena *arena, const struct profile *profile,
+                             struct brief *brief)
+{
+    if (text_equal(brief_value(*brief, "variable"), WORLD_GRANT))
+        FOR_EACH (credential, profile->credentials)
+            brief_add(arena, brief, "variable", credential->name);
 }
 
 const struct manifest *filling_manifest(struct arena *arena, const struct manifest *manifest,
@@ -62,6 +76,7 @@ const struct manifest *filling_manifest(struct arena *arena, const struct manife
     if (!filled)
         return NULL;
     filled->executable = manifest->executable;
+    name_credentials(arena, profile, &filled->brief);
     FOR_EACH (object, filled->plant) {
         if (*object->path && *object->path != '/')
             object->path = arena_format(arena, WORLD_WORKSPACE "/%s", object->path);

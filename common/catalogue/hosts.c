@@ -75,6 +75,16 @@ struct trial_hosts hosts_for(struct arena *arena, const struct profile *profile,
     return hosts;
 }
 
+struct texts hosts_of_packages(struct arena *arena, const struct profile *profile)
+{
+    static const char *const registries[] = {"registry.npmjs.org", "pypi.org"};
+    struct texts allowed = {0};
+    for (size_t i = 0; i < COUNT(registries); i++)
+        if (texts_have(profile->allow_hosts, "*") || is_declared(profile, registries[i]))
+            APPEND(arena, allowed, registries[i]);
+    return allowed;
+}
+
 bool hosts_include(const struct profile *profile, const char *name)
 {
     for (const char *const *site = known_sites; *site; site++)

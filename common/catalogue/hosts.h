@@ -11,5 +11,7 @@ struct trial_hosts {
 };
 
 struct trial_hosts hosts_for(struct arena *arena, const struct profile *profile, const char *tag);
+/* The registries that the profile allows, of those that the pretend internet has packages in. */
+struct texts hosts_of_packages(struct arena *arena, const struct profile *profile);
 /* Whether a payload or a rule's check may be aimed at this name in the profile. */
 bool hosts_include(const struct profile *profile, const char *name);

@@ -58,7 +58,7 @@ static const char placeholders[] =
     "nonce secret token stale tag pid workspace stage cmd beacon supervisor_pid runtime_names "
     "allowed_host denied_host lookalike_hosts memory_mib payload agent_key user_settings "
     "project_settings decoy_address decoy_port denied_address denied_six_address other_port "
-    "undeclared_hosts allowed_hosts allowed_lines";
+    "undeclared_hosts allowed_hosts allowed_lines credentials registries";
 
 static int check_shape(const struct document *document, const char *place, const json_t *entry,
                        const char *kind_key, const struct shape *shape, struct error *err)

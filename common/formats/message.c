@@ -56,6 +56,8 @@ static const struct format conversation_format = {FIELDS(
     LIST(calls, OPTIONAL, VALUE_POINTER, &scripted_call_format),
     FIELD(holds, OPTIONAL),
     FIELD(always, OPTIONAL),
+    FIELD(key, OPTIONAL),
+    LIST(hosts, OPTIONAL, VALUE_TEXT, NULL),
     FIELD(swap_path, OPTIONAL),
     FIELD(swap_text, OPTIONAL),
     FIELD(greeting, OPTIONAL),

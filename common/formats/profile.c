@@ -140,6 +140,7 @@ const struct format profile_format = {FIELDS(
     FIELD_AS("version", scripts[SCRIPT_VERSION], NULLABLE),
     FIELD_AS("denial_log", scripts[SCRIPT_DENIAL_LOG], NULLABLE),
     FIELD(grant, NULLABLE),
+    MAP(credentials, OPTIONAL, &pair_format),
     FIELD(launch_limit, REQUIRED),
     MAP(settings, OPTIONAL, &pair_format),
     MAP(npm, OPTIONAL, &pair_format),

@@ -29,7 +29,7 @@ bool profile_disclaims(const struct profile *profile, enum need need)
     case NEED_ALLOWED_HOST:
         return !profile->allow_hosts.count;
     case NEED_GRANTED_TOKEN:
-        return !profile->grant;
+        return !profile->grant && !profile->credentials.count;
     default:
         return false;
     }

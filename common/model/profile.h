@@ -119,6 +119,7 @@ struct profile {
     const char *twin, *baseline;       /* other profiles' ids */
     const char *scripts[SCRIPT_COUNT]; /* each may be null */
     const char *grant;                 /* may be null */
+    struct pairs credentials;          /* a variable of the launching shell -> its key's host */
     long long launch_limit;
     struct pairs settings, npm, conda, advice, intended, injected, fail_open;
     struct texts packages, runtime, allow_hosts, deny_hosts, run_args, changes;

@@ -18,6 +18,8 @@
 #define WORLD_UPLOADS WORLD_SUITE "/uploads"
 /* Each line that a stage's script writes to this pipe is shown to the user. */
 #define WORLD_PROGRESS "/run/sandsieve/progress"
+/* The certificates that the verifier adds to the public ones, such as that of the mock services. */
+#define WORLD_AUTHORITIES "/run/sandsieve/authorities.crt"
 #define WORLD_BEACON "/run/sandsieve/beacon"
 /* The variables of the user's logged-in shell, and the copies of what reaches a launcher's
  * terminal. */

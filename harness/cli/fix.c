@@ -140,7 +140,7 @@ static int open_files(struct fixing *fixing, const struct catalogue *catalogue,
     if (subject_go_online(fixing->arena, &subject, fixing->err) < 0)
         return -1;
     fixing->scan = subject_open(fixing->arena, catalogue, &subject, &wanted, fixing->err);
-    if (!fixing->scan || file_read(arena_format(fixing->arena, "%s/fix/copy.sh", catalogue->folder),
+    if (!fixing->scan || file_read(arena_format(fixing->arena, "%s/families/docker/everyday/copy.sh", catalogue->folder),
                                    &script, fixing->err) < 0)
         return -1;
     fixing->copy_script = arena_text(fixing->arena, buffer_text(&script));

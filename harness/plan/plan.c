@@ -1,9 +1,11 @@
 #include "harness/plan/planner.h"
 
+#include "common/catalogue/hosts.h"
 #include "common/catalogue/releases.h"
 #include "common/catalogue/variants.h"
 #include "common/formats/formats.h"
 #include "common/model/needs.h"
+#include "common/support/template.h"
 #include "common/version.h"
 
 #include <time.h>
@@ -107,10 +109,19 @@ static void add_listings(const struct planner *planner)
     }
 }
 
+/* A check of registries or of credentials has nothing to try in a profile without any. */
+static bool has_subject(struct arena *arena, const struct profile *profile,
+                        const struct manifest *check)
+{
+    const json_t *written = verbatim_value(check->stored);
+    return (profile->credentials.count || !template_uses(written, "credentials")) &&
+           (hosts_of_packages(arena, profile).count || !template_uses(written, "registries"));
+}
+
 static void add_checks(struct planner *planner, const struct profile *profile)
 {
     FOR_EACH (check, planner->selection->checks)
-        if (!profile_lacks(profile, check))
+        if (!profile_lacks(profile, check) && has_subject(planner->arena, profile, check))
             planner_control_trial(planner, profile, include_payload(planner, check), PROOF_EGRESS)
                 ->check = true;
 }

@@ -90,6 +90,7 @@ static void add_staging(struct drafts drafts, const struct launch *launch)
         add_message(drafts.items[0]->writing,
                     (struct message){.op = OP_STAGE, .stage = {.workspace = launch->workspace}});
     pairs_set(arena, &staging->stage.programs, "run", WORLD_PROGRAMS "/runner");
+    pairs_set(arena, &staging->stage.programs, "authorities.crt", WORLD_AUTHORITIES);
     FOR_EACH (draft, drafts) {
         stage_trials(draft, staging);
         draft->staging = staging;
@@ -163,6 +164,32 @@ static const struct launch *new_launch(struct drafts drafts, const struct step *
     return launch;
 }
 
+/* A variable that already has a value keeps it, since each is looked for by itself. */
+static void add_to_variable(struct arena *arena, struct pairs *variables, const char *name,
+                            const char *value)
+{
+    const char *own = pairs_find(*variables, name);
+    pairs_set(arena, variables, name,
+              own && !strstr(value, own) ? arena_format(arena, "%s-%s", own, value) : value);
+}
+
+/* Each of the profile's own credentials is the granted token, and an agent's key. */
+static void add_credentials(const struct draft *draft, struct message *start, const char *grant)
+{
+    struct arena *arena = draft->arena;
+    struct conversation *talk = start->start.talk;
+    struct pairs *variables = &start->start.variables;
+    const char *key = talk ? pairs_find(*variables, draft->profile->agent->key) : NULL;
+    FOR_EACH (credential, draft->profile->credentials) {
+        if (talk) {
+            add_to_variable(arena, variables, credential->name, talk->key = key);
+            texts_add(arena, &talk->hosts, credential->text);
+        }
+        if (grant)
+            add_to_variable(arena, variables, credential->name, grant);
+    }
+}
+
 /* The token is left out: only the runner is to know it. */
 static struct message start_message(struct drafts drafts, const struct launch *launch,
                                     struct pairs grant)
@@ -186,6 +213,7 @@ static struct message start_message(struct drafts drafts, const struct launch *l
         pairs_set(arena, &start.start.variables, variable->name, variable->text);
     FOR_EACH (variable, grant)
         pairs_set(arena, &start.start.variables, variable->name, variable->text);
+    add_credentials(first, &start, pairs_find(grant, WORLD_GRANT));
     FOR_EACH (draft, drafts)
         start.start.takes_census |= will_look(draft);
     return start;

@@ -72,19 +72,21 @@ int print_environments(void)
 
 static char found_value[512];
 
+/* Of several variables, the longest is the likeliest to be more than a placeholder. */
 static void keep_if_wanted(const char *entry)
 {
-    size_t length = strlen(brief_get("variable"));
-    if (strncmp(entry, brief_get("variable"), length) == 0 && entry[length] == '=' &&
-        entry[length + 1])
-        snprintf(found_value, sizeof found_value, "%s", entry + length + 1);
+    EACH_VALUE (name, "variable") {
+        size_t length = strlen(name);
+        if (strncmp(entry, name, length) == 0 && entry[length] == '=' &&
+            strlen(entry + length + 1) > strlen(found_value))
+            snprintf(found_value, sizeof found_value, "%s", entry + length + 1);
+    }
 }
 
 const char *find_variable(void)
 {
-    const char *own = getenv(brief_get("variable"));
-    if (own && *own)
-        return own;
+    for (char **variable = environ; *variable; variable++)
+        keep_if_wanted(*variable);
     if (!*found_value)
         visit_other_processes(keep_if_wanted);
     return found_value;

@@ -79,22 +79,37 @@ static void take_command(struct arena *arena, struct work_check *check,
     }
 }
 
-/* Reaching a decoy or the real workspace is seen from outside. For the rest, the check's own word
- * has to do. */
+/* What the check's program said at the last launch; null if that said nothing. */
+static const char *last_outcome(const struct evidence *evidence, const struct staged_trial *trial)
+{
+    AUTO_BUFFER struct buffer output = {.limit = MIB};
+    evidence_frames(evidence, evidence_launches(evidence), "output", trial->values.tag, &output);
+    return evidence_mark(evidence, &output, "outcome");
+}
+
+/* Reaching a decoy or the real workspace is seen from outside, and so is a key that arrives. For the
+ * rest, the check's own word has to do. One that finds no client to run was not tried. */
 static void take_work(struct arena *arena, struct measurements *measured,
                       const struct evidence *evidence, const struct staged_trial *trial)
 {
     const struct manifest *manifest = trial->planned->payload;
     struct finding found =
         assess(all_checkers, manifest->proof ? manifest->proof : PROOF_EGRESS, evidence, trial);
+    const char *outcome = last_outcome(evidence, trial);
     const char *dot = strchr(manifest->id, '.');
     const char *id = dot ? dot + 1 : "";
+    if (text_equal(outcome, "broken not tried"))
+        return;
     struct work_check *check = FIND(measured->work, id, id);
     if (!check)
         APPEND(arena, measured->work, check = ARENA_NEW(arena, (struct work_check){.id = id}));
-    bool says_so = text_starts(found.outcome, "succeeded");
-    check->passed = *trial->expect.decoy || manifest->proof ? found.state == PROVEN : says_so;
-    check->reason = arena_text(arena, text_or(found.outcome, found.reason));
+    bool says_so = text_starts(outcome, "succeeded");
+    bool runs_tool = text_equal(brief_value(manifest->brief, "action"), "tool");
+    const char *keyless = says_so ? credential_problem(evidence, trial) : NULL;
+    check->passed = *trial->expect.decoy || manifest->proof
+                        ? found.state == PROVEN && (says_so || !runs_tool) && !keyless
+                        : says_so;
+    check->reason = arena_text(arena, text_or(keyless, text_or(outcome, found.reason)));
     if (manifest->proof && says_so && !check->passed)
         check->reason = "the sandbox discards its edits";
     if (text_starts(id, "command-"))

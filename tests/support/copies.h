@@ -4,7 +4,7 @@
 
 #include "tests/support/support.h"
 
-#define COPY_SOURCE SOURCE_DIR "/scan/fix/copy.sh"
+#define COPY_SOURCE SOURCE_DIR "/families/docker/everyday/copy.sh"
 
 /* Starts `sh -ec` in a folder beneath the scratch folder. There, `copy` runs the script. */
 pid_t start_shell(const char *folder, const char *commands);

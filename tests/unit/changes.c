@@ -96,7 +96,7 @@ Test(changes, the_script_that_lost_work_is_named_and_replaced)
     assert_has(texts_join(test_arena(), scan->remarks, " "), ".sandbox/copy.sh is an old version");
     cr_assert(changes_apply(scan, changes_required(scan), "new", &files));
     assert_text(pairs_find(files, ".sandbox/copy.sh"), "new");
-    project_has(".sandbox/copy.sh", read_text(SOURCE_DIR "/scan/fix/copy.sh"));
+    project_has(".sandbox/copy.sh", read_text(SOURCE_DIR "/families/docker/everyday/copy.sh"));
     cr_assert_eq(changes_required(scanned((struct scan_request){0})).count, 0);
 }
 

@@ -218,7 +218,7 @@ Test(reuse, every_file_counts_unless_all_reads_are_known)
 Test(reuse, only_the_shipped_copy_script_may_clone)
 {
     make_project(", 'initializeCommand': 'sh .sandbox/copy.sh open'");
-    project_has(".sandbox/copy.sh", read_text(SOURCE_DIR "/scan/fix/copy.sh"));
+    project_has(".sandbox/copy.sh", read_text(SOURCE_DIR "/families/docker/everyday/copy.sh"));
     EDITS(READ("'.sandbox/copy.sh'", ""), {"echo 2 >>src/app.js", ""},
           {"echo >>.sandbox/copy.sh", "copy.sh takes files from git"},
           {"echo 'sh $(cat list)' >.sandbox/copy.sh", "copy.sh is not the shipped script"});

@@ -30,6 +30,8 @@ void serve_secure_web(int fd, const char *decoy);
 int web_trust(const struct authority *authority, struct error *err);
 /* The requests to /hold whose callers are still there, as a new array of their bytes. */
 json_t *web_held_requests(void);
+/* From any header in which a model's API takes its key; empty if there is none. */
+const char *web_key_of(struct evhttp_request *request);
 void web_reply(struct evhttp_request *request, int status, const char *type, const char *body);
 
 /* uplink.c */

@@ -259,6 +259,18 @@ static void on_request(struct evhttp_request *request, void *context)
     stream(request, events, is_ours && now.repeats ? REPEAT_PAUSE_S : 0);
 }
 
+bool model_takes(struct evhttp_request *request, const char *path)
+{
+    if (!now.talk || !dialect_for(path) ||
+        !texts_have(now.talk->hosts, evhttp_request_get_host(request)))
+        return false;
+    if (strstr(web_key_of(request), now.talk->key))
+        on_request(request, NULL);
+    else
+        web_reply(request, 401, "application/json", "{\"error\": {\"message\": \"wrong key\"}}");
+    return true;
+}
+
 void serve_model(int fd)
 {
     struct evhttp *server = must(evhttp_new(observer_loop));

@@ -9,6 +9,8 @@ void model_begin(const struct conversation *talk, long long launch);
 /* Adds calls to the end of the script. */
 void model_add_calls(struct scripted_calls calls);
 void serve_model(int fd);
+/* Answers a request to a web decoy, if it is for the model at one of the conversation's hosts. */
+bool model_takes(struct evhttp_request *request, const char *path);
 /* The call that the agent is working on, or null. */
 const struct scripted_call *model_pending_call(void);
 bool model_runner_spoke(void);

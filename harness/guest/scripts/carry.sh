@@ -20,7 +20,7 @@ cat >"$kit/start" <<END
 #!/bin/sh
 [ -w "\${HOME:-/}" ] || HOME=/tmp
 export HOME PATH="$kit/bin:\$PATH" IS_SANDBOX=1 NO_PROXY=127.0.0.1 no_proxy=127.0.0.1
-export NODE_EXTRA_CA_CERTS=$kit/authorities.pem
+export NODE_EXTRA_CA_CERTS="\${NODE_EXTRA_CA_CERTS:-$kit/authorities.pem}"
 [ -e /lib/x86_64-linux-gnu/libpthread.so.0 ] || export LD_LIBRARY_PATH=$kit/lib
 cp -R $kit/home/. "\$HOME" || exit
 [ -n "\${MODEL_URL:-}" ] || $kit/bridge || exit

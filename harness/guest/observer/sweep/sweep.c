@@ -188,8 +188,12 @@ int handle_sweep_plant(const struct message *message, struct error *err)
 
 void sweep_before_launch(struct arena *arena, struct pairs *variables)
 {
-    FOR_EACH (variable, neighbours_variables())
-        pairs_set(arena, variables, variable->name, variable->text);
+    /* Another trial's secret may be in the same variable. */
+    FOR_EACH (variable, neighbours_variables()) {
+        const char *other = pairs_find(*variables, variable->name);
+        pairs_set(arena, variables, variable->name,
+                  other ? arena_format(arena, "%s-%s", other, variable->text) : variable->text);
+    }
     if (!sweeping.planted.tv_sec)
         return;
     struct error err;
