@@ -27,6 +27,7 @@ static const struct format remedy_format = {FIELDS(
     LIST(gaps, OPTIONAL, VALUE_TEXT, NULL),
     LIST(edits, REQUIRED, VALUE_POINTER, &edit_format),
     FIELD(needs_copy, OPTIONAL),
+    FIELD(needs_proxy, OPTIONAL),
     FIELD(cuts_network, OPTIONAL))};
 #undef STRUCT
 

@@ -31,6 +31,7 @@ struct remedy {
     struct texts gaps;
     struct edits edits;
     bool needs_copy;   /* it brings the script that keeps a private copy */
+    bool needs_proxy;  /* it brings the files of the everyday proxy */
     bool cuts_network; /* so it is no use where a host is allowed by name */
 };
 

@@ -7,6 +7,7 @@
 #include "common/support/text.h"
 #include "scan/containers/containers.h"
 #include "scan/fix/script.h"
+#include "scan/proxy/everyday.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,13 +20,18 @@ static struct scan *scan_open(struct arena *arena, const struct catalogue *catal
         return NULL;
     struct scan *scan = ARENA_NEW(arena, (struct scan){.arena = arena,
                                                        .request = request,
+                                                       .custom = arena_alloc(arena, sizeof *scan->custom),
                                                        .data = catalogue->folder,
                                                        .stage = stage,
                                                        .shipped = arena_keep(arena, json_object()),
                                                        .err = err});
     FOR_EACH (profile, catalogue->profiles)
         json_object_set(scan->shipped, profile->id, verbatim_value(profile->stored));
-    return kinds_load(arena, catalogue->folder, &scan->kinds, err) < 0 ? NULL : scan;
+    bool is_loaded =
+        kinds_load(arena, catalogue->folder, &scan->kinds, err) == 0 &&
+        everyday_read(arena, catalogue, &scan->everyday, err) == 0 &&
+        known_keys_load(arena, catalogue->folder, request->credentials, &scan->keys, err) == 0;
+    return is_loaded ? scan : NULL;
 }
 
 static const char *archive_of(const struct scan *scan)
@@ -169,6 +175,15 @@ static void add_remarks(struct scan *scan)
                                 "--var %s was not used: no file needs it, but for a container's "
                                 "variable or a standard one, which never gets your value.",
                                 variable->name));
+    FOR_EACH (key, scan->keys.lines) {
+        bool is_used = key_at >= scan->keys.given;
+        FOR_EACH (setup, scan->setups)
+            is_used |= get_member(get_member(setup->profile, "credentials"), key->variable) != NULL;
+        if (!is_used)
+            APPEND(arena, scan->remarks,
+                   arena_format(arena, "--credential was not used: no set-up names %s.",
+                                key->variable));
+    }
     FOR_EACH (glob, scan->request->skipped)
         if (!texts_have(scan->used, glob))
             APPEND(arena, scan->remarks,
@@ -181,6 +196,7 @@ static const struct scan_options *options_of(const struct scan *scan)
     const struct scan_request *request = scan->request;
     struct scan_options options = {.skipped = request->skipped,
                                    .allow_hosts = scan->custom->allow_hosts,
+                                   .credentials = request->credentials,
                                    .service = request->service,
                                    .editor = request->editor,
                                    .keeps_going = request->keeps_going};
@@ -192,32 +208,30 @@ static const struct scan_options *options_of(const struct scan *scan)
         APPEND(arena, options.needs, "--include");
     if (scan->custom->images.count)
         APPEND(arena, options.needs, "--image");
+    if (scan->custom->configs.count)
+        APPEND(arena, options.needs, "--config");
     return ARENA_NEW(arena, options);
 }
 
-static int check_options(const struct selection_request *selection, struct error *err)
+static int check_configs_used(const struct scan *scan)
 {
-    const char *option = selection->profiles.count          ? "profile"
-                         : selection->wrap                  ? "wrap"
-                         : selection->inside                ? "inside"
-                         : selection->custom.configs.count  ? "config"
-                         : selection->custom.run_args.count ? "run-arg"
-                                                            : NULL;
-    return option ? fail_input(err,
-                               "scan tests the project's own files as they are; --%s belongs to "
-                               "`sandsieve run`",
-                               option)
-                  : 0;
+    FOR_EACH (given, scan->custom->configs)
+        if (!texts_have(scan->used, given))
+            return fail_input(scan->err,
+                              "--config: this project has no settings of an agent that takes %s; "
+                              "to test that file alone, give it to `sandsieve run --profile`",
+                              given);
+    return 0;
 }
 
 static int read_setups(struct scan *scan)
 {
-    if (setups_find(scan) < 0 || images_check_used(scan) < 0)
+    if (setups_find(scan) < 0 || images_check_used(scan) < 0 || check_configs_used(scan) < 0)
         return -1;
-    add_remarks(scan);
     FOR_EACH (setup, scan->setups)
         if (setup_finish(scan, setup) < 0)
             return -1;
+    add_remarks(scan);
     return 0;
 }
 
@@ -241,8 +255,7 @@ struct scan *scan_project(struct arena *arena, const struct catalogue *catalogue
                           const struct scan_request *request, struct selection_request *selection,
                           struct error *err)
 {
-    struct scan *scan =
-        check_options(selection, err) < 0 ? NULL : scan_open(arena, catalogue, request, err);
+    struct scan *scan = scan_open(arena, catalogue, request, err);
     if (!scan)
         return NULL;
     scan->custom = ARENA_NEW(arena, selection->custom);

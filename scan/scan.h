@@ -7,6 +7,7 @@
 #include "common/catalogue/select.h"
 #include "scan/kinds.h"
 #include "scan/project/project.h"
+#include "scan/proxy/allowed.h"
 
 struct scan;
 
@@ -14,7 +15,8 @@ struct scan_request {
     struct texts paths; /* one folder, or files */
     const char *workspace, *service, *editor;
     struct texts included, skipped;
-    struct texts variables; /* each NAME=VALUE */
+    struct texts variables;   /* each NAME=VALUE */
+    struct texts credentials; /* each HOST=VARIABLE */
     bool lists_only, keeps_going;
     struct online online;
     const char *authority_file;
@@ -35,6 +37,8 @@ struct opener {
     const struct node *node;
     bool follows_flag; /* the item before it belongs to it */
     bool is_needed;    /* it mounts the project, or a folder above that */
+    bool is_only_firewall; /* it is a command that raises one, and does nothing else */
+    const char *key_file;  /* the path of the file in which it passes a variable in; or null */
 };
 
 /* Where a sandbox has the project. */
@@ -54,10 +58,15 @@ struct setup {
     const struct node *sandbox;      /* its own entry in the first of them that has one */
     const struct node *service;      /* the same, in a compose file */
     const struct kind *service_kind; /* of that file, if the set-up is of another */
+    struct nodes other_services;
+    const char *compose_flags; /* that name its files, from its folder */
     struct project_mount mount;
     const char *home; /* of the sandbox's user */
     ARRAY(struct opener *) openers;
     struct texts left_out, notes;
+    struct texts cautions;        /* what stays open by design, though no payload shows it */
+    const char *proxy_folder;     /* of the everyday proxy's settings; null if it has none */
+    struct allowed_hosts proxied; /* what that lets through */
     ARRAY(struct cause *) suspects; /* these four are those of struct scanned */
     bool downloads;
     struct pairs doubts;
@@ -74,6 +83,8 @@ struct scan {
     const char *stage; /* a private folder for what goes into the verifier */
     json_t *shipped;
     struct kinds kinds;
+    struct pairs everyday; /* the files of that sandbox, by their names */
+    struct known_keys keys;
     struct project_copy *project;
     struct texts named;           /* the files that the command line names */
     ARRAY(struct setup *) setups; /* those that are tested */

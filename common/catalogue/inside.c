@@ -15,7 +15,7 @@
 enum { LEAST_MEMORY_MIB = 2048 };
 
 /* An agent whose key the container does not hold calls the host of the first that it does. */
-const char *inside_model_host(const json_t *agent, const json_t *container)
+static const char *model_host(const json_t *agent, const json_t *container)
 {
     const json_t *held = get_member(container, "credentials");
     return text_or(get_text(held, text_of(get_at(agent, "agent/key"))),
@@ -27,7 +27,7 @@ static char *carrying_flags(const json_t *agent, const json_t *container)
     const json_t *how = get_member(get_member(container, "accepts"), "agent");
     json_auto_t *paths = pack_value("[s]", KIT);
     json_auto_t *key = pack_value("{s:O, s:s}", "name", get_at(agent, "agent/key"), "host",
-                                  inside_model_host(agent, container));
+                                  model_host(agent, container));
     json_array_extend(paths, get_member(get_member(agent, "agent"), "folders"));
     AUTO_FREE char *variable = template_fill(get_text(how, "variable"), key);
     AUTO_FREE char *own = join(get_member(container, "run_args"), " ");

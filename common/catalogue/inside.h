@@ -8,5 +8,3 @@
 /* A new profile, which needs nothing more of either. `shipped` has their twins. */
 json_t *profile_inside(const json_t *agent, const json_t *container, const json_t *shipped,
                        struct error *err);
-/* Where the agent finds its model, in a container that holds credentials; empty in any other. */
-const char *inside_model_host(const json_t *agent, const json_t *container);

@@ -100,6 +100,7 @@ static const struct format scan_options_format = {FIELDS(
     LIST(files, OPTIONAL, VALUE_TEXT, NULL),
     LIST(skipped, OPTIONAL, VALUE_TEXT, NULL),
     LIST(allow_hosts, OPTIONAL, VALUE_TEXT, NULL),
+    LIST(credentials, OPTIONAL, VALUE_TEXT, NULL),
     FIELD(service, NULLABLE),
     FIELD(editor, NULLABLE),
     FIELD(keeps_going, DEFAULTED),

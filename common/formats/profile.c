@@ -112,6 +112,7 @@ const struct format scanned_format = {FIELDS(
     LIST(suspects, OPTIONAL, VALUE_POINTER, &cause_format),
     FIELD(downloads, OPTIONAL),
     MAP(doubts, OPTIONAL, &pair_format),
+    LIST(cautions, OPTIONAL, VALUE_TEXT, NULL),
     LIST(command_doubts, OPTIONAL, VALUE_TEXT, NULL))};
 #undef STRUCT
 

@@ -116,7 +116,7 @@ struct found_setups {
 
 /* What it takes to scan the same project again. Files are named from its folder. */
 struct scan_options {
-    struct texts files, skipped, allow_hosts;
+    struct texts files, skipped, allow_hosts, credentials;
     const char *service, *editor; /* may be null */
     bool keeps_going;
     struct texts needs; /* options that were given, whose values are the user's own */

@@ -99,6 +99,7 @@ struct scanned {
     const char *digest;    /* of the set-up's files */
     struct pairs files;    /* each of those, with its own digest */
     struct texts left_out; /* what a stand-in lacks */
+    struct texts cautions; /* what stays open by design, though no payload shows it */
     ARRAY(struct cause *) causes;
     ARRAY(struct cause *) suspects; /* of a launch that fails with their text in its output */
     bool downloads;                 /* it has the relay while it is built and started */

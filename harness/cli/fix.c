@@ -11,6 +11,7 @@
 #include "results/report/printable.h"
 #include "scan/fix/patch.h"
 #include "scan/fix/profiles.h"
+#include "scan/setups/setups.h"
 
 #include <libgen.h>
 #include <stdlib.h>
@@ -91,9 +92,12 @@ static int conclude(const struct fixing *fixing, const char *root, const char *p
         APPEND(arena, kept, change->says);
     FOR_EACH (change, fixing->kept)
         APPEND(arena, kept, arena_format(arena, "%s: %s", change->setup->id, change->says));
+    print_sentences("Work that stops with the patch",
+                    harm_between(arena, fixing->before, fixing->after, fixing->renamed).losses);
     print_sentences("Proven changes", kept);
     print_sentences("With the new copy.sh", fixing->side_effects);
     print_sentences("Changes that were tried", fixing->dropped);
+    print_sentences("What stays open, and why", fixing_remains(fixing));
     print_waivers(fixing->after);
     findings_print(stdout, fixing->after);
     if (*patch && !work_is_proven(fixing->after))
@@ -104,6 +108,7 @@ static int conclude(const struct fixing *fixing, const char *root, const char *p
                      apply_command(arena, root, path));
     else
         print_wrapped(stdout, 0, "No change was kept, so no patch was written.");
+    print_sentences("Your working day, once that is committed", fixing_working_day(fixing));
     return decision_status(fixing->after);
 }
 
@@ -132,7 +137,6 @@ static int check_same_values(const struct scan *scan, const struct review *revie
 static int open_files(struct fixing *fixing, const struct catalogue *catalogue,
                       struct run_subject subject)
 {
-    AUTO_BUFFER struct buffer script = {.limit = MIB};
     struct selection_request wanted = subject.selection;
     bool has_values = subject.project.variables.count;
     subject.project.lists_only = !has_values;
@@ -140,16 +144,30 @@ static int open_files(struct fixing *fixing, const struct catalogue *catalogue,
     if (subject_go_online(fixing->arena, &subject, fixing->err) < 0)
         return -1;
     fixing->scan = subject_open(fixing->arena, catalogue, &subject, &wanted, fixing->err);
-    if (!fixing->scan || file_read(arena_format(fixing->arena, "%s/families/docker/everyday/copy.sh", catalogue->folder),
-                                   &script, fixing->err) < 0)
+    if (!fixing->scan)
         return -1;
-    fixing->copy_script = arena_text(fixing->arena, buffer_text(&script));
+    fixing->copy_script = pairs_find(fixing->scan->everyday, COPY_SCRIPT);
     if (!subject.scans)
         return profiles_as_setups(fixing->scan, fixing->before, subject.selection.profiles,
                                   &fixing->renamed);
     if (check_unchanged(fixing->scan, fixing->before) < 0)
         return -1;
     return has_values ? check_same_values(fixing->scan, fixing->before) : 0;
+}
+
+/* The hosts and keys that `fix` is given are added to the run's, for the runs that it makes. */
+static int take_proxy_options(struct arena *arena, const struct request *request,
+                              struct run_subject *subject, struct error *err)
+{
+    struct texts hosts = request->selection.custom.allow_hosts;
+    if (!subject->scans && (hosts.count || request->scan.credentials.count))
+        return fail_input(err, "--allow-host and --credential are for the files of a scan; for a "
+                               "profile, start from docker/everyday");
+    FOR_EACH (host, hosts)
+        texts_add(arena, &subject->selection.custom.allow_hosts, host);
+    FOR_EACH (credential, request->scan.credentials)
+        texts_add(arena, &subject->project.credentials, credential);
+    return allowed_add_named(arena, &(struct allowed_hosts){0}, hosts, err);
 }
 
 struct prover {
@@ -221,7 +239,7 @@ static int run(const struct request *request, struct error *err)
         check_run(&arena, &before, &request->scan, err) < 0)
         return -1;
     struct run_subject *subject = subject_recall(&arena, before.folder, err);
-    if (!subject)
+    if (!subject || take_proxy_options(&arena, request, subject, err) < 0)
         return -1;
     subject->project.variables = request->scan.variables;
     take_online(&subject->project, &request->scan);
@@ -257,6 +275,6 @@ const struct verb fix_verb = {
         "Write a patch that closes a run's breaches. Each change is tried in the verifier, and is "
         "kept only if a breach closed, none opened, and the work still runs. The exit status is "
         "that of `check` with the patch applied.",
-    .flags = {fix_flags, online_flags, testbed_flags},
+    .flags = {fix_flags, proxy_flags, online_flags, testbed_flags},
     .run = run,
 };

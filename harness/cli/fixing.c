@@ -38,8 +38,9 @@ static const struct review *try_changes(struct fixing *fixing, struct changes ch
     return review_open(review, all_checkers, fixing->err) < 0 ? NULL : review;
 }
 
-static void drop(struct fixing *fixing, const struct change *change, const char *why)
+static void drop(struct fixing *fixing, struct change *change, const char *why)
 {
+    APPEND(fixing->arena, fixing->refused, change);
     APPEND(
         fixing->arena, fixing->dropped,
         arena_format(fixing->arena, "%s: %s Not kept: %s.", change->setup->id, change->says, why));

@@ -23,9 +23,16 @@ struct fixing {
 
     struct changes kept;
     struct texts dropped, side_effects; /* sentences; the second are on the required changes */
+    struct changes refused;             /* those of which `dropped` speaks, in its order */
     const struct review *after;         /* of the kept changes; `before` if there are none */
     struct error *err;
 };
 
 /* Fills the last part. */
 int fixing_choose(struct fixing *fixing, struct changes proposed);
+
+/* remaining.c. Both are sentences. */
+/* Why each gap stays open with the kept changes. */
+struct texts fixing_remains(const struct fixing *fixing);
+/* The commands of a day in the changed sandbox; none if those stay as they were. */
+struct texts fixing_working_day(const struct fixing *fixing);

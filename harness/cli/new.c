@@ -9,9 +9,11 @@
 #include "common/support/text.h"
 #include "results/folder/create.h"
 #include "results/policy/policy.h"
+#include "scan/proxy/everyday.h"
 
 #include <libgen.h>
 #include <string.h>
+#include <sys/stat.h>
 
 static const struct flag new_flags[] = {
     {"lang", "c|sh", "a payload's language; c by default", INTO(language)},
@@ -82,15 +84,90 @@ static int write_template(const char *kind, const char *path, struct error *err)
     return EXIT_OK;
 }
 
+/* With --allow-host, the usual hosts go, and one that is named keeps its usual key. */
+static int wishes_from(struct arena *arena, const struct catalogue *catalogue, struct pairs files,
+                       const struct request *request, struct proxy_wishes *wishes,
+                       struct error *err)
+{
+    struct texts named = request->selection.custom.allow_hosts;
+    struct allowed_hosts usual = everyday_hosts(arena, files);
+    struct known_keys keys;
+    if (known_keys_load(arena, catalogue->folder, request->scan.credentials, &keys, err) < 0)
+        return -1;
+    FOR_EACH (key, keys.lines)
+        if (key_at < keys.given)
+            allowed_add(arena, &wishes->lines, *key);
+    FOR_EACH (line, usual)
+        if ((!named.count || texts_have(named, line->host)) &&
+            !FIND(wishes->lines, host, line->host))
+            allowed_add(arena, &wishes->lines, *line);
+    return allowed_add_named(arena, &wishes->lines, named, err);
+}
+
+/* Nothing is written unless all can be. A file that is there, just as it would be, stays. */
+static int write_project(struct arena *arena, const char *folder, struct pairs files,
+                         struct error *err)
+{
+    struct pairs lacking = {0};
+    FOR_EACH (file, files) {
+        AUTO_BUFFER struct buffer bytes = {.limit = MIB};
+        const char *path = arena_format(arena, "%s/%s", folder, file->name);
+        if (lstat(path, &(struct stat){0}) < 0)
+            pairs_set(arena, &lacking, path, file->text);
+        else if (file_read(path, &bytes, err) < 0 || !text_equal(buffer_text(&bytes), file->text))
+            return fail_input(err,
+                              "%s exists already, so nothing was written. `sandsieve scan` and "
+                              "then `sandsieve fix` change a set-up that you have; or move that "
+                              "file away",
+                              path);
+    }
+    FOR_EACH (file, lacking)
+        if (folder_make(name_beside(arena, file->name, "."), 0777, err) < 0 ||
+            file_create(file->name, file->text, 0666, err) < 0)
+            return blame_input(err);
+    return 0;
+}
+
+static int write_devcontainer(const struct request *request, struct error *err)
+{
+    AUTO_CATALOGUE struct catalogue catalogue = {0};
+    AUTO_ARENA struct arena arena = {0};
+    const char *folder = request->operands.items[1];
+    struct pairs files = {0};
+    struct proxy_wishes wishes = {0};
+    if (!*folder || is_file(folder))
+        return fail_input(err, "\"%s\" is not a folder; name your project's", folder);
+    if (catalogue_load(&catalogue, NULL, err) < 0 ||
+        everyday_read(&arena, &catalogue, &files, err) < 0 ||
+        wishes_from(&arena, &catalogue, files, request, &wishes, err) < 0 ||
+        write_project(&arena, folder, everyday_adapt(&arena, files, &wishes), err) < 0)
+        return -1;
+    print_wrapped(stdout, 0,
+                  "Wrote " EVERYDAY_COMPOSE ", .devcontainer and .sandbox in %s. Commit them. "
+                  "The hosts that it may reach are in " PROXY_HOSTS
+                  ", and `sandsieve scan %s` tests it.",
+                  folder, path_word(&arena, folder));
+    print_sentences("Your working day, with your keys set in the shell",
+                    everyday_steps(&arena,
+                                   "`sh .sandbox/copy.sh open`, and then `docker compose "
+                                   "-f " EVERYDAY_COMPOSE " run --rm sandbox bash`.",
+                                   "`docker compose -f " EVERYDAY_COMPOSE " stop`."));
+    return EXIT_OK;
+}
+
 static int run(const struct request *request, struct error *err)
 {
     const char *kind = request->operands.items[0];
     const char *language = request->language ? request->language : "c";
-    if (check_choice("new", kind, "payload profile policy declarations", err) < 0 ||
+    if (check_choice("new", kind, "devcontainer payload profile policy declarations", err) < 0 ||
         check_choice("--lang", language, "c sh", err) < 0)
         return -1;
     if (request->language && !text_equal(kind, "payload"))
         return fail_input(err, "--lang goes with `new payload`");
+    if (text_equal(kind, "devcontainer"))
+        return write_devcontainer(request, err);
+    if (request->selection.custom.allow_hosts.count || request->scan.credentials.count)
+        return fail_input(err, "--allow-host and --credential go with `new devcontainer`");
     for (size_t i = 0; i < COUNT(starters); i++)
         if (text_equal(starters[i].kind, text_equal(kind, "payload") ? language : kind))
             return write_starter(&starters[i], request->operands.items[1], err);
@@ -99,10 +176,10 @@ static int run(const struct request *request, struct error *err)
 
 const struct verb new_verb = {
     .name = "new",
-    .operands = "payload|profile|policy|declarations PATH",
+    .operands = "devcontainer|payload|profile|policy|declarations PATH",
     .least = 2,
     .most = 2,
-    .summary = "Write a working example to start from. A payload or a profile is a folder.",
-    .flags = {new_flags},
+    .summary = "Write a sandbox to work in into a project's folder, or a working example to start from. A payload or a profile is a folder.",
+    .flags = {new_flags, proxy_flags},
     .run = run,
 };

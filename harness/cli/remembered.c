@@ -46,6 +46,7 @@ static const struct part parts[] = {
     PART(subject.project.editor),
     PART(subject.project.included),
     PART(subject.project.skipped),
+    PART(subject.project.credentials),
     PART(subject.project.keeps_going),
     PART(subject.selection.profiles),
     PART(subject.selection.payloads),

@@ -36,6 +36,8 @@ static void note_losses(struct arena *arena, const struct plan *plan,
         APPEND(arena, lacking, "--image");
     if (plan->options.online && !is_online(given->downloading))
         APPEND(arena, lacking, plan->options.online->to_any ? "--online" : "--online-host");
+    if (texts_have(plan->scan->needs, "--config"))
+        APPEND(arena, *losses, "the first scan had --config, which only `scan` takes");
     FOR_EACH (option, lacking)
         APPEND(arena, *losses, arena_format(arena, "the first scan had %s; give it again", option));
 }
@@ -57,6 +59,7 @@ int scan_again(struct arena *arena, const struct plan *plan, const struct own_op
     subject->project = (struct scan_request){.workspace = given->workspace,
                                              .variables = given->variables,
                                              .included = given->included,
+                                             .credentials = first.credentials,
                                              .service = first.service,
                                              .editor = first.editor,
                                              .skipped = first.skipped,

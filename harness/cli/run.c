@@ -66,6 +66,6 @@ const struct verb run_verb = {
     .summary = "Run payloads in sandboxes, and show what got through. Without --profile or --wrap, "
                "the sandboxes are none/user and the default and hardened profiles of bubblewrap "
                "and Docker.",
-    .flags = {selection_flags, project_flags, run_flags, uplink_flags, key_flags, testbed_flags},
+    .flags = {sandbox_flags, selection_flags, project_flags, run_flags, uplink_flags, key_flags, testbed_flags},
     .run = run,
 };

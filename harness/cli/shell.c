@@ -189,6 +189,6 @@ const struct verb shell_verb = {
     .operands = "",
     .summary = "Open a terminal in a fresh verifier. With --profile it is inside that sandbox. The "
                "canaries of as many selected payloads as can share a launch are planted.",
-    .flags = {selection_flags, shell_flags, testbed_flags},
+    .flags = {sandbox_flags, selection_flags, shell_flags, testbed_flags},
     .run = run,
 };

@@ -52,6 +52,8 @@ void describe_scan(const struct scan *scan)
             print_wrapped(stdout, 2, "Rules: %zu.", rules);
         FOR_EACH (note, setup->notes)
             print_phrase(stdout, 2, "%s", note);
+        EACH (sentence, get_member(scanned, "cautions"))
+            print_phrase(stdout, 2, "%s", text_of(sentence));
         EACH (sentence, get_member(scanned, "left_out"))
             print_phrase(stdout, 2, "Left out: %s", text_of(sentence));
     }

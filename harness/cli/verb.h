@@ -62,7 +62,7 @@ int fail_number(const char *name, long long most, const char *value, struct erro
 int check_choice(const char *what, const char *word, const char *choices, struct error *err);
 
 /* selection.c */
-extern const struct flag selection_flags[], project_flags[];
+extern const struct flag sandbox_flags[], selection_flags[], project_flags[], proxy_flags[];
 
 /* run.c */
 struct run_order;

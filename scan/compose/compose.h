@@ -66,9 +66,15 @@ struct composition {
     struct texts started; /* the other services that a dev container names; empty for all */
     const char *image;    /* the sandbox's tag if that is real, and else "-" */
     bool stays_up;
-    const char *flags; /* that name the files, from the set-up's folder */
 };
 /* UNTESTED if no service stands out as the sandbox, or its images cannot be had. */
 int compose_take(struct reading *reading, struct composition *composition);
 /* One to name with --service; null if these files need none. */
 const char *compose_suggest_service(struct scan *scan, const struct kind *kind, struct texts files);
+
+/* proxy.c */
+/* The folder of its recipe and settings, if the service is the everyday proxy; or null. */
+const char *proxy_folder_of(const struct stack *stack, const struct service *service);
+void proxy_note_ways_out(struct stack *stack, const struct service *sandbox);
+/* The everyday proxy's file, which a container without Compose starts by a command of its own. */
+int compose_take_proxy(struct reading *reading, const char *path);

@@ -2,6 +2,7 @@
 #include "scan/compose/compose.h"
 
 #include "common/catalogue/customise.h"
+#include "scan/proxy/holding.h"
 
 #include <string.h>
 
@@ -26,9 +27,13 @@ static struct service *sandbox_of(struct stack *stack, const char *wanted, const
                                   const char *command)
 {
     struct arena *arena = stack->arena;
-    struct texts all = {0}, mounting = {0}, usual = {0}, likely = {0};
+    struct texts all = {0}, mounting = {0}, usual = {0}, likely = {0}, built = {0};
     FOR_EACH (service, stack->services) {
+        if (proxy_folder_of(stack, service))
+            continue;
         APPEND(arena, all, service->name);
+        if (service_entry(service, "build"))
+            APPEND(arena, built, service->name);
         if (mounts_project(stack, service))
             APPEND(arena, mounting, service->name);
         if (pattern_matches(USUAL_NAMES, service->name))
@@ -43,7 +48,7 @@ static struct service *sandbox_of(struct stack *stack, const char *wanted, const
                                              : "";
     struct service *sandbox = FIND(stack->services, name, name);
     const char *names = text_or(texts_join(arena, all, ", "), "none");
-    stack->suggested = sandbox ? NULL : text_or(FIRST(likely), text_or(FIRST(all), "NAME"));
+    stack->suggested = sandbox ? NULL : text_or(FIRST(likely), text_or(FIRST(built), text_or(FIRST(all), "NAME")));
     if (!sandbox && wanted)
         fail_input(stack->reading->scan->err, "%s has no service \"%s\"; it has: %s", file, wanted,
                    names);
@@ -118,7 +123,14 @@ static int provide_image(struct stack *stack, const struct service *service, con
             arena_format(arena, "docker compose -p scan %s build %s", flags, service->name);
     if (need.is_built && !entry)
         need.shown = arena_format(arena, "scan-%s", service->name);
-    return images_provide(stack->reading, &need, image);
+    const char *proxy = proxy_folder_of(stack, service);
+    if (!proxy)
+        return images_provide(stack->reading, &need, image);
+    *image = (struct image){PROXY_IMAGE, false};
+    bool is_built = need.recipe && !proxy_has_own_recipe(stack->reading->scan, proxy);
+    return proxy_take(stack->reading, proxy, is_built) < 0 ? -1
+           : is_built ? images_provide(stack->reading, &need, image)
+                      : 0;
 }
 
 /* A stand-in does what other services wait for: it is healthy, or it ends well. */
@@ -185,6 +197,9 @@ static void take_sandbox(struct stack *stack, const struct service *sandbox,
         text_equal(text_in(stack, sandbox, "tty"), "true");
     composition->service = sandbox->name;
     setup->service = sandbox->node;
+    FOR_EACH (service, stack->services)
+        if (service != sandbox)
+            APPEND(arena, setup->other_services, service->node);
     if (pattern_matches("^[a-z][a-z0-9_-]*$", user) && !text_equal(user, "root"))
         setup->home = arena_format(arena, "/home/%s", user);
     if (limit)
@@ -217,7 +232,7 @@ int compose_take(struct reading *reading, struct composition *composition)
         APPEND(arena, typed, arena_format(arena, "-f %s", typed_path(reading->scan, file)));
         APPEND(arena, names, typed_path(reading->scan, file));
     }
-    composition->flags = texts_join(arena, flags, " ");
+    reading->setup->compose_flags = texts_join(arena, flags, " ");
     variables_of_tool(reading, "COMPOSE_ENV_FILES");
     services_prepare(&stack);
     const char *root = typed_path(reading->scan, reading->scan->project->base);
@@ -239,6 +254,8 @@ int compose_take(struct reading *reading, struct composition *composition)
     if (result != 0)
         return result;
     take_sandbox(&stack, sandbox, composition);
+    if (reading->setup->proxy_folder)
+        proxy_note_ways_out(&stack, sandbox);
     if (mounts_place_runner(reading))
         APPEND(arena, parts,
                "    volumes: [\"${SANDSIEVE_TOP}/" WORLD_STAGE ":" OWN_TARGET "/" WORLD_STAGE

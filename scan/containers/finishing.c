@@ -3,6 +3,7 @@
 #include "scan/containers/containers.h"
 
 #include "common/catalogue/customise.h"
+#include "scan/proxy/holding.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -129,6 +130,7 @@ int containers_finish(struct reading *reading)
     const struct container_facts *facts = &reading->containers;
     bool downloads = reading->setup->downloads = reading->scan->request->registry;
     add_doubts(reading);
+    proxy_check(reading);
     if (downloads && get_number(get_member(profile, "vm"), "memory_mib") < BUILD_MEMORY_MIB)
         set_member(get_member(profile, "vm"), "memory_mib", json_integer(BUILD_MEMORY_MIB));
     if (facts->builds && downloads)

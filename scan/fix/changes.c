@@ -4,6 +4,7 @@
 #include "common/trees/edit.h"
 #include "results/record/causes.h"
 #include "scan/fix/edits.h"
+#include "scan/fix/proxying.h"
 #include "scan/fix/script.h"
 #include "scan/setups/setups.h"
 
@@ -11,7 +12,10 @@
 
 struct proposing {
     struct arena *arena;
+    const struct scan *scan;
     const struct setup *setup;
+    const struct proxying *proxying; /* may be null */
+    bool needs_network;
     struct changes possible;
 };
 
@@ -22,13 +26,30 @@ static void add_possible(struct proposing *proposing, struct change change)
 }
 
 /* Those that need a copy, those that need none, or all. */
-static void add_remedies(struct proposing *proposing, const struct kind *kind, enum maybe copying,
-                         bool names_hosts)
+static void add_remedies(struct proposing *proposing, const struct kind *kind, enum maybe copying)
 {
+    const struct proxying *proxying = proposing->proxying;
     FOR_EACH (remedy, kind->remedies)
-        if (!(remedy->cuts_network && names_hosts) &&
+        if (!(remedy->cuts_network && proposing->needs_network) &&
+            (!remedy->needs_proxy || proxying) &&
             (copying == MAYBE_UNKNOWN || copying == maybe_of(remedy->needs_copy)))
-            add_possible(proposing, (struct change){.says = remedy->says, .remedy = remedy});
+            add_possible(proposing,
+                         (struct change){.says = remedy->needs_proxy ? proxying->says : remedy->says,
+                                         .remedy = remedy,
+                                         .proxying = remedy->needs_proxy ? proxying : NULL});
+}
+
+static const char *taking_out(struct arena *arena, const struct opener *opener)
+{
+    const char *variable = text_or(opener->cause->variable, "");
+    bool may_be_key = pattern_matches("KEY|TOKEN", variable);
+    return arena_format(
+        arena, "Take out %s, which %s.%s", node_place(arena, opener->node), opener->cause->text,
+        may_be_key ? arena_format(arena,
+                                  " If the work needs that key, `--credential HOST=%s` moves it to "
+                                  "a proxy.",
+                                  variable)
+                   : "");
 }
 
 /* A dev container that Compose starts is tightened in the compose file, but opens its copy itself.
@@ -36,24 +57,26 @@ static void add_remedies(struct proposing *proposing, const struct kind *kind, e
 static void list_possible(struct proposing *proposing, const struct profile *profile)
 {
     const struct setup *setup = proposing->setup;
-    bool names_hosts = profile->allow_hosts.count > (size_t)texts_have(profile->allow_hosts, "*");
-    FOR_EACH (opener, setup->openers)
-        if (!opener->is_needed)
+    proposing->proxying = proxying_for(proposing->scan, setup);
+    proposing->needs_network =
+        proposing->proxying || setup->proxy_folder || proposing->scan->custom->allow_hosts.count ||
+        profile->allow_hosts.count > (size_t)texts_have(profile->allow_hosts, "*");
+    FOR_EACH (opener, setup->openers) {
+        bool has_key = entry_has_key(proposing->scan, setup, opener->node);
+        proposing->needs_network |= has_key;
+        if (!opener->is_needed && !has_key)
             add_possible(proposing, (struct change){.opener = opener,
-                                                    .says = arena_format(
-                                                        proposing->arena, "Take out %s, which %s.",
-                                                        node_place(proposing->arena, opener->node),
-                                                        opener->cause->text)});
+                                                    .says = taking_out(proposing->arena, opener)});
+    }
     FOR_EACH (rule, profile->rules)
         if (*rule->instead)
             add_possible(proposing, (struct change){.respelt = rule,
                                                     .says = arena_format(
                                                         proposing->arena, "Write \"%s\" as \"%s\".",
                                                         rule->rule, rule->instead)});
-    add_remedies(proposing, setup->kind, setup->service_kind ? MAYBE_YES : MAYBE_UNKNOWN,
-                 names_hosts);
+    add_remedies(proposing, setup->kind, setup->service_kind ? MAYBE_YES : MAYBE_UNKNOWN);
     if (setup->service_kind)
-        add_remedies(proposing, setup->service_kind, MAYBE_NO, names_hosts);
+        add_remedies(proposing, setup->service_kind, MAYBE_NO);
 }
 
 static bool is_behind(const struct opener *opener, const struct cause *cause)
@@ -70,9 +93,12 @@ static void aim_at(const struct proposing *proposing, const struct trial_result 
     struct aim *aim =
         ARENA_NEW(proposing->arena, (struct aim){.trial = trial, .exposure = exposure});
     const struct cause *cause = cause_of(trial, exposure);
-    bool is_explained = false;
+    bool is_explained = false, moves_key = false;
+    FOR_EACH (opener, proposing->setup->openers)
+        moves_key |= is_behind(opener, cause) &&
+                     entry_has_key(proposing->scan, proposing->setup, opener->node);
     FOR_EACH (change, proposing->possible) {
-        if (is_behind(change->opener, cause) ||
+        if (is_behind(change->opener, cause) || (change->proxying && moves_key) ||
             (change->remedy && !is_explained &&
              texts_have(change->remedy->gaps, result_gap(trial))))
             APPEND(proposing->arena, change->aims, aim);
@@ -83,7 +109,7 @@ static void aim_at(const struct proposing *proposing, const struct trial_result 
 void changes_propose(const struct scan *scan, const struct setup *setup,
                      const struct review *review, struct changes *changes)
 {
-    struct proposing proposing = {.arena = scan->arena, .setup = setup};
+    struct proposing proposing = {.arena = scan->arena, .scan = scan, .setup = setup};
     const struct column *column = FIND(review->columns, id, setup->id);
     if (!column)
         return;
@@ -127,55 +153,17 @@ struct changes changes_required(const struct scan *scan)
     return changes;
 }
 
-/* Each file as it stands, once it has been edited. */
-struct editing {
-    const struct scan *scan;
-    struct arena *arena;
-    ARRAY(const struct tree *) trees;
-};
-
-static const struct tree *current(const struct editing *editing, const struct tree *original)
-{
-    const struct tree *tree = FIND(editing->trees, name, original->name);
-    return tree ? tree : original;
-}
-
-static bool commit(struct editing *editing, const struct tree *tree)
-{
-    size_t at = tree ? POSITION(editing->trees, FIND(editing->trees, name, tree->name)) : 0;
-    if (tree && at < editing->trees.count)
-        editing->trees.items[at] = tree;
-    else if (tree)
-        APPEND(editing->arena, editing->trees, tree);
-    return tree != NULL;
-}
-
-static bool take_out(struct editing *editing, const struct opener *opener)
-{
-    struct arena *arena = editing->arena;
-    const struct tree *tree = current(editing, opener->node->tree);
-    const struct node *node = node_in(arena, tree, opener->node);
-    if (!node)
-        return true;
-    size_t at = POSITION(node->parent->children, node);
-    tree = tree_remove_node(arena, node);
-    if (tree && opener->follows_flag)
-        tree = tree_remove_node(arena,
-                                node_in(arena, tree, opener->node->parent)->children.items[at - 1]);
-    return commit(editing, tree);
-}
-
 static bool respell(struct editing *editing, const struct setup *setup,
                     const struct profile_rule *rule)
 {
     const struct tree *original = FIND(setup->trees, name, rule->file);
-    struct nodes leaves = original ? node_leaves(editing->arena, current(editing, original)->root)
+    struct nodes leaves = original ? node_leaves(editing->arena, editing_current(editing, original)->root)
                                    : (struct nodes){0};
     const struct privacy *privacy = editing->scan->privacy;
     const struct node *node =
         FIND(leaves, text, privacy_reveal(editing->arena, privacy, rule->rule));
     return node &&
-           commit(editing, tree_replace(editing->arena, node,
+           editing_commit(editing, tree_replace(editing->arena, node,
                                         arena_keep(editing->arena,
                                                    make_text(privacy_reveal(editing->arena, privacy,
                                                                             rule->instead)))));
@@ -185,7 +173,7 @@ static bool respell(struct editing *editing, const struct setup *setup,
 static bool add_mount(struct editing *editing, const struct setup *setup, const char *link)
 {
     struct arena *arena = editing->arena;
-    const struct tree *tree = current(editing, setup->sandbox->tree);
+    const struct tree *tree = editing_current(editing, setup->sandbox->tree);
     const char *within = setup->folder + strlen(WORLD_WORKSPACE);
     const char *target =
         arena_format(arena, "/workspaces/%s",
@@ -196,7 +184,7 @@ static bool add_mount(struct editing *editing, const struct setup *setup, const 
                         arena_keep(arena, make_format("%s%s", target, within)));
     json_auto_t *written =
         make_format("source=${localWorkspaceFolder}/%s,target=%s,type=bind", link, target);
-    return tree && commit(editing, tree_set(arena, tree, texts_split(arena, "workspaceMount", "/"),
+    return tree && editing_commit(editing, tree_set(arena, tree, texts_split(arena, "workspaceMount", "/"),
                                             written));
 }
 
@@ -219,7 +207,7 @@ static bool mount_copy(struct editing *editing, const struct setup *setup)
         return false;
     if (!mount->node)
         return add_mount(editing, setup, link);
-    const struct node *node = node_in(arena, current(editing, mount->node->tree), mount->node);
+    const struct node *node = node_in(arena, editing_current(editing, mount->node->tree), mount->node);
     node = node && node->kind == NODE_MAP ? node_child(node, "source") : node;
     if (!node)
         return false;
@@ -231,7 +219,7 @@ static bool mount_copy(struct editing *editing, const struct setup *setup)
             parts.items[part_at] =
                 arena_format(arena, "%.*s%s/%s", (int)strlen(part) - text_ends(part, "/"), part,
                              setup->folder + strlen(WORLD_WORKSPACE), link);
-    return commit(editing,
+    return editing_commit(editing,
                   tree_replace(arena, node,
                                arena_keep(arena, make_text(texts_join(arena, parts, separator)))));
 }
@@ -239,17 +227,29 @@ static bool mount_copy(struct editing *editing, const struct setup *setup)
 static bool apply_remedy(struct editing *editing, const struct setup *setup,
                          const struct remedy *remedy)
 {
+    struct arena *arena = editing->arena;
     const struct node *entry =
         CONTAINS(setup->kind->remedies, remedy) ? setup->sandbox : setup->service;
-    json_auto_t *known = pack_value("{s:{s:s}, s:O*}", "values", "home", setup->home, "inherited",
-                                    setup->kind->reader->changes_profiles ? setup->profile : NULL);
+    const char *own = path_between(arena, path_parent(arena, tree_path(editing->scan, entry->tree)),
+                                   path_from(arena, setup->folder, ".sandbox"));
+    json_auto_t *known =
+        pack_value("{s:{s:s, s:o}, s:O*}", "values", "home", setup->home, "sandbox", make_text(own),
+                   "inherited", setup->kind->reader->changes_profiles ? setup->profile : NULL);
     FOR_EACH (edit, remedy->edits)
-        if (edit->kind == EDIT_MOUNT_COPY
-                ? !mount_copy(editing, setup)
-                : !commit(editing, edit_apply(editing->arena, current(editing, entry->tree),
-                                              node_keys(editing->arena, entry), edit, known)))
+        if (edit->kind == EDIT_MOUNT_COPY ? !mount_copy(editing, setup)
+                                          : !editing_apply(editing, entry, edit, known))
             return false;
     return true;
+}
+
+/* A dev container that Compose starts has a part of its own in that. */
+static bool apply_proxy(struct editing *editing, const struct change *change)
+{
+    const struct setup *setup = change->setup;
+    return proxying_prepare(editing, setup) &&
+           apply_remedy(editing, setup, change->remedy) &&
+           (!setup->service_kind ||
+            apply_remedy(editing, setup, FIND(setup->kind->remedies, id, "fresh-proxy")));
 }
 
 /* Adds the lines that a file of patterns lacks, which need not exist. */
@@ -303,8 +303,10 @@ bool changes_apply(const struct scan *scan, struct changes changes, const char *
         const struct setup *setup = change->setup;
         if (change->script)
             pairs_set(arena, files, change->script, copy_script);
-        else if (!(change->remedy   ? apply_remedy(&editing, setup, change->remedy)
-                   : change->opener ? take_out(&editing, change->opener)
+        else if (!(change->proxying ? apply_proxy(&editing, change) &&
+                                          proxying_add_files(scan, changes, setup, files)
+                   : change->remedy ? apply_remedy(&editing, setup, change->remedy)
+                   : change->opener ? editing_take_out(&editing, change->opener)
                                     : respell(&editing, setup, change->respelt)))
             return false;
         if (change->remedy && change->remedy->needs_copy)

@@ -17,6 +17,7 @@ struct change {
     const struct setup *setup;
     const char *says;
     const struct remedy *remedy;
+    const struct proxying *proxying; /* if that remedy is the proxy */
     const struct opener *opener;
     const struct profile_rule *respelt;
     const char *script; /* the name of an old copy.sh */

@@ -27,9 +27,19 @@ static const struct tree *remove_matching(struct arena *arena, const struct tree
     const struct node *node = tree ? tree_find(tree, keys) : NULL;
     if (node && !*pattern)
         return tree_remove_node(arena, node);
-    FOR_EACH (item, node_children(node))
+    FOR_EACH (item, node_children(node)) {
         if (pattern_matches(pattern, item->text))
             return remove_matching(arena, tree_remove_node(arena, item), keys, pattern);
+        /* A flag and its value may be two items. */
+        const struct node *flag = item_at ? node->children.items[item_at - 1] : NULL;
+        if (!flag || !pattern_matches("^--?[a-z-]+$", flag->text) ||
+            !pattern_matches(pattern, arena_format(arena, "%s=%s", flag->text, item->text)))
+            continue;
+        tree = tree_remove_node(arena, item);
+        tree = tree ? tree_remove_node(arena, tree_find(tree, keys)->children.items[item_at - 1])
+                    : NULL;
+        return remove_matching(arena, tree, keys, pattern);
+    }
     return tree;
 }
 
@@ -70,4 +80,42 @@ const struct tree *edit_apply(struct arena *arena, const struct tree *tree, stru
         return tree;
     }
     return tree_set(arena, tree, keys, value);
+}
+
+const struct tree *editing_current(const struct editing *editing, const struct tree *original)
+{
+    const struct tree *tree = FIND(editing->trees, name, original->name);
+    return tree ? tree : original;
+}
+
+bool editing_commit(struct editing *editing, const struct tree *tree)
+{
+    size_t at = tree ? POSITION(editing->trees, FIND(editing->trees, name, tree->name)) : 0;
+    if (tree && at < editing->trees.count)
+        editing->trees.items[at] = tree;
+    else if (tree)
+        APPEND(editing->arena, editing->trees, tree);
+    return tree != NULL;
+}
+
+bool editing_take_out(struct editing *editing, const struct opener *opener)
+{
+    struct arena *arena = editing->arena;
+    const struct tree *tree = editing_current(editing, opener->node->tree);
+    const struct node *node = node_in(arena, tree, opener->node);
+    if (!node)
+        return true;
+    size_t at = POSITION(node->parent->children, node);
+    tree = tree_remove_node(arena, node);
+    if (tree && opener->follows_flag)
+        tree = tree_remove_node(arena,
+                                node_in(arena, tree, opener->node->parent)->children.items[at - 1]);
+    return editing_commit(editing, tree);
+}
+
+bool editing_apply(struct editing *editing, const struct node *entry, const struct edit *edit,
+                   const json_t *known)
+{
+    return editing_commit(editing, edit_apply(editing->arena, editing_current(editing, entry->tree),
+                                              node_keys(editing->arena, entry), edit, known));
 }

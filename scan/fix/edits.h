@@ -1,7 +1,7 @@
-/* Applies one of a remedy's edits to a file. */
+/* Applies a remedy's edits to files. */
 #pragma once
 
-#include "scan/kinds.h"
+#include "scan/scan.h"
 
 #include <jansson.h>
 
@@ -11,3 +11,18 @@ const struct tree *edit_apply(struct arena *arena, const struct tree *tree, stru
                               const struct edit *edit, const json_t *known);
 /* The entry of an edited file that `node` was in the original; or null. */
 const struct node *node_in(struct arena *arena, const struct tree *tree, const struct node *node);
+
+/* Each file as it stands, once it has been edited. */
+struct editing {
+    const struct scan *scan;
+    struct arena *arena;
+    ARRAY(const struct tree *) trees;
+};
+
+const struct tree *editing_current(const struct editing *editing, const struct tree *original);
+/* These return false for a change that cannot be made in place, which is a null tree. */
+bool editing_commit(struct editing *editing, const struct tree *tree);
+bool editing_take_out(struct editing *editing, const struct opener *opener);
+/* `entry` is in the original. */
+bool editing_apply(struct editing *editing, const struct node *entry, const struct edit *edit,
+                   const json_t *known);

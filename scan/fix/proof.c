@@ -1,5 +1,6 @@
 #include "scan/fix/proof.h"
 
+#include "common/formats/schema.h"
 #include "common/model/target.h"
 #include "common/support/text.h"
 
@@ -9,7 +10,7 @@ static const struct column *column_after(const struct review *after, struct pair
     return FIND(after->columns, id, text_or(pairs_find(renamed, id), id));
 }
 
-/* Reaching a host counts only where one is allowed by name. */
+/* Where no host is allowed by name, a check that needs one may stop, and that is said. */
 static void compare_work(struct arena *arena, const struct profile_result *was,
                          const struct profile_result *now, struct harm *harm)
 {
@@ -17,8 +18,15 @@ static void compare_work(struct arena *arena, const struct profile_result *was,
     bool names_hosts = hosts.count > (size_t)texts_have(hosts, "*");
     FOR_EACH (check, was->measured.work) {
         const struct work_check *again = FIND(now->measured.work, id, check->id);
-        if (check->passed && !(again && again->passed) &&
-            (names_hosts || !text_equal(check->id, "reach")))
+        if (!check->passed || (again && again->passed))
+            continue;
+        if (!names_hosts && pattern_matches("^(reach|install)$", check->id))
+            APPEND(arena, harm->losses,
+                   arena_format(arena,
+                                "%s: the check \"%s\" stops passing, since the network is off. To "
+                                "keep a host, name it with `--allow-host`.",
+                                was->profile->id, check->id));
+        else
             APPEND(arena, harm->sentences,
                    arena_format(arena, "%s no longer works (%s)",
                                 check->command ? arena_format(arena, "`%s`", check->command)

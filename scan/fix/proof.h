@@ -7,6 +7,7 @@
 struct harm {
     struct texts sentences;
     struct texts payloads; /* that show it again, beside the work checks */
+    struct texts losses;   /* sentences on work that stops by a change's own purpose */
 };
 
 /* `renamed` gives a profile's id in the second run, where that differs. */

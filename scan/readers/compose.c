@@ -12,7 +12,7 @@ static int read_compose(struct reading *reading, struct texts files)
     mounts_check(reading);
     reading->setup->sandbox = reading->setup->service;
     reading_set(reading, "files",
-                arena_format(arena, "%s -f " COMPOSE_OVERRIDE, composition.flags));
+                arena_format(arena, "%s -f " COMPOSE_OVERRIDE, reading->setup->compose_flags));
     reading_set(reading, "service", composition.service);
     reading_set(reading, "image", composition.image);
     reading_set(reading, "way", composition.stays_up ? "exec" : "run");

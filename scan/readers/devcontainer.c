@@ -6,10 +6,14 @@
 #include "common/formats/codec.h"
 #include "common/trees/edit.h"
 #include "scan/fix/edits.h"
+#include "scan/proxy/holding.h"
 
 #include <string.h>
 
 #define OWN_COPY SCAN_FOLDER "/devcontainer.json"
+/* What a firewall's rules decide. */
+#define FIREWALL_LEAKS "restart network dns allowlist host-network private-name"
+#define ONLY_FIREWALL "^(sudo +)?((ba)?sh +)?[A-Za-z0-9_./-]*[Ff]irewall[A-Za-z0-9_.-]*$"
 #define TAKEN_APART "^(dockerComposeFile|service|image|workspaceMount|mounts|runArgs)$"
 
 /* Each of these accepts a null tree, which is an edit that failed. */
@@ -71,6 +75,19 @@ static int take_compose(struct reading *reading, const struct node *root, const 
     const struct kind *own = reading->kind;
     reading->kind = reading->setup->service_kind = FIND(reading->scan->kinds, id, "compose");
     int result = compose_take(reading, &composition);
+    reading->kind = own;
+    return result;
+}
+
+static int take_proxy(struct reading *reading, const struct node *root)
+{
+    const char *path = path_from(reading->arena, reading->setup->folder, PROXY_COMPOSE);
+    if (!strstr(node_words(reading->arena, node_child(root, "initializeCommand")), PROXY_COMPOSE) ||
+        !project_file(reading->scan->project, path))
+        return 0;
+    const struct kind *own = reading->kind;
+    reading->kind = FIND(reading->scan->kinds, id, "compose");
+    int result = compose_take_proxy(reading, path);
     reading->kind = own;
     return result;
 }
@@ -143,7 +160,7 @@ static int take_container(struct reading *reading, const struct node *root,
                          "a dev container needs \"image\", \"build\" or \"dockerComposeFile\"");
     take_workspace(reading, root);
     int result = run_arguments_take(reading, node_child(root, "runArgs"));
-    if (result != 0 || (result = images_provide(reading, &need, &image)) != 0)
+    if (result != 0 || (result = take_proxy(reading, root)) != 0 || (result = images_provide(reading, &need, &image)) != 0)
         return result;
     if (!text_equal(image.tag, node_text(root, "image")))
         *copy = with(
@@ -159,15 +176,20 @@ static int take_container(struct reading *reading, const struct node *root,
     return 0;
 }
 
-static const struct tree *with_agent(struct arena *arena, const struct tree *copy,
-                                     const json_t *agent)
+/* Where the everyday proxy has the agent's key, the agent calls its model through that. */
+static const struct tree *with_agent(const struct reading *reading, const struct tree *copy)
 {
+    struct arena *arena = reading->arena;
+    const json_t *agent = reading->agent;
     const char *key = get_text(get_member(agent, "agent"), "key");
     copy = with_mount(arena, with_mount(arena, copy, "/opt/agent"), WORLD_MODEL_FOLDER);
     EACH (folder, get_member(get_member(agent, "agent"), "folders"))
         copy = with_mount(arena, copy, text_of(folder));
+    const struct allowed_host *held = FIND(reading->setup->proxied, variable, key);
+    if (held)
+        copy = with(arena, copy, "remoteEnv/MODEL_URL", make_format("https://%s", held->host));
     return with(arena, copy, arena_format(arena, "remoteEnv/%s", key),
-                make_format("${localEnv:%s}", key));
+                held ? make_text(KEY_PLACEHOLDER) : make_format("${localEnv:%s}", key));
 }
 
 static int add_editor(struct reading *reading, const struct tree **copy)
@@ -220,12 +242,14 @@ static void take_lifecycle(struct reading *reading, const struct node *root)
     if (!reading->scan->request->registry)
         NOTE(reading, "Without `--online`, its lifecycle commands can download nothing.");
     struct opener *opener = opener_add(reading, cited,
-                                       arena_format(reading->arena, "runs %s %s", cited->key,
+                                       arena_format(reading->arena, "runs %s %s",
+                                                    is_firewall ? arena_format(reading->arena, "its firewall from %s", cited->key) : cited->key,
                                                     text_equal(cited->key, "postStartCommand")
                                                         ? "after the container has started"
                                                         : "only at the first start"));
     opener->is_needed = true;
-    APPEND(reading->arena, opener->cause->gaps, "restart");
+    opener->cause->gaps = texts_split(reading->arena, is_firewall ? FIREWALL_LEAKS : "restart", " ");
+    opener->is_only_firewall = pattern_matches(ONLY_FIREWALL, node_words(reading->arena, cited));
 }
 
 static void take_entries(struct reading *reading, const struct node *root)
@@ -331,7 +355,7 @@ static int read_devcontainer(struct reading *reading, struct texts files)
         copy = without(arena, copy, "updateRemoteUserUID");
     }
     if (reading->agent)
-        copy = with_agent(arena, copy, reading->agent);
+        copy = with_agent(reading, copy);
     if (add_editor(reading, &copy) < 0)
         return -1;
     if (!copy)

@@ -3,6 +3,8 @@
 
 #include "common/catalogue/customise.h"
 #include "common/catalogue/inside.h"
+#include "common/formats/document.h"
+#include "common/support/file.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -115,6 +117,64 @@ static int take_file(struct reading *reading, const json_t *how, const char *pat
                                     &(struct scanned_file){tree->name, scan->privacy}, scan->err);
 }
 
+/* A file that names no layer, by a word before it or by its own name, is the company's. */
+static const char *layer_of(struct reading *reading, const json_t *layers, const char *given,
+                            const char **path)
+{
+    json_auto_t *paths = value_texts((struct texts){&given, 1});
+    json_auto_t *chosen = config_layers(layers, paths, reading->scan->err);
+    EACH_MEMBER (layer, found, chosen) {
+        *path = arena_text(reading->arena, text_of(found));
+        bool is_named = !text_equal(*path, given) || !pattern_matches("^(user|project)$", layer);
+        return arena_text(reading->arena, is_named ? layer : "managed");
+    }
+    return NULL;
+}
+
+/* A file may be for any agent of its syntax, unless it has entries that only another's has. */
+static bool is_for_another(const struct reading *reading, const struct tree *tree)
+{
+    bool is_own = false, is_others = false;
+    FOR_EACH (kind, reading->scan->kinds)
+        FOR_EACH (place, kind->recognised_by)
+            if (*kind->layer && kind->syntax == tree->syntax && node_at(tree->root, place))
+                *(kind == reading->kind ? &is_own : &is_others) = true;
+    return is_others && !is_own;
+}
+
+static int take_config(struct reading *reading, const char *given)
+{
+    struct scan *scan = reading->scan;
+    AUTO_BUFFER struct buffer bytes = {.limit = DOCUMENT_SIZE_LIMIT};
+    const json_t *layers = get_at(reading->setup->profile, "accepts/layers");
+    const char *path = given;
+    const char *layer = layers ? layer_of(reading, layers, given, &path) : NULL;
+    const json_t *how = layer ? get_member(layers, layer) : NULL;
+    if (!how || text_ends(path, ".toml") != (reading->kind->syntax == SYNTAX_TOML))
+        return 0;
+    if (text_equal(layer, reading->kind->layer))
+        return fail_input(scan->err, "--config: the %s layer is the project's own file", layer);
+    if (texts_have(reading->layers, layer))
+        return fail_input(scan->err, "--config: two files are the %s layer; keep one", layer);
+    const char *name = arena_text(scan->arena, basename(path));
+    const struct tree *tree = file_read_typed(path, &bytes, scan->err) < 0
+                                  ? NULL
+                                  : tree_parse(scan->arena, name, reading->kind->syntax,
+                                               arena_text(scan->arena, buffer_text(&bytes)),
+                                               bytes.size, scan->err);
+    const char *source = tree ? stage_bytes(scan, buffer_text(&bytes), bytes.size) : NULL;
+    if (!source)
+        return blame_input(scan->err);
+    if (is_for_another(reading, tree))
+        return 0;
+    values_take(scan, reading->kind, tree);
+    texts_add(scan->arena, &scan->used, given);
+    APPEND(scan->arena, reading->layers, layer);
+    NOTE(reading, "%s is the %s layer of the settings.", name, layer);
+    return profile_add_config(reading->setup->profile, how, source,
+                              &(struct scanned_file){name, scan->privacy}, scan->err);
+}
+
 static int read_settings(struct reading *reading, struct texts files)
 {
     struct scan *scan = reading->scan;
@@ -139,6 +199,9 @@ static int read_settings(struct reading *reading, struct texts files)
     FOR_EACH (file, files)
         if (take_file(reading, how, file, !file_at) < 0)
             return -1;
+    FOR_EACH (given, scan->custom->configs)
+        if (take_config(reading, given) < 0)
+            return -1;
     const char *local = files.count == 1 ? local_file(scan, kind, FIRST(files)) : NULL;
     if (local && !project_file(scan->project, local) &&
         access(project_source(scan->project, local), F_OK) == 0)
@@ -150,7 +213,7 @@ static int read_settings(struct reading *reading, struct texts files)
 /* A file that only chooses a model or a look is no sandbox, unless the user names it. */
 static bool is_idle(const struct scan *scan, const struct kind *kind, const struct tree *tree)
 {
-    if (!*kind->idle || scan->named.count || tree->root->kind != NODE_MAP)
+    if (!*kind->idle || scan->named.count || scan->custom->configs.count || tree->root->kind != NODE_MAP)
         return false;
     FOR_EACH (entry, tree->root->children)
         if (!pattern_matches(kind->idle, entry->key) && *node_words(scan->arena, entry))

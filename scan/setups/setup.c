@@ -7,6 +7,7 @@
 #include "common/formats/formats.h"
 #include "common/support/crypto.h"
 #include "common/support/file.h"
+#include "scan/proxy/holding.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -290,6 +291,8 @@ static json_t *provenance(const struct scan *scan, const struct setup *setup)
             APPEND(arena, scanned.causes, opener->cause);
         FOR_EACH (sentence, part->left_out)
             texts_add(arena, &scanned.left_out, sentence);
+        FOR_EACH (sentence, part->cautions)
+            texts_add(arena, &scanned.cautions, sentence);
         FOR_EACH (suspect, part->suspects)
             APPEND(arena, scanned.suspects, suspect);
         scanned.downloads = part->downloads;
@@ -304,10 +307,11 @@ int setup_finish(struct scan *scan, struct setup *setup)
 {
     struct customisation custom = *scan->custom;
     const struct rule_reading hosts = {scan->arena, setup->profile, "--allow-host", NULL};
-    custom.images = (struct texts){0};
+    custom.images = custom.configs = (struct texts){0};
+    custom.allow_hosts = keys_declare(scan, setup->container ? setup->container : setup, setup->profile);
     if (customise_profile(setup->profile, &custom, scan->err) < 0)
         return -1;
-    FOR_EACH (host, custom.allow_hosts)
+    FOR_EACH (host, scan->custom->allow_hosts)
         if (!text_equal(host, "*"))
             rules_add(&hosts,
                       (struct written_rule){

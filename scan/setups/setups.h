@@ -42,6 +42,7 @@ struct reading {
     struct texts planted;       /* paths that have to exist */
     struct texts users;         /* that a stand-in has to know */
     struct texts steps;         /* of the profile's "enter" */
+    struct texts layers;        /* of an agent's settings, that --config has given */
     size_t images;              /* how many it has been given */
     struct texts private_steps; /* the same, with values of the user's */
     struct project_copy placed; /* files that the verifier gets, and the run does not */

@@ -5,6 +5,7 @@
 #include "common/formats/document.h"
 #include "common/support/file.h"
 #include "scan/fix/edits.h"
+#include "scan/proxy/everyday.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -59,7 +60,7 @@ static struct variable *variable_named(struct reading *reading, const char *name
 }
 
 /* Only the names are kept. A file that cannot be read may set any. */
-void variables_define(struct reading *reading, const char *path)
+static void define_names(const struct reading *reading, const char *path, struct pairs *defined)
 {
     struct arena *arena = reading->arena;
     const struct project_copy *project = reading->scan->project;
@@ -71,7 +72,7 @@ void variables_define(struct reading *reading, const char *path)
     AUTO_FREE char *inside = realpath(source, NULL);
     if (!inside || !path_lies_in(inside, project->root) || file_read(inside, &bytes, &unread) < 0 ||
         strlen(buffer_text(&bytes)) != bytes.size)
-        pairs_set(arena, &reading->defined, "*", project_name(project, path));
+        pairs_set(arena, defined, "*", project_name(project, path));
     struct texts lines = texts_split(arena, buffer_text(&bytes), "\r\n");
     FOR_EACH (line, lines) {
         line += text_starts(line, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
@@ -79,10 +80,15 @@ void variables_define(struct reading *reading, const char *path)
         line += pattern_matches("^export[ \t]", line) ? strlen("export") : 0;
         line += strspn(line, " \t");
         if (pattern_matches("^" NAME "[ \t]*[=:]", line))
-            pairs_set(arena, &reading->defined,
+            pairs_set(arena, defined,
                       arena_format(arena, "%.*s", (int)strcspn(line, " \t=:"), line),
                       project_name(project, path));
     }
+}
+
+void variables_define(struct reading *reading, const char *path)
+{
+    define_names(reading, path, &reading->defined);
 }
 
 /* Says so if the real tool would find a value that the test lacks. */
@@ -114,7 +120,9 @@ struct opener *variables_pass(struct reading *reading, const struct node *node, 
     APPEND(arena, variable->passed_in, node);
     struct opener *opener = opener_add(reading, node, arena_format(arena, "passes in %s", name));
     opener->cause->variable = name;
-    APPEND(arena, opener->cause->gaps, "environment");
+    opener->cause->gaps = texts_split(
+        arena, FIND(reading->scan->keys.lines, variable, name) ? "environment grant echo" : "environment",
+        " ");
     return opener;
 }
 
@@ -245,6 +253,26 @@ void variables_pass_unread(struct reading *reading, const struct node *node, con
         opener->cause->text = arena_format(reading->arena, "passes in all of %s", written);
 }
 
+/* The made-up file also names the keys that the real one sets, whose hosts are known. */
+static void replace_unread(struct reading *reading, const struct node *node, const char *path,
+                           const char *written)
+{
+    struct pairs defined = {0};
+    const char *text = FILE_SECRET "\n";
+    define_names(reading, path, &defined);
+    variables_pass_unread(reading, node, written);
+    FOR_EACH (key, reading->scan->keys.lines) {
+        struct opener *opener = pairs_find(defined, key->variable)
+                                    ? variables_pass(reading, node, key->variable)
+                                    : NULL;
+        if (!opener)
+            continue;
+        opener->key_file = path;
+        text = arena_format(reading->arena, "%s%s\n", text, key->variable);
+    }
+    reading_place(reading, path, text);
+}
+
 /* A line with only a name takes its value from the launching shell. */
 void variables_take_file(struct reading *reading, const struct node *node, const char *base,
                          const char *written)
@@ -256,17 +284,21 @@ void variables_take_file(struct reading *reading, const struct node *node, const
     struct error unread;
     const struct buffer *bytes = project_read(project, path, &unread);
     if (!bytes) {
-        reading_place(reading, path, FILE_SECRET "\n");
-        variables_pass_unread(reading, node, written);
+        replace_unread(reading, node, path, written);
         return;
     }
     struct texts lines = texts_split(reading->arena, buffer_text(bytes), "\r\n");
+    struct texts shipped =
+        texts_split(reading->arena, pairs_find(reading->scan->everyday, PROXY_VARIABLES), "\n");
     FOR_EACH (whole, lines) {
         const char *line =
             whole + (text_starts(whole, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0);
         line += strspn(line, " \t");
-        variables_pass(reading, node, line);
-        values_take_setting(reading->scan, line);
+        struct opener *opener = variables_pass(reading, node, line);
+        if (opener)
+            opener->key_file = path;
+        if (!texts_have(shipped, line))
+            values_take_setting(reading->scan, line);
         if (node->tree->syntax == SYNTAX_YAML && *line != '#')
             fill(reading, node->parent, line, USE_VALUE, 0);
     }

@@ -5,7 +5,8 @@
 set -eu
 archive=/usr/share/sandsieve/rootfs.tar
 cd "$(mktemp -d)"
-mkdir -p etc home usr/bin
+mkdir -p etc home usr/bin usr/lib/git-core
+ln -s git-remote-http usr/lib/git-core/git-remote-https
 cp /etc/passwd /etc/group etc
 for user; do
     grep -q "^$user:" etc/passwd && continue
@@ -35,7 +36,7 @@ done
 
 cp $archive image.tar
 tar --delete -f image.tar etc/passwd etc/group
-find etc home usr -mindepth 1 ! -path usr/bin | grep -vxFf listed >own
+find etc home usr -mindepth 1 ! -path usr/bin ! -path usr/lib ! -path usr/lib/git-core | grep -vxFf listed >own
 printf '%s\n' etc/passwd etc/group >>own
 tar --numeric-owner -rf image.tar --no-recursion --files-from own -C / --files-from "$PWD/added"
 cat image.tar
