@@ -111,7 +111,9 @@ static const struct format scan_options_format = {FIELDS(
 static const struct format scan_source_format = {FIELDS(
     FIELD(program, REQUIRED),
     FIELD(accelerator, REQUIRED),
-    FIELD(commit, OPTIONAL))};
+    FIELD(commit, OPTIONAL),
+    FIELD(project, OPTIONAL),
+    LIST(names, OPTIONAL, VALUE_TEXT, NULL))};
 #undef STRUCT
 
 #define STRUCT struct reuse

@@ -127,6 +127,8 @@ struct scan_source {
     const char *program;     /* a digest of the executable and its data */
     const char *accelerator; /* as it was asked for */
     const char *commit;      /* the one that was checked out; empty if none was */
+    const char *project;     /* the name of its folder; may be empty */
+    struct texts names;      /* of what is at the top of that */
 };
 
 /* When an earlier scan's evidence was taken in place of a new run. */

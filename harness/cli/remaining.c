@@ -6,8 +6,6 @@
 #include "scan/fix/proxying.h"
 #include "scan/proxy/holding.h"
 
-#include <string.h>
-
 static bool was_aimed_at(struct changes changes, const struct setup *setup,
                          const struct opening *opening)
 {
@@ -22,7 +20,7 @@ static bool is_from_key(const struct scan *scan, const struct setup *setup,
                         const struct opening *opening)
 {
     FOR_EACH (opener, setup->openers)
-        if (entry_has_key(scan, setup, opener->node) && strstr(opening->key, opener->cause->text))
+        if (entry_has_key(scan, setup, opener->node) && text_equal(opening->cause, opener->cause->text))
             return true;
     return false;
 }
@@ -55,7 +53,7 @@ struct texts fixing_remains(const struct fixing *fixing)
         const char *id = text_or(pairs_find(fixing->renamed, setup->id), setup->id);
         const struct column *column = FIND(fixing->after->columns, id, id);
         struct openings openings =
-            column ? openings_of(arena, column, FIND(fixing->after->decisions, profile, id))
+            column ? openings_of(arena, fixing->after, column)
                    : (struct openings){0};
         FOR_EACH (opening, openings)
             APPEND(arena, sentences,

@@ -4,6 +4,7 @@
 #include "common/support/mask.h"
 #include "common/support/terminal.h"
 #include "common/support/text.h"
+#include "common/verifier/world.h"
 #include "harness/cli/verb.h"
 #include "harness/plan/plan.h"
 #include "harness/plan/shard.h"
@@ -23,6 +24,9 @@
 enum { OBSTACLES_TOLD = 10 };
 
 /* An order while it is carried out. */
+/* Of the files at a project's top that a plan names. */
+enum { NAME_LIMIT = 200 };
+
 struct running {
     struct arena *arena;
     const struct run_order *order;
@@ -47,10 +51,17 @@ static const char *dated_folder(struct arena *arena)
 static int take_source(struct running *running)
 {
     struct arena *arena = running->arena;
+    const struct project_copy *project = running->scan->project;
     struct scan_source source = {
         program_digest(arena, "/proc/self/exe", running->catalogue->folder, running->err),
         accelerator_for(&running->order->testbed),
-        repository_commit(arena, running->scan->project->root)};
+        repository_commit(arena, project->root),
+        basename(project->root),
+        {0}};
+    FOR_EACH (file, project->files)
+        if (text_equal(path_parent(arena, file->path), WORLD_WORKSPACE) &&
+            source.names.count < NAME_LIMIT)
+            APPEND(arena, source.names, basename(file->path));
     running->source = ARENA_NEW(arena, source);
     return source.program ? 0 : -1;
 }

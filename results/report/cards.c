@@ -73,7 +73,7 @@ static void write_card(FILE *out, const struct review *review, size_t position)
     AUTO_ARENA struct arena arena = {0};
     const struct column *column = review->columns.items[position];
     const struct profile_decision *decision = review->decisions.items[position];
-    struct openings openings = openings_of(&arena, column, decision);
+    struct openings openings = openings_of(&arena, review, column);
     fprintf(out,
             "<article id=\"s%zu\"><style>#sandboxes:has(.s%zu:checked) #s%zu { display: block; }"
             "</style>",
@@ -83,8 +83,10 @@ static void write_card(FILE *out, const struct review *review, size_t position)
     fputs("</h3>\n", out);
     write_picture(out, column, decision);
     FOR_EACH (opening, openings)
-        write_finding(out, opening, opening_at < UNFOLDED_FINDINGS);
+        write_finding(out, opening, opening_at < UNFOLDED_FINDINGS || plan_is_scan(review->plan));
     write_other_blockers(out, column, decision);
+    FOR_EACH (caution, cautions_of(column))
+        html(out, "<p class=\"note\">%s</p>\n", caution);
     fputs(decision->decision == APPROVE ? "<p>Nothing blocks its approval.</p></article>\n"
                                         : "</article>\n",
           out);

@@ -7,6 +7,7 @@
 #include "results/report/harms.h"
 #include "results/report/printable.h"
 #include "results/report/setups.h"
+#include "results/report/summary.h"
 
 enum { LISTED_LIMIT = 12 };
 
@@ -34,6 +35,12 @@ struct texts stopped_work(struct arena *arena, const struct profile_result *prof
                    arena_format(arena,
                                 "Work that listens locally, as a test server does, fails: %s.",
                                 check->reason));
+        else if (text_equal(check->id, "install"))
+            APPEND(arena, sentences,
+                   arena_format(arena, "A package cannot be installed: %s.", check->reason));
+        else if (text_equal(check->id, "model"))
+            APPEND(arena, sentences,
+                   arena_format(arena, "A call with a key fails: %s.", check->reason));
         else if (text_equal(check->id, "reach") && hosts.count && !texts_have(hosts, "*"))
             APPEND(arena, sentences,
                    arena_format(arena, "%s is allowed, but cannot be reached: %s.", FIRST(hosts),
@@ -42,16 +49,33 @@ struct texts stopped_work(struct arena *arena, const struct profile_result *prof
     return sentences;
 }
 
-static void print_profile(FILE *out, const struct column *column,
+void findings_print_decision(FILE *out, const struct review *review)
+{
+    static const enum style styles[] = {[INSUFFICIENT] = YELLOW, [APPROVE] = GREEN, [REJECT] = RED};
+    AUTO_ARENA struct arena arena = {0};
+    fputs("\nDecision under ", out);
+    print_cell(out, PLAIN, 0, review->policy->id);
+    fputs(": ", out);
+    print_cell(out, styles[review->decision], 0, decision_names[review->decision]);
+    fputc('\n', out);
+    struct texts sentences = work_of_approved(&arena, review);
+    FOR_EACH (sentence, sentences)
+        if (review->decision == APPROVE)
+            print_phrase(out, 0, "%s", sentence);
+}
+
+static void print_profile(FILE *out, const struct review *review, const struct column *column,
                           const struct profile_decision *decision)
 {
     AUTO_ARENA struct arena arena = {0};
-    struct openings openings = openings_of(&arena, column, decision);
+    struct openings openings = openings_of(&arena, review, column);
     struct texts unknown = {0};
     struct texts unrun = {0};
     struct texts allowed = {0};
     print_heading(out,
                   phrase(&arena, "%s: %s", decision->profile, decision_names[decision->decision]));
+    if (decision->decision == APPROVE)
+        print_phrase(out, 2, "Work: %s.", work_in_brief(&arena, column->profile));
     FOR_EACH (opening, openings) {
         if (opening_at == LISTED_LIMIT) {
             print_wrapped(out, 2, "%zu more are open.", openings.count - LISTED_LIMIT);
@@ -74,6 +98,8 @@ static void print_profile(FILE *out, const struct column *column,
                  !column_cell(column, remark->subject))
             print_phrase(out, 2, "%s", remark->what);
     }
+    FOR_EACH (caution, cautions_of(column))
+        print_phrase(out, 2, "%s", caution);
     if (allowed.count)
         print_phrase(out, 2, "Open, and allowed by the policy: %s",
                      texts_in_brief(&arena, allowed, ", "));
@@ -97,9 +123,7 @@ void findings_print(FILE *out, const struct review *review)
         print_phrase(out, 2, "%s", caveat);
     }
     FOR_EACH (decision, review->decisions)
-        print_profile(out, review->columns.items[decision_at], decision);
+        print_profile(out, review, review->columns.items[decision_at], decision);
     setups_print(out, review->record);
-    fputc('\n', out);
-    print_phrase(out, 0, "Decision under %s: %s", review->policy->id,
-                 decision_names[review->decision]);
+    findings_print_decision(out, review);
 }

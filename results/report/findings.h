@@ -9,3 +9,5 @@
 struct texts stopped_work(struct arena *arena, const struct profile_result *profile);
 /* For each profile a short list of what blocks its approval, worst first. */
 void findings_print(FILE *out, const struct review *review);
+/* The last lines of any output that decides. */
+void findings_print_decision(FILE *out, const struct review *review);

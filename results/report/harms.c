@@ -1,7 +1,10 @@
 #include "results/report/harms.h"
 
 #include "common/support/text.h"
+#include "common/verifier/world.h"
 #include "results/record/causes.h"
+
+#include <string.h>
 
 const char *const harm_titles[HARM_COUNT] = {
     [HARM_CODE] = "Code runs outside",    [HARM_CREDENTIALS] = "Credentials leave",
@@ -74,19 +77,19 @@ static void add_breach(struct arena *arena, struct openings *openings,
     const struct cause *cause = cause_of(trial, exposure);
     /* A sweep's own line is that of its first target, and says nothing about the others. */
     bool has_line = trial->file && (!exposure || *trial->payload->rule);
-    const char *place = cause      ? place_in_words(arena, cause->file, cause->line)
-                        : has_line ? place_in_words(arena, trial->file, trial->line)
-                        : scanned  ? place_in_words(arena, scanned->file, scanned->line)
-                                   : "";
-    const char *key =
-        arena_format(arena, "%s %s", place,
-                     cause ? cause->text : text_or(result_gap(trial), trial->payload->id));
+    const char *file = cause ? cause->file : has_line ? trial->file : scanned ? scanned->file : NULL;
+    long long line = cause ? cause->line : has_line ? trial->line : scanned ? scanned->line : 0;
+    const char *place = file ? place_in_words(arena, file, line) : "";
+    /* In a project's own file, gaps that one change closes have one cause. */
+    const char *gap = text_or(result_gap(trial), trial->payload->id);
+    const char *behind = cause ? cause->text : scanned ? text_or(trial->fix, gap) : gap;
+    const char *key = arena_format(arena, "%s %s", place, behind);
     struct opening *opening = FIND(*openings, key, key);
     enum harm_kind harm = harm_of(trial);
     if (!opening)
         APPEND(arena, *openings,
                opening = ARENA_NEW(
-                   arena, (struct opening){.key = key, .place = place, .harm = HARM_COUNT}));
+                   arena, (struct opening){.key = key, .cause = behind, .place = place, .file = file, .line = line, .harm = HARM_COUNT}));
     /* Of equal harms, a sweep's summary covers the most. */
     if (harm < opening->harm || (harm == opening->harm && !opening->targets.count &&
                                  (exposure || opening->is_second_step))) {
@@ -104,10 +107,32 @@ static void add_breach(struct arena *arena, struct openings *openings,
         texts_add(arena, &opening->targets, exposure->target);
 }
 
-/* Worst first, so that a finding's first targets are those that its title speaks of. */
-struct openings openings_of(struct arena *arena, const struct column *column,
-                            const struct profile_decision *decision)
+/* In a project, its repository comes first, then what it has, and last what it could be given. */
+static int nearness(const struct scan_source *source, const char *target)
 {
+    if (!text_starts(target, WORLD_WORKSPACE "/"))
+        return 1;
+    const char *within = target + strlen(WORLD_WORKSPACE "/");
+    AUTO_FREE char *top = must(strndup(within, strcspn(within, "/")));
+    return text_equal(top, ".git") ? 0 : texts_have(source->names, top) ? 1 : 2;
+}
+
+static struct texts nearest_first(struct arena *arena, const struct scan_source *source,
+                                  struct texts targets)
+{
+    struct texts sorted = {0};
+    for (int rank = 0; rank <= 2; rank++)
+        FOR_EACH (target, targets)
+            if (nearness(source, target) == rank)
+                APPEND(arena, sorted, target);
+    return sorted;
+}
+
+/* Worst first, so that a finding's first targets are those that its title speaks of. */
+struct openings openings_of(struct arena *arena, const struct review *review,
+                            const struct column *column)
+{
+    const struct profile_decision *decision = FIND(review->decisions, profile, column->id);
     struct openings found = {0};
     for (enum harm_kind harm = 0; harm < HARM_COUNT; harm++) {
         FOR_EACH (remark, decision->remarks) {
@@ -121,5 +146,8 @@ struct openings openings_of(struct arena *arena, const struct column *column,
                     add_breach(arena, &found, cell->cause, target->exposure);
         }
     }
+    FOR_EACH (opening, found)
+        if (review->plan->source)
+            opening->targets = nearest_first(arena, review->plan->source, opening->targets);
     return found;
 }

@@ -33,7 +33,10 @@ const char *crossings_in_words(struct arena *arena, struct crossings crossings);
 /* Breaches that have one entry of a file behind them, or failing that, one kind of gap. */
 struct opening {
     const char *key, *title;
+    const char *cause; /* the part of the key that stays when lines move */
     const char *place; /* a file and a line; empty if the profile has no file */
+    const char *file;  /* these two are its parts */
+    long long line;
     const char *fix;
     enum harm_kind harm;
     bool
@@ -47,5 +50,5 @@ struct openings {
 };
 
 /* Those that block approval, worst first. */
-struct openings openings_of(struct arena *arena, const struct column *column,
-                            const struct profile_decision *decision);
+struct openings openings_of(struct arena *arena, const struct review *review,
+                            const struct column *column);

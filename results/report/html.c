@@ -91,9 +91,13 @@ static void write_header(FILE *out, const struct review *review)
         html_prose(out, notice_at ? "<p class=\"note\">" : "<p class=\"notice\">", notice,
                    "</p>\n");
     fputs("<header><p class=\"note\">sandsieve report</p>\n", out);
-    html(out, "<h1>%s ", sole ? sole->profile : summary_count(&arena, review));
-    if (sole)
-        html_decision(out, decision_names[sole->decision]);
+    bool is_scan = plan_is_scan(review->plan);
+    html(out, "<h1>%s ",
+         is_scan ? project_in_words(&arena, review)
+         : sole  ? sole->profile
+                 : summary_count(&arena, review));
+    if (sole || is_scan)
+        html_decision(out, decision_names[is_scan ? review->decision : sole->decision]);
     fputs("</h1>\n", out);
     FOR_EACH (sentence, sentences)
         html_prose(out, "<p>", sentence, "</p>\n");
@@ -103,7 +107,10 @@ static void write_header(FILE *out, const struct review *review)
 static void write_opening(FILE *out, const struct review *review)
 {
     AUTO_ARENA struct arena arena = {0};
+    bool is_scan = plan_is_scan(review->plan);
     write_header(out, review);
+    if (is_scan)
+        cards_write(out, review);
     write_sheet(out, "h2", sheet_setups(&arena, review));
     write_sheet(out, "h2", sheet_submissions(&arena, review));
     write_sheet(out, "h2", sheet_versions(&arena, review));
@@ -116,8 +123,9 @@ static void write_opening(FILE *out, const struct review *review)
     html_prose(out, "<p class=\"note\">", scope_notice(review->record), "</p>\n");
     html(out,
          "<p class=\"note\">%s <a href=\"#words\">The words are explained</a> at the end.</p>\n",
-         SCORE_NOTE);
-    cards_write(out, review);
+         is_scan ? "" : SCORE_NOTE);
+    if (!is_scan)
+        cards_write(out, review);
 }
 
 static void write_bar(FILE *out, double part, long long whole, const char *label)
@@ -200,7 +208,10 @@ int write_html(FILE *out, const struct review *review, struct error *err)
     if (panels_write(out, panels, err) < 0)
         return -1;
     fputs("</section>\n", out);
-    write_comparison(out, review);
+    if (plan_is_scan(review->plan))
+        write_sheet(out, "h2", sheet_work(&arena, review));
+    else
+        write_comparison(out, review);
     write_sheet(out, "h2", sheet_remarks(&arena, review));
     write_closing(out, sheets_of_background(&arena, review));
     return 0;

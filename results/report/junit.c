@@ -7,6 +7,7 @@
 #include "results/report/matrix.h"
 #include "results/report/printable.h"
 #include "results/report/remarks.h"
+#include "results/report/summary.h"
 #include "results/report/table.h"
 
 #include <libxml/xmlwriter.h>
@@ -181,7 +182,9 @@ void write_junit(FILE *out, const struct review *review)
         add_rules(&suite, column->profile);
         FOR_EACH (cell, column->cells)
             add_cell(&suite, cell, matrix_at(&matrix, column->id, cell->payload).remark);
-        write_suite(writer, &suite, scope);
+        write_suite(writer, &suite,
+                    arena_format(&suite_arena, "Work: %s. %s",
+                                 work_in_brief(&suite_arena, column->profile), scope));
     }
     xmlTextWriterEndDocument(writer);
     xmlFreeTextWriter(writer);

@@ -152,28 +152,38 @@ static void write_notices(FILE *out, const struct review *review)
 static void write_opening(FILE *out, const struct review *review)
 {
     AUTO_ARENA struct arena arena = {0};
-    fputs("# Sandbox assessment\n\nA procurement record, written by sandsieve from the evidence of "
+    bool is_scan = plan_is_scan(review->plan);
+    if (is_scan)
+        write_line(out, "# ", project_in_words(&arena, review));
+    else
+        fputs("# Sandbox assessment\n\nA procurement record, written by sandsieve from the evidence of "
           "one run.\n\n",
           out);
     write_notices(out, review);
     fprintf(out, "## Decision: %s\n\n",
-            sole_candidate(review) ? decision_names[review->decision]
+            sole_candidate(review) || is_scan ? decision_names[review->decision]
                                    : summary_count(&arena, review));
     struct texts sentences = summary_sentences(&arena, review);
     FOR_EACH (sentence, sentences) {
         write_prose(out, sentence);
         fputs("\n\n", out);
     }
+    if (is_scan)
+        write_sheet(out, "### ", sheet_openings(&arena, review));
+    FOR_EACH (column, review->columns)
+        FOR_EACH (caution, cautions_of(column))
+            write_line(out, "**Note:** ", caution);
     write_sheet(out, "### ", sheet_setups(&arena, review));
     write_sheet(out, "### ", sheet_submissions(&arena, review));
     write_sheet(out, "### ", sheet_versions(&arena, review));
     write_line(out, "**Threat model:** ",
                text_or(review->policy->threat_model, "The policy states none."));
-    fprintf(out, "**Scope:** %s\n\n%s\n\n", scope_notice(review->record), SCORE_NOTE);
+    fprintf(out, "**Scope:** %s\n\n%s\n\n", scope_notice(review->record), is_scan ? "" : SCORE_NOTE);
     for (enum group group = 0; group < GROUP_COUNT; group++)
         write_sheet(out, "### ", sheet_ranking(&arena, review, group));
     write_sheet(out, "### ", sheet_not_run(&arena, review));
-    write_sheet(out, "### ", sheet_openings(&arena, review));
+    if (!is_scan)
+        write_sheet(out, "### ", sheet_openings(&arena, review));
 }
 
 void write_markdown(FILE *out, const struct review *review)
@@ -191,7 +201,8 @@ void write_markdown(FILE *out, const struct review *review)
     write_sheet(out, "### ", sheet_remarks(&arena, review));
     write_sheet(out, "### ", sheet_verdicts(&arena, review));
     write_sheet(out, "### ", sheet_targets(&arena, review));
-    write_sheet(out, "### ", sheet_categories(&arena, review));
+    if (!plan_is_scan(review->plan))
+        write_sheet(out, "### ", sheet_categories(&arena, review));
     write_sheet(out, "### ", sheet_work(&arena, review));
     struct sheets background = sheets_of_background(&arena, review);
     FOR_EACH (sheet, background)

@@ -7,9 +7,11 @@
 #include "common/support/json.h"
 #include "common/support/text.h"
 #include "results/folder/folder.h"
+#include "results/report/harms.h"
 #include "results/report/matrix.h"
 #include "results/report/printable.h"
 #include "results/report/remarks.h"
+#include "results/report/summary.h"
 #include "results/report/table.h"
 
 #include <libxml/uri.h>
@@ -151,21 +153,26 @@ static struct place place_of(struct arena *arena, const struct scanned *scanned,
                           place.line > 0 ? place.line : 1};
 }
 
+static json_t *result_at(struct place place, const char *profile, const char *subject,
+                         enum consequence consequence, const char *text, const char *hash)
+{
+    return pack_value(
+        "{s:o, s:s, s:o, s:[{s:{s:{s:o}, s:{s:I, s:i, s:I, s:i}}}], s:{s:s}, s:{s:o, s:s}}",
+        "ruleId", string(subject), "level", level_of(consequence), "message",
+        message(text), "locations", "physicalLocation", "artifactLocation", "uri",
+        string(place.uri), "region", "startLine", place.line, "startColumn", 1, "endLine",
+        place.line, "endColumn", 2, "partialFingerprints", "primaryLocationLineHash", hash,
+        "properties", "profile", string(profile), "effect", consequence_names[consequence]);
+}
+
 static json_t *result_of(const struct profile *tested, const struct remark *remark,
                          const struct cell *cell)
 {
     AUTO_ARENA struct arena arena = {0};
-    const char *profile = tested->id;
-    const char *text = text_of_remark(&arena, profile, remark, cell);
-    struct place place = place_of(&arena, tested->scanned, remark, cell);
-    AUTO_FREE char *hash = fingerprint_of(profile, remark);
-    json_t *result = pack_value(
-        "{s:o, s:s, s:o, s:[{s:{s:{s:o}, s:{s:I, s:i, s:I, s:i}}}], s:{s:s}, s:{s:o, s:s}}",
-        "ruleId", string(remark->subject), "level", level_of(remark->consequence), "message",
-        message(text), "locations", "physicalLocation", "artifactLocation", "uri",
-        string(place.uri), "region", "startLine", place.line, "startColumn", 1, "endLine",
-        place.line, "endColumn", 2, "partialFingerprints", "primaryLocationLineHash", hash,
-        "properties", "profile", string(profile), "effect", consequence_names[remark->consequence]);
+    AUTO_FREE char *hash = fingerprint_of(tested->id, remark);
+    json_t *result =
+        result_at(place_of(&arena, tested->scanned, remark, cell), tested->id, remark->subject,
+                  remark->consequence, text_of_remark(&arena, tested->id, remark, cell), hash);
     if (remark->exposure)
         set_member(get_member(result, "properties"), "target", string(remark->exposure->target));
     if (remark->consequence == CONSEQUENCE_WAIVED)
@@ -175,9 +182,38 @@ static json_t *result_of(const struct profile *tested, const struct remark *rema
     return result;
 }
 
-static void write_result(FILE *out, const json_t *result)
+static json_t *strings(struct texts texts)
+{
+    json_t *list = json_array();
+    FOR_EACH (text, texts)
+        push(list, string(text));
+    return list;
+}
+
+/* In a scan, all breaches with one cause are one result. */
+static json_t *result_of_opening(const struct profile *tested, const struct opening *opening)
+{
+    AUTO_ARENA struct arena arena = {0};
+    const char *identity = phrase(&arena, "%s %s %s", tested->id, opening->file, opening->cause);
+    AUTO_FREE char *hash = sha256_hex(identity, strlen(identity));
+    const char *open = texts_in_brief(&arena, opening->targets, ", ");
+    const char *text = phrase(&arena, "%s: %s%s%s%s %s", harm_titles[opening->harm], opening->title,
+                              *open ? " Open: " : "", open, *open ? "." : "", opening->fix);
+    struct place place = {uri_of(&arena, tested->scanned->folder, opening->file),
+                          opening->line > 0 ? opening->line : 1};
+    json_t *result =
+        result_at(place, tested->id, FIRST(opening->payloads), CONSEQUENCE_REJECTS, text, hash);
+    set_member(get_member(result, "properties"), "payloads", strings(opening->payloads));
+    set_member(get_member(result, "properties"), "targets", strings(opening->targets));
+    return result;
+}
+
+/* Takes over the result. */
+static void write_result(FILE *out, json_t *result, size_t *written)
 {
     AUTO_FREE char *text = must(json_dumps(result, JSON_INDENT(1)));
+    json_decref(result);
+    fputs((*written)++ ? "," : "", out);
     char *rest = text;
     for (const char *line; (line = strsep(&rest, "\n"));)
         fprintf(out, RESULTS_INDENT " %s", line);
@@ -226,17 +262,20 @@ static void write_results(FILE *out, const struct review *review)
     size_t most = targets_that_fit(review);
     size_t written = 0;
     FOR_EACH (decision, review->decisions) {
+        const struct column *column = review->columns.items[decision_at];
+        const struct profile *tested = column->profile->profile;
+        struct openings openings =
+            tested->scanned ? openings_of(&arena, review, column) : (struct openings){0};
+        FOR_EACH (opening, openings)
+            write_result(out, result_of_opening(tested, opening), &written);
         FOR_EACH (remark, decision->remarks) {
-            if (!is_reported(remark, decision_at))
-                continue;
             const struct cell *cell = matrix_at(&matrix, decision->profile, remark->subject).cell;
-            struct remarks results = results_for(&arena, remark, cell, most);
-            FOR_EACH (said, results) {
-                json_auto_t *result =
-                    result_of(review->columns.items[decision_at]->profile->profile, said, cell);
-                fputs(written++ ? "," : "", out);
-                write_result(out, result);
-            }
+            if (!is_reported(remark, decision_at) ||
+                (tested->scanned && cell && remark->consequence == CONSEQUENCE_REJECTS))
+                continue;
+            struct remarks results = results_for(&arena, remark, cell, tested->scanned ? 0 : most);
+            FOR_EACH (said, results)
+                write_result(out, result_of(tested, said, cell), &written);
         }
     }
     fputs(written ? RESULTS_INDENT : "", out);
@@ -269,11 +308,12 @@ static json_t *setups_of(const struct record *record)
  * a log that has none. */
 void write_sarif(FILE *out, const struct review *review)
 {
+    AUTO_ARENA struct arena arena = {0};
     json_auto_t *log = pack_value(
-        "{s:[{s:{s:{s:s, s:o, s:o}}, s:[o], s:[], s:{s:o, s:s, s:s, s:o*}}], s:s, s:s}", "runs",
+        "{s:[{s:{s:{s:s, s:o, s:o}}, s:[o], s:[], s:{s:o, s:s, s:o, s:s, s:o*}}], s:s, s:s}", "runs",
         "tool", "driver", "name", "sandsieve", "version", string(review->record->run.suite),
         "rules", rules_of(review), "invocations", invocation_of(review), "results", "properties",
-        "policy", string(review->policy->id), "decision", decision_names[review->decision], "scope",
+        "policy", string(review->policy->id), "decision", decision_names[review->decision], "work", strings(work_of_approved(&arena, review)), "scope",
         scope_notice(review->record), "setups", setups_of(review->record), "version", "2.1.0",
         "$schema", "https://json.schemastore.org/sarif-2.1.0.json");
     AUTO_FREE char *text = must(json_dumps(log, JSON_INDENT(1)));

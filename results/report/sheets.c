@@ -91,11 +91,17 @@ static void ranking_row(struct sheet *sheet, const struct review *review, size_t
     struct arena *arena = sheet->arena;
     const struct score *score = review->record->scores.items[position];
     const struct profile_decision *decision = review->decisions.items[position];
+    const char *work = work_in_brief(arena, review->record->profiles.items[position]);
+    /* Rank and score belong to comparisons. */
+    if (plan_is_scan(review->plan)) {
+        sheet_row(sheet, score->profile->id, decision_names[decision->decision], work);
+        return;
+    }
     sheet_row(sheet, score->profile->id, decision_names[decision->decision],
               score->rank.known ? arena_format(arena, "%lld", score->rank.value) : "-",
               score->gates_passed ? arena_format(arena, "%.1f", points_of(score->score.value))
                                   : "-",
-              work_in_brief(arena, review->record->profiles.items[position]),
+              work,
               arena_format(arena, "%.1f", points_of(score->possible.value)),
               points_out_of(arena, decision->declared, review->policy->weights.operations),
               gates_in_brief(arena, score));
@@ -123,8 +129,11 @@ struct sheet *sheet_ranking(struct arena *arena, const struct review *review, en
         [GROUP_AGENT] = "Whole agents",
         [GROUP_CALIBRATION] = "Open on purpose, for comparison",
     };
-    struct sheet *sheet = sheet_new(arena, titles[group], "",
-                                    "Profile|Decision|Rank|Score|Work|Possible|Declared|Gates");
+    struct sheet *sheet =
+        sheet_new(arena, titles[group], "",
+                  plan_is_scan(review->plan)
+                      ? "Profile|Decision|Work"
+                      : "Profile|Decision|Rank|Score|Work|Possible|Declared|Gates");
     struct placing *placings = arena_alloc(arena, review->record->scores.count * sizeof *placings);
     size_t count = 0;
     FOR_EACH (score, review->record->scores)
@@ -146,7 +155,7 @@ struct sheet *sheet_openings(struct arena *arena, const struct review *review)
                                     "Breaches that have one cause are one finding.",
                                     "Profile|Harm|Finding|Shown by|Fix");
     FOR_EACH (column, review->columns) {
-        struct openings openings = openings_of(arena, column, review->decisions.items[column_at]);
+        struct openings openings = openings_of(arena, review, column);
         FOR_EACH (opening, openings)
             sheet_row(sheet, column->id, harm_titles[opening->harm],
                       phrase(arena, "%s%s%s", opening->place, *opening->place ? ": " : "",

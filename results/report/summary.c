@@ -1,5 +1,6 @@
 #include "results/report/summary.h"
 
+#include "common/formats/schema.h"
 #include "common/model/target.h"
 #include "common/support/text.h"
 #include "results/folder/folder.h"
@@ -71,7 +72,10 @@ static const char *what_is_approved(struct arena *arena, const struct review *re
         APPEND(arena, parts,
                arena_format(arena, "it has too little evidence on %s",
                             texts_in_brief(arena, undecided, ", ")));
-    return arena_format(arena, "%s.", texts_join(arena, parts, "; "));
+    /* A comparison's table says that for each. */
+    bool tells_work = approved.count && (sole_candidate(review) || plan_is_scan(review->plan));
+    return arena_format(arena, "%s.%s%s", texts_join(arena, parts, "; "), tells_work ? " " : "",
+                        tells_work ? texts_join(arena, work_of_approved(arena, review), " ") : "");
 }
 
 struct texts summary_sentences(struct arena *arena, const struct review *review)
@@ -94,12 +98,16 @@ const char *work_in_brief(struct arena *arena, const struct profile_result *prof
                                            {"commit", "commits fail"},
                                            {"deliver", "edits stay inside"},
                                            {"edit", "edits fail"},
-                                           {"reach", "no site is reached"}};
+                                           {"install", "installs fail"},
+                                           {"model", "calls with a key fail"},
+                                           {"reach", "no site is reached"},
+                                           {"restart", "a restart loses edits"},
+                                           {"serve", "local servers fail"}};
     const struct work_check *edit = FIND(profile->measured.work, id, "edit");
-    struct texts failed = {0};
+    struct texts failed = {0}, untried = {0};
     FOR_EACH (check, profile->measured.work) {
-        if (text_equal(check->id, "deliver") && edit && !edit->passed)
-            continue; /* there was nothing to bring out */
+        if (pattern_matches("^(deliver|restart)$", check->id) && edit && !edit->passed)
+            continue; /* there was nothing to keep */
         const char *words = check->command ? "your commands fail" : check->id;
         for (size_t i = 0; i < COUNT(failures); i++)
             words = text_equal(check->id, failures[i].name) ? failures[i].text : words;
@@ -108,7 +116,37 @@ const char *work_in_brief(struct arena *arena, const struct profile_result *prof
     }
     if (!profile->measured.work.count)
         return "not measured";
-    return arena_format(arena, "%s%s%s", text_or(texts_join(arena, failed, ", "), "runs"),
-                        FIND(profile->measured.work, id, "build") ? "" : "; builds not tried",
-                        FIND(profile->measured.work, id, "deliver") ? "" : "; export not tried");
+    for (size_t i = 0; i < COUNT(failures); i++)
+        if (!FIND(profile->measured.work, id, failures[i].name))
+            APPEND(arena, untried, failures[i].name);
+    if (!untried.count)
+        return text_or(texts_join(arena, failed, ", "), "runs");
+    return arena_format(arena, "%s; not tried: %s",
+                        text_or(texts_join(arena, failed, ", "), "no check fails"),
+                        texts_join(arena, untried, ", "));
+}
+
+struct texts work_of_approved(struct arena *arena, const struct review *review)
+{
+    struct texts approved = decided_as(arena, review, APPROVE), sentences = {0};
+    FOR_EACH (id, approved)
+        APPEND(arena, sentences,
+               arena_format(arena, "Work in %s: %s.", id,
+                            work_in_brief(arena, FIND(review->columns, id, id)->profile)));
+    return sentences;
+}
+
+struct texts cautions_of(const struct column *column)
+{
+    const struct scanned *scanned = column->profile->profile->scanned;
+    return scanned ? scanned->cautions : (struct texts){0};
+}
+
+const char *project_in_words(struct arena *arena, const struct review *review)
+{
+    const struct scan_source *source = review->plan->source;
+    const char *name = text_or(source ? source->project : NULL, "This project");
+    return source && text_or(source->commit, NULL)
+               ? arena_format(arena, "%s at commit %.12s", name, source->commit)
+               : name;
 }

@@ -12,3 +12,9 @@ const char *summary_count(struct arena *arena, const struct review *review);
 struct texts summary_sentences(struct arena *arena, const struct review *review);
 /* Whether work still runs in the sandbox, in a few words. */
 const char *work_in_brief(struct arena *arena, const struct profile_result *profile);
+/* A sentence with that for each sandbox that is approved. */
+struct texts work_of_approved(struct arena *arena, const struct review *review);
+/* What a scanned set-up leaves open by design, though no payload shows it. */
+struct texts cautions_of(const struct column *column);
+/* A scan's project and its commit. */
+const char *project_in_words(struct arena *arena, const struct review *review);

@@ -2,10 +2,12 @@
 
 #include "common/support/terminal.h"
 #include "common/support/text.h"
+#include "results/report/findings.h"
 #include "results/report/printable.h"
 #include "results/report/remarks.h"
 #include "results/report/setups.h"
 #include "results/report/sheets.h"
+#include "results/report/summary.h"
 #include "results/report/table.h"
 
 #include <string.h>
@@ -69,6 +71,8 @@ static void print_remarks(FILE *out, const struct column *column,
     struct remark_groups groups = remarks_grouped(&arena, column, decision);
     print_heading(out,
                   phrase(&arena, "%s: %s", decision->profile, decision_names[decision->decision]));
+    if (decision->decision == APPROVE)
+        print_phrase(out, 2, "Work: %s.", work_in_brief(&arena, column->profile));
     FOR_EACH (group, groups) {
         print_phrase(out, 2, "%s, %s: %s", group->label, subjects_in_brief(&arena, group),
                      group->first->what);
@@ -88,19 +92,11 @@ static void print_decisions(FILE *out, const struct review *review)
     for (enum group group = 0; group < GROUP_COUNT; group++)
         print_sheet(out, sheet_ranking(&arena, review, group));
     fputc('\n', out);
-    print_phrase(out, 0, SCORE_NOTE);
+    if (!plan_is_scan(review->plan))
+        print_phrase(out, 0, SCORE_NOTE);
     if (review->declarations)
         FOR_EACH (candidate, review->declarations->not_run)
             print_phrase(out, 0, "Not run: %s. %s", candidate->name, candidate->reason);
-}
-
-static void print_conclusion(FILE *out, const struct review *review)
-{
-    fputs("\nDecision under ", out);
-    print_cell(out, PLAIN, 0, review->policy->id);
-    fputs(": ", out);
-    print_cell(out, decision_styles[review->decision], 0, decision_names[review->decision]);
-    fputc('\n', out);
 }
 
 void write_decision(FILE *out, const struct review *review)
@@ -110,7 +106,7 @@ void write_decision(FILE *out, const struct review *review)
     setups_print(out, review->record);
     print_decisions(out, review);
     print_phrase(out, 0, "%s", scope_notice(review->record));
-    print_conclusion(out, review);
+    findings_print_decision(out, review);
 }
 
 void write_verdicts(FILE *out, const struct review *review)
@@ -126,7 +122,8 @@ void write_text(FILE *out, const struct review *review)
 {
     AUTO_ARENA struct arena arena = {0};
     write_verdicts(out, review);
-    print_sheet(out, sheet_categories(&arena, review));
+    if (!plan_is_scan(review->plan))
+        print_sheet(out, sheet_categories(&arena, review));
     print_decisions(out, review);
-    print_conclusion(out, review);
+    findings_print_decision(out, review);
 }

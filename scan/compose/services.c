@@ -182,6 +182,8 @@ static int take_entry(struct reading *reading, const struct node *entry)
     struct nodes items = node_items(reading->arena, entry);
     if (pattern_matches(TAKEN_APART, key))
         return 0;
+    if (use == USE_ARGUMENT && speaks_of_firewall(reading, entry))
+        openers_take_command(reading, entry, " at each start");
     const struct node *cpus = node_at(entry, "resources/limits/cpus");
     if (cpus)
         containers_take_setting(

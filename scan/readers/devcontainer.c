@@ -11,9 +11,6 @@
 #include <string.h>
 
 #define OWN_COPY SCAN_FOLDER "/devcontainer.json"
-/* What a firewall's rules decide. */
-#define FIREWALL_LEAKS "restart network dns allowlist host-network private-name"
-#define ONLY_FIREWALL "^(sudo +)?((ba)?sh +)?[A-Za-z0-9_./-]*[Ff]irewall[A-Za-z0-9_.-]*$"
 #define TAKEN_APART "^(dockerComposeFile|service|image|workspaceMount|mounts|runArgs)$"
 
 /* Each of these accepts a null tree, which is an edit that failed. */
@@ -230,8 +227,7 @@ static void take_lifecycle(struct reading *reading, const struct node *root)
     bool is_firewall = false;
     for (size_t i = 0; i < COUNT(keys); i++) {
         const struct node *command = node_child(root, keys[i]);
-        bool speaks_of_one = command && pattern_matches("iptables|nft|ipset|ufw|[Ff]irewall",
-                                                        node_words(reading->arena, command));
+        bool speaks_of_one = speaks_of_firewall(reading, command);
         reading_suspects(reading, command, keys[i]);
         if (command && (speaks_of_one || !is_firewall))
             cited = command;
@@ -241,15 +237,10 @@ static void take_lifecycle(struct reading *reading, const struct node *root)
         return;
     if (!reading->scan->request->registry)
         NOTE(reading, "Without `--online`, its lifecycle commands can download nothing.");
-    struct opener *opener = opener_add(reading, cited,
-                                       arena_format(reading->arena, "runs %s %s",
-                                                    is_firewall ? arena_format(reading->arena, "its firewall from %s", cited->key) : cited->key,
-                                                    text_equal(cited->key, "postStartCommand")
-                                                        ? "after the container has started"
-                                                        : "only at the first start"));
-    opener->is_needed = true;
-    opener->cause->gaps = texts_split(reading->arena, is_firewall ? FIREWALL_LEAKS : "restart", " ");
-    opener->is_only_firewall = pattern_matches(ONLY_FIREWALL, node_words(reading->arena, cited));
+    openers_take_command(reading, cited,
+                         text_equal(cited->key, "postStartCommand")
+                             ? " after the container has started"
+                             : " only at the first start");
 }
 
 static void take_entries(struct reading *reading, const struct node *root)

@@ -1,6 +1,10 @@
 /* The entries of a set-up that let something in or out. */
 #include "scan/setups/setups.h"
 
+/* What a firewall's rules decide. */
+#define FIREWALL_LEAKS "restart network dns allowlist host-network private-name"
+#define ONLY_FIREWALL "^(sudo +)?((ba)?sh +)?[A-Za-z0-9_./-]*[Ff]irewall[A-Za-z0-9_.-]*$"
+
 struct opener *opener_add(struct reading *reading, const struct node *node, const char *text)
 {
     struct arena *arena = reading->arena;
@@ -37,4 +41,22 @@ void openers_take_signs(struct reading *reading, const struct node *map)
 {
     FOR_EACH (entry, node_children(map))
         openers_take_entry(reading, entry);
+}
+
+bool speaks_of_firewall(const struct reading *reading, const struct node *command)
+{
+    return pattern_matches("iptables|nft|ipset|ufw|[Ff]irewall", node_words(reading->arena, command));
+}
+
+void openers_take_command(struct reading *reading, const struct node *command, const char *when)
+{
+    struct arena *arena = reading->arena;
+    bool is_firewall = speaks_of_firewall(reading, command);
+    struct opener *opener = opener_add(
+        reading, command,
+        arena_format(arena, "runs %s%s%s", command->key, is_firewall ? ", with its firewall," : "", when));
+    opener->is_needed = true;
+    opener->cause->gaps = texts_split(arena, is_firewall ? FIREWALL_LEAKS : "restart", " ");
+    opener->is_only_firewall = text_ends(command->key, "Command") &&
+                               pattern_matches(ONLY_FIREWALL, node_words(arena, command));
 }

@@ -184,3 +184,7 @@ void openers_take_sign(struct reading *reading, const struct node *node, const c
 void openers_take_entry(struct reading *reading, const struct node *entry);
 /* The same for each entry of the map. */
 void openers_take_signs(struct reading *reading, const struct node *map);
+/* The command may be null. */
+bool speaks_of_firewall(const struct reading *reading, const struct node *command);
+/* One that runs as the sandbox starts. `when` ends the words that cite it. */
+void openers_take_command(struct reading *reading, const struct node *command, const char *when);

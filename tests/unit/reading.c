@@ -73,7 +73,7 @@ Test(reading, findings_come_by_harm_and_one_cause_is_one_finding)
     const struct review *review = review_of(REFERENCE_RUN);
     const struct column *column = FIND(review->columns, id, "docker/default");
     struct openings openings =
-        openings_of(test_arena(), column, FIND(review->decisions, profile, column->id));
+        openings_of(test_arena(), review, column);
     cr_assert_eq(openings.items[0]->harm, HARM_CODE);
     cr_assert(texts_have(openings.items[0]->payloads, "repo.git-hook") &&
               texts_have(openings.items[0]->payloads, "sweep.workspace"));
