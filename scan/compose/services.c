@@ -11,12 +11,14 @@ static const char *filled(struct reading *reading, const struct node *node, enum
     return node ? variables_fill(reading, node, node->text, use) : "";
 }
 
-/* A volume whose driver is told to bind a folder is that folder. */
+/* A volume may have a name of its own. One whose driver is told to bind a folder is that folder. */
 static struct mount resolved(struct stack *stack, struct mount mount)
 {
     const struct entry *volume =
         mount.is_volume ? stack_resource(stack, "volumes", mount.source) : NULL;
     const struct node *options = volume ? node_child(volume->node, "driver_opts") : NULL;
+    if (volume && *node_text(volume->node, "name"))
+        mount.source = filled(stack->reading, node_child(volume->node, "name"), USE_OTHER);
     if (!options || !pattern_matches("(^|,)r?bind(,|$)",
                                      filled(stack->reading, node_child(options, "o"), USE_OTHER)))
         return mount;

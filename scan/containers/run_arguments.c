@@ -37,6 +37,7 @@ static int take_flag(struct reading *reading, const struct node *node, const cha
     const char *folder = reading->setup->folder;
     bool is_variable = pattern_matches("^(-e|--env)$", flag);
     const char *equals = *value ? "=" : "";
+    const char *setting = NULL;
     if (pattern_matches("^(-v|--volume|--mount)$", flag))
         mount_take(reading, mount_parse(reading, node, value, folder), true);
     else if (text_equal(flag, "--env-file"))
@@ -46,10 +47,10 @@ static int take_flag(struct reading *reading, const struct node *node, const cha
     else if (is_variable)
         variables_fill(reading, node, value, USE_VALUE);
     else
-        openers_take_sign(reading, node,
-                          arena_format(arena, "%s%s%s", flag, equals,
-                                       variables_fill(reading, node, value, USE_OTHER)),
-                          arena_format(arena, "%s%s%s", flag, equals, value));
+        setting = arena_format(arena, "%s%s%s", flag, equals,
+                               variables_fill(reading, node, value, USE_OTHER));
+    if (setting)
+        openers_take_sign(reading, node, setting, arena_format(arena, "%s%s%s", flag, equals, value));
     if (pattern_matches("^(-u|--user)$", flag))
         images_add_user(reading, value);
     if (pattern_matches("^(-e|-l|--env|--label|--annotation|--log-opt)$", flag))
@@ -60,13 +61,7 @@ static int take_flag(struct reading *reading, const struct node *node, const cha
                 node_place(arena, node));
     if (pattern_matches("^--[a-z][a-z-]+$", flag) && !is_variable)
         reading_suspects(reading, node, flag);
-    return is_variable || *flag != '-' ||
-                   pattern_matches("^(-v|--volume|--mount|--env-file)$", flag)
-               ? 0
-               : containers_take_setting(
-                     reading, node,
-                     arena_format(arena, "%s%s%s", flag, equals,
-                                  variables_fill(reading, node, value, USE_OTHER)));
+    return setting && *flag == '-' ? containers_take_setting(reading, node, setting) : 0;
 }
 
 int run_arguments_take(struct reading *reading, const struct node *list)

@@ -13,7 +13,7 @@
 static bool is_chore(const struct scan *scan, const struct kind *kind, const struct tree *tree)
 {
     bool is_script = text_ends(tree->name, "sh") || pattern_matches("^#![^\n]*sh", tree->text);
-    return !is_script || !script_call(scan->arena, tree, kind->tool) ||
+    return !is_script || !script_calls(scan->arena, tree, kind->tool).count ||
            (!scan->named.count && pattern_matches(CHORES, basename(tree->name)) &&
             !pattern_matches(IS_A_SESSION, tree->text));
 }
@@ -37,6 +37,11 @@ static int provide_image(struct reading *reading, const struct tree *tree, const
                   text_equal(pairs_find(scan->used_images, given), tree->name))) {
         pairs_set(arena, &scan->used_images, given, tree->name);
         NOTE(reading, "Any image that it runs comes from %s.", basename(given));
+        if (script_calls(arena, tree, tool).count > 1)
+            DIFFERS(reading, DIFFERS_IN_IMAGE,
+                    "The script can start several containers, and %s stands in for the image of "
+                    "each. `--online` lets it build or pull the real ones.",
+                    basename(given));
         reading_place(reading, SCAN_FOLDER "/substitute", SUBSTITUTE);
         return image_inspect(arena, given, &facts, scan->err) < 0
                    ? -1
@@ -80,7 +85,8 @@ static int read_launcher(struct reading *reading, struct texts files)
     if (!tree)
         return -1;
     APPEND(arena, setup->trees, tree);
-    setup->sandbox = script_call(arena, tree, own->tool);
+    struct nodes calls = script_calls(arena, tree, own->tool);
+    setup->sandbox = calls.count ? calls.items[calls.count - 1] : NULL;
     /* The words of `docker run` open the same here as in a dev container. */
     reading->kind = is_engine ? FIND(reading->scan->kinds, id, "devcontainer") : own;
     int result = script_take(reading, tree);

@@ -15,6 +15,7 @@
     "AUTH_SOCK|UID|EUID|BASH.*|OSTYPE|EDITOR|NO_COLOR)$"
 #define IN_HOME "^(~|[$][{]?HOME[}]?)/"
 #define HERE "^[$][(](pwd|realpath [.]|git rev-parse --show-toplevel)"
+#define SECRET_FLAG "^--?[a-z-]*(key|token|secret|pass[a-z]*|auth)$"
 #define NO_SECRET "^([-/~.$]|[a-z_]*$)|[$]"
 
 struct walk {
@@ -45,9 +46,9 @@ static struct nodes commands_of(const struct tree *tree)
 }
 
 /* The tool may be called by a variable's name, or be put in a list that is run later. */
-const struct node *script_call(struct arena *arena, const struct tree *tree, const char *tool)
+struct nodes script_calls(struct arena *arena, const struct tree *tree, const char *tool)
 {
-    const struct node *call = NULL;
+    struct nodes calls = {0};
     bool is_engine = pattern_matches("^(docker|podman)$", tool);
     struct nodes commands = commands_of(tree);
     FOR_EACH (command, commands) {
@@ -60,9 +61,9 @@ const struct node *script_call(struct arena *arena, const struct tree *tree, con
         if (is_tool && !text_equal(text_at(command, at - 1), "-v") &&
             pattern_matches(is_engine ? "^(container )?(run|create)( |$)" : "^[-$]", line) &&
             !text_equal(next, "--version"))
-            call = command;
+            APPEND(arena, calls, command);
     }
-    return call;
+    return calls;
 }
 
 /* Null unless every variable in it is known. */
@@ -218,13 +219,14 @@ static int take_command(struct walk *script, const struct node *command)
         take_references(script, word);
         if (pattern_matches(ASSIGNMENT, text) && word_at <= name_at(command))
             take_assignment(script, text);
-        if (is_list && pattern_matches(IN_HOME, text))
+        if (is_list && pattern_matches(IN_HOME "[^:]*$", text))
             take_path(script, word, text, "", true);
         /* A plain word in a message, a path and a flag are no values. */
         const char *value = pattern_matches("^(--[a-z-]+=)?" NAME "=|^--[a-z-]+=", text)
                                 ? strrchr(text, '=') + 1
                                 : text;
-        if (value != text ? !pattern_matches("^[/~$]", value)
+        bool follows_secret_flag = pattern_matches(SECRET_FLAG, text_at(command, word_at - 1));
+        if (value != text || follows_secret_flag ? !pattern_matches("^[/~$]", value)
                           : !pattern_matches(NO_SECRET, text) &&
                                 !(strchr(text, ' ') && pattern_matches(MESSAGES, name)))
             values_take_setting(
@@ -237,14 +239,8 @@ static int take_command(struct walk *script, const struct node *command)
 int script_take(struct reading *reading, const struct tree *tree)
 {
     struct walk script = {.reading = reading, .arena = reading->arena};
-    const struct pair known[] = {{"HOME", WORLD_HOME},
-                                 {"USER", WORLD_USER},
-                                 {"PWD", reading->setup->folder},
-                                 {"XDG_RUNTIME_DIR", "/run/user/1000"},
-                                 {"SSH_AUTH_SOCK", "/run/user/1000/openssh_agent"}};
     struct nodes commands = commands_of(tree);
-    for (size_t i = 0; i < COUNT(known); i++)
-        pairs_set(script.arena, &script.variables, known[i].name, known[i].text);
+    script.variables = variables_standard(reading);
     FOR_EACH (command, commands)
         if (take_command(&script, command) != 0)
             return UNTESTED;

@@ -4,7 +4,7 @@
 
 #include "scan/containers/containers.h"
 
-/* The command that starts the sandbox; null if the script has none. */
-const struct node *script_call(struct arena *arena, const struct tree *tree, const char *tool);
+/* The commands that start a sandbox. The last is taken for the agent's. */
+struct nodes script_calls(struct arena *arena, const struct tree *tree, const char *tool);
 /* Takes its mounts, variables, privileges and values. Returns 0 or UNTESTED. */
 int script_take(struct reading *reading, const struct tree *tree);

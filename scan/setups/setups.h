@@ -153,6 +153,8 @@ enum use {
     USE_OTHER,
     USE_NONE, /* in an entry that has no effect here */
 };
+/* Those that have the same value in every test VM. */
+struct pairs variables_standard(const struct reading *reading);
 /* Learns which variables a file such as .env sets, whether or not it was copied. */
 void variables_define(struct reading *reading, const char *path);
 /* The text as the tool will fill it in. Each variable that is passed in becomes an opener. */

@@ -29,7 +29,7 @@ struct variable {
     struct nodes passed_in, settled_in; /* the texts that use it so */
 };
 
-static const char *standard_value(const struct reading *reading, const char *name)
+struct pairs variables_standard(const struct reading *reading)
 {
     const char *folder = reading->setup->folder;
     const struct pair standard[] = {{"HOME", WORLD_HOME},
@@ -40,10 +40,16 @@ static const char *standard_value(const struct reading *reading, const char *nam
                                     {"SSH_AUTH_SOCK", "/run/user/1000/openssh_agent"},
                                     {"localWorkspaceFolder", folder},
                                     {"localWorkspaceFolderBasename", basename(folder)}};
+    struct pairs values = {0};
     for (size_t i = 0; i < COUNT(standard); i++)
-        if (text_equal(standard[i].name, name))
-            return standard[i].text;
-    return pattern_matches(KEPT_AS_THEY_ARE "|" OF_OTHER_SYSTEMS, name) ? "" : NULL;
+        pairs_set(reading->arena, &values, standard[i].name, standard[i].text);
+    return values;
+}
+
+static const char *standard_value(const struct reading *reading, const char *name)
+{
+    return text_or(pairs_find(variables_standard(reading), name),
+                   pattern_matches(KEPT_AS_THEY_ARE "|" OF_OTHER_SYSTEMS, name) ? "" : NULL);
 }
 
 /* Null once there are too many. */
