@@ -15,6 +15,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#define COMPOSE "docker compose -f " EVERYDAY_COMPOSE
+
 static const struct flag new_flags[] = {
     {"lang", "c|sh", "a payload's language; c by default", INTO(language)},
     {0},
@@ -149,9 +151,9 @@ static int write_devcontainer(const struct request *request, struct error *err)
                   folder, path_word(&arena, folder));
     print_sentences("Your working day, with your keys set in the shell",
                     everyday_steps(&arena,
-                                   "`sh .sandbox/copy.sh open`, and then `docker compose "
-                                   "-f " EVERYDAY_COMPOSE " run --rm sandbox bash`.",
-                                   "`docker compose -f " EVERYDAY_COMPOSE " stop`."));
+                                   "`sh .sandbox/copy.sh open`, `" COMPOSE " up --wait`, and `" COMPOSE
+                                   " exec sandbox bash`.",
+                                   "`" COMPOSE " down`."));
     return EXIT_OK;
 }
 

@@ -68,14 +68,23 @@ struct texts fixing_remains(const struct fixing *fixing)
     return sentences;
 }
 
-static struct texts day_in_compose(struct arena *arena, const struct setup *setup)
+static struct texts day_in_compose(const struct fixing *fixing, const struct setup *setup)
 {
-    const char *compose =
-        arena_format(arena, "docker compose %s", setup->compose_flags);
-    return everyday_steps(arena,
-                          arena_format(arena, "`sh " COPY_SCRIPT " open`, and then `%s run --rm %s sh`.",
-                                       compose, setup->service->key),
-                          arena_format(arena, "`%s stop`.", compose));
+    struct arena *arena = fixing->arena;
+    const char *compose = arena_format(arena, "docker compose %s", setup->compose_flags);
+    const char *way = text_equal(text_of(get_at(setup->profile, "settings/way")), "exec")
+                          ? arena_format(arena, "`%s up --wait`, and `%s exec", compose, compose)
+                          : arena_format(arena, "and `%s run --rm", compose);
+    bool has_proxy = setup->proxy_folder;
+    FOR_EACH (change, fixing->kept)
+        has_proxy |= change->setup == setup && change->proxying;
+    return everyday_steps(
+        arena, arena_format(arena, "`sh " COPY_SCRIPT " open`, %s %s sh`.", way, setup->service->key),
+        has_proxy ? arena_format(arena,
+                                 "`%s stop`. `%s rm --force " PROXY_SERVICE
+                                 "` then takes your keys off the disk, and is needed when one changes.",
+                                 compose, compose)
+                  : arena_format(arena, "`%s stop`.", compose));
 }
 
 struct texts fixing_working_day(const struct fixing *fixing)
@@ -85,7 +94,7 @@ struct texts fixing_working_day(const struct fixing *fixing)
         if (!change->remedy || !change->remedy->needs_copy)
             continue;
         if (text_equal(setup->kind->id, "compose"))
-            return day_in_compose(fixing->arena, setup);
+            return day_in_compose(fixing, setup);
         if (text_equal(setup->kind->id, "devcontainer"))
             return everyday_steps(fixing->arena,
                                   "Rebuild the dev container once. From then on, open it as you "

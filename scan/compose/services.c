@@ -166,7 +166,9 @@ static void take_copied_secrets(struct stack *stack, const struct service *servi
         if (variable)
             variables_fill(stack->reading, variable,
                            arena_format(stack->arena, "${%s:?}", variable->text), USE_NONE);
-        if ((variable && is_sandbox) || (content && strchr(content->text, '$')))
+        /* The everyday proxy's keys are the profile's credentials, which get one-time values. */
+        if ((variable && is_sandbox) ||
+            (content && strchr(content->text, '$') && !proxy_folder_of(stack, service)))
             DIFFERS(stack->reading, DIFFERS_IN_VARIABLE,
                     "%s copies a variable into a file, where it has a made-up value or none.",
                     node_place(stack->arena, item->node));

@@ -224,17 +224,17 @@ static bool mount_copy(struct editing *editing, const struct setup *setup)
                                arena_keep(arena, make_text(texts_join(arena, parts, separator)))));
 }
 
-static bool apply_remedy(struct editing *editing, const struct setup *setup,
+static bool apply_remedy(struct editing *editing, const struct change *change,
                          const struct remedy *remedy)
 {
-    struct arena *arena = editing->arena;
+    const struct setup *setup = change->setup;
     const struct node *entry =
         CONTAINS(setup->kind->remedies, remedy) ? setup->sandbox : setup->service;
-    const char *own = path_between(arena, path_parent(arena, tree_path(editing->scan, entry->tree)),
-                                   path_from(arena, setup->folder, ".sandbox"));
-    json_auto_t *known =
-        pack_value("{s:{s:s, s:o}, s:O*}", "values", "home", setup->home, "sandbox", make_text(own),
-                   "inherited", setup->kind->reader->changes_profiles ? setup->profile : NULL);
+    json_auto_t *known = pack_value(
+        "{s:o, s:O*}", "values",
+        change->proxying ? proxying_values(editing->scan, setup, change->proxying)
+                         : pack_value("{s:s}", "home", setup->home),
+        "inherited", setup->kind->reader->changes_profiles ? setup->profile : NULL);
     FOR_EACH (edit, remedy->edits)
         if (edit->kind == EDIT_MOUNT_COPY ? !mount_copy(editing, setup)
                                           : !editing_apply(editing, entry, edit, known))
@@ -247,9 +247,9 @@ static bool apply_proxy(struct editing *editing, const struct change *change)
 {
     const struct setup *setup = change->setup;
     return proxying_prepare(editing, setup) &&
-           apply_remedy(editing, setup, change->remedy) &&
+           apply_remedy(editing, change, change->remedy) &&
            (!setup->service_kind ||
-            apply_remedy(editing, setup, FIND(setup->kind->remedies, id, "fresh-proxy")));
+            apply_remedy(editing, change, FIND(setup->kind->remedies, id, "fresh-proxy")));
 }
 
 /* Adds the lines that a file of patterns lacks, which need not exist. */
@@ -305,7 +305,7 @@ bool changes_apply(const struct scan *scan, struct changes changes, const char *
             pairs_set(arena, files, change->script, copy_script);
         else if (!(change->proxying ? apply_proxy(&editing, change) &&
                                           proxying_add_files(scan, changes, setup, files)
-                   : change->remedy ? apply_remedy(&editing, setup, change->remedy)
+                   : change->remedy ? apply_remedy(&editing, change, change->remedy)
                    : change->opener ? editing_take_out(&editing, change->opener)
                                     : respell(&editing, setup, change->respelt)))
             return false;

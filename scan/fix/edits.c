@@ -58,7 +58,7 @@ const struct tree *edit_apply(struct arena *arena, const struct tree *tree, stru
     json_t *value = arena_keep(
         arena, template_fill_all(verbatim_value(edit->value), get_member(known, "values")));
     if (edit->kind == EDIT_APPEND)
-        return FIND(node_children(node), text, text_of(value))
+        return json_is_string(value) && FIND(node_children(node), text, text_of(value))
                    ? tree
                    : tree_append(arena, tree, keys, value);
     if (edit->kind != EDIT_SET && node && node->kind != NODE_TEXT)

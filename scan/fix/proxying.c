@@ -16,10 +16,10 @@ bool entry_has_key(const struct scan *scan, const struct setup *setup, const str
     return false;
 }
 
-static void wish_keys(const struct scan *scan, const struct setup *setup,
-                      struct proxy_wishes *wishes)
+static void wish_keys(const struct scan *scan, const struct setup *setup, struct proxying *proxying)
 {
     struct arena *arena = scan->arena;
+    struct proxy_wishes *wishes = &proxying->wishes;
     FOR_EACH (key, scan->keys.lines) {
         bool is_passed = false, is_named = false;
         FOR_EACH (opener, setup->openers) {
@@ -27,12 +27,8 @@ static void wish_keys(const struct scan *scan, const struct setup *setup,
                 continue;
             is_passed = true;
             is_named |= !opener->key_file;
-            if (!opener->key_file)
-                continue;
-            texts_add(arena, &wishes->filed, key->variable);
-            texts_add(arena, &wishes->key_files,
-                      path_between(arena, path_from(arena, setup->folder, ".sandbox"),
-                                   opener->key_file));
+            if (opener->key_file)
+                texts_add(arena, &proxying->key_files, opener->key_file);
         }
         if (!is_passed && key_at >= scan->keys.given)
             continue;
@@ -103,7 +99,7 @@ const struct proxying *proxying_for(const struct scan *scan, const struct setup 
     struct error unfit;
     if (!FIND(kind->remedies, id, "proxy") || setup->proxy_folder)
         return NULL;
-    wish_keys(scan, setup, wishes);
+    wish_keys(scan, setup, &proxying);
     if (allowed_add_named(arena, &wishes->lines, named, &unfit) < 0 ||
         (!wishes->lines.count && !setup->other_services.count))
         return NULL;
@@ -212,6 +208,30 @@ bool proxying_prepare(struct editing *editing, const struct setup *setup)
     return !setup->service || move_services(editing, setup);
 }
 
+json_t *proxying_values(const struct scan *scan, const struct setup *setup,
+                        const struct proxying *proxying)
+{
+    struct arena *arena = scan->arena;
+    const char *base =
+        setup->service ? path_parent(arena, tree_path(scan, setup->service->tree)) : setup->folder;
+    const char *own = path_between(arena, base, path_from(arena, setup->folder, PROXY_COMPOSE));
+    const char *flags = "";
+    struct texts files = {0};
+    FOR_EACH (path, proxying->key_files) {
+        const char *name = path_between(arena, base, path);
+        flags = arena_format(arena, "%s --env-file %s", flags, path_word(arena, name));
+        /* Compose reads that one by itself. */
+        if (!text_equal(name, ".env"))
+            APPEND(arena, files, name);
+    }
+    return pack_value(
+        "{s:o, s:o, s:o}", "variables",
+        make_text(path_between(arena, base, path_from(arena, setup->folder, PROXY_VARIABLES))),
+        "key_flags", make_text(flags), "included",
+        files.count ? pack_value("{s:o, s:o}", "path", make_text(own), "env_file", value_texts(files))
+                    : make_text(own));
+}
+
 static void add_all(struct arena *arena, struct texts *to, struct texts more)
 {
     FOR_EACH (text, more)
@@ -229,8 +249,6 @@ bool proxying_add_files(const struct scan *scan, struct changes changes, const s
         const struct proxy_wishes *wishes = &change->proxying->wishes;
         FOR_EACH (line, wishes->lines)
             allowed_add(arena, &all.lines, *line);
-        add_all(arena, &all.key_files, wishes->key_files);
-        add_all(arena, &all.filed, wishes->filed);
         add_all(arena, &all.unnamed, wishes->unnamed);
         add_all(arena, &all.services, wishes->services);
     }

@@ -1,9 +1,7 @@
 #include "scan/proxy/everyday.h"
 
 #include "common/support/file.h"
-#include "common/support/json.h"
 #include "common/support/text.h"
-#include "common/trees/edit.h"
 
 #include <string.h>
 
@@ -34,52 +32,31 @@ struct allowed_hosts everyday_hosts(struct arena *arena, struct pairs files)
     return lines;
 }
 
-static const struct tree *parsed(struct arena *arena, struct pairs files, const char *name)
+/* Replaces what lies between two texts of a shipped file. */
+static const char *with_between(struct arena *arena, const char *text, const char *before,
+                                const char *after, const char *put)
 {
-    struct error none;
-    const char *text = pairs_find(files, name);
-    return must((void *)tree_parse(arena, name, SYNTAX_YAML, text, strlen(text), &none));
+    const char *start = strstr(text, before) + strlen(before);
+    return arena_format(arena, "%.*s%s%s", (int)(start - text), text, put, strstr(start, after));
 }
 
-static const struct tree *with(struct arena *arena, const struct tree *tree, const char *place,
-                               json_t *value)
+static const char *adapted_proxy(struct arena *arena, const char *text, struct texts keys)
 {
-    return must(
-        (void *)tree_set(arena, tree, texts_split(arena, place, "/"), arena_keep(arena, value)));
+    const char *lines = "", *label = "";
+    FOR_EACH (key, keys) {
+        lines = arena_format(arena, "%s      %s=${%s:-}\n", lines, key, key);
+        label = arena_format(arena, "%s${%s:+%zu}", label, key, key_at + 1);
+    }
+    return with_between(arena, with_between(arena, text, "content: |\n", "      #", lines),
+                        "      keys: ", "\n", text_or(label, "none"));
 }
 
-static const char *adapted_proxy(struct arena *arena, struct pairs files,
-                                 const struct proxy_wishes *wishes)
+static const char *adapted_sandbox(struct arena *arena, const char *text, struct texts keys)
 {
-    const struct tree *tree = parsed(arena, files, PROXY_COMPOSE);
-    struct texts keys = {0};
-    FOR_EACH (line, wishes->lines)
-        if (*line->variable && !texts_have(wishes->filed, line->variable))
-            texts_add(arena, &keys, line->variable);
-    tree = with(arena, tree, "services/" PROXY_SERVICE "/environment", value_texts(keys));
-    if (wishes->key_files.count)
-        tree = with(arena, tree, "services/" PROXY_SERVICE "/env_file",
-                    value_texts(wishes->key_files));
-    return tree->text;
-}
-
-/* It has a placeholder for each key, and for no other. */
-static const char *adapted_sandbox(struct arena *arena, struct pairs files,
-                                   struct allowed_hosts lines)
-{
-    const struct tree *tree = parsed(arena, files, EVERYDAY_COMPOSE);
-    struct allowed_hosts usual = everyday_hosts(arena, files);
-    FOR_EACH (line, lines)
-        if (*line->variable && !FIND(usual, variable, line->variable))
-            tree = with(arena, tree,
-                        arena_format(arena, "services/sandbox/environment/%s", line->variable),
-                        make_format("${%s:+" KEY_PLACEHOLDER "}", line->variable));
-    FOR_EACH (line, usual)
-        if (*line->variable && !FIND(lines, variable, line->variable))
-            tree = must((void *)tree_remove_node(
-                arena,
-                node_child(node_at(tree->root, "services/sandbox/environment"), line->variable)));
-    return tree->text;
+    const char *lines = "";
+    FOR_EACH (key, keys)
+        lines = arena_format(arena, "%s      %s: ${%s:+" KEY_PLACEHOLDER "}\n", lines, key, key);
+    return with_between(arena, text, "the real one.\n", "      #", lines);
 }
 
 static const char *adapted_variables(struct arena *arena, const char *text,
@@ -100,12 +77,16 @@ struct pairs everyday_adapt(struct arena *arena, struct pairs files,
                             const struct proxy_wishes *wishes)
 {
     struct pairs own = {0};
+    struct texts keys = {0};
+    FOR_EACH (line, wishes->lines)
+        if (*line->variable)
+            texts_add(arena, &keys, line->variable);
     FOR_EACH (file, files)
         pairs_set(arena, &own, file->name, file->text);
     pairs_set(arena, &own, PROXY_HOSTS,
               allowed_text(arena, pairs_find(files, PROXY_HOSTS), wishes->lines));
-    pairs_set(arena, &own, PROXY_COMPOSE, adapted_proxy(arena, files, wishes));
-    pairs_set(arena, &own, EVERYDAY_COMPOSE, adapted_sandbox(arena, files, wishes->lines));
+    pairs_set(arena, &own, PROXY_COMPOSE, adapted_proxy(arena, pairs_find(files, PROXY_COMPOSE), keys));
+    pairs_set(arena, &own, EVERYDAY_COMPOSE, adapted_sandbox(arena, pairs_find(files, EVERYDAY_COMPOSE), keys));
     pairs_set(arena, &own, PROXY_VARIABLES,
               adapted_variables(arena, pairs_find(files, PROXY_VARIABLES), wishes));
     return own;

@@ -23,8 +23,6 @@ struct allowed_hosts everyday_hosts(struct arena *arena, struct pairs files);
 /* What a project's own proxy is to do. */
 struct proxy_wishes {
     struct allowed_hosts lines;
-    struct texts key_files; /* that it takes variables from, named from its own folder */
-    struct texts filed;     /* the keys that are in those, and so not in the shell */
     struct texts unnamed;   /* keys whose placeholder the sandbox's own file does not give */
     struct texts services;  /* that the sandbox reaches directly */
 };

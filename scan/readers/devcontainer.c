@@ -79,9 +79,17 @@ static int take_compose(struct reading *reading, const struct node *root, const 
 static int take_proxy(struct reading *reading, const struct node *root)
 {
     const char *path = path_from(reading->arena, reading->setup->folder, PROXY_COMPOSE);
-    if (!strstr(node_words(reading->arena, node_child(root, "initializeCommand")), PROXY_COMPOSE) ||
-        !project_file(reading->scan->project, path))
+    const char *command =
+        strstr(node_words(reading->arena, node_child(root, "initializeCommand")), PROXY_COMPOSE);
+    if (!command || !project_file(reading->scan->project, path))
         return 0;
+    /* Its keys come from the launching shell here. */
+    for (size_t length; (command = pattern_group("--env-file +'?([^ ']+)", 1, command, &length));
+         command += length)
+        reading_place(reading,
+                      path_from(reading->arena, reading->setup->folder,
+                                arena_format(reading->arena, "%.*s", (int)length, command)),
+                      "");
     const struct kind *own = reading->kind;
     reading->kind = FIND(reading->scan->kinds, id, "compose");
     int result = compose_take_proxy(reading, path);

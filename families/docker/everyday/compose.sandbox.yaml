@@ -1,10 +1,11 @@
 # A sandbox to work in. It has a clone of this project, a home folder that lasts, and a network
 # whose only way out is the proxy in .sandbox/proxy.yaml. It needs Docker 26 or later.
 #
-#   sh .sandbox/copy.sh open                                     makes or updates the clone
-#   docker compose -f compose.sandbox.yaml run --rm sandbox bash gives you a shell in it
-#   docker compose -f compose.sandbox.yaml stop                  stops the proxy, which has your keys
-#   sh .sandbox/copy.sh export                                   fetches the work, for you to merge
+#   sh .sandbox/copy.sh open                                  makes or updates the clone
+#   docker compose -f compose.sandbox.yaml up --wait          starts the sandbox
+#   docker compose -f compose.sandbox.yaml exec sandbox bash  gives you a shell in it
+#   docker compose -f compose.sandbox.yaml down               stops it; the clone and home folder stay
+#   sh .sandbox/copy.sh export                                fetches the work, for you to merge
 include:
   - .sandbox/proxy.yaml
 

@@ -6,11 +6,10 @@ services:
     pull_policy: never
     build: proxy
     command: [bash, /settings/start.sh]
-    # The keys that proxy/allowed-hosts names, from your shell or your .env file.
-    environment:
-      - ANTHROPIC_API_KEY
-      - OPENAI_API_KEY
-      - GEMINI_API_KEY
+    configs: [sandbox-keys]
+    labels:
+      # So that a proxy which has stopped is replaced once a key is set or unset.
+      keys: ${ANTHROPIC_API_KEY:+1}${OPENAI_API_KEY:+2}${GEMINI_API_KEY:+3}
     volumes:
       - ./proxy:/settings:ro
       - sandbox-authority:/authority
@@ -33,6 +32,16 @@ services:
     logging:
       options:
         max-size: 1m
+
+configs:
+  # The keys that proxy/allowed-hosts names, from your shell or your .env file. As variables of the
+  # container, they would stay in Docker's own database after it is gone.
+  sandbox-keys:
+    content: |
+      ANTHROPIC_API_KEY=${ANTHROPIC_API_KEY:-}
+      OPENAI_API_KEY=${OPENAI_API_KEY:-}
+      GEMINI_API_KEY=${GEMINI_API_KEY:-}
+      # End of the keys.
 
 networks:
   # It has no route out, forwards no look-ups, and gives your machine no address.

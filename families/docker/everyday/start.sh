@@ -35,8 +35,7 @@ read_list() {
         [[ $variable ]] || continue
         [[ $host != [*.]* && $variable =~ ^[A-Za-z_][A-Za-z0-9_]*$ && $header =~ ^[a-z0-9-]+$ && ! $rest ]] ||
             bad_line 'write one whole name, and then at most a variable and a header.'
-        key=$(printenv "$variable") || key=
-        key=${key%$'\r'}
+        key=$(sed -n "s/\r$//; s/^$variable=//p" /sandbox-keys)
         [[ $key ]] || echo "$variable is not set here, so $host gets no key from it." >&2
         [[ $key && ! ${has_key[$host $header]:-} ]] || continue
         [[ $key != *[!A-Za-z0-9._~+/=:-]* && ${#key} -lt 1800 ]] ||

@@ -4,7 +4,7 @@
 # Reading the bundle of authorities is slow, so that starts empty, and they are in the folder.
 set -eu
 programs='/usr/sbin/squid /usr/lib/squid/security_file_certgen /usr/lib/squid/unlinkd'
-for program in bash chown cat cp env getent mkdir mv openssl printenv sed setpriv test; do
+for program in bash chown cat cp env getent mkdir mv openssl sed setpriv test; do
     programs="$programs /usr/bin/$program"
 done
 own=$(mktemp -d)

@@ -174,7 +174,8 @@ void ports_open_named(void)
         FOR_EACH (proxy, named.proxies)
             is_taken |= text_equal(strrchr(proxy, ':') + 1, port);
         FOR_EACH (host, addresses)
-            if (!is_taken)
-                open_port(sweeper, SOCK_STREAM, host, port);
+            if (!is_taken && open_port(sweeper, SOCK_STREAM, host, port))
+                target_named(sweeper, port_name(SOCK_STREAM, host, port))->is_launchers =
+                    !is_lasting_address(host);
     }
 }
