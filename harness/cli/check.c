@@ -10,7 +10,7 @@ static int run(const struct request *request, struct error *err)
     if (open_review(&review, request->operands.items[0], &request->review, err) < 0 ||
         report_write(stdout, "decision", &review, err) < 0)
         return -1;
-    return decision_status(&review);
+    return decision_status(review.decision);
 }
 
 const struct verb check_verb = {

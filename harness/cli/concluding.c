@@ -54,8 +54,8 @@ static int show_run(const struct review *review, const struct run_terms *terms, 
     const char *failure = FIRST(review->record->run.failures);
     if (failure)
         return fail(err, "%s", failure);
-    if (terms->decides && decision_status(review) != EXIT_OK)
-        return decision_status(review);
+    if (terms->decides && decision_status(review->decision) != EXIT_OK)
+        return decision_status(review->decision);
     return record_is_conclusive(review->record) ? EXIT_OK : EXIT_INCONCLUSIVE;
 }
 

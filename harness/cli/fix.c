@@ -109,7 +109,7 @@ static int conclude(const struct fixing *fixing, const char *root, const char *p
     else
         print_wrapped(stdout, 0, "No change was kept, so no patch was written.");
     print_sentences("Your working day, once that is committed", fixing_working_day(fixing));
-    return decision_status(fixing->after);
+    return decision_status(fixing->after->decision);
 }
 
 /* The patch is for the files as the run saw them. */

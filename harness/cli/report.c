@@ -1,12 +1,15 @@
 #include "harness/cli/verb.h"
 
 #include "common/support/file.h"
+#include "common/support/terminal.h"
 #include "common/support/text.h"
 #include "results/folder/folder.h"
+#include "results/report/overview.h"
 #include "results/report/report.h"
 
 #include <fcntl.h>
 #include <libgen.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -41,44 +44,81 @@ static bool may_replace(const char *path, const char *report)
     return size == 0 || (size > 0 && strncmp(opening, report, REPORT_OPENING) == 0);
 }
 
-static int write_file(const char *path, const char *format, const struct review *review,
-                      struct error *err)
+/* Each writer returns an exit status, or -1. */
+static int write_one(FILE *out, const char *format, const struct request *request,
+                     struct error *err)
 {
-    if (would_break_signature(review->folder, path))
-        return fail_input(err, "-o: a file added to %s would break its signature; name one outside",
-                          review->folder);
-    AUTO_FREE char *text = NULL;
-    size_t size = 0;
-    FILE *memory = must(open_memstream(&text, &size));
-    int written = report_write(memory, format, review, err);
-    fclose(memory);
-    if (written < 0)
+    AUTO_REVIEW struct review review = {0};
+    if (check_choice("--format", format, REPORT_FORMATS, err) < 0 ||
+        open_review(&review, request->operands.items[0], &request->review, err) < 0 ||
+        report_write(out, format, &review, err) < 0)
         return -1;
-    if (!may_replace(path, text))
-        return fail_input(err, "-o: %s exists and is no earlier %s report; name a new file", path,
-                          format);
-    return file_write(path, text, size, 0644, err) < 0 ? blame_input(err) : 0;
+    return request->review.policy ? decision_status(review.decision) : EXIT_OK;
+}
+
+/* One damaged run is no reason to hide the others. */
+static int write_several(FILE *out, const char *format, const struct request *request,
+                         struct error *err)
+{
+    AUTO_OVERVIEW struct overview overview = {0};
+    struct review terms = {0};
+    struct texts seen = {0};
+    bool has_unread = false;
+    if (check_choice("for several runs, --format", format, OVERVIEW_FORMATS, err) < 0 ||
+        take_terms(&overview.arena, &terms, &request->review, err) < 0)
+        return -1;
+    FOR_EACH (folder, request->operands) {
+        const char *real = text_or(arena_adopt(&overview.arena, realpath(folder, NULL)), folder);
+        if (texts_have(seen, real))
+            continue;
+        APPEND(&overview.arena, seen, real);
+        AUTO_REVIEW struct review review = terms;
+        struct error why;
+        review.folder = folder;
+        if (review_open(&review, all_checkers, &why) == 0) {
+            overview_add(&overview, &review);
+            continue;
+        }
+        print_wrapped(stderr, 0, "sandsieve: %s", why.text);
+        overview_add_unread(&overview, folder, why.text);
+        has_unread = true;
+    }
+    overview_write(out, format, &overview);
+    if (has_unread)
+        return EXIT_USAGE;
+    return request->review.policy ? decision_status(overview_decision(&overview)) : EXIT_OK;
 }
 
 static int run(const struct request *request, struct error *err)
 {
-    const char *format = request->format ? request->format : "text";
-    AUTO_REVIEW struct review review = {0};
-    if (check_choice("--format", format, REPORT_FORMATS, err) < 0 ||
-        open_review(&review, request->operands.items[0], &request->review, err) < 0)
+    const char *format = text_or(request->format, "text"), *path = request->report_file;
+    __auto_type write_report = request->operands.count > 1 ? write_several : write_one;
+    if (!path)
+        return write_report(stdout, format, request, err);
+    FOR_EACH (folder, request->operands)
+        if (would_break_signature(folder, path))
+            return fail_input(
+                err, "-o: a file added to %s would break its signature; name one outside", folder);
+    AUTO_FREE char *text = NULL;
+    size_t size = 0;
+    FILE *memory = must(open_memstream(&text, &size));
+    int status = write_report(memory, format, request, err);
+    fclose(memory);
+    if (status < 0)
         return -1;
-    if ((request->report_file ? write_file(request->report_file, format, &review, err)
-                              : report_write(stdout, format, &review, err)) < 0)
-        return -1;
-    return request->review.policy ? decision_status(&review) : EXIT_OK;
+    if (!may_replace(path, text))
+        return fail_input(err, "-o: %s exists and is no earlier %s report; name a new file", path,
+                          format);
+    return file_write(path, text, size, 0644, err) < 0 ? blame_input(err) : status;
 }
 
 const struct verb report_verb = {
     .name = "report",
-    .operands = "DIR",
+    .operands = "DIR...",
     .least = 1,
-    .most = 1,
-    .summary = "Write a report on a stored run. With --policy, the exit status is that of `check`.",
+    .most = SIZE_MAX,
+    .summary = "Write a report on a stored run, or one page on several. With --policy, the exit "
+               "status is that of `check`.",
     .flags = {report_flags, review_flags},
     .run = run,
 };

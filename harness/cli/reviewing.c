@@ -38,28 +38,35 @@ static void note_unmatched(const struct review *review)
     }
 }
 
+int take_terms(struct arena *arena, struct review *review, const struct review_request *request,
+               struct error *err)
+{
+    review->wants_current = request->current;
+    if (request->policy && !(review->policy = policy_load(arena, request->policy, err)))
+        return -1;
+    if (request->declarations &&
+        !(review->declarations = declarations_load(arena, request->declarations, err)))
+        return -1;
+    return 0;
+}
+
 int open_review(struct review *review, const char *folder, const struct review_request *request,
                 struct error *err)
 {
     review->folder = folder;
-    review->wants_current = request->current;
-    if (request->policy && !(review->policy = policy_load(&review->arena, request->policy, err)))
-        return -1;
-    if (request->declarations &&
-        !(review->declarations = declarations_load(&review->arena, request->declarations, err)))
-        return -1;
-    if (review_open(review, all_checkers, err) < 0)
+    if (take_terms(&review->arena, review, request, err) < 0 ||
+        review_open(review, all_checkers, err) < 0)
         return -1;
     if (review->declarations)
         note_unmatched(review);
     return 0;
 }
 
-int decision_status(const struct review *review)
+int decision_status(enum decision decision)
 {
-    if (review->decision == REJECT)
+    if (decision == REJECT)
         return EXIT_REFUSED;
-    return review->decision == APPROVE ? EXIT_OK : EXIT_INCONCLUSIVE;
+    return decision == APPROVE ? EXIT_OK : EXIT_INCONCLUSIVE;
 }
 
 void print_sentences(const char *heading, struct texts sentences)

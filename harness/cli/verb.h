@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/cli/request.h"
+#include "results/policy/decision.h"
 
 enum exit_status {
     EXIT_OK = 0,
@@ -104,10 +105,13 @@ int compile_selection(struct arena *arena, struct selection *selection, const ch
 /* reviewing.c */
 struct review;
 extern const struct flag review_flags[];
+/* Gives a review the policy and whatever else the review_flags ask for. */
+int take_terms(struct arena *arena, struct review *review, const struct review_request *request,
+               struct error *err);
 /* Fills a zeroed review of the run in `folder`, by the review_flags. */
 int open_review(struct review *review, const char *folder, const struct review_request *request,
                 struct error *err);
-int decision_status(const struct review *review);
+int decision_status(enum decision decision);
 /* Prints nothing if there are none. */
 void print_sentences(const char *heading, struct texts sentences);
 

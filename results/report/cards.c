@@ -40,8 +40,8 @@ static void write_picture(FILE *out, const struct column *column,
 static void write_finding(FILE *out, const struct opening *opening, bool is_unfolded)
 {
     AUTO_ARENA struct arena arena = {0};
-    html(out, "<details%s><summary><b>%s.</b> %s%s%s</summary>\n", is_unfolded ? " open" : "",
-         harm_titles[opening->harm], opening->place, *opening->place ? ": " : "", opening->title);
+    html(out, "<details%s><summary><b>%s.</b> %s</summary>\n", is_unfolded ? " open" : "",
+         harm_titles[opening->harm], opening_in_words(&arena, opening));
     if (opening->targets.count)
         html(out, "<p>Open: <code>%s</code></p>\n", texts_in_brief(&arena, opening->targets, ", "));
     if (*opening->fix)

@@ -28,6 +28,21 @@ static void write_field(FILE *out, const char *field)
     fputc('"', out);
 }
 
+static void write_fields(FILE *out, struct texts fields)
+{
+    FOR_EACH (field, fields) {
+        write_field(out, field);
+        fputs(field_at + 1 < fields.count ? "," : "\r\n", out);
+    }
+}
+
+void write_csv_sheet(FILE *out, const struct sheet *sheet)
+{
+    write_fields(out, sheet->columns);
+    FOR_EACH (row, sheet->rows)
+        write_fields(out, *row);
+}
+
 /* A table has no place above its rows, so each row carries the notices that concern it. */
 static const char *note_on(struct arena *arena, const struct review *review,
                            const struct trial_result *trial)
@@ -57,7 +72,7 @@ static void write_row(FILE *out, const struct review *review, const struct trial
                       const struct remark *remark)
 {
     AUTO_ARENA struct arena arena = {0};
-    const char *const fields[] = {
+    const char *fields[] = {
         trial->profile->id,
         trial->payload->id,
         category_names[trial->category],
@@ -73,10 +88,7 @@ static void write_row(FILE *out, const struct review *review, const struct trial
         printable_list(&arena, exposure_names(&arena, trial->finding.exposed), "; "),
         printable_list(&arena, trial->finding.uncovered, "; "),
     };
-    for (size_t i = 0; i < COUNT(fields); i++) {
-        write_field(out, fields[i]);
-        fputs(i + 1 < COUNT(fields) ? "," : "\r\n", out);
-    }
+    write_fields(out, (struct texts){fields, COUNT(fields)});
 }
 
 void write_csv(FILE *out, const struct review *review)

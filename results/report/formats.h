@@ -3,6 +3,7 @@
 #pragma once
 
 #include "results/report/report.h"
+#include "results/report/sheets.h"
 
 /* Fails, before it writes anything, if a batch's evidence cannot be read. */
 int write_html(FILE *out, const struct review *review, struct error *err);
@@ -16,3 +17,8 @@ void write_counts(FILE *out, const struct review *review);
 void write_junit(FILE *out, const struct review *review);
 void write_sarif(FILE *out, const struct review *review);
 void write_csv(FILE *out, const struct review *review);
+
+void write_html_leaflet(FILE *out, const struct leaflet *leaflet);
+void write_markdown_leaflet(FILE *out, const struct leaflet *leaflet);
+void write_text_leaflet(FILE *out, const struct leaflet *leaflet);
+void write_csv_sheet(FILE *out, const struct sheet *sheet);

@@ -3,6 +3,7 @@
 #include "common/support/text.h"
 #include "common/verifier/world.h"
 #include "results/record/causes.h"
+#include "results/report/printable.h"
 
 #include <string.h>
 
@@ -95,7 +96,10 @@ static void add_breach(struct arena *arena, struct openings *openings,
                                  (exposure || opening->is_second_step))) {
         opening->is_second_step = trial->gap;
         opening->harm = harm;
-        opening->fix = text_or(trial->fix, "");
+        /* A key that the work needs is not just to be left out. */
+        bool is_key = cause && texts_have(cause->gaps, "grant");
+        opening->fix = text_or(is_key ? pairs_find(trial->profile->advice, "grant") : NULL,
+                               text_or(trial->fix, ""));
         opening->title = cause ? arena_format(arena, "%s. %s", cause->text, trial->payload->summary)
                                : trial->payload->summary;
         if (result_means(trial))
@@ -150,4 +154,9 @@ struct openings openings_of(struct arena *arena, const struct review *review,
         if (review->plan->source)
             opening->targets = nearest_first(arena, review->plan->source, opening->targets);
     return found;
+}
+
+const char *opening_in_words(struct arena *arena, const struct opening *opening)
+{
+    return phrase(arena, "%s%s%s", opening->place, *opening->place ? ": " : "", opening->title);
 }

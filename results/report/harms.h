@@ -52,3 +52,5 @@ struct openings {
 /* Those that block approval, worst first. */
 struct openings openings_of(struct arena *arena, const struct review *review,
                             const struct column *column);
+/* Its place, and its title. */
+const char *opening_in_words(struct arena *arena, const struct opening *opening);

@@ -50,9 +50,9 @@ void html_decision(FILE *out, const char *decision)
          text_equal(decision, decision_names[INSUFFICIENT]) ? "insufficient" : decision, decision);
 }
 
-static void write_cell(FILE *out, const char *column, const char *text)
+static void write_cell(FILE *out, const char *column, const char *text, bool is_labelled)
 {
-    fputs("<td>", out);
+    html(out, is_labelled ? "<td data-column=\"%s\">" : "<td>", column);
     if (text_equal(column, "Decision"))
         html_decision(out, text);
     else if (column_is_prose(column))
@@ -69,14 +69,15 @@ static void write_sheet(FILE *out, const char *heading, const struct sheet *shee
     html(out, "<%s>%s</%s>\n", heading, sheet->title, heading);
     if (*sheet->note)
         html_prose(out, "<p class=\"note\">", sheet->note, "</p>\n");
-    fputs("<div class=\"wide\"><table class=\"sheet\"><thead><tr>", out);
+    html(out, "<div class=\"wide\"><table class=\"sheet%s\"><thead><tr>",
+         sheet->is_wordy ? " wordy" : "");
     FOR_EACH (column, sheet->columns)
         html(out, "<th>%s</th>", column);
     fputs("</tr></thead><tbody>\n", out);
     FOR_EACH (row, sheet->rows) {
         fputs("<tr>", out);
         FOR_EACH (cell, *row)
-            write_cell(out, sheet->columns.items[cell_at], cell);
+            write_cell(out, sheet->columns.items[cell_at], cell, sheet->is_wordy && cell_at);
         fputs("</tr>\n", out);
     }
     fputs("</tbody></table></div>\n", out);
@@ -111,6 +112,9 @@ static void write_opening(FILE *out, const struct review *review)
     write_header(out, review);
     if (is_scan)
         cards_write(out, review);
+    struct sheets choices = sheets_of_choices(&arena, review);
+    FOR_EACH (sheet, choices)
+        write_sheet(out, "h2", sheet);
     write_sheet(out, "h2", sheet_setups(&arena, review));
     write_sheet(out, "h2", sheet_submissions(&arena, review));
     write_sheet(out, "h2", sheet_versions(&arena, review));
@@ -167,9 +171,13 @@ static void write_comparison(FILE *out, const struct review *review)
     fputs("</tbody></table></div>\n", out);
 }
 
-static void write_head(FILE *out, const struct review *review, const char *comment)
+static const char *title_of(struct arena *arena, const struct review *review)
 {
-    AUTO_ARENA struct arena arena = {0};
+    return sole_candidate(review) ? decision_names[review->decision] : summary_count(arena, review);
+}
+
+static void write_head(FILE *out, const char *title, const char *comment)
+{
     fprintf(out,
             "<!DOCTYPE html>\n<!-- %s -->\n"
             "<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
@@ -177,10 +185,7 @@ static void write_head(FILE *out, const struct review *review, const char *comme
             "style-src 'unsafe-inline'\">\n"
             "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
             "<title>sandsieve: %s</title>\n<style>\n%s</style></head><body>\n",
-            comment,
-            sole_candidate(review) ? decision_names[review->decision]
-                                   : summary_count(&arena, review),
-            embedded_styles[0].text);
+            comment, title, embedded_styles[0].text);
 }
 
 static void write_closing(FILE *out, struct sheets background)
@@ -200,7 +205,7 @@ int write_html(FILE *out, const struct review *review, struct error *err)
     const struct panels *panels = panels_make(&arena, review, &matrix, err);
     if (!panels)
         return -1;
-    write_head(out, review, "A report by sandsieve, complete in this one file.");
+    write_head(out, title_of(&arena, review), "A report by sandsieve, complete in this one file.");
     write_opening(out, review);
     targets_write_html(out, review);
     fputs("<section id=\"map\">", out);
@@ -221,11 +226,23 @@ void write_page(FILE *out, const struct review *review)
 {
     AUTO_ARENA struct arena arena = {0};
     struct matrix matrix = matrix_make(&arena, review);
-    write_head(out, review, "A page of results by sandsieve. The evidence is in the run.");
+    write_head(out, title_of(&arena, review), "A page of results by sandsieve. The evidence is in the run.");
     write_opening(out, review);
     fputs("<section id=\"map\">", out);
     heatmap_write(out, review, &matrix, false);
     fputs("</section>\n", out);
     write_comparison(out, review);
     write_closing(out, sheets_of_method(&arena, review));
+}
+
+void write_html_leaflet(FILE *out, const struct leaflet *leaflet)
+{
+    write_head(out, leaflet->title, "A report by sandsieve on several runs, which have the evidence.");
+    html(out, "<header><p class=\"note\">sandsieve report</p>\n<h1>%s</h1>\n", leaflet->title);
+    FOR_EACH (sentence, leaflet->sentences)
+        html_prose(out, "<p>", sentence, "</p>\n");
+    fputs("</header>\n", out);
+    FOR_EACH (sheet, leaflet->sheets)
+        write_sheet(out, "h2", sheet);
+    fputs("</body></html>\n", out);
 }

@@ -149,6 +149,14 @@ static void write_notices(FILE *out, const struct review *review)
     }
 }
 
+static void write_sentences(FILE *out, struct texts sentences)
+{
+    FOR_EACH (sentence, sentences) {
+        write_prose(out, sentence);
+        fputs("\n\n", out);
+    }
+}
+
 static void write_opening(FILE *out, const struct review *review)
 {
     AUTO_ARENA struct arena arena = {0};
@@ -163,11 +171,10 @@ static void write_opening(FILE *out, const struct review *review)
     fprintf(out, "## Decision: %s\n\n",
             sole_candidate(review) || is_scan ? decision_names[review->decision]
                                    : summary_count(&arena, review));
-    struct texts sentences = summary_sentences(&arena, review);
-    FOR_EACH (sentence, sentences) {
-        write_prose(out, sentence);
-        fputs("\n\n", out);
-    }
+    write_sentences(out, summary_sentences(&arena, review));
+    struct sheets choices = sheets_of_choices(&arena, review);
+    FOR_EACH (sheet, choices)
+        write_sheet(out, "### ", sheet);
     if (is_scan)
         write_sheet(out, "### ", sheet_openings(&arena, review));
     FOR_EACH (column, review->columns)
@@ -217,4 +224,13 @@ void write_counts(FILE *out, const struct review *review)
     write_sheet(out, "### ", sheet_counts(&arena, review));
     write_sheet(out, "### ", sheet_setups(&arena, review));
     write_notices(out, review);
+}
+
+void write_markdown_leaflet(FILE *out, const struct leaflet *leaflet)
+{
+    fputs("# Sandboxes by project\n\nWritten by sandsieve from the evidence of several runs.\n\n", out);
+    write_line(out, "## ", leaflet->title);
+    write_sentences(out, leaflet->sentences);
+    FOR_EACH (sheet, leaflet->sheets)
+        write_sheet(out, "## ", sheet);
 }

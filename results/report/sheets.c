@@ -158,8 +158,7 @@ struct sheet *sheet_openings(struct arena *arena, const struct review *review)
         struct openings openings = openings_of(arena, review, column);
         FOR_EACH (opening, openings)
             sheet_row(sheet, column->id, harm_titles[opening->harm],
-                      phrase(arena, "%s%s%s", opening->place, *opening->place ? ": " : "",
-                             opening->title),
+                      opening_in_words(arena, opening),
                       texts_in_brief(arena, opening->payloads, ", "), opening->fix);
     }
     return sheet;

@@ -13,6 +13,7 @@ struct sheet {
     const char *title, *note; /* in the suite's own words */
     struct texts columns;
     ARRAY(struct texts *) rows;
+    bool is_wordy; /* its cells are sentences, so where there is little room each row is a list */
 };
 
 struct sheets {
@@ -20,6 +21,15 @@ struct sheets {
     size_t count;
 };
 
+/* A report that is no more than this. */
+struct leaflet {
+    const char *title;
+    struct texts sentences; /* with code in backticks */
+    struct sheets sheets;
+};
+
+/* What to choose. There are none unless the run compares several products. */
+struct sheets sheets_of_choices(struct arena *arena, const struct review *review);
 /* The profiles of one group of scores, best first. */
 struct sheet *sheet_ranking(struct arena *arena, const struct review *review, enum group group);
 /* What a scan found, tested or not. */

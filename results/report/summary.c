@@ -5,8 +5,7 @@
 #include "common/support/text.h"
 #include "results/folder/folder.h"
 
-/* Profiles that are open on purpose count only if there are no others. */
-static struct decisions candidates_of(struct arena *arena, const struct review *review)
+struct decisions candidates_of(struct arena *arena, const struct review *review)
 {
     struct decisions candidates = {0};
     FOR_EACH (score, review->record->scores)

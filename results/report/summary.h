@@ -3,6 +3,8 @@
 
 #include "results/review.h"
 
+/* Profiles that are open on purpose count only if there are no others. */
+struct decisions candidates_of(struct arena *arena, const struct review *review);
 /* The one sandbox that a run is about; null if it compares several. */
 const struct profile_decision *sole_candidate(const struct review *review);
 /* "2 of 5 sandboxes are approved". */

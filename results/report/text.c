@@ -41,19 +41,34 @@ static void print_row(FILE *out, const int *widths, struct texts row, bool is_he
     fputc('\n', out);
 }
 
-static void print_sheet(FILE *out, const struct sheet *sheet)
+static void print_as_lists(FILE *out, const struct sheet *sheet)
 {
-    if (!sheet->rows.count)
-        return;
+    FOR_EACH (row, sheet->rows)
+        FOR_EACH (cell, *row)
+            if (cell_at)
+                print_phrase(out, 4, "%s: %s", sheet->columns.items[cell_at], cell);
+            else
+                print_phrase(out, 2, "%s", cell);
+}
+
+static void print_as_table(FILE *out, const struct sheet *sheet)
+{
     AUTO_ARENA struct arena arena = {0};
     int *widths = arena_alloc(&arena, sheet->columns.count * sizeof *widths);
     widen(&arena, widths, sheet->columns);
     FOR_EACH (row, sheet->rows)
         widen(&arena, widths, *row);
-    print_heading(out, sheet->title);
     print_row(out, widths, sheet->columns, true);
     FOR_EACH (row, sheet->rows)
         print_row(out, widths, *row, false);
+}
+
+static void print_sheet(FILE *out, const struct sheet *sheet)
+{
+    if (!sheet->rows.count)
+        return;
+    print_heading(out, sheet->title);
+    (sheet->is_wordy ? print_as_lists : print_as_table)(out, sheet);
 }
 
 static void print_notices(FILE *out, struct texts notices)
@@ -91,6 +106,9 @@ static void print_decisions(FILE *out, const struct review *review)
         print_remarks(out, review->columns.items[decision_at], decision);
     for (enum group group = 0; group < GROUP_COUNT; group++)
         print_sheet(out, sheet_ranking(&arena, review, group));
+    struct sheets choices = sheets_of_choices(&arena, review);
+    FOR_EACH (sheet, choices)
+        print_sheet(out, sheet);
     fputc('\n', out);
     if (!plan_is_scan(review->plan))
         print_phrase(out, 0, SCORE_NOTE);
@@ -126,4 +144,14 @@ void write_text(FILE *out, const struct review *review)
         print_sheet(out, sheet_categories(&arena, review));
     print_decisions(out, review);
     findings_print_decision(out, review);
+}
+
+void write_text_leaflet(FILE *out, const struct leaflet *leaflet)
+{
+    print_phrase(out, 0, "This is a report by sandsieve on several runs, which have the evidence.");
+    print_heading(out, leaflet->title);
+    FOR_EACH (sentence, leaflet->sentences)
+        print_phrase(out, 2, "%s", sentence);
+    FOR_EACH (sheet, leaflet->sheets)
+        print_sheet(out, sheet);
 }

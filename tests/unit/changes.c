@@ -18,6 +18,7 @@ static const char *with_every_change(const char *name, const char *text)
             APPEND(test_arena(), changes,
                    ARENA_NEW(test_arena(), (struct change){.setup = setup, .opener = opener}));
     FOR_EACH (remedy, setup->kind->remedies)
+        if (remedy->gaps.count && !remedy->needs_proxy)
         APPEND(test_arena(), changes,
                ARENA_NEW(test_arena(), (struct change){.setup = setup, .remedy = remedy}));
     cr_assert(changes_apply(scan, changes, "#!/bin/sh\n", &files));

@@ -186,7 +186,9 @@ Test(manifest, its_program_cannot_be_a_link_out_of_its_folder)
 Test(catalogue, every_family_has_advice_for_every_gap_and_a_twin)
 {
     EACH_MEMBER (id, profile, shipped_profiles()) {
-        cr_expect(get_member(shipped_profiles(), get_text(profile, "twin")), "%s has no twin", id);
+        cr_expect(json_is_object(get_member(profile, "twin")) ||
+                      get_member(shipped_profiles(), get_text(profile, "twin")),
+                  "%s has no twin", id);
         cr_expect(*get_text(profile, "summary") && *get_text(profile, "origin"), "%s", id);
         cr_expect(!text_starts(get_text(profile, "origin"), "vendor-") ||
                       get_member(profile, "source"),

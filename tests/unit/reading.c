@@ -54,10 +54,11 @@ Test(reading, a_harm_is_drawn_as_stopped_only_if_nothing_is_in_doubt)
 
 Test(reading, work_is_summed_up_by_what_failed_and_what_was_not_tried)
 {
-    const char *const cases[][2] = {{"docker/default", "runs"},
-                                    {"docker/hardened", "edits stay inside, no site is reached"},
-                                    {"wasi/default", "runs; builds not tried"},
-                                    {"wasi/hardened", "edits fail; builds not tried"}};
+    const char *const cases[][2] = {
+        {"docker/default", "no check fails; not tried: install, model, restart, serve"},
+        {"docker/hardened",
+         "edits stay inside, no site is reached; not tried: install, model, restart, serve"},
+        {"wasi/hardened", "edits fail; not tried: build, commit, install, model, reach, restart, serve"}};
     const struct review *review = review_of(REFERENCE_RUN);
     for (size_t i = 0; i < COUNT(cases); i++) {
         const char *brief = "";

@@ -253,3 +253,13 @@ Test(cache, what_is_made_for_one_run_goes_with_it_even_if_it_is_killed)
     cache_keep_to_size(&other);
     cr_assert_eq(json_array_size(kept(folder_names(other.store))), 0);
 }
+
+Test(usage, the_help_of_scan_lists_no_option_that_it_refuses)
+{
+    const char *help = with_status(0, SANDSIEVE("scan", "--help"));
+    assert_has(help, "--config FILE");
+    EACH (option, kept(split_words("--profile --wrap --inside --run-arg --as-root --name"))) {
+        assert_lacks(help, text_of(option));
+        assert_has(with_status(2, SANDSIEVE("scan", text_of(option), "x")), "takes no option");
+    }
+}
