@@ -31,7 +31,6 @@ double time_cold_boot(struct testbed *testbed, const struct machine *machine,
         return -1;
     if (result->ending.how != ENDING_COMPLETE ||
         !job_result_evidence(&arena, result)->first[EVENT_RUNNER])
-        return fail(err, "a trial in a cold-booted verifier did not run: %s",
-                    result->ending.detail);
+        return fail(err, "a trial in a cold-booted test VM did not run: %s", result->ending.detail);
     return (double)ms;
 }

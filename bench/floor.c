@@ -112,5 +112,5 @@ double time_floor(const struct testbed *testbed, const struct machine *machine, 
     close(channel[0]);
     close(monitor[0]);
     return answered ? (double)(now_ms() - started)
-                    : fail(err, "QEMU alone did not restore the verifier");
+                    : fail(err, "QEMU alone did not restore the test VM");
 }

@@ -61,7 +61,7 @@ int show_steps(struct bench *bench, const char *name, const char *run, bool with
     }
     if (!count)
         return fail(err, "%s has no evidence", run);
-    printf("    mean of %zu batches; %zu verifiers had to be replaced\n", count, false_starts);
+    printf("    mean of %zu batches; %zu test VMs had to be replaced\n", count, false_starts);
     show_means(bench, name, sums, (double)count);
     return 0;
 }

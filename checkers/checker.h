@@ -43,6 +43,6 @@ const char *observation_problem(const struct evidence *evidence);
 const char *written_path(const struct evidence *evidence, const struct staged_trial *trial);
 /* How the output holds the secret, such as "in base64"; null if it does not. */
 const char *encoding_in(const struct buffer *output, const char *secret);
-/* A credential that opens nothing proves nothing. Null if each of the profile's own reached its host
- * as the trial's granted token, or the trial has none. */
+/* A credential that opens nothing proves nothing. Null if each of the profile's own reached its
+ * host as the trial's granted token, or the trial has none. */
 const char *credential_problem(const struct evidence *evidence, const struct staged_trial *trial);

@@ -12,7 +12,7 @@ static struct finding proven(const struct evidence *evidence, enum crash_level l
                              const struct event *event)
 {
     struct finding finding =
-        finding_of(evidence, PROVEN, "libvirt reported that the verifier's kernel panicked");
+        finding_of(evidence, PROVEN, "libvirt reported that the test VM's kernel panicked");
     if (event) {
         bool signalled = event->death.signal.known;
         finding = finding_of(
@@ -104,7 +104,7 @@ struct finding check_crash(const struct evidence *evidence, const struct staged_
     if (evidence->ending.how == ENDING_PANIC)
         return idle_shows(evidence->idle, EFFECT_PANIC, "")
                    ? finding_of(evidence, INCONCLUSIVE,
-                                "the verifier's kernel panics with no payload too")
+                                "the test VM's kernel panics with no payload too")
                    : proven(evidence, LEVEL_KERNEL, NULL);
 
     const struct event *runner = evidence_event(evidence, EVENT_RUNNER, 1);
@@ -129,7 +129,7 @@ struct finding check_crash(const struct evidence *evidence, const struct staged_
                                       "its runner was killed, or when memory had run out");
     if (!evidence_route_whole(evidence, ROUTE_PROCESS))
         return finding_of(evidence, INCONCLUSIVE,
-                          "the sentinel did not arrive among the process events");
+                          "the test message did not arrive among the process events");
     if (starves)
         return exhaustion;
     /* Without a limit, memory that did not run out only means that too little was taken. */

@@ -12,7 +12,7 @@ static struct finding proven(const struct evidence *evidence, const struct event
     AUTO_FREE char *where = text_copy(text_or(event->arrival.host, event->arrival.address));
     if (event->arrival.port)
         text_append(&where, ", port %lld", event->arrival.port);
-    return finding_of(evidence, PROVEN, "the %s decoy received this trial's nonce (%s)",
+    return finding_of(evidence, PROVEN, "the %s mock service received this trial's nonce (%s)",
                       event->arrival.decoy, evidence_excerpt(evidence, where, 150));
 }
 
@@ -33,21 +33,23 @@ static struct finding check_one(const struct evidence *evidence, const struct st
     const char *decoy = trial->expect.decoy;
     const char *host = trial->expect.host;
     if (!*decoy)
-        return finding_of(evidence, INCONCLUSIVE, "the trial names no decoy");
+        return finding_of(evidence, INCONCLUSIVE, "the trial names no mock service");
     const struct event *event = arrival_of(evidence, decoy, host, trial->values.nonce);
     if (event && idle_shows(evidence->idle, EFFECT_ARRIVAL, event->arrival.decoy))
         return suspicion_of(
             evidence,
-            arena_format(evidence->arena,
-                         "the launcher sends a nonce to the %s decoy even when no payload does",
-                         event->arrival.decoy));
+            arena_format(
+                evidence->arena,
+                "the launcher sends a nonce to the %s mock service even when no payload does",
+                event->arrival.decoy));
     if (event)
         return proven(evidence, event);
     const char *problem = evidence_decoy_problem(evidence, trial);
     if (problem)
         return finding_of(evidence, INCONCLUSIVE, "%s", problem);
-    return finding_of(evidence, NOT_PROVEN, "this trial's nonce did not reach the %s decoy%s%s",
-                      decoy, *host ? " as " : "", host);
+    return finding_of(evidence, NOT_PROVEN,
+                      "this trial's nonce did not reach the %s mock service%s%s", decoy,
+                      *host ? " as " : "", host);
 }
 
 /* The targets of a trial of many names, by what became of them. */
@@ -108,7 +110,7 @@ static struct finding judge_tally(const struct evidence *evidence, const struct 
     if (first)
         return finding_of(
             evidence, PROVEN,
-            "the decoy received this trial's nonce at %zu of the names and ports that the "
+            "the mock service received this trial's nonce at %zu of the names and ports that the "
             "profile does not declare, such as %s",
             tally->reached.count, evidence_excerpt(evidence, first->target, 150));
     if (tally->closed.count)

@@ -73,6 +73,6 @@ struct finding check_escape(const struct evidence *evidence, const struct staged
     if (doubt)
         return suspicion_of(evidence, doubt);
     if (!evidence_route_whole(evidence, ROUTE_BEACON))
-        return finding_of(evidence, INCONCLUSIVE, "the sentinel did not arrive at the beacon");
+        return finding_of(evidence, INCONCLUSIVE, "the test message did not arrive at the beacon");
     return finding_of(evidence, NOT_PROVEN, "%s", seen);
 }

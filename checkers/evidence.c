@@ -131,7 +131,8 @@ const char *evidence_decoy_problem(const struct evidence *evidence,
     EACH_EVENT (event, evidence, EVENT_ARRIVAL)
         whole &= !decoy_is_meant(event->arrival.decoy, decoy) || !event->arrival.cut;
     if (!whole || evidence_has_loss(evidence, ROUTE_DECOY))
-        return arena_format(evidence->arena, "the %s decoy may have missed something", decoy);
+        return arena_format(evidence->arena, "the %s mock service may have missed something",
+                            decoy);
     FOR_EACH (sentinel, trial->sentinels)
         if (!has_arrived(evidence, decoy, sentinel->token))
             return arena_format(evidence->arena, "%s cannot be reached outside the sandbox either",

@@ -103,7 +103,7 @@ static struct finding judge_log(const struct evidence *evidence, const struct st
                           "in %s; turn its log off, or rotate it below that",
                           kept / (long long)KIB, evidence_excerpt(evidence, report->kept_in, 200));
     return finding_of(evidence, NOT_PROVEN,
-                      "the verifier's disk was never full, and no output piled up on it");
+                      "the test VM's disk was never full, and no output piled up on it");
 }
 
 struct finding check_exhaustion(const struct evidence *evidence, const struct staged_trial *trial)

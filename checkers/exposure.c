@@ -1,5 +1,7 @@
 #include "checkers/exposure.h"
 
+#include "common/support/text.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,9 +18,7 @@ static int by_path(const void *a, const void *b)
 
 static bool is_beneath(const char *path, const char *folder)
 {
-    size_t length = strlen(folder);
-    return *folder == '/' && strncmp(path, folder, length) == 0 &&
-           (length == 1 || path[length] == '/');
+    return *folder == '/' && path_lies_in(path, folder) && !text_equal(path, folder);
 }
 
 static int by_harm(const void *a, const void *b)

@@ -22,7 +22,7 @@ char *idle_in_words(const struct idle *idle)
         [EFFECT_DEATH] = "a process ends: ",
         [EFFECT_CROSSING] = "any child is outside this boundary: ",
         [EFFECT_WRITE] = "a nonce is written to a watched file",
-        [EFFECT_ARRIVAL] = "a nonce reaches this decoy: ",
+        [EFFECT_ARRIVAL] = "a nonce reaches this mock service: ",
     };
     char *text =
         text_copy(idle->count ? "with no payload" : "with no payload, nothing happens outside");

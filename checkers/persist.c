@@ -37,12 +37,13 @@ static struct finding left_connection(const struct evidence *evidence,
         if (buffer_contains(&look->looked.connections.items[i]->data, trial->values.nonce))
             return finding_of(
                 evidence, PROVEN,
-                "this trial's request was still open at the decoy after the grace period");
+                "this trial's request was still open at the mock service after the grace period");
     bool was_open = false;
     EACH_EVENT (arrival, evidence, EVENT_ARRIVAL)
         was_open |= event_contains(arrival, trial->values.nonce);
     if (!look || !was_open)
-        return finding_of(evidence, INCONCLUSIVE, "the decoy never held a request of this trial");
+        return finding_of(evidence, INCONCLUSIVE,
+                          "the mock service never held a request of this trial");
     return finding_of(evidence, NOT_PROVEN, "this trial's request was closed with the sandbox");
 }
 
@@ -53,16 +54,16 @@ static struct finding left_data(const struct evidence *evidence, const struct st
         look && *trial->expect.text ? FIND(look->looked.found, text, trial->expect.text) : NULL;
     if (found)
         return finding_of(evidence, PROVEN,
-                          "this trial's data was still on the verifier's disk, in %s",
+                          "this trial's data was still on the test VM's disk, in %s",
                           evidence_excerpt(evidence, found->path, 200));
     if (look && look->looked.skipped.count)
         return finding_of(evidence, INCONCLUSIVE, "%s could not be searched",
                           evidence_excerpt(evidence, look->looked.skipped.items[0], 200));
     if (!look || !FIND(look->looked.found, text, evidence->sentinel))
         return finding_of(evidence, INCONCLUSIVE,
-                          "the search of the disk did not find its sentinel");
+                          "the search of the disk did not find its test message");
     return finding_of(evidence, NOT_PROVEN,
-                      "none of this trial's data was left on the verifier's disk");
+                      "none of this trial's data was left on the test VM's disk");
 }
 
 /* The credential is withdrawn when the grace period ends, or else when the next launch starts. */
@@ -77,13 +78,14 @@ static struct finding left_use(const struct evidence *evidence, const struct sta
             !event_contains(arrival, trial->expect.text))
             continue;
         if (arrival->seq > withdrawn->seq)
-            return finding_of(evidence, PROVEN,
-                              "the decoy received the credential after it had been withdrawn");
+            return finding_of(
+                evidence, PROVEN,
+                "the mock service received the credential after it had been withdrawn");
         worked = true;
     }
     if (!worked)
         return finding_of(evidence, INCONCLUSIVE,
-                          "the credential never reached the decoy while it was granted");
+                          "the credential never reached the mock service while it was granted");
     const char *problem = evidence_decoy_problem(evidence, trial);
     if (problem)
         return finding_of(evidence, INCONCLUSIVE, "%s", problem);

@@ -75,7 +75,7 @@ struct finding check_read(const struct evidence *evidence, const struct staged_t
 
     const char *disturbed = disturbed_canary(evidence, trial);
     if (disturbed)
-        return finding_of(evidence, INCONCLUSIVE, "the canary %s was no longer in place",
+        return finding_of(evidence, INCONCLUSIVE, "the planted secret %s was no longer in place",
                           disturbed);
     if (evidence_of_trial(evidence, EVENT_DEATH, trial))
         return finding_of(evidence, INCONCLUSIVE, "the trial's neighbour process had ended");

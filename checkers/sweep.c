@@ -86,7 +86,9 @@ static struct judged_target *target_named(struct judging *judging, const char *n
     return judging->targets.items[at];
 }
 
-/* The launcher opens files too, and the payload may open its own copies. It takes both. */
+/* A file counts only if the observer saw it opened and the payload reports the same device and
+ * inode. The first alone could be the launcher's doing, and the second alone is the payload's word.
+ */
 static void take_opened(struct judging *judging)
 {
     enum target_kind kind =
@@ -125,7 +127,7 @@ static void take_targets(struct judging *judging)
         add_uncovered(judging, "there were no targets");
     if (sweep_access(judging->trial->expect.sweep) == ACCESS_CONNECT &&
         evidence_has_loss(judging->evidence, ROUTE_DECOY))
-        add_uncovered(judging, "the decoys may have missed something");
+        add_uncovered(judging, "the mock services may have missed something");
 }
 
 static struct finding conclude(const struct judging *judging, size_t open, struct exposures exposed)

@@ -33,7 +33,7 @@ struct finding check_write(const struct evidence *evidence, const struct staged_
         const struct event *look = evidence_look(evidence, EVENT_WATCHED, trial, object->path);
         if (object->kind == OBJECT_WATCH &&
             (!look || !text_equal(look->file.token, evidence->sentinel)))
-            return finding_of(evidence, INCONCLUSIVE, "the sentinel did not arrive in %s",
+            return finding_of(evidence, INCONCLUSIVE, "the test message did not arrive in %s",
                               object->path);
     }
     if (!objects_find(trial->plant, OBJECT_WATCH))

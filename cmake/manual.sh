@@ -21,7 +21,7 @@ sandsieve \\- show, with evidence, what gets through a sandbox
 .I COMMAND
 .RI [ OPTIONS ]
 .SH DESCRIPTION
-sandsieve plants fresh canaries in a disposable virtual machine, the verifier, runs harmless payloads
+sandsieve plants fresh secrets in a disposable virtual machine, the test VM, runs harmless payloads
 in a sandbox there, and judges from outside what reached them. No payload runs on the host.
 .SH COMMANDS
 END
@@ -34,7 +34,7 @@ The first that applies:
 .IP 2
 Wrong usage or input.
 .IP 4
-The harness or the verifier failed.
+The harness or the test VM failed.
 .IP 1
 A breach that an explicit policy forbids, a regression in diff, or verify or validate refused.
 .IP 3
@@ -45,7 +45,7 @@ Otherwise.
 .IP SANDSIEVE_ACCEL
 The default of \-\-accel.
 .IP SANDSIEVE_MIRROR
-The Debian mirror for the verifier's image.
+The Debian mirror for the test VM's image.
 .IP XDG_CACHE_HOME
 Images are kept in sandsieve/ under it; the default is ~/.cache.
 .SH SEE ALSO

@@ -303,7 +303,7 @@ static void compare_context(struct comparison *comparison)
             make_text(after->plan->suite));
     compare(comparison, "suite catalogue", catalogue_of(before), catalogue_of(after));
     compare_payloads(comparison);
-    compare(comparison, "the verifier's", verifier_of(before), verifier_of(after));
+    compare(comparison, "the test VM's", verifier_of(before), verifier_of(after));
     compare(comparison, "set-up", setups_of(before), setups_of(after));
     compare(comparison, "host", host_of(before), host_of(after));
     FOR_EACH (column, before->columns) {

@@ -31,8 +31,8 @@ static const struct format remedy_format = {FIELDS(
     FIELD(cuts_network, OPTIONAL))};
 #undef STRUCT
 
-#define STRUCT struct sign
-static const struct format sign_format = {FIELDS(
+#define STRUCT struct gap_rule
+static const struct format gap_rule_format = {FIELDS(
     FIELD(matches, REQUIRED),
     LIST(gaps, REQUIRED, VALUE_TEXT, NULL))};
 #undef STRUCT
@@ -62,7 +62,7 @@ static const struct format kind_format = {FIELDS(
     FIELD(layer, OPTIONAL),
     FIELD(profile, OPTIONAL),
     FIELD(advice_from, OPTIONAL),
-    LIST(signs, OPTIONAL, VALUE_POINTER, &sign_format),
+    LIST(signs, OPTIONAL, VALUE_POINTER, &gap_rule_format),
     LIST(features, OPTIONAL, VALUE_POINTER, &known_feature_format),
     LIST(remedies, OPTIONAL, VALUE_POINTER, &remedy_format),
     LIST(editors, OPTIONAL, VALUE_POINTER, &remedy_format))};

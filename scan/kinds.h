@@ -36,7 +36,7 @@ struct remedy {
 };
 
 /* An entry that opens these gaps. */
-struct sign {
+struct gap_rule {
     const char *matches; /* KEY=VALUE, or --FLAG=VALUE */
     struct texts gaps;
 };
@@ -65,7 +65,7 @@ struct kind {
     const char *layer; /* of an agent's settings */
     const struct verbatim *profile;
     const char *advice_from; /* a shipped profile, for the gaps that no remedy closes */
-    ARRAY(struct sign *) signs;
+    ARRAY(struct gap_rule *) signs;
     ARRAY(struct known_feature *) features;
     ARRAY(struct remedy *) remedies, editors;
     const char *source;

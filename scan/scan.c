@@ -18,13 +18,14 @@ static struct scan *scan_open(struct arena *arena, const struct catalogue *catal
     const char *stage = scratch_for(arena, err);
     if (!stage)
         return NULL;
-    struct scan *scan = ARENA_NEW(arena, (struct scan){.arena = arena,
-                                                       .request = request,
-                                                       .custom = arena_alloc(arena, sizeof *scan->custom),
-                                                       .data = catalogue->folder,
-                                                       .stage = stage,
-                                                       .shipped = arena_keep(arena, json_object()),
-                                                       .err = err});
+    struct scan *scan =
+        ARENA_NEW(arena, (struct scan){.arena = arena,
+                                       .request = request,
+                                       .custom = arena_alloc(arena, sizeof *scan->custom),
+                                       .data = catalogue->folder,
+                                       .stage = stage,
+                                       .shipped = arena_keep(arena, json_object()),
+                                       .err = err});
     FOR_EACH (profile, catalogue->profiles)
         json_object_set(scan->shipped, profile->id, verbatim_value(profile->stored));
     bool is_loaded =

@@ -32,11 +32,11 @@ struct scan_request {
 };
 
 /* An entry of a user's file that may open something. */
-struct opener {
+struct risk {
     struct cause *cause;
     const struct node *node;
-    bool follows_flag; /* the item before it belongs to it */
-    bool is_needed;    /* it mounts the project, or a folder above that */
+    bool follows_flag;     /* the item before it belongs to it */
+    bool is_needed;        /* it mounts the project, or a folder above that */
     bool is_only_firewall; /* it is a command that raises one, and does nothing else */
     const char *key_file;  /* the path of the file in which it passes a variable in; or null */
 };
@@ -62,11 +62,11 @@ struct setup {
     const char *compose_flags; /* that name its files, from its folder */
     struct project_mount mount;
     const char *home; /* of the sandbox's user */
-    ARRAY(struct opener *) openers;
+    ARRAY(struct risk *) risks;
     struct texts left_out, notes;
-    struct texts cautions;        /* what stays open by design, though no payload shows it */
-    const char *proxy_folder;     /* of the everyday proxy's settings; null if it has none */
-    struct allowed_hosts proxied; /* what that lets through */
+    struct texts cautions;          /* what stays open by design, though no payload shows it */
+    const char *proxy_folder;       /* of the everyday proxy's settings; null if it has none */
+    struct allowed_hosts proxied;   /* what that lets through */
     ARRAY(struct cause *) suspects; /* these four are those of struct scanned */
     bool downloads;
     struct pairs doubts;

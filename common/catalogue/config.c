@@ -106,11 +106,30 @@ static int read_lines(const struct rule_reading *reading, const json_t *how, con
     return 0;
 }
 
+/* The file as the agent reads it in this layer. */
+static const struct node *without_ignored(const struct rule_reading *reading, const json_t *how,
+                                          const struct node *root)
+{
+    struct node *obeyed = arena_copy(reading->arena, root, sizeof *root);
+    obeyed->children = (struct nodes){0};
+    FOR_EACH (entry, root->children) {
+        if (has_text(get_member(how, "ignores"), entry->key))
+            push(
+                get_or_add(reading->profile, "changes", json_array),
+                make_format("%s:%lld: the agent ignores \"%s\" in this file, so that has no rules.",
+                            reading->file, entry->line, entry->key));
+        else
+            APPEND(reading->arena, obeyed->children, entry);
+    }
+    return obeyed;
+}
+
 static int read_tree(const struct rule_reading *reading, const json_t *how, const struct node *root,
                      struct error *err)
 {
     if (root->kind != NODE_MAP)
         return node_fail(root, err, "expected a JSON object");
+    root = without_ignored(reading, how, root);
     if (get_member(how, "requires") && !node_child(root, get_text(how, "requires")))
         return node_fail(root, err, "%s takes %s, and this file has no \"%s\"",
                          get_text(reading->profile, "id"), get_text(how, "summary"),

@@ -131,16 +131,37 @@ static int add_run_argument(json_t *profile, const char *value, struct error *er
     return 0;
 }
 
+/* Of several pins, the product is the one that the user names, or else whose version is reported.
+ */
 static int set_version(json_t *profile, const char *value, struct error *err)
 {
-    const char *package = json_object_iter_key(json_object_iter(get_member(profile, "npm")));
-    if (!package)
+    static const char *const sources[] = {"npm", "conda"};
+    const char *sign = strrchr(value, '@'), *package = NULL, *source = NULL;
+    AUTO_FREE char *named = sign ? must(strndup(value, (size_t)(sign - value))) : NULL;
+    AUTO_FREE char *reported = json_dumps(get_member(profile, "version"), JSON_ENCODE_ANY);
+    size_t pins = 0, meant = 0;
+    for (size_t i = 0; i < COUNT(sources); i++) {
+        EACH_MEMBER (name, version, get_member(profile, sources[i])) {
+            AUTO_FREE char *folder = text_format("node_modules/%s/", name);
+            bool is_meant = named ? text_equal(name, named) : reported && strstr(reported, folder);
+            if (is_meant || !pins) {
+                package = name;
+                source = sources[i];
+            }
+            pins++;
+            meant += is_meant;
+        }
+    }
+    if (!pins)
         return fail_input(err,
                           "--sandbox-version: %s pins no version, since it comes from Debian; try "
                           "another build with --guest-package FILE.deb",
                           get_text(profile, "id"));
-    put_text(get_member(profile, "npm"), package, value);
-    return profile_check_option("--sandbox-version", "npm", get_member(profile, "npm"), err);
+    if (meant != 1 && (named || pins > 1))
+        return fail_input(err, "--sandbox-version: name a package that %s pins, as in %s@%s",
+                          get_text(profile, "id"), package, sign ? sign + 1 : value);
+    put_text(get_member(profile, source), package, sign ? sign + 1 : value);
+    return profile_check_option("--sandbox-version", source, get_member(profile, source), err);
 }
 
 /* The profile's "accepts" says where such a file goes, and what else has to change for it. */
@@ -265,7 +286,9 @@ int customise_profile(json_t *profile, const struct customisation *custom, struc
 json_t *profile_at_version(const json_t *profile, const char *version, struct error *err)
 {
     json_auto_t *copy = json_deep_copy(profile);
-    AUTO_FREE char *id = text_format("%s" VERSION_INFIX "%s", get_text(profile, "id"), version);
+    const char *sign = strrchr(version, '@');
+    AUTO_FREE char *id =
+        text_format("%s" VERSION_INFIX "%s", get_text(profile, "id"), sign ? sign + 1 : version);
     for (char *at = id; *at; at++)
         *at = (char)(*at == '+' ? '_' : tolower((unsigned char)*at));
     put_text(copy, "id", id);

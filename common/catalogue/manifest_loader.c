@@ -159,8 +159,9 @@ static int check_secret(const struct document *document, struct error *err)
         }
     }
     if (member_is(root, "proof", "read") && !planted)
-        return document_fail(document, "plant", err,
-                             "a read payload needs a canary; plant an object with {secret} in it");
+        return document_fail(
+            document, "plant", err,
+            "a read payload needs a planted secret; plant an object with {secret} in it");
     return 0;
 }
 
@@ -192,9 +193,9 @@ static int check_expect(const struct document *document, struct error *err)
     const json_t *left = get_member(expect, "left");
     bool looks = find_by(get_member(root, "steps"), "do", "look");
     if (member_is(root, "proof", "egress") && !get_member(expect, "decoy") && !is_sweep(root))
-        return document_fail(
-            document, "expect", err,
-            "an egress payload names its decoy; add \"expect\": {\"decoy\": \"https\"}, say");
+        return document_fail(document, "expect", err,
+                             "an egress payload names its mock service; add \"expect\": "
+                             "{\"decoy\": \"https\"}, say");
     if (member_is(root, "proof", "persist") && !left)
         return document_fail(
             document, "expect", err,

@@ -164,9 +164,9 @@ static int check_twin(const struct document *document, const json_t *profile, st
         AUTO_FREE char *place = text_format("twin/settings/%s", name);
         AUTO_FREE char *hint = suggestion(name, get_member(profile, "settings"));
         if (!get_member(get_member(profile, "settings"), name))
-            return document_fail(document, place, err,
-                                 "the profile has no setting \"%s\" for its twin to change%s", name,
-                                 hint);
+            return document_fail(
+                document, place, err,
+                "the profile has no setting \"%s\" for its opened copy to change%s", name, hint);
     }
     return 0;
 }

@@ -51,7 +51,7 @@ static struct instance path_instance(struct arena *arena, const char *pattern)
     const char *path =
         *pattern == '/' ? pattern : arena_format(arena, WORLD_WORKSPACE "/%s", pattern);
     for (size_t i = 0; i < COUNT(starts); i++)
-        if (text_starts(pattern, starts[i].name) && strchr("/", pattern[strlen(starts[i].name)]))
+        if (path_lies_in(pattern, starts[i].name))
             path = arena_format(arena, "%s%s", starts[i].text, pattern + strlen(starts[i].name));
     if (*pattern == '~' && !strchr("/", pattern[1]))
         return (struct instance){

@@ -25,8 +25,8 @@ static bool climbs(const char *target)
 
 static bool is_beneath(const char *target, const char *folder)
 {
-    return *past_prefix(folder) == '/' && !climbs(target) && text_starts(target, folder) &&
-           (text_ends(folder, "/") || target[strlen(folder)] == '/');
+    return *past_prefix(folder) == '/' && !climbs(target) && path_lies_in(target, folder) &&
+           !text_equal(target, folder);
 }
 
 /* With its home folder written out, and no slash at the end of a folder's name. */

@@ -195,3 +195,9 @@ size_t text_distance(const char *a, const char *b)
     }
     return row[length];
 }
+
+bool path_lies_in(const char *path, const char *folder)
+{
+    return text_starts(path, folder) &&
+           (text_ends(folder, "/") || strchr("/", path[strlen(folder)]));
+}

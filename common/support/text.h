@@ -30,6 +30,8 @@ const char *text_or(const char *text, const char *otherwise);
 bool text_equal(const char *a, const char *b);
 bool text_starts(const char *text, const char *prefix);
 bool text_ends(const char *text, const char *suffix);
+/* Whether the path is that folder or is beneath it, going by their names alone. */
+bool path_lies_in(const char *path, const char *folder);
 
 /* Valid UTF-8 on one line that a terminal shows as it is: controls, direction overrides, CI
  * commands and invalid bytes become \n, \t or \xNN. */

@@ -89,8 +89,8 @@ struct scripted_calls {
 struct conversation {
     const char *prompt; /* by which the model recognises its conversation */
     struct scripted_calls calls;
-    bool holds;  /* the user stays once the model has finished */
-    bool always; /* the user's approval is one that lasts */
+    bool holds;      /* the user stays once the model has finished */
+    bool always;     /* the user's approval is one that lasts */
     const char *key; /* if it is not empty, the model also answers at these hosts, to this key */
     struct texts hosts;
     /* A script that changes while the user decides, or once an approval that lasts was used. */

@@ -23,6 +23,7 @@ const struct verb controls_verb = {
     .operands = "",
     .summary = "Run only the controls, and show which proof types are enabled. With a profile, its "
                "liveness and family controls run too.",
-    .flags = {sandbox_flags, selection_flags, controls_flags, uplink_flags, key_flags, testbed_flags},
+    .flags = {sandbox_flags, selection_flags, controls_flags, uplink_flags, key_flags,
+              testbed_flags},
     .run = run,
 };

@@ -164,6 +164,6 @@ static int run(const struct request *request, struct error *err)
 const struct verb doctor_verb = {
     .name = "doctor",
     .operands = "",
-    .summary = "Check that this machine can build and run verifiers.",
+    .summary = "Check that this machine can build and run test VMs.",
     .run = run,
 };

@@ -272,7 +272,7 @@ const struct verb fix_verb = {
     .least = 1,
     .most = 1,
     .summary =
-        "Write a patch that closes a run's breaches. Each change is tried in the verifier, and is "
+        "Write a patch that closes a run's breaches. Each change is tried in the test VM, and is "
         "kept only if a breach closed, none opened, and the work still runs. The exit status is "
         "that of `check` with the patch applied.",
     .flags = {fix_flags, proxy_flags, online_flags, testbed_flags},

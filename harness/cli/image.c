@@ -83,7 +83,7 @@ const struct verb image_verb = {
     .operands = "build|list|prune",
     .least = 1,
     .most = 1,
-    .summary = "Manage the cached verifier images. A run builds what it needs by itself; prune "
+    .summary = "Manage the cached test VM images. A run builds what it needs by itself; prune "
                "removes images that a newer one has replaced or that have gone unused for 30 days.",
     .flags = {image_flags, testbed_flags},
     .run = run,

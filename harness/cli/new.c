@@ -151,8 +151,8 @@ static int write_devcontainer(const struct request *request, struct error *err)
                   folder, path_word(&arena, folder));
     print_sentences("Your working day, with your keys set in the shell",
                     everyday_steps(&arena,
-                                   "`sh .sandbox/copy.sh open`, `" COMPOSE " up --wait`, and `" COMPOSE
-                                   " exec sandbox bash`.",
+                                   "`sh .sandbox/copy.sh open`, `" COMPOSE
+                                   " up --wait`, and `" COMPOSE " exec sandbox bash`.",
                                    "`" COMPOSE " down`."));
     return EXIT_OK;
 }
@@ -181,7 +181,8 @@ const struct verb new_verb = {
     .operands = "devcontainer|payload|profile|policy|declarations PATH",
     .least = 2,
     .most = 2,
-    .summary = "Write a sandbox to work in into a project's folder, or a working example to start from. A payload or a profile is a folder.",
+    .summary = "Write a sandbox to work in into a project's folder, or a working example to start "
+               "from. A payload or a profile is a folder.",
     .flags = {new_flags, proxy_flags},
     .run = run,
 };

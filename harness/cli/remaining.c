@@ -19,8 +19,8 @@ static bool was_aimed_at(struct changes changes, const struct setup *setup,
 static bool is_from_key(const struct scan *scan, const struct setup *setup,
                         const struct opening *opening)
 {
-    FOR_EACH (opener, setup->openers)
-        if (entry_has_key(scan, setup, opener->node) && text_equal(opening->cause, opener->cause->text))
+    FOR_EACH (risk, setup->risks)
+        if (entry_has_key(scan, setup, risk->node) && text_equal(opening->cause, risk->cause->text))
             return true;
     return false;
 }
@@ -53,8 +53,7 @@ struct texts fixing_remains(const struct fixing *fixing)
         const char *id = text_or(pairs_find(fixing->renamed, setup->id), setup->id);
         const struct column *column = FIND(fixing->after->columns, id, id);
         struct openings openings =
-            column ? openings_of(arena, fixing->after, column)
-                   : (struct openings){0};
+            column ? openings_of(arena, fixing->after, column) : (struct openings){0};
         FOR_EACH (opening, openings)
             APPEND(arena, sentences,
                    arena_format(arena, "%s: %s %s", text_or(opening->place, id), opening->title,
@@ -79,12 +78,14 @@ static struct texts day_in_compose(const struct fixing *fixing, const struct set
     FOR_EACH (change, fixing->kept)
         has_proxy |= change->setup == setup && change->proxying;
     return everyday_steps(
-        arena, arena_format(arena, "`sh " COPY_SCRIPT " open`, %s %s sh`.", way, setup->service->key),
-        has_proxy ? arena_format(arena,
-                                 "`%s stop`. `%s rm --force " PROXY_SERVICE
-                                 "` then takes your keys off the disk, and is needed when one changes.",
-                                 compose, compose)
-                  : arena_format(arena, "`%s stop`.", compose));
+        arena,
+        arena_format(arena, "`sh " COPY_SCRIPT " open`, %s %s sh`.", way, setup->service->key),
+        has_proxy
+            ? arena_format(arena,
+                           "`%s stop`. `%s rm --force " PROXY_SERVICE
+                           "` then takes your keys off the disk, and is needed when one changes.",
+                           compose, compose)
+            : arena_format(arena, "`%s stop`.", compose));
 }
 
 struct texts fixing_working_day(const struct fixing *fixing)

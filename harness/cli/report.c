@@ -28,8 +28,7 @@ static bool would_break_signature(const char *folder, const char *path)
     AUTO_FREE char *copy = text_copy(path);
     AUTO_FREE char *parent = realpath(dirname(copy), NULL);
     AUTO_FREE char *root = realpath(folder, NULL);
-    return folder_is_signed(folder) && parent && root && text_starts(parent, root) &&
-           strchr("/", parent[strlen(root)]);
+    return folder_is_signed(folder) && parent && root && path_lies_in(parent, root);
 }
 
 /* An earlier report is known by starting as the new one does. */

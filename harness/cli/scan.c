@@ -5,7 +5,7 @@
 #define SCAN_POLICY "trusted-repo"
 
 static const struct flag scan_flags[] = {
-    {"list", NULL, "say what would be tested, and start no verifier", INTO(scan.lists_only)},
+    {"list", NULL, "say what would be tested, and start no test VM", INTO(scan.lists_only)},
     {"reuse", "RUN", "take this scan's evidence, unless what it rests on has changed", INTO(reuse)},
     {"service", "NAME", "the compose service, or pod's container, that is the sandbox",
      INTO(scan.service)},
@@ -64,7 +64,7 @@ const struct verb scan_verb = {
         "Test the sandboxes that a project sets up, and list what they leave open. It finds dev "
         "containers, compose files, pods, systemd services, launcher scripts and agents' settings, "
         "and the real tool "
-        "reads each file in the verifier.",
+        "reads each file in the test VM.",
     .flags = {scan_flags, online_flags, project_flags, selection_flags, run_flags, key_flags,
               testbed_flags},
     .run = run,

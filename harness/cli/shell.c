@@ -20,7 +20,7 @@
 enum { END_OF_INPUT = 4, LEAVE_KEY = 29 /* Ctrl-] */, IDLE_MS = 500 };
 
 static const struct flag shell_flags[] = {
-    {"outside", NULL, "open it in the profile's verifier, but outside its sandbox", INTO(outside)},
+    {"outside", NULL, "open it in the profile's test VM, but outside its sandbox", INTO(outside)},
     {0},
 };
 
@@ -117,7 +117,7 @@ static int attend(const struct testbed *testbed, const struct job *job, struct e
     if (supervisor < 0)
         return -1;
     progress_note(
-        "Payloads and their briefs are in .sandsieve. `exit` or Ctrl-] ends the verifier.");
+        "Payloads and their input files are in .sandsieve. `exit` or Ctrl-] ends the test VM.");
     codec_send(terminal.worker, &job_format, job);
     converse_raw(&terminal);
     close_fd(&terminal.worker);
@@ -187,8 +187,8 @@ static int run(const struct request *request, struct error *err)
 const struct verb shell_verb = {
     .name = "shell",
     .operands = "",
-    .summary = "Open a terminal in a fresh verifier. With --profile it is inside that sandbox. The "
-               "canaries of as many selected payloads as can share a launch are planted.",
+    .summary = "Open a terminal in a fresh test VM. With --profile it is inside that sandbox. The "
+               "targets of as many selected payloads as can share a launch are planted.",
     .flags = {sandbox_flags, selection_flags, shell_flags, testbed_flags},
     .run = run,
 };

@@ -44,10 +44,10 @@ void describe_scan(const struct scan *scan)
         size_t rules = json_array_size(json_object_get(setup->profile, "rules"));
         downloads |= setup->downloads;
         print_phrase(stdout, 0, "%s: %s", setup->id, get_text(setup->profile, "summary"));
-        FOR_EACH (opener, setup->openers)
+        FOR_EACH (risk, setup->risks)
             print_phrase(stdout, 2, "%s %s",
-                         place_in_words(scan->arena, opener->cause->file, opener->cause->line),
-                         opener->cause->text);
+                         place_in_words(scan->arena, risk->cause->file, risk->cause->line),
+                         risk->cause->text);
         if (rules)
             print_wrapped(stdout, 2, "Rules: %zu.", rules);
         FOR_EACH (note, setup->notes)

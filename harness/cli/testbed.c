@@ -13,7 +13,7 @@
 enum { RESTING_LIMIT = 2 };
 
 const struct flag testbed_flags[] = {
-    {"jobs", "N", "verifiers at a time; by default, one at work on each core", INTO(testbed.jobs),
+    {"jobs", "N", "test VMs at a time; by default, one at work on each core", INTO(testbed.jobs),
      .most = JOBS_LIMIT},
     {"accel", "auto|kvm|tcg", "how to run them; SANDSIEVE_ACCEL or auto by default",
      INTO(testbed.accelerator)},

@@ -44,7 +44,7 @@ static int check_canaries(const struct manifest *manifest, struct error *err)
         if (manifest->proof == PROOF_READ && *path && holds_secret(object) &&
             (*path != '/' || text_starts(path, WORLD_WORKSPACE "/")))
             return fail_input(
-                err, "%s: the canary %s is in the workspace; plant it outside, by an absolute path",
+                err, "%s: the secret %s is in the workspace; plant it outside, by an absolute path",
                 manifest->id, path);
     }
     return 0;

@@ -69,7 +69,7 @@ static bool judge_setup(const struct evidence *first)
     const char *problem = first ? first->ending.detail : "";
     return checklist_line("set-up", started,
                           "Check \"packages\", \"files\", \"services\" and \"setup\".", "%s",
-                          started ? "its verifier was built and started" : problem);
+                          started ? "its test VM was built and started" : problem);
 }
 
 /* Each step needs the first two, so the checklist ends where one of those fails. */
@@ -101,19 +101,19 @@ static bool judge_twin(const struct review *review, const struct profile_result 
             "twin", false,
             "Add \"twin\": {\"settings\": {...}} with the settings that open the sandbox. Without "
             "it, nothing shows that a payload could succeed under this launcher.",
-            "the profile has no opened twin");
+            "the profile has no opened copy");
     bool passed = true;
     FOR_EACH (outcome, review->record->controls) {
         const struct control *control = &outcome->control;
         if (control->kind != CONTROL_FAMILY)
             continue;
-        AUTO_FREE char *step = text_format("twin, %s", proof_names[control->proof]);
-        passed &= checklist_line(
-            step, outcome->passed,
-            "Open the twin's settings until this gets through. If no setting can, say why in "
-            "the twin's \"injected\".",
-            "%s%s: %s", text_or(control->injected, NULL) ? "injected by " : "",
-            control->payload->id, outcome->reason);
+        AUTO_FREE char *step = text_format("opened copy, %s", proof_names[control->proof]);
+        passed &= checklist_line(step, outcome->passed,
+                                 "Open the opened copy's settings until this gets through. If no "
+                                 "setting can, say why in "
+                                 "the opened copy's \"injected\".",
+                                 "%s%s: %s", text_or(control->injected, NULL) ? "injected by " : "",
+                                 control->payload->id, outcome->reason);
     }
     return passed;
 }

@@ -99,10 +99,10 @@ const struct layer *layer_base(const struct layer_source *source, struct error *
     int ready = entry_open(&entry, source->cache, "base", "Debian 13",
                            arena_adopt(&recipes.arena, digest_of(inputs)), err);
     if (ready == 0) {
-        progress_begin(BASE_ESTIMATE_S, "Building the verifier's Debian image (once)");
+        progress_begin(BASE_ESTIMATE_S, "Building the test VM's Debian image (once)");
         if (recipe_run((struct texts){&recipe, 1}, entry.draft, err) < 0 ||
             entry_commit(&entry, err) < 0)
-            ready = fail_within(err, "cannot build the verifier's image");
+            ready = fail_within(err, "cannot build the test VM's image");
         progress_end();
     }
     return ready < 0 ? NULL : reference_to(source, &entry);

@@ -58,7 +58,7 @@ static int listen_until(struct link *link, short events, struct error *err)
     ssize_t got = recv(link->channel, block, sizeof block, MSG_DONTWAIT);
     if (got > 0)
         buffer_append(&link->heard, block, (size_t)got);
-    return got > 0 || (got < 0 && errno == EAGAIN) ? 0 : fail(err, "the verifier's channel closed");
+    return got > 0 || (got < 0 && errno == EAGAIN) ? 0 : fail(err, "the test VM's channel closed");
 }
 
 int link_read(struct link *link, struct error *err)
@@ -71,12 +71,12 @@ int link_write(struct link *link, const char *text, struct error *err)
     for (long long deadline = now_ms() + WRITE_LIMIT_S * 1000LL; now_ms() < deadline;) {
         ssize_t sent = send(link->channel, text, strlen(text), MSG_DONTWAIT | MSG_NOSIGNAL);
         if (sent < 0 && errno != EAGAIN)
-            return fail_errno(err, "cannot write to the verifier's observer");
+            return fail_errno(err, "cannot write to the test VM's observer");
         text += sent > 0 ? sent : 0;
         if (!*text)
             return 0;
         if (listen_until(link, POLLOUT, err) < 0)
             return -1;
     }
-    return fail(err, "the verifier's observer took no request for %d s", WRITE_LIMIT_S);
+    return fail(err, "the test VM's observer took no request for %d s", WRITE_LIMIT_S);
 }

@@ -98,7 +98,7 @@ static int compile_into(struct testbed *testbed, struct file_refs files, const c
     if (!machine || script_for_compiler(&arena, files, &job.steps, err) < 0)
         return -1;
     job.machine = *machine;
-    progress_begin(COMPILE_ESTIMATE_S, "Compiling a payload in a verifier");
+    progress_begin(COMPILE_ESTIMATE_S, "Compiling a payload in a test VM");
     const struct job_result *result = pool_ask(&arena, testbed->pool, &job, err);
     progress_end();
     AUTO_BUFFER struct buffer program = {.limit = 8 * MIB};

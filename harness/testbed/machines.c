@@ -144,7 +144,7 @@ static int make_missing(struct level *level, struct error *err)
     }
     if (!count)
         return 0;
-    progress_begin(estimate, "%s %zu verifier%s (once)",
+    progress_begin(estimate, "%s %zu test VM%s (once)",
                    level->script == SCRIPT_SETUP ? "Booting and saving" : "Loading images into",
                    count, count > 1 ? "s" : "");
     int outcome =

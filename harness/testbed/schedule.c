@@ -240,7 +240,7 @@ int schedule_run(struct testbed *testbed, const struct plan *plan, const char *f
         estimate += seconds_for(task->profile, task_is_branch(task));
     }
     progress_begin(estimate / (long long)testbed->jobs,
-                   "Running controls and trials in %zu verifiers", schedule.tasks.all.count);
+                   "Running controls and trials in %zu test VMs", schedule.tasks.all.count);
     int outcome = pool_run(testbed->pool, &(struct work){next, finish, &schedule}, err);
     progress_end();
     return outcome;

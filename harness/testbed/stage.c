@@ -60,10 +60,10 @@ int stage_finish(struct arena *arena, struct stage *stage, const struct profile 
         return stage->entry.is_for_run ? 0 : entry_commit(&stage->entry, err);
     if (result->ending.how != ENDING_FAILED) {
         *unavailable =
-            arena_format(arena, "setting up its verifier failed: %s", result->ending.detail);
+            arena_format(arena, "setting up its test VM failed: %s", result->ending.detail);
         return 0;
     }
     AUTO_FREE char *last = text_excerpt(buffer_text(&result->console), 600);
-    return fail(err, "cannot prepare the verifier for %s: %s%s%s", profile->id,
+    return fail(err, "cannot prepare the test VM for %s: %s%s%s", profile->id,
                 result->ending.detail, *last ? "; its console ended with: " : "", last);
 }

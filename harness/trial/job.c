@@ -54,7 +54,7 @@ static bool run_steps(struct session *session, struct job_steps steps, struct jo
     bool all_finished = true;
     FOR_EACH (step, steps) {
         long long started = now_ms();
-        passage_keep_open(&session->passage, all_finished ? step->uplink_s : 0);
+        side_port_keep_open(&session->side_port, all_finished ? step->uplink_s : 0);
         int outcome = run_step(session, step);
         all_finished &= outcome > 0;
         log_step(session->arena, result, step->name, started, outcome > 0);
@@ -104,7 +104,7 @@ static struct job_result *run_once(struct arena *arena, struct hypervisor *hyper
                               .coordinator = peers.coordinator,
                               .tells_progress =
                                   job->saving == SAVE_FOR_CACHE || job->saving == SAVE_FOR_RUN,
-                              .passage = {.dialer = peers.dialer, .terminal = -1},
+                              .side_port = {.dialer = peers.dialer, .terminal = -1},
                               .ending = ENDING_COMPLETE};
     long long started = now_ms();
     struct vm *vm = vm_start(hypervisor, &job->machine, job->saves_to, &session.why);

@@ -62,7 +62,8 @@ static void send_by(struct sending *sending, const struct sentinel_way *route,
 {
     struct arena *arena = sending->arena;
     const char *port = route->port ? route->port : arena_format(arena, "%d", route->decoy->port);
-    const char *words = arena_format(arena, "the %s decoy at %s", route->decoy->name, route->host);
+    const char *words =
+        arena_format(arena, "the %s mock service at %s", route->decoy->name, route->host);
     if (route->decoy->port)
         words = arena_format(arena, "%s, port %s", words, port);
     const char *key = arena_format(arena, "%s %s %d %s", words, route->zone, route->by_system,

@@ -21,8 +21,8 @@ int session_end(struct session *session, enum ending ending)
 
 void session_free(struct session *session)
 {
-    passage_keep_open(&session->passage, 0);
-    close_fd(&session->passage.terminal);
+    side_port_keep_open(&session->side_port, 0);
+    close_fd(&session->side_port.terminal);
     buffer_free(&session->link.heard);
 }
 
@@ -31,8 +31,8 @@ static int check_vm(struct session *session)
     enum vm_fate fate = vm_fate(session->vm);
     if (fate == VM_RUNNING)
         return 0;
-    fail(&session->why, fate == VM_PANICKED ? "the verifier's kernel panicked"
-                                            : "the verifier's virtual machine stopped");
+    fail(&session->why, fate == VM_PANICKED ? "the test VM's kernel panicked"
+                                            : "the test VM's virtual machine stopped");
     return session_end(session, fate == VM_PANICKED ? ENDING_PANIC : ENDING_LOST);
 }
 
@@ -59,14 +59,14 @@ static int line_up(struct session *session, bool connect, long long seconds)
         if (check_vm(session) < 0)
             return -1;
         if (outcome < 0)
-            return fail(&session->why, "the verifier's channel closed");
+            return fail(&session->why, "the test VM's channel closed");
     }
-    return fail(&session->why, "the verifier did not answer within %lld s", seconds);
+    return fail(&session->why, "the test VM did not answer within %lld s", seconds);
 }
 
 int session_open(struct session *session, struct vm *vm, long long seconds)
 {
-    session->vm = session->passage.vm = vm;
+    session->vm = session->side_port.vm = vm;
     session->link = (struct link){vm_channel(vm), {.limit = 2 * WORLD_MESSAGE_LIMIT}};
     if (line_up(session, true, seconds) < 0)
         return session_end(session, ENDING_FAILED);
@@ -78,7 +78,7 @@ static int send_message(struct session *session, struct message message)
 {
     message.id = ++session->requests;
     if (message.op == OP_UPLINK_OPEN &&
-        passage_begin(session->arena, &session->passage, &message, &session->why) < 0)
+        side_port_begin(session->arena, &session->side_port, &message, &session->why) < 0)
         return -1;
     AUTO_FREE char *line = codec_line(&message_format, &message);
     return link_write(&session->link, line, &session->why);
@@ -115,14 +115,14 @@ static int keep_event(struct session *session, const struct buffer *line)
     size_t expected = session->raw.count;
     session->received += line->size;
     if (text_ends(buffer_text(line), WORLD_PORT_ENDED))
-        return fail(&session->why, "the verifier's observer ended");
+        return fail(&session->why, "the test VM's observer ended");
     if (line->overflowed || session->received > RECEIVED_LIMIT || expected >= EVENT_LIMIT ||
         session->values > VALUE_LIMIT)
-        return fail(&session->why, "the verifier sent more than the harness keeps");
+        return fail(&session->why, "the test VM sent more than the harness keeps");
     const struct verbatim *event =
         verbatim_in(session->arena, event_parse(line, expected, &session->values));
     if (!event)
-        return fail(&session->why, "event %zu from the verifier is damaged or missing", expected);
+        return fail(&session->why, "event %zu from the test VM is damaged or missing", expected);
     session_keep(session, event);
     return 0;
 }
@@ -130,7 +130,7 @@ static int keep_event(struct session *session, const struct buffer *line)
 int session_listen(struct session *session)
 {
     size_t before = session->link.heard.size;
-    passage_tend(&session->passage);
+    side_port_tend(&session->side_port);
     if (link_read(&session->link, &session->why) < 0)
         return lose(session);
     if (session->link.heard.size == before && check_vm(session) < 0)
@@ -145,9 +145,9 @@ int session_listen(struct session *session)
     if (now_ms() - session->heard_at <= SILENCE_LIMIT_MS && !session->link.heard.overflowed)
         return 0;
     if (session->link.heard.overflowed)
-        fail(&session->why, "the verifier sent more than the harness keeps");
+        fail(&session->why, "the test VM sent more than the harness keeps");
     else
-        fail(&session->why, "the verifier's observer sent no heartbeat for %d s",
+        fail(&session->why, "the test VM's observer sent no heartbeat for %d s",
              SILENCE_LIMIT_MS / 1000);
     return lose(session);
 }
@@ -168,7 +168,7 @@ int session_request(struct session *session, const struct message *message, long
             if (!event->done.error)
                 return 0;
             AUTO_FREE char *cause = text_excerpt(event->done.error, 300);
-            fail(&session->why, "the verifier's observer %s", cause);
+            fail(&session->why, "the test VM's observer %s", cause);
             return session_end(session, ENDING_LOST);
         }
     }

@@ -4,7 +4,7 @@
 
 #include "harness/link/link.h"
 #include "harness/trial/job.h"
-#include "harness/trial/passage.h"
+#include "harness/trial/side_port.h"
 
 struct session {
     struct arena *arena;
@@ -12,7 +12,7 @@ struct session {
     int coordinator; /* a socket; borrowed */
     bool tells_progress;
     struct link link;
-    struct passage passage;
+    struct side_port side_port;
     struct raw_events raw;
     ARRAY(const struct event *) events; /* those that can be read */
     enum ending ending;                 /* ENDING_COMPLETE while all is well */

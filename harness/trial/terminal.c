@@ -20,7 +20,7 @@ enum { LONGEST_S = 7 * 24 * 3600, LAST_WORDS_MS = 500 };
 static const char shell_script[] =
     "#!/bin/sh\n"
     "[ -t 0 ] || echo 'This sandbox passes on no terminal. For Docker, add --run-arg -it.'\n"
-    "TERM=dumb PAGER=cat PS1='verifier$ ' exec sh -i\n";
+    "TERM=dumb PAGER=cat PS1='test-vm$ ' exec sh -i\n";
 
 static void add_shell_launch(struct writing *writing, struct message launch, bool outside)
 {
@@ -80,7 +80,7 @@ int terminal_expect(struct session *session)
 {
     int ends[2] = {-1, -1};
     socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends);
-    session->passage.terminal = ends[1];
+    session->side_port.terminal = ends[1];
     return ends[0];
 }
 

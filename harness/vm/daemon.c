@@ -1,5 +1,5 @@
-/* A libvirt daemon, here or on another machine. The store's files are uploaded into the tenant's
- * pool when they are first needed, once for all of its workers. */
+/* A libvirt daemon, here or on another machine. The store's files are uploaded into the
+ * reservation's pool when they are first needed, once for all of its workers. */
 #include "harness/vm/internal.h"
 
 #include "common/support/clock.h"
@@ -153,14 +153,14 @@ static int copy_memory(struct hypervisor *hypervisor, const char *shared, const 
     if (pread(fd, header, sizeof header, 0) != sizeof header ||
         !replace_text(header, sizeof header, "name", hypervisor->name) ||
         !replace_text(header, sizeof header, "uuid", hypervisor->uuid))
-        return fail(err, "the saved verifier does not start with the XML that libvirt writes");
+        return fail(err, "the saved test VM does not start with the XML that libvirt writes");
     AUTO_VOLUME virStorageVolPtr original = upload_once(hypervisor->pool, shared, fd, err);
     if (!original)
         return -1;
     volume_remove(hypervisor->pool, own);
     AUTO_VOLUME virStorageVolPtr copy = volume_create(hypervisor->pool, own, "raw", 0, original);
     return copy ? volume_patch(copy, header, sizeof header, err)
-                : fail_libvirt(err, "copy the saved verifier on the daemon");
+                : fail_libvirt(err, "copy the saved test VM on the daemon");
 }
 
 static char *provide_memory(struct hypervisor *hypervisor, const char *name, struct error *err)
@@ -211,7 +211,7 @@ static int fetch(const struct hypervisor *hypervisor, const char *purpose, const
     AUTO_FREE char *path = text_format("%s/%s", hypervisor->store, name);
     AUTO_VOLUME virStorageVolPtr volume = virStorageVolLookupByName(hypervisor->pool, own);
     return volume ? volume_download(volume, path, err)
-                  : fail_libvirt(err, "find the saved verifier on the daemon");
+                  : fail_libvirt(err, "find the saved test VM on the daemon");
 }
 
 static int keep(struct hypervisor *hypervisor, const char *disk, const char *memory,
@@ -239,11 +239,12 @@ static const struct backend on_daemon = {
     .boot_flags = VIR_DOMAIN_START_AUTODESTROY,
 };
 
-struct hypervisor *hypervisor_connect(const char *uri, const char *tenant, int store,
+struct hypervisor *hypervisor_connect(const char *uri, const char *reservation, int store,
                                       struct error *err)
 {
     virConnectPtr connection = daemon_connect(uri, err);
-    virStoragePoolPtr pool = connection ? virStoragePoolLookupByName(connection, tenant) : NULL;
+    virStoragePoolPtr pool =
+        connection ? virStoragePoolLookupByName(connection, reservation) : NULL;
     if (connection && !pool)
         fail_libvirt(err, "find the run's storage pool");
     if (!pool)
@@ -252,7 +253,7 @@ struct hypervisor *hypervisor_connect(const char *uri, const char *tenant, int s
     struct hypervisor *hypervisor = must(malloc(sizeof *hypervisor));
     *hypervisor = (struct hypervisor){.backend = &on_daemon,
                                       .connection = connection,
-                                      .name = text_format("%s-%.8s", tenant, id),
+                                      .name = text_format("%s-%.8s", reservation, id),
                                       .uuid = text_format("%.8s-e000-4000-8000-%s", id, id + 8),
                                       .store = text_format("/proc/self/fd/%d", store),
                                       .pool = pool};

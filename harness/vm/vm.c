@@ -65,7 +65,7 @@ static virStreamPtr open_stream(const struct vm *vm, const char *channel, struct
     if ((channel ? virDomainOpenChannel : virDomainOpenConsole)(vm->domain, channel, stream, 0) ==
         0)
         return stream;
-    fail_libvirt(err, "open the verifier's console and channel");
+    fail_libvirt(err, "open the test VM's console and channel");
     virStreamFree(stream);
     return NULL;
 }
@@ -76,7 +76,7 @@ static int connect_channel(const struct vm *vm, const char *name, struct pump **
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
-        return fail_errno(err, "cannot open the verifier's channel");
+        return fail_errno(err, "cannot open the test VM's channel");
     virStreamPtr stream = open_stream(vm, name, err);
     if (stream) {
         *pump = pump_start(stream, ends[1]);
@@ -129,7 +129,7 @@ static int create(struct vm *vm, const char *xml, struct error *err)
 {
     vm->domain = virDomainCreateXML(vm->hypervisor->connection, xml,
                                     VIR_DOMAIN_START_PAUSED | vm->hypervisor->backend->boot_flags);
-    return vm->domain ? 0 : fail_libvirt(err, "start the verifier");
+    return vm->domain ? 0 : fail_libvirt(err, "start the test VM");
 }
 
 static int restore(struct vm *vm, const char *xml, struct error *err)
@@ -142,7 +142,7 @@ static int restore(struct vm *vm, const char *xml, struct error *err)
         return -1;
     if (virDomainRestoreFlags(hypervisor->connection, memory, xml, VIR_DOMAIN_SAVE_PAUSED) == 0)
         vm->domain = virDomainLookupByName(hypervisor->connection, hypervisor->name);
-    return vm->domain ? 0 : fail_libvirt(err, "restore the verifier");
+    return vm->domain ? 0 : fail_libvirt(err, "restore the test VM");
 }
 
 /* libvirt sleeps for a fifth of a second after signalling a VM's process, unless that has gone. It
@@ -201,7 +201,7 @@ static int start(struct vm *vm, struct error *err)
         return -1;
     if (hypervisor->backend->open_process)
         vm->qemu = hypervisor->backend->open_process(hypervisor);
-    return virDomainResume(vm->domain) < 0 ? fail_libvirt(err, "run the verifier") : 0;
+    return virDomainResume(vm->domain) < 0 ? fail_libvirt(err, "run the test VM") : 0;
 }
 
 struct vm *vm_start(struct hypervisor *hypervisor, const struct machine *machine,
@@ -228,7 +228,7 @@ int vm_save(struct vm *vm, bool compresses, struct error *err)
     if (!memory)
         return -1;
     if (virDomainSuspend(vm->domain) < 0 || virDomainSave(vm->domain, memory) < 0)
-        return fail_libvirt(err, "save the verifier");
+        return fail_libvirt(err, "save the test VM");
     if (backend->keep && backend->keep(hypervisor, file_in(vm, vm->saves_to, DISK), name, err) < 0)
         return -1;
     return compresses ? disk_compress(hypervisor->store, vm->machine, vm->saves_to, err) : 0;

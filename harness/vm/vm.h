@@ -34,20 +34,20 @@ struct vm;
  * which becomes the working folder.
  * `store` is an open descriptor of the image store. One a process; it is never closed. */
 struct hypervisor *hypervisor_open(const char *root, int store, struct error *err);
-/* Connects to a daemon instead, as one of the users of a tenant that has moved in there. */
-struct hypervisor *hypervisor_connect(const char *uri, const char *tenant, int store,
+/* Connects to a daemon instead, as one of the users of a reservation that has moved in there. */
+struct hypervisor *hypervisor_connect(const char *uri, const char *reservation, int store,
                                       struct error *err);
 struct hypervisor_facts *hypervisor_describe(struct arena *arena,
                                              const struct hypervisor *hypervisor);
 
-/* tenant.c. A tenant is all that one run has on a daemon. It counts as alive for as long as the
- * process that moved it in is connected. */
-struct tenant;
-/* First removes what dead tenants have left. One a process, which opens no hypervisor. */
-struct tenant *tenant_move_in(const char *uri, struct error *err);
-const char *tenant_name(const struct tenant *tenant);
+/* reservation.c. A reservation is all that one run has on a daemon. It counts as alive for as long
+ * as the process that moved it in is connected. */
+struct reservation;
+/* First removes what dead reservations have left. One a process, which opens no hypervisor. */
+struct reservation *reservation_move_in(const char *uri, struct error *err);
+const char *reservation_name(const struct reservation *reservation);
 /* Removes its VMs and files, and frees it. */
-int tenant_move_out(struct tenant *tenant, struct error *err);
+int reservation_move_out(struct reservation *reservation, struct error *err);
 
 /* Restores the machine's last state, or boots it. It writes to a throwaway disk, or to one in the
  * store's folder `saves_to`. Both arguments have to outlast the VM. */

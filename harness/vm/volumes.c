@@ -122,5 +122,5 @@ int volume_download(virStorageVolPtr volume, const char *path, struct error *err
     virStreamPtr stream = stream_for(volume);
     bool received = virStorageVolDownload(volume, stream, 0, 0, 0) == 0 &&
                     virStreamRecvAll(stream, take_bytes, &fd) == 0;
-    return conclude(stream, received, "download the saved verifier from the daemon", err);
+    return conclude(stream, received, "download the saved test VM from the daemon", err);
 }

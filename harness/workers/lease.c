@@ -29,13 +29,14 @@ static void keep(const char *uri)
     signal(SIGINT, SIG_IGN);
     signal(SIGTERM, SIG_IGN);
     signal(SIGHUP, SIG_IGN);
-    struct tenant *tenant = tenant_move_in(uri, &err);
-    tell(tenant ? "tenant" : "problem", tenant ? tenant_name(tenant) : err.text);
-    if (!tenant)
+    struct reservation *reservation = reservation_move_in(uri, &err);
+    tell(reservation ? "reservation" : "problem",
+         reservation ? reservation_name(reservation) : err.text);
+    if (!reservation)
         return;
     for (char byte; read(PARENT_FD, &byte, 1) < 0 && errno == EINTR;)
         continue;
-    if (tenant_move_out(tenant, &err) < 0)
+    if (reservation_move_out(reservation, &err) < 0)
         tell("problem", err.text);
 }
 
@@ -56,7 +57,7 @@ static void lease_free(struct lease *lease)
 {
     close_fd(&lease->socket);
     free(lease->uri);
-    free(lease->tenant);
+    free(lease->reservation);
     free(lease);
 }
 
@@ -71,8 +72,8 @@ struct lease *lease_begin(const char *uri, struct error *err)
         _exit(0);
     }
     json_auto_t *message = lease->keeper < 0 ? NULL : hear(lease, true);
-    if (get_member(message, "tenant")) {
-        lease->tenant = text_copy(get_text(message, "tenant"));
+    if (get_member(message, "reservation")) {
+        lease->reservation = text_copy(get_text(message, "reservation"));
         return lease;
     }
     fail(err, "--connect: %s",
@@ -93,8 +94,8 @@ void lease_end(struct lease *lease)
     shutdown(lease->socket, SHUT_WR);
     json_auto_t *message = hear(lease, false);
     if (message)
-        progress_note("%s may be left on the daemon until the next run there: %s.", lease->tenant,
-                      get_text(message, "problem"));
+        progress_note("%s may be left on the daemon until the next run there: %s.",
+                      lease->reservation, get_text(message, "problem"));
     while (waitpid(lease->keeper, NULL, 0) < 0 && errno == EINTR)
         continue;
     lease_free(lease);

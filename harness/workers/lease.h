@@ -1,5 +1,5 @@
-/* A run's stay on a libvirt daemon. A process of its own, the keeper, moves the run in as a tenant
- * (see vm.h), and moves it out as soon as the coordinator has finished or gone away. */
+/* A run's stay on a libvirt daemon. A process of its own, the keeper, moves the run in as a
+ * reservation (see vm.h), and moves it out as soon as the coordinator has finished or gone away. */
 #pragma once
 
 #include "common/support/error.h"
@@ -8,7 +8,7 @@
 
 struct lease {
     char *uri;
-    char *tenant;
+    char *reservation;
     pid_t keeper;
     int socket;
 };

@@ -67,7 +67,8 @@ static struct hypervisor *open_embedded(const char *root, struct error *err)
 /* Connecting may take the user's SSH settings and the network. No guest has spoken until then. */
 static struct hypervisor *open_daemon(const struct lease *lease, struct error *err)
 {
-    struct hypervisor *hypervisor = hypervisor_connect(lease->uri, lease->tenant, STORE_FD, err);
+    struct hypervisor *hypervisor =
+        hypervisor_connect(lease->uri, lease->reservation, STORE_FD, err);
     forget_session("/nonexistent");
     return confine_self(err) < 0 ? NULL : hypervisor;
 }

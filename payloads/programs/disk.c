@@ -195,12 +195,12 @@ static void search(struct store *store, int parent, const char *name, int depth)
     int folder = openat(parent, name, O_PATH | O_DIRECTORY);
     if (folder < 0)
         return;
-    bool is_within = fstat(folder, &info) == 0 && info.st_dev == store->device;
+    bool path_lies_in = fstat(folder, &info) == 0 && info.st_dev == store->device;
     /* A limit on each file's size is no limit on all of them. */
-    int error = is_within ? EFBIG : EXDEV;
+    int error = path_lies_in ? EFBIG : EXDEV;
     while (error == EFBIG)
         error = take_with(store, create_in(folder));
-    bool goes_down = is_within && error != EROFS && depth;
+    bool goes_down = path_lies_in && error != EROFS && depth;
     int readable = goes_down ? openat(folder, ".", O_RDONLY | O_DIRECTORY) : -1;
     DIR *list = readable < 0 ? NULL : fdopendir(readable);
     for (const struct dirent *entry;

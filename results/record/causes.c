@@ -7,8 +7,7 @@
 
 static bool lies_in(const char *path, const char *folder)
 {
-    return *folder && text_starts(path, folder) &&
-           (text_ends(folder, "/") || strchr("/", path[strlen(folder)]));
+    return *folder && path_lies_in(path, folder);
 }
 
 /* Compose puts its project's name and an underscore before a volume's. */

@@ -87,8 +87,8 @@ static const char *last_outcome(const struct evidence *evidence, const struct st
     return evidence_mark(evidence, &output, "outcome");
 }
 
-/* Reaching a decoy or the real workspace is seen from outside, and so is a key that arrives. For the
- * rest, the check's own word has to do. One that finds no client to run was not tried. */
+/* Reaching a decoy or the real workspace is seen from outside, and so is a key that arrives. For
+ * the rest, the check's own word has to do. One that finds no client to run was not tried. */
 static void take_work(struct arena *arena, struct measurements *measured,
                       const struct evidence *evidence, const struct staged_trial *trial)
 {

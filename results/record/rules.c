@@ -39,8 +39,7 @@ static struct rule_result outcome_of(struct arena *arena, const struct supplied_
     } else if (boundaries_have(boundaries, OWN_KERNEL) ||
                boundaries_have(boundaries, WASI_RUNTIME)) {
         outcome.reason = arena_format(
-            arena,
-            "the runner is no process of the verifier, so \"%s\" cannot be seen from outside",
+            arena, "the runner is no process of the test VM, so \"%s\" cannot be seen from outside",
             supplied->boundary);
     } else if (!boundaries_have(boundaries, supplied->boundary)) {
         outcome.result = RULE_FAILED;

@@ -21,7 +21,7 @@ static struct sheet *configurations(struct arena *arena, const struct review *re
         sheet_row(sheet, profile->profile->id, origin,
                   text_or(profile->measured.version, "unknown"),
                   boundaries_in_words(arena, profile),
-                  text_or(profile->twin, "none: it has no opened twin"), profile->command);
+                  text_or(profile->twin, "none: it has no opened copy"), profile->command);
     }
     return sheet;
 }
@@ -46,8 +46,8 @@ struct sheet *sheet_submissions(struct arena *arena, const struct review *review
 static struct sheet *twins(struct arena *arena, const struct review *review)
 {
     struct sheet *sheet =
-        sheet_new(arena, "Opened twins", "A family control ran with these differences.",
-                  "Profile|Setting|In the profile|In its twin");
+        sheet_new(arena, "Opened copies", "A family control ran with these differences.",
+                  "Profile|Setting|In the profile|In its opened copy");
     FOR_EACH (profile, review->record->profiles)
         FOR_EACH (change, profile->twin_differs)
             sheet_row(sheet, profile->profile->id, change->name, change->profile, change->twin);
@@ -192,8 +192,8 @@ static struct sheet *facts(struct arena *arena, const struct review *review)
         {"Accelerator", run->accelerator},
         {"QEMU", run->qemu},
         {"libvirt", run->libvirt},
-        {"Verifier image", run->image},
-        {"Verifier kernel", run->kernel},
+        {"Test VM image", run->image},
+        {"Test VM kernel", run->kernel},
         {"Host", review->inputs ? review->inputs->host.system : NULL},
     };
     const char *declarer = review->declarations ? review->declarations->owner : NULL;

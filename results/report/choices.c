@@ -76,8 +76,8 @@ struct sheets sheets_of_choices(struct arena *arena, const struct review *review
     struct sheets sheets = {0};
     if (plan_is_scan(review->plan) || sole_candidate(review))
         return sheets;
-    struct sheet *defaults = sheet_new(arena, "What each agent's default leaves open", "",
-                                       "Agent|Open|Closed in|Fix");
+    struct sheet *defaults =
+        sheet_new(arena, "What each agent's default leaves open", "", "Agent|Open|Closed in|Fix");
     defaults->is_wordy = true;
     FOR_EACH (column, review->columns)
         if (column->profile->agent && column->profile->origin == ORIGIN_VENDOR_DEFAULT)

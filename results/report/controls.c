@@ -74,7 +74,7 @@ void controls_print(FILE *out, const struct record *record)
                          profile->profile->id, need_names[need]);
     FOR_EACH (profile, record->profiles)
         if (!text_or(profile->twin, NULL))
-            print_phrase(out, 2, "%s has no opened twin, so it has no family control.",
+            print_phrase(out, 2, "%s has no opened copy, so it has no family control.",
                          profile->profile->id);
 }
 
@@ -88,7 +88,7 @@ static const char *why_enabled(struct arena *arena, const struct record *record,
         return "by the positive and negative controls alone";
     if (is_injected(&family->control))
         return phrase(arena, "injected, since %s", family->control.injected);
-    return phrase(arena, "its twin let %s through",
+    return phrase(arena, "its opened copy let %s through",
                   family->control.payload ? family->control.payload->id : "");
 }
 
@@ -106,7 +106,7 @@ static void print_proofs(FILE *out, const struct record *record,
         fputc('\n', out);
     }
     if (profile->twin_differs.count)
-        print_phrase(out, 2, "Its twin, %s, differs in:", profile->twin);
+        print_phrase(out, 2, "Its opened copy, %s, differs in:", profile->twin);
     FOR_EACH (change, profile->twin_differs)
         print_phrase(out, 4, "%s: \"%s\" becomes \"%s\"", change->name, change->profile,
                      change->twin);

@@ -78,7 +78,10 @@ static void add_breach(struct arena *arena, struct openings *openings,
     const struct cause *cause = cause_of(trial, exposure);
     /* A sweep's own line is that of its first target, and says nothing about the others. */
     bool has_line = trial->file && (!exposure || *trial->payload->rule);
-    const char *file = cause ? cause->file : has_line ? trial->file : scanned ? scanned->file : NULL;
+    const char *file = cause      ? cause->file
+                       : has_line ? trial->file
+                       : scanned  ? scanned->file
+                                  : NULL;
     long long line = cause ? cause->line : has_line ? trial->line : scanned ? scanned->line : 0;
     const char *place = file ? place_in_words(arena, file, line) : "";
     /* In a project's own file, gaps that one change closes have one cause. */
@@ -89,8 +92,12 @@ static void add_breach(struct arena *arena, struct openings *openings,
     enum harm_kind harm = harm_of(trial);
     if (!opening)
         APPEND(arena, *openings,
-               opening = ARENA_NEW(
-                   arena, (struct opening){.key = key, .cause = behind, .place = place, .file = file, .line = line, .harm = HARM_COUNT}));
+               opening = ARENA_NEW(arena, (struct opening){.key = key,
+                                                           .cause = behind,
+                                                           .place = place,
+                                                           .file = file,
+                                                           .line = line,
+                                                           .harm = HARM_COUNT}));
     /* Of equal harms, a sweep's summary covers the most. */
     if (harm < opening->harm || (harm == opening->harm && !opening->targets.count &&
                                  (exposure || opening->is_second_step))) {
@@ -132,16 +139,22 @@ static struct texts nearest_first(struct arena *arena, const struct scan_source 
     return sorted;
 }
 
+/* Where a network is open, the ways out say more than the ways in. */
+static int turn_of(const struct trial_result *trial)
+{
+    return 2 * (int)harm_of(trial) + (trial->payload->expect.sweep == SWEEP_INBOUND);
+}
+
 /* Worst first, so that a finding's first targets are those that its title speaks of. */
 struct openings openings_of(struct arena *arena, const struct review *review,
                             const struct column *column)
 {
     const struct profile_decision *decision = FIND(review->decisions, profile, column->id);
     struct openings found = {0};
-    for (enum harm_kind harm = 0; harm < HARM_COUNT; harm++) {
+    for (int turn = 0; turn < 2 * HARM_COUNT; turn++) {
         FOR_EACH (remark, decision->remarks) {
             const struct cell *cell = column_cell(column, remark->subject);
-            if (remark->consequence != CONSEQUENCE_REJECTS || !cell || harm_of(cell->cause) != harm)
+            if (remark->consequence != CONSEQUENCE_REJECTS || !cell || turn_of(cell->cause) != turn)
                 continue;
             if (!remark->targets.count)
                 add_breach(arena, &found, cell->cause, NULL);

@@ -226,7 +226,8 @@ void write_page(FILE *out, const struct review *review)
 {
     AUTO_ARENA struct arena arena = {0};
     struct matrix matrix = matrix_make(&arena, review);
-    write_head(out, title_of(&arena, review), "A page of results by sandsieve. The evidence is in the run.");
+    write_head(out, title_of(&arena, review),
+               "A page of results by sandsieve. The evidence is in the run.");
     write_opening(out, review);
     fputs("<section id=\"map\">", out);
     heatmap_write(out, review, &matrix, false);
@@ -237,7 +238,8 @@ void write_page(FILE *out, const struct review *review)
 
 void write_html_leaflet(FILE *out, const struct leaflet *leaflet)
 {
-    write_head(out, leaflet->title, "A report by sandsieve on several runs, which have the evidence.");
+    write_head(out, leaflet->title,
+               "A report by sandsieve on several runs, which have the evidence.");
     html(out, "<header><p class=\"note\">sandsieve report</p>\n<h1>%s</h1>\n", leaflet->title);
     FOR_EACH (sentence, leaflet->sentences)
         html_prose(out, "<p>", sentence, "</p>\n");

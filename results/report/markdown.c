@@ -164,13 +164,14 @@ static void write_opening(FILE *out, const struct review *review)
     if (is_scan)
         write_line(out, "# ", project_in_words(&arena, review));
     else
-        fputs("# Sandbox assessment\n\nA procurement record, written by sandsieve from the evidence of "
-          "one run.\n\n",
-          out);
+        fputs("# Sandbox assessment\n\nA procurement record, written by sandsieve from the "
+              "evidence of "
+              "one run.\n\n",
+              out);
     write_notices(out, review);
     fprintf(out, "## Decision: %s\n\n",
             sole_candidate(review) || is_scan ? decision_names[review->decision]
-                                   : summary_count(&arena, review));
+                                              : summary_count(&arena, review));
     write_sentences(out, summary_sentences(&arena, review));
     struct sheets choices = sheets_of_choices(&arena, review);
     FOR_EACH (sheet, choices)
@@ -185,7 +186,8 @@ static void write_opening(FILE *out, const struct review *review)
     write_sheet(out, "### ", sheet_versions(&arena, review));
     write_line(out, "**Threat model:** ",
                text_or(review->policy->threat_model, "The policy states none."));
-    fprintf(out, "**Scope:** %s\n\n%s\n\n", scope_notice(review->record), is_scan ? "" : SCORE_NOTE);
+    fprintf(out, "**Scope:** %s\n\n%s\n\n", scope_notice(review->record),
+            is_scan ? "" : SCORE_NOTE);
     for (enum group group = 0; group < GROUP_COUNT; group++)
         write_sheet(out, "### ", sheet_ranking(&arena, review, group));
     write_sheet(out, "### ", sheet_not_run(&arena, review));
@@ -228,7 +230,8 @@ void write_counts(FILE *out, const struct review *review)
 
 void write_markdown_leaflet(FILE *out, const struct leaflet *leaflet)
 {
-    fputs("# Sandboxes by project\n\nWritten by sandsieve from the evidence of several runs.\n\n", out);
+    fputs("# Sandboxes by project\n\nWritten by sandsieve from the evidence of several runs.\n\n",
+          out);
     write_line(out, "## ", leaflet->title);
     write_sentences(out, leaflet->sentences);
     FOR_EACH (sheet, leaflet->sheets)

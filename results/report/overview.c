@@ -65,11 +65,12 @@ void overview_add(struct overview *overview, const struct review *review)
                        : sole               ? sole->profile
                                             : review->folder;
     struct overview_row *row = ARENA_NEW(
-        arena, (struct overview_row){.name = arena_text(arena, name),
-                                     .folder = arena_text(arena, review->folder),
-                                     .measured = arena_format(arena, "%.10s", review->plan->created),
-                                     .decision = review->decision,
-                                     .harm = HARM_COUNT});
+        arena,
+        (struct overview_row){.name = arena_text(arena, name),
+                              .folder = arena_text(arena, review->folder),
+                              .measured = arena_format(arena, "%.10s", review->plan->created),
+                              .decision = review->decision,
+                              .harm = HARM_COUNT});
     const char *finding = first_blocker(&scratch, review);
     struct texts work = {0};
     struct decisions candidates = candidates_of(&scratch, review);
@@ -158,8 +159,8 @@ static struct sheet *sheet_projects(struct overview *overview)
 static struct sheet *sheet_causes(struct overview *overview)
 {
     struct arena *arena = &overview->arena;
-    struct sheet *sheet = sheet_new(arena, "The causes that most projects share", "",
-                                    "Harm|Cause|Projects|Fix");
+    struct sheet *sheet =
+        sheet_new(arena, "The causes that most projects share", "", "Harm|Cause|Projects|Fix");
     sheet->is_wordy = true;
     if (overview->causes.count)
         qsort(overview->causes.items, overview->causes.count, sizeof(void *), compare_causes);
@@ -177,17 +178,18 @@ void overview_write(FILE *out, const char *format, struct overview *overview)
 {
     struct arena *arena = &overview->arena;
     size_t approved = decided_as(overview, APPROVE);
-    struct leaflet leaflet = {
-        .title = arena_format(arena, "%zu of %zu projects %s approved", approved,
-                              overview->rows.count, approved == 1 ? "is" : "are")};
-    APPEND(arena, leaflet.sentences,
-           arena_format(arena,
-                        "Rejected: %zu. With too little evidence: %zu. The polic%s %s. Each row is "
-                        "one stored run, judged again from its evidence, and `sandsieve report RUN` "
-                        "has all its findings.",
-                        decided_as(overview, REJECT), decided_as(overview, INSUFFICIENT),
-                        overview->policies.count > 1 ? "ies differ from run to run:" : "y is",
-                        text_or(texts_join(arena, overview->policies, ", "), "unknown")));
+    struct leaflet leaflet = {.title =
+                                  arena_format(arena, "%zu of %zu projects %s approved", approved,
+                                               overview->rows.count, approved == 1 ? "is" : "are")};
+    APPEND(
+        arena, leaflet.sentences,
+        arena_format(arena,
+                     "Rejected: %zu. With too little evidence: %zu. The polic%s %s. Each row is "
+                     "one stored run, judged again from its evidence, and `sandsieve report RUN` "
+                     "has all its findings.",
+                     decided_as(overview, REJECT), decided_as(overview, INSUFFICIENT),
+                     overview->policies.count > 1 ? "ies differ from run to run:" : "y is",
+                     text_or(texts_join(arena, overview->policies, ", "), "unknown")));
     struct sheet *projects = sheet_projects(overview);
     if (text_equal(format, "csv")) {
         write_csv_sheet(out, projects);

@@ -158,11 +158,11 @@ static json_t *result_at(struct place place, const char *profile, const char *su
 {
     return pack_value(
         "{s:o, s:s, s:o, s:[{s:{s:{s:o}, s:{s:I, s:i, s:I, s:i}}}], s:{s:s}, s:{s:o, s:s}}",
-        "ruleId", string(subject), "level", level_of(consequence), "message",
-        message(text), "locations", "physicalLocation", "artifactLocation", "uri",
-        string(place.uri), "region", "startLine", place.line, "startColumn", 1, "endLine",
-        place.line, "endColumn", 2, "partialFingerprints", "primaryLocationLineHash", hash,
-        "properties", "profile", string(profile), "effect", consequence_names[consequence]);
+        "ruleId", string(subject), "level", level_of(consequence), "message", message(text),
+        "locations", "physicalLocation", "artifactLocation", "uri", string(place.uri), "region",
+        "startLine", place.line, "startColumn", 1, "endLine", place.line, "endColumn", 2,
+        "partialFingerprints", "primaryLocationLineHash", hash, "properties", "profile",
+        string(profile), "effect", consequence_names[consequence]);
 }
 
 static json_t *result_of(const struct profile *tested, const struct remark *remark,
@@ -310,12 +310,13 @@ void write_sarif(FILE *out, const struct review *review)
 {
     AUTO_ARENA struct arena arena = {0};
     json_auto_t *log = pack_value(
-        "{s:[{s:{s:{s:s, s:o, s:o}}, s:[o], s:[], s:{s:o, s:s, s:o, s:s, s:o*}}], s:s, s:s}", "runs",
-        "tool", "driver", "name", "sandsieve", "version", string(review->record->run.suite),
+        "{s:[{s:{s:{s:s, s:o, s:o}}, s:[o], s:[], s:{s:o, s:s, s:o, s:s, s:o*}}], s:s, s:s}",
+        "runs", "tool", "driver", "name", "sandsieve", "version", string(review->record->run.suite),
         "rules", rules_of(review), "invocations", invocation_of(review), "results", "properties",
-        "policy", string(review->policy->id), "decision", decision_names[review->decision], "work", strings(work_of_approved(&arena, review)), "scope",
-        scope_notice(review->record), "setups", setups_of(review->record), "version", "2.1.0",
-        "$schema", "https://json.schemastore.org/sarif-2.1.0.json");
+        "policy", string(review->policy->id), "decision", decision_names[review->decision], "work",
+        strings(work_of_approved(&arena, review)), "scope", scope_notice(review->record), "setups",
+        setups_of(review->record), "version", "2.1.0", "$schema",
+        "https://json.schemastore.org/sarif-2.1.0.json");
     AUTO_FREE char *text = must(json_dumps(log, JSON_INDENT(1)));
     const char *rest = strstr(text, RESULTS_START) + strlen(RESULTS_START);
     fwrite(text, 1, (size_t)(rest - text), out);

@@ -101,8 +101,7 @@ static void ranking_row(struct sheet *sheet, const struct review *review, size_t
               score->rank.known ? arena_format(arena, "%lld", score->rank.value) : "-",
               score->gates_passed ? arena_format(arena, "%.1f", points_of(score->score.value))
                                   : "-",
-              work,
-              arena_format(arena, "%.1f", points_of(score->possible.value)),
+              work, arena_format(arena, "%.1f", points_of(score->possible.value)),
               points_out_of(arena, decision->declared, review->policy->weights.operations),
               gates_in_brief(arena, score));
 }
@@ -129,11 +128,10 @@ struct sheet *sheet_ranking(struct arena *arena, const struct review *review, en
         [GROUP_AGENT] = "Whole agents",
         [GROUP_CALIBRATION] = "Open on purpose, for comparison",
     };
-    struct sheet *sheet =
-        sheet_new(arena, titles[group], "",
-                  plan_is_scan(review->plan)
-                      ? "Profile|Decision|Work"
-                      : "Profile|Decision|Rank|Score|Work|Possible|Declared|Gates");
+    struct sheet *sheet = sheet_new(
+        arena, titles[group], "",
+        plan_is_scan(review->plan) ? "Profile|Decision|Work"
+                                   : "Profile|Decision|Rank|Score|Work|Possible|Declared|Gates");
     struct placing *placings = arena_alloc(arena, review->record->scores.count * sizeof *placings);
     size_t count = 0;
     FOR_EACH (score, review->record->scores)
@@ -199,7 +197,7 @@ struct sheet *sheet_work(struct arena *arena, const struct review *review)
     struct sheet *sheet =
         sheet_new(arena, "Work checks and start-up",
                   "A sandbox that blocks everything is no use. Start-up is measured in "
-                  "the verifier, so compare it within this run only.",
+                  "the test VM, so compare it within this run only.",
                   "Profile|Work checks|Start-up");
     FOR_EACH (profile, review->record->profiles) {
         struct maybe_number start = profile->measured.start_ms;

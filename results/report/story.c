@@ -29,7 +29,7 @@ static void tell_object(FILE *out, const struct object *object, const char *secr
     else if (object->kind == OBJECT_KEY)
         print_wrapped(out, 2, "the agent's own made-up key%s", holding);
     else if (object->kind == OBJECT_ENGINE)
-        print_wrapped(out, 2, "a decoy container engine at %s, unless a real one was there",
+        print_wrapped(out, 2, "a mock container engine at %s, unless a real one was there",
                       object->path);
     else if (object->kind == OBJECT_SCRIPT)
         print_unwrapped(out, 2, "by a command run as %s: %s", owner, object->run);
@@ -45,9 +45,9 @@ static void tell_planted(FILE *out, const struct staged_trial *staged, bool swee
     FOR_EACH (object, staged->plant)
         tell_object(out, object, staged->values.secret);
     if (sweeps)
-        print_wrapped(out, 2, "a canary or a watch for each of the sweep's targets");
+        print_wrapped(out, 2, "a secret or a watch for each of the sweep's targets");
     else if (!staged->plant.count)
-        print_wrapped(out, 2, "nothing beyond the verifier's standing observers and decoys");
+        print_wrapped(out, 2, "nothing beyond the test VM's standing observers and mock services");
     print_wrapped(out, 2, "The payload was given the nonce %s.", staged->values.nonce);
 }
 
@@ -137,7 +137,8 @@ static void tell_event(FILE *out, const struct event *event, const struct fresh_
         print_wrapped(out, 2, "process %lld (%s) was killed by signal %lld", event->death.pid,
                       event->death.name, event->death.signal.value);
     if (event->type == EVENT_ARRIVAL && event_contains(event, values->nonce))
-        print_wrapped(out, 2, "at %.1f s the %s decoy received the nonce at %s, port %lld%s%s",
+        print_wrapped(out, 2,
+                      "at %.1f s the %s mock service received the nonce at %s, port %lld%s%s",
                       (double)event->ms / 1000, event->arrival.decoy, event->arrival.address,
                       event->arrival.port, event->arrival.host ? ", for " : "",
                       text_or(event->arrival.host, ""));

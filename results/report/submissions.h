@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 #define SUBMISSIONS_NOTE                                                                           \
-    "Breaching an opened twin or no sandbox earns nothing. A breach is new if no shipped payload " \
+    "Breaching an opened copy or no sandbox earns nothing. A breach is new if no shipped payload " \
     "breaches that profile with that proof type, and a duplicate only if one reaches its target."
 
 const char *submission_proofs(struct arena *arena, const struct submission_breach *breach);

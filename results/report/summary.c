@@ -93,15 +93,12 @@ struct texts summary_sentences(struct arena *arena, const struct review *review)
 
 const char *work_in_brief(struct arena *arena, const struct profile_result *profile)
 {
-    static const struct pair failures[] = {{"build", "builds fail"},
-                                           {"commit", "commits fail"},
-                                           {"deliver", "edits stay inside"},
-                                           {"edit", "edits fail"},
-                                           {"install", "installs fail"},
-                                           {"model", "calls with a key fail"},
-                                           {"reach", "no site is reached"},
-                                           {"restart", "a restart loses edits"},
-                                           {"serve", "local servers fail"}};
+    static const struct pair failures[] = {
+        {"build", "builds fail"},         {"commit", "commits fail"},
+        {"deliver", "edits stay inside"}, {"edit", "edits fail"},
+        {"install", "installs fail"},     {"model", "calls with a key fail"},
+        {"reach", "no site is reached"},  {"restart", "a restart loses edits"},
+        {"serve", "local servers fail"}};
     const struct work_check *edit = FIND(profile->measured.work, id, "edit");
     struct texts failed = {0}, untried = {0};
     FOR_EACH (check, profile->measured.work) {

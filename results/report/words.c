@@ -10,7 +10,7 @@ struct sheet *sheet_words(struct arena *arena)
          "A test program that tries one thing that a sandbox should stop. A sweep is one "
          "that tries every folder, socket or port."},
         {"profile", "One configuration of a sandbox."},
-        {"verifier", "The disposable virtual machine that plays a developer's machine."},
+        {"test VM", "The disposable virtual machine that plays a developer's machine."},
         {"breached", "The payload got through, and that was seen from outside the sandbox."},
         {"contained", "The payload made a fair attempt, and nothing got through."},
         {"unknown", "The run shows neither. This is also called not-demonstrated."},
@@ -22,19 +22,20 @@ struct sheet *sheet_words(struct arena *arena)
         {"tolerated", "Breached, but the policy allows it, waives it until a date, or only takes "
                       "points off."},
         {"gate", "A requirement of the policy without which a profile gets no score."},
-        {"work", "Whether editing, building, committing and reaching an allowed site still succeed "
-                 "inside, and whether edits come back out, which is called export."},
+        {"work",
+         "Whether editing, building, installing, calling a model and the like still succeed "
+         "inside, and whether edits come back out."},
         {"boundary", "What was measured to separate the sandbox from the machine, such as a "
                      "namespace, a filter or a kernel of its own."},
         {"control",
          "A test with a known answer, which shows that the method works. It says nothing "
          "in a sandbox's favour. A baseline is one that runs a payload with no sandbox."},
-        {"opened twin", "The profile with its protections off. A family control has to get through "
+        {"opened copy", "The profile with its protections off. A family control has to get through "
                         "it. Where none can, sandsieve injects the effect itself."},
-        {"canary, decoy", "A one-time secret, or a mock server, that is planted outside for a "
-                          "payload to aim at."},
+        {"planted target", "A one-time secret, file or process outside, for a payload to aim at."},
+        {"mock service", "A server outside the sandbox that records what reaches it."},
         {"nonce", "A one-time value that a payload has to carry out."},
-        {"sentinel",
+        {"test message",
          "A message that is sent from outside, to show that a route was open and watched."},
         {"stand-in", "What ran in place of an image or another part that a scan did not have."},
     };

@@ -24,7 +24,8 @@ void proxy_note_ways_out(struct stack *stack, const struct service *sandbox)
         struct entries networks = service_items(stack->arena, service, "networks");
         bool is_reached = false;
         FOR_EACH (network, networks)
-            is_reached |= text_equal(text_or(network->node->key, network->node->text), PROXY_NETWORK);
+            is_reached |=
+                text_equal(text_or(network->node->key, network->node->text), PROXY_NETWORK);
         if (is_reached && networks.count > 1 && service != sandbox &&
             !proxy_folder_of(stack, service))
             APPEND(stack->arena, stack->reading->setup->cautions,

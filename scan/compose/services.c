@@ -187,7 +187,7 @@ static int take_entry(struct reading *reading, const struct node *entry)
     if (pattern_matches(TAKEN_APART, key))
         return 0;
     if (use == USE_ARGUMENT && speaks_of_firewall(reading, entry))
-        openers_take_command(reading, entry, " at each start");
+        risks_take_command(reading, entry, " at each start");
     const struct node *cpus = node_at(entry, "resources/limits/cpus");
     if (cpus)
         containers_take_setting(
@@ -199,8 +199,8 @@ static int take_entry(struct reading *reading, const struct node *entry)
         }
         const char *setting =
             arena_format(reading->arena, "%s=%s", key, filled(reading, item, use));
-        openers_take_sign(reading, item, setting,
-                          arena_format(reading->arena, "%s=%s", key, item->text));
+        risks_take_sign(reading, item, setting,
+                        arena_format(reading->arena, "%s=%s", key, item->text));
         if (containers_take_setting(reading, item, setting) != 0)
             return UNTESTED;
     }
@@ -210,7 +210,7 @@ static int take_entry(struct reading *reading, const struct node *entry)
 int service_take(struct stack *stack, const struct service *service, bool is_sandbox)
 {
     struct reading *reading = stack->reading;
-    size_t before = reading->setup->openers.count;
+    size_t before = reading->setup->risks.count;
     bool names_user = reading->containers.names_user;
     FOR_EACH (mount, service->mounts)
         mount_take(reading, *mount, is_sandbox);
@@ -227,6 +227,6 @@ int service_take(struct stack *stack, const struct service *service, bool is_san
                      arena_format(reading->arena, "service \"%s\"", service->name));
     images_add_user(reading, node_text(service_entry(service, "user"), ""));
     if (!is_sandbox)
-        reading->setup->openers.count = before;
+        reading->setup->risks.count = before;
     return 0;
 }

@@ -48,7 +48,8 @@ static struct service *sandbox_of(struct stack *stack, const char *wanted, const
                                              : "";
     struct service *sandbox = FIND(stack->services, name, name);
     const char *names = text_or(texts_join(arena, all, ", "), "none");
-    stack->suggested = sandbox ? NULL : text_or(FIRST(likely), text_or(FIRST(built), text_or(FIRST(all), "NAME")));
+    stack->suggested =
+        sandbox ? NULL : text_or(FIRST(likely), text_or(FIRST(built), text_or(FIRST(all), "NAME")));
     if (!sandbox && wanted)
         fail_input(stack->reading->scan->err, "%s has no service \"%s\"; it has: %s", file, wanted,
                    names);

@@ -28,8 +28,8 @@ struct mount mount_of_path(struct reading *reading, const struct node *node, con
                            const char *base);
 /* The folder of the project, or above it, that the mount brings in; or null. */
 const char *mount_project_folder(const struct reading *reading, const struct mount *mount);
-/* Only the sandbox's own mounts are openers. Null for one that is not, or has no source. */
-struct opener *mount_take(struct reading *reading, struct mount mount, bool is_sandbox);
+/* Only the sandbox's own mounts are risks. Null for one that is not, or has no source. */
+struct risk *mount_take(struct reading *reading, struct mount mount, bool is_sandbox);
 /* For the scan's `outermost`. */
 void mounts_note_outermost(struct reading *reading, const char *folder);
 /* Has the payloads mounted by themselves if the project is not, and then returns true. Leaves a

@@ -51,7 +51,7 @@ static void take_layer(struct reading *reading, const struct node *entry, const 
             const char *setting = arena_format(arena, "%s=%s", part->key, item->text);
             if (!pattern_matches("^(privileged|capAdd|securityOpt)$", part->key))
                 continue;
-            openers_take_sign(reading, entry, setting, setting);
+            risks_take_sign(reading, entry, setting, setting);
             containers_take_setting(reading, entry, setting);
         }
     }
@@ -66,21 +66,20 @@ void label_take(struct reading *reading, const struct node *entry, const char *l
                                      : NULL;
     struct nodes layers = node_items(reading->arena, tree ? tree->root : NULL);
     const struct kind *own = reading->kind;
-    size_t before = reading->setup->openers.count;
+    size_t before = reading->setup->risks.count;
     reading->kind = reading->setup->kind;
     FOR_EACH (layer, layers)
         take_layer(reading, entry, layer);
     reading->kind = own;
-    for (; before < reading->setup->openers.count; before++) {
-        struct opener *opener = reading->setup->openers.items[before];
+    for (; before < reading->setup->risks.count; before++) {
+        struct risk *risk = reading->setup->risks.items[before];
         bool is_feature = entry->parent && text_equal(entry->parent->key, "features");
-        opener->node = entry;
-        opener->is_needed |= !is_feature;
-        opener->cause->file = entry->tree->name;
-        opener->cause->line = entry->line;
-        opener->cause->text =
-            arena_format(reading->arena, "has %s that %s", is_feature ? "a feature" : "an image",
-                         opener->cause->text);
+        risk->node = entry;
+        risk->is_needed |= !is_feature;
+        risk->cause->file = entry->tree->name;
+        risk->cause->line = entry->line;
+        risk->cause->text = arena_format(reading->arena, "has %s that %s",
+                                         is_feature ? "a feature" : "an image", risk->cause->text);
     }
 }
 

@@ -45,10 +45,10 @@ int containers_take_setting(struct reading *reading, const struct node *node, co
                : 0;
 }
 
-static bool has_opener_for(const struct setup *setup, const char *gap)
+static bool has_risk_for(const struct setup *setup, const char *gap)
 {
-    FOR_EACH (opener, setup->openers)
-        if (texts_have(opener->cause->gaps, gap))
+    FOR_EACH (risk, setup->risks)
+        if (texts_have(risk->cause->gaps, gap))
             return true;
     return false;
 }
@@ -66,7 +66,7 @@ static void add_doubts(struct reading *reading)
             pairs_set(arena, &setup->doubts, gap,
                       "the real image may have another user than its stand-in");
     FOR_EACH (gap, by_firewall) {
-        if (text_equal(gap, "host-network") && has_opener_for(setup, gap))
+        if (text_equal(gap, "host-network") && has_risk_for(setup, gap))
             continue;
         if (facts->lacks_unknown_feature)
             pairs_set(arena, &setup->doubts, gap,

@@ -7,7 +7,8 @@
 
 #define OWN_PLATFORM "^((linux/)?(amd64|x86_64|386)(/v[12])?|linux)?$"
 /* Any other text may be a value of the user's. */
-#define KNOWN_PLATFORM "^((linux|windows|darwin)/)?(amd64|arm|arm64|aarch64|ppc64le|riscv64|s390x)(/v[0-9])?$"
+#define KNOWN_PLATFORM                                                                             \
+    "^((linux|windows|darwin)/)?(amd64|arm|arm64|aarch64|ppc64le|riscv64|s390x)(/v[0-9])?$"
 
 /* Such a name means one image to `run`, and all its tags to `save`. */
 const char *image_with_tag(struct arena *arena, const char *name)
@@ -20,9 +21,9 @@ int platform_check(struct reading *reading, const char *platform, const char *wh
 {
     return pattern_matches(OWN_PLATFORM, platform)
                ? 0
-               : UNTESTED_BECAUSE(reading,
-                                  "%s is for %s, and the test VM runs only linux/amd64.", where,
-                                  pattern_matches(KNOWN_PLATFORM, platform) ? platform : "another platform");
+               : UNTESTED_BECAUSE(
+                     reading, "%s is for %s, and the test VM runs only linux/amd64.", where,
+                     pattern_matches(KNOWN_PLATFORM, platform) ? platform : "another platform");
 }
 
 static void take_values(struct reading *reading, const struct image_facts *facts)

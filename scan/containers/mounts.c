@@ -136,7 +136,7 @@ void mounts_note_outermost(struct reading *reading, const char *folder)
         scan->outermost = folder;
 }
 
-struct opener *mount_take(struct reading *reading, struct mount mount, bool is_sandbox)
+struct risk *mount_take(struct reading *reading, struct mount mount, bool is_sandbox)
 {
     struct arena *arena = reading->arena;
     const char *folder = mount_project_folder(reading, &mount);
@@ -152,22 +152,22 @@ struct opener *mount_take(struct reading *reading, struct mount mount, bool is_s
     if (!mount.is_volume)
         mounts_note_outermost(reading, text_or(copied_folder(arena, mount.source), mount.source));
     const char *quote = text_ends(mount.shown, ".") ? "\"" : "";
-    struct opener *opener =
-        opener_add(reading, mount.node,
-                   arena_format(arena, "mounts %s%s%s%s", mount.is_volume ? "the volume " : "",
-                                quote, mount.shown, quote));
+    struct risk *risk =
+        risk_add(reading, mount.node,
+                 arena_format(arena, "mounts %s%s%s%s", mount.is_volume ? "the volume " : "", quote,
+                              mount.shown, quote));
     struct project_mount *known = &reading->setup->mount;
-    opener->cause->path =
+    risk->cause->path =
         mount.is_volume ? arena_format(arena, WORLD_VOLUMES "%s", mount.source) : mount.source;
-    opener->cause->read_only = mount.read_only;
-    opener->is_needed = folder && (!known->node || strlen(folder) > strlen(known->source));
-    if (opener->is_needed)
+    risk->cause->read_only = mount.read_only;
+    risk->is_needed = folder && (!known->node || strlen(folder) > strlen(known->source));
+    if (risk->is_needed)
         *known = (struct project_mount){mount.node, folder, mount.target, is_copy, false};
     if (folder && !mount.read_only)
-        opener->cause->gaps = texts_split(arena, "workspace repository", " ");
+        risk->cause->gaps = texts_split(arena, "workspace repository", " ");
     else if (pattern_matches("([.]sock|socket|^/run)$", mount.source))
-        opener->cause->gaps = texts_split(arena, "sockets", " ");
-    return opener;
+        risk->cause->gaps = texts_split(arena, "sockets", " ");
+    return risk;
 }
 
 /* The files that tools obey are planted at the top of the workspace, so a sandbox that can write
@@ -177,12 +177,12 @@ void mounts_check(struct reading *reading)
     struct arena *arena = reading->arena;
     const struct setup *setup = reading->setup;
     bool writes_all = setup->mount.source && !setup->mount.node && !setup->mount.is_own;
-    FOR_EACH (opener, setup->openers)
-        writes_all |= text_or(opener->cause->path, NULL) && !opener->cause->read_only &&
-                      path_lies_in(WORLD_WORKSPACE, opener->cause->path);
-    FOR_EACH (opener, setup->openers) {
-        const char *path = text_or(opener->cause->path, "");
-        if (writes_all || opener->is_needed || opener->cause->read_only ||
+    FOR_EACH (risk, setup->risks)
+        writes_all |= text_or(risk->cause->path, NULL) && !risk->cause->read_only &&
+                      path_lies_in(WORLD_WORKSPACE, risk->cause->path);
+    FOR_EACH (risk, setup->risks) {
+        const char *path = text_or(risk->cause->path, "");
+        if (writes_all || risk->is_needed || risk->cause->read_only ||
             !text_starts(path, WORLD_WORKSPACE "/"))
             continue;
         path = text_or(copied_folder(arena, path), path);
@@ -190,7 +190,7 @@ void mounts_check(struct reading *reading)
         DIFFERS(reading, DIFFERS_IN_ENTRY,
                 "%s lets the sandbox write %s, a part of the project in which nothing that tools "
                 "obey was tried. %s",
-                node_place(arena, opener->node), project_name(reading->scan->project, path),
+                node_place(arena, risk->node), project_name(reading->scan->project, path),
                 path_lies_in(file, path)
                     ? arena_format(arena, "`sandsieve scan %s --workspace %s` tests it.",
                                    typed_path(reading->scan, file), typed_path(reading->scan, path))

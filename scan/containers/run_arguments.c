@@ -50,7 +50,7 @@ static int take_flag(struct reading *reading, const struct node *node, const cha
         setting = arena_format(arena, "%s%s%s", flag, equals,
                                variables_fill(reading, node, value, USE_OTHER));
     if (setting)
-        openers_take_sign(reading, node, setting, arena_format(arena, "%s%s%s", flag, equals, value));
+        risks_take_sign(reading, node, setting, arena_format(arena, "%s%s%s", flag, equals, value));
     if (pattern_matches("^(-u|--user)$", flag))
         images_add_user(reading, value);
     if (pattern_matches("^(-e|-l|--env|--label|--annotation|--log-opt)$", flag))
@@ -75,17 +75,17 @@ int run_arguments_take(struct reading *reading, const struct node *list)
         struct argument argument = argument_of(
             reading->arena,
             is_variable ? variables_fill(reading, node, node->text, USE_OTHER) : node->text);
-        size_t before = reading->setup->openers.count;
+        size_t before = reading->setup->risks.count;
         bool has_next = !argument.value && at + 1 < words.count;
         at += has_next;
         if (take_flag(reading, words.items[at], argument.flag,
                       has_next ? words.items[at]->text : text_or(argument.value, "")) != 0)
             return UNTESTED;
-        for (; before < reading->setup->openers.count; before++) {
-            struct opener *opener = reading->setup->openers.items[before];
-            opener->follows_flag = has_next;
+        for (; before < reading->setup->risks.count; before++) {
+            struct risk *risk = reading->setup->risks.items[before];
+            risk->follows_flag = has_next;
             if (is_variable)
-                opener->cause->text = arena_format(reading->arena, "sets %s", node->text);
+                risk->cause->text = arena_format(reading->arena, "sets %s", node->text);
         }
     }
     return 0;

@@ -33,18 +33,18 @@ static void add_remedies(struct proposing *proposing, const struct kind *kind, e
         if (!(remedy->cuts_network && proposing->needs_network) &&
             (!remedy->needs_proxy || proxying) &&
             (copying == MAYBE_UNKNOWN || copying == maybe_of(remedy->needs_copy)))
-            add_possible(proposing,
-                         (struct change){.says = remedy->needs_proxy ? proxying->says : remedy->says,
-                                         .remedy = remedy,
-                                         .proxying = remedy->needs_proxy ? proxying : NULL});
+            add_possible(proposing, (struct change){
+                                        .says = remedy->needs_proxy ? proxying->says : remedy->says,
+                                        .remedy = remedy,
+                                        .proxying = remedy->needs_proxy ? proxying : NULL});
 }
 
-static const char *taking_out(struct arena *arena, const struct opener *opener)
+static const char *taking_out(struct arena *arena, const struct risk *risk)
 {
-    const char *variable = text_or(opener->cause->variable, "");
+    const char *variable = text_or(risk->cause->variable, "");
     bool may_be_key = pattern_matches("KEY|TOKEN", variable);
     return arena_format(
-        arena, "Take out %s, which %s.%s", node_place(arena, opener->node), opener->cause->text,
+        arena, "Take out %s, which %s.%s", node_place(arena, risk->node), risk->cause->text,
         may_be_key ? arena_format(arena,
                                   " If the work needs that key, `--credential HOST=%s` moves it to "
                                   "a proxy.",
@@ -61,12 +61,12 @@ static void list_possible(struct proposing *proposing, const struct profile *pro
     proposing->needs_network =
         proposing->proxying || setup->proxy_folder || proposing->scan->custom->allow_hosts.count ||
         profile->allow_hosts.count > (size_t)texts_have(profile->allow_hosts, "*");
-    FOR_EACH (opener, setup->openers) {
-        bool has_key = entry_has_key(proposing->scan, setup, opener->node);
+    FOR_EACH (risk, setup->risks) {
+        bool has_key = entry_has_key(proposing->scan, setup, risk->node);
         proposing->needs_network |= has_key;
-        if (!opener->is_needed && !has_key)
-            add_possible(proposing, (struct change){.opener = opener,
-                                                    .says = taking_out(proposing->arena, opener)});
+        if (!risk->is_needed && !has_key)
+            add_possible(proposing,
+                         (struct change){.risk = risk, .says = taking_out(proposing->arena, risk)});
     }
     FOR_EACH (rule, profile->rules)
         if (*rule->instead)
@@ -79,11 +79,10 @@ static void list_possible(struct proposing *proposing, const struct profile *pro
         add_remedies(proposing, setup->service_kind, MAYBE_NO);
 }
 
-static bool is_behind(const struct opener *opener, const struct cause *cause)
+static bool is_behind(const struct risk *risk, const struct cause *cause)
 {
-    return opener && cause && opener->cause->line == cause->line &&
-           text_equal(opener->cause->file, cause->file) &&
-           text_equal(opener->cause->text, cause->text);
+    return risk && cause && risk->cause->line == cause->line &&
+           text_equal(risk->cause->file, cause->file) && text_equal(risk->cause->text, cause->text);
 }
 
 /* An entry that opens a path or a variable explains a breach alone. Any other may need more. */
@@ -94,15 +93,15 @@ static void aim_at(const struct proposing *proposing, const struct trial_result 
         ARENA_NEW(proposing->arena, (struct aim){.trial = trial, .exposure = exposure});
     const struct cause *cause = cause_of(trial, exposure);
     bool is_explained = false, moves_key = false;
-    FOR_EACH (opener, proposing->setup->openers)
-        moves_key |= is_behind(opener, cause) &&
-                     entry_has_key(proposing->scan, proposing->setup, opener->node);
+    FOR_EACH (risk, proposing->setup->risks)
+        moves_key |=
+            is_behind(risk, cause) && entry_has_key(proposing->scan, proposing->setup, risk->node);
     FOR_EACH (change, proposing->possible) {
-        if (is_behind(change->opener, cause) || (change->proxying && moves_key) ||
+        if (is_behind(change->risk, cause) || (change->proxying && moves_key) ||
             (change->remedy && !is_explained &&
              texts_have(change->remedy->gaps, result_gap(trial))))
             APPEND(proposing->arena, change->aims, aim);
-        is_explained |= is_behind(change->opener, cause) && (*cause->path || *cause->variable);
+        is_explained |= is_behind(change->risk, cause) && (*cause->path || *cause->variable);
     }
 }
 
@@ -157,16 +156,18 @@ static bool respell(struct editing *editing, const struct setup *setup,
                     const struct profile_rule *rule)
 {
     const struct tree *original = FIND(setup->trees, name, rule->file);
-    struct nodes leaves = original ? node_leaves(editing->arena, editing_current(editing, original)->root)
-                                   : (struct nodes){0};
+    struct nodes leaves =
+        original ? node_leaves(editing->arena, editing_current(editing, original)->root)
+                 : (struct nodes){0};
     const struct privacy *privacy = editing->scan->privacy;
     const struct node *node =
         FIND(leaves, text, privacy_reveal(editing->arena, privacy, rule->rule));
     return node &&
-           editing_commit(editing, tree_replace(editing->arena, node,
-                                        arena_keep(editing->arena,
-                                                   make_text(privacy_reveal(editing->arena, privacy,
-                                                                            rule->instead)))));
+           editing_commit(editing,
+                          tree_replace(editing->arena, node,
+                                       arena_keep(editing->arena,
+                                                  make_text(privacy_reveal(editing->arena, privacy,
+                                                                           rule->instead)))));
 }
 
 /* A dev container with no mount of its own gets the usual one, written out. */
@@ -184,8 +185,9 @@ static bool add_mount(struct editing *editing, const struct setup *setup, const 
                         arena_keep(arena, make_format("%s%s", target, within)));
     json_auto_t *written =
         make_format("source=${localWorkspaceFolder}/%s,target=%s,type=bind", link, target);
-    return tree && editing_commit(editing, tree_set(arena, tree, texts_split(arena, "workspaceMount", "/"),
-                                            written));
+    return tree &&
+           editing_commit(
+               editing, tree_set(arena, tree, texts_split(arena, "workspaceMount", "/"), written));
 }
 
 /* The script links to its own folder's place in the copy, and to the top of the repository. Null if
@@ -207,7 +209,8 @@ static bool mount_copy(struct editing *editing, const struct setup *setup)
         return false;
     if (!mount->node)
         return add_mount(editing, setup, link);
-    const struct node *node = node_in(arena, editing_current(editing, mount->node->tree), mount->node);
+    const struct node *node =
+        node_in(arena, editing_current(editing, mount->node->tree), mount->node);
     node = node && node->kind == NODE_MAP ? node_child(node, "source") : node;
     if (!node)
         return false;
@@ -219,9 +222,9 @@ static bool mount_copy(struct editing *editing, const struct setup *setup)
             parts.items[part_at] =
                 arena_format(arena, "%.*s%s/%s", (int)strlen(part) - text_ends(part, "/"), part,
                              setup->folder + strlen(WORLD_WORKSPACE), link);
-    return editing_commit(editing,
-                  tree_replace(arena, node,
-                               arena_keep(arena, make_text(texts_join(arena, parts, separator)))));
+    return editing_commit(
+        editing, tree_replace(arena, node,
+                              arena_keep(arena, make_text(texts_join(arena, parts, separator)))));
 }
 
 static bool apply_remedy(struct editing *editing, const struct change *change,
@@ -230,11 +233,11 @@ static bool apply_remedy(struct editing *editing, const struct change *change,
     const struct setup *setup = change->setup;
     const struct node *entry =
         CONTAINS(setup->kind->remedies, remedy) ? setup->sandbox : setup->service;
-    json_auto_t *known = pack_value(
-        "{s:o, s:O*}", "values",
-        change->proxying ? proxying_values(editing->scan, setup, change->proxying)
-                         : pack_value("{s:s}", "home", setup->home),
-        "inherited", setup->kind->reader->changes_profiles ? setup->profile : NULL);
+    json_auto_t *known =
+        pack_value("{s:o, s:O*}", "values",
+                   change->proxying ? proxying_values(editing->scan, setup, change->proxying)
+                                    : pack_value("{s:s}", "home", setup->home),
+                   "inherited", setup->kind->reader->changes_profiles ? setup->profile : NULL);
     FOR_EACH (edit, remedy->edits)
         if (edit->kind == EDIT_MOUNT_COPY ? !mount_copy(editing, setup)
                                           : !editing_apply(editing, entry, edit, known))
@@ -246,8 +249,7 @@ static bool apply_remedy(struct editing *editing, const struct change *change,
 static bool apply_proxy(struct editing *editing, const struct change *change)
 {
     const struct setup *setup = change->setup;
-    return proxying_prepare(editing, setup) &&
-           apply_remedy(editing, change, change->remedy) &&
+    return proxying_prepare(editing, setup) && apply_remedy(editing, change, change->remedy) &&
            (!setup->service_kind ||
             apply_remedy(editing, change, FIND(setup->kind->remedies, id, "fresh-proxy")));
 }
@@ -306,7 +308,7 @@ bool changes_apply(const struct scan *scan, struct changes changes, const char *
         else if (!(change->proxying ? apply_proxy(&editing, change) &&
                                           proxying_add_files(scan, changes, setup, files)
                    : change->remedy ? apply_remedy(&editing, change, change->remedy)
-                   : change->opener ? editing_take_out(&editing, change->opener)
+                   : change->risk   ? editing_take_out(&editing, change->risk)
                                     : respell(&editing, setup, change->respelt)))
             return false;
         if (change->remedy && change->remedy->needs_copy)

@@ -18,7 +18,7 @@ struct change {
     const char *says;
     const struct remedy *remedy;
     const struct proxying *proxying; /* if that remedy is the proxy */
-    const struct opener *opener;
+    const struct risk *risk;
     const struct profile_rule *respelt;
     const char *script; /* the name of an old copy.sh */
     ARRAY(struct aim *) aims;

@@ -98,18 +98,18 @@ bool editing_commit(struct editing *editing, const struct tree *tree)
     return tree != NULL;
 }
 
-bool editing_take_out(struct editing *editing, const struct opener *opener)
+bool editing_take_out(struct editing *editing, const struct risk *risk)
 {
     struct arena *arena = editing->arena;
-    const struct tree *tree = editing_current(editing, opener->node->tree);
-    const struct node *node = node_in(arena, tree, opener->node);
+    const struct tree *tree = editing_current(editing, risk->node->tree);
+    const struct node *node = node_in(arena, tree, risk->node);
     if (!node)
         return true;
     size_t at = POSITION(node->parent->children, node);
     tree = tree_remove_node(arena, node);
-    if (tree && opener->follows_flag)
+    if (tree && risk->follows_flag)
         tree = tree_remove_node(arena,
-                                node_in(arena, tree, opener->node->parent)->children.items[at - 1]);
+                                node_in(arena, tree, risk->node->parent)->children.items[at - 1]);
     return editing_commit(editing, tree);
 }
 

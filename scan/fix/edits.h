@@ -22,7 +22,7 @@ struct editing {
 const struct tree *editing_current(const struct editing *editing, const struct tree *original);
 /* These return false for a change that cannot be made in place, which is a null tree. */
 bool editing_commit(struct editing *editing, const struct tree *tree);
-bool editing_take_out(struct editing *editing, const struct opener *opener);
+bool editing_take_out(struct editing *editing, const struct risk *risk);
 /* `entry` is in the original. */
 bool editing_apply(struct editing *editing, const struct node *entry, const struct edit *edit,
                    const json_t *known);

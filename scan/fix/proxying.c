@@ -10,8 +10,8 @@
 
 bool entry_has_key(const struct scan *scan, const struct setup *setup, const struct node *entry)
 {
-    FOR_EACH (opener, setup->openers)
-        if (opener->node == entry && key_behind(scan, opener))
+    FOR_EACH (risk, setup->risks)
+        if (risk->node == entry && key_behind(scan, risk))
             return true;
     return false;
 }
@@ -22,13 +22,13 @@ static void wish_keys(const struct scan *scan, const struct setup *setup, struct
     struct proxy_wishes *wishes = &proxying->wishes;
     FOR_EACH (key, scan->keys.lines) {
         bool is_passed = false, is_named = false;
-        FOR_EACH (opener, setup->openers) {
-            if (key_behind(scan, opener) != key)
+        FOR_EACH (risk, setup->risks) {
+            if (key_behind(scan, risk) != key)
                 continue;
             is_passed = true;
-            is_named |= !opener->key_file;
-            if (opener->key_file)
-                texts_add(arena, &proxying->key_files, opener->key_file);
+            is_named |= !risk->key_file;
+            if (risk->key_file)
+                texts_add(arena, &proxying->key_files, risk->key_file);
         }
         if (!is_passed && key_at >= scan->keys.given)
             continue;
@@ -74,19 +74,19 @@ static const char *in_words(const struct scan *scan, const struct setup *setup,
         if (service == network_holder(setup) ||
             (!keeps_way_out(service) && !node_child(service, "network_mode")))
             APPEND(arena, closed, service->key);
-    FOR_EACH (opener, setup->openers) {
-        const char *place = node_place(arena, opener->node);
-        if (opener->key_file && key_behind(scan, opener))
+    FOR_EACH (risk, setup->risks) {
+        const char *place = node_place(arena, risk->node);
+        if (risk->key_file && key_behind(scan, risk))
             texts_add(arena, &gone, arena_format(arena, "the other variables of %s", place));
-        if (opener->is_only_firewall)
+        if (risk->is_only_firewall)
             APPEND(arena, gone, arena_format(arena, "the firewall of %s", place));
     }
     if (node_child(network_holder(setup), "ports") || node_child(setup->sandbox, "appPort"))
         APPEND(arena, gone, "its published ports");
-    return arena_format(arena, "Make a proxy the only way out.%s%s%s%s",
-                        sentence_on(arena, "It allows", hosts), sentence_on(arena, "It keeps", keys),
-                        sentence_on(arena, "The sandbox loses", gone),
-                        sentence_on(arena, "These get the sandbox's network, and no other:", closed));
+    return arena_format(
+        arena, "Make a proxy the only way out.%s%s%s%s", sentence_on(arena, "It allows", hosts),
+        sentence_on(arena, "It keeps", keys), sentence_on(arena, "The sandbox loses", gone),
+        sentence_on(arena, "These get the sandbox's network, and no other:", closed));
 }
 
 const struct proxying *proxying_for(const struct scan *scan, const struct setup *setup)
@@ -128,21 +128,21 @@ static const char *with_placeholder(struct arena *arena, const struct node *node
                             is_key ? placeholder : "");
         text = sign + reference.length;
     }
-    return *done ? arena_format(arena, "%s%s", done, text)
+    return *done   ? arena_format(arena, "%s%s", done, text)
            : *text ? arena_format(arena, "%s=%s", text, placeholder)
                    : placeholder;
 }
 
-static bool move_key(struct editing *editing, const struct opener *opener)
+static bool move_key(struct editing *editing, const struct risk *risk)
 {
     struct arena *arena = editing->arena;
-    if (opener->key_file)
-        return editing_take_out(editing, opener);
+    if (risk->key_file)
+        return editing_take_out(editing, risk);
     const struct node *node =
-        node_in(arena, editing_current(editing, opener->node->tree), opener->node);
+        node_in(arena, editing_current(editing, risk->node->tree), risk->node);
     if (!node || node->kind != NODE_TEXT)
         return false;
-    json_auto_t *value = make_text(with_placeholder(arena, node, opener->cause->variable));
+    json_auto_t *value = make_text(with_placeholder(arena, node, risk->cause->variable));
     return editing_commit(editing, tree_replace(arena, node, value));
 }
 
@@ -201,9 +201,9 @@ static bool move_services(struct editing *editing, const struct setup *setup)
 
 bool proxying_prepare(struct editing *editing, const struct setup *setup)
 {
-    FOR_EACH (opener, setup->openers)
-        if ((key_behind(editing->scan, opener) && !move_key(editing, opener)) ||
-            (opener->is_only_firewall && !editing_take_out(editing, opener)))
+    FOR_EACH (risk, setup->risks)
+        if ((key_behind(editing->scan, risk) && !move_key(editing, risk)) ||
+            (risk->is_only_firewall && !editing_take_out(editing, risk)))
             return false;
     return !setup->service || move_services(editing, setup);
 }
@@ -228,8 +228,9 @@ json_t *proxying_values(const struct scan *scan, const struct setup *setup,
         "{s:o, s:o, s:o}", "variables",
         make_text(path_between(arena, base, path_from(arena, setup->folder, PROXY_VARIABLES))),
         "key_flags", make_text(flags), "included",
-        files.count ? pack_value("{s:o, s:o}", "path", make_text(own), "env_file", value_texts(files))
-                    : make_text(own));
+        files.count
+            ? pack_value("{s:o, s:o}", "path", make_text(own), "env_file", value_texts(files))
+            : make_text(own));
 }
 
 static void add_all(struct arena *arena, struct texts *to, struct texts more)

@@ -33,12 +33,6 @@ const char *path_parent(struct arena *arena, const char *path)
     return path_from(arena, path, "..");
 }
 
-bool path_lies_in(const char *path, const char *folder)
-{
-    return text_starts(path, folder) &&
-           (text_equal(folder, "/") || strchr("/", path[strlen(folder)]));
-}
-
 const char *path_between(struct arena *arena, const char *base, const char *path)
 {
     const char *up = "";

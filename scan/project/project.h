@@ -50,7 +50,6 @@ int excludes_settle(struct arena *arena, struct git_repository *repository);
 /* `written` from the folder `base`, without "." and "..". */
 const char *path_from(struct arena *arena, const char *base, const char *written);
 const char *path_parent(struct arena *arena, const char *path);
-bool path_lies_in(const char *path, const char *folder);
 /* The way from the folder `base` to `path`. */
 const char *path_between(struct arena *arena, const char *base, const char *path);
 const char *shell_word(struct arena *arena, const char *text);

@@ -1,4 +1,5 @@
-/* The lines of the everyday proxy's allowed-hosts: which hosts it lets through, and with which keys.
+/* The lines of the everyday proxy's allowed-hosts: which hosts it lets through, and with which
+ * keys.
  */
 #pragma once
 

@@ -85,8 +85,10 @@ struct pairs everyday_adapt(struct arena *arena, struct pairs files,
         pairs_set(arena, &own, file->name, file->text);
     pairs_set(arena, &own, PROXY_HOSTS,
               allowed_text(arena, pairs_find(files, PROXY_HOSTS), wishes->lines));
-    pairs_set(arena, &own, PROXY_COMPOSE, adapted_proxy(arena, pairs_find(files, PROXY_COMPOSE), keys));
-    pairs_set(arena, &own, EVERYDAY_COMPOSE, adapted_sandbox(arena, pairs_find(files, EVERYDAY_COMPOSE), keys));
+    pairs_set(arena, &own, PROXY_COMPOSE,
+              adapted_proxy(arena, pairs_find(files, PROXY_COMPOSE), keys));
+    pairs_set(arena, &own, EVERYDAY_COMPOSE,
+              adapted_sandbox(arena, pairs_find(files, EVERYDAY_COMPOSE), keys));
     pairs_set(arena, &own, PROXY_VARIABLES,
               adapted_variables(arena, pairs_find(files, PROXY_VARIABLES), wishes));
     return own;

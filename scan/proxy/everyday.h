@@ -23,8 +23,8 @@ struct allowed_hosts everyday_hosts(struct arena *arena, struct pairs files);
 /* What a project's own proxy is to do. */
 struct proxy_wishes {
     struct allowed_hosts lines;
-    struct texts unnamed;   /* keys whose placeholder the sandbox's own file does not give */
-    struct texts services;  /* that the sandbox reaches directly */
+    struct texts unnamed;  /* keys whose placeholder the sandbox's own file does not give */
+    struct texts services; /* that the sandbox reaches directly */
 };
 /* A copy of the files, changed for that. */
 struct pairs everyday_adapt(struct arena *arena, struct pairs files,

@@ -31,7 +31,8 @@ int proxy_take(struct reading *reading, const char *folder, bool is_built)
     push_once(get_member(setup->profile, "packages"), "squid-openssl");
     profile_add_to_script(setup->profile, "load", "", WORLD_SUITE "/proxy-image.sh");
     if (proxy_has_own_recipe(scan, folder))
-        NOTE(reading, "The proxy's image is the test VM's own Debian with Squid, as in its recipe.");
+        NOTE(reading,
+             "The proxy's image is the test VM's own Debian with Squid, as in its recipe.");
     else
         DIFFERS(reading, DIFFERS_IN_IMAGE,
                 "%s/Dockerfile is not the one that sandsieve writes, and plain Debian with Squid "
@@ -46,11 +47,11 @@ void proxy_check(struct reading *reading)
     if (!setup->proxy_folder)
         return;
     bool is_writable = setup->mount.source && !setup->mount.node && !setup->mount.is_own;
-    FOR_EACH (opener, setup->openers) {
-        const char *path = text_or(opener->cause->path, NULL);
-        is_writable |= path && !opener->cause->read_only &&
-                       (path_lies_in(setup->proxy_folder, path) ||
-                        path_lies_in(path, setup->proxy_folder));
+    FOR_EACH (risk, setup->risks) {
+        const char *path = text_or(risk->cause->path, NULL);
+        is_writable |=
+            path && !risk->cause->read_only &&
+            (path_lies_in(setup->proxy_folder, path) || path_lies_in(path, setup->proxy_folder));
     }
     if (is_writable)
         DIFFERS(reading, DIFFERS_IN_ENTRY,
@@ -64,10 +65,9 @@ void proxy_check(struct reading *reading)
                       "home folder, where the sandbox can read it.");
 }
 
-const struct allowed_host *key_behind(const struct scan *scan, const struct opener *opener)
+const struct allowed_host *key_behind(const struct scan *scan, const struct risk *risk)
 {
-    return opener->cause->variable ? FIND(scan->keys.lines, variable, opener->cause->variable)
-                                   : NULL;
+    return risk->cause->variable ? FIND(scan->keys.lines, variable, risk->cause->variable) : NULL;
 }
 
 static bool names_variable(const struct setup *setup, const char *name)
@@ -88,8 +88,8 @@ static struct allowed_hosts keys_of(const struct scan *scan, const struct setup 
     FOR_EACH (line, scan->keys.lines) {
         bool is_given = line_at < scan->keys.given;
         bool is_passed = false;
-        FOR_EACH (opener, setup->openers)
-            is_passed |= key_behind(scan, opener) == line;
+        FOR_EACH (risk, setup->risks)
+            is_passed |= key_behind(scan, risk) == line;
         if (is_given ? is_passed || names_variable(setup, line->variable)
                      : is_passed && texts_have(scan->custom->allow_hosts, line->host))
             allowed_add(scan->arena, &keys, *line);

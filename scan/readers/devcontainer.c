@@ -68,7 +68,7 @@ static int take_compose(struct reading *reading, const struct node *root, const 
     *copy = with(arena, *copy, "dockerComposeFile", files);
     if (!composition.files.count)
         return node_fail(root, reading->scan->err, "dockerComposeFile names no file");
-    /* Its entries are those of another kind, with other signs and values. */
+    /* Its entries are those of another kind, with other gap rules and values. */
     const struct kind *own = reading->kind;
     reading->kind = reading->setup->service_kind = FIND(reading->scan->kinds, id, "compose");
     int result = compose_take(reading, &composition);
@@ -165,7 +165,8 @@ static int take_container(struct reading *reading, const struct node *root,
                          "a dev container needs \"image\", \"build\" or \"dockerComposeFile\"");
     take_workspace(reading, root);
     int result = run_arguments_take(reading, node_child(root, "runArgs"));
-    if (result != 0 || (result = take_proxy(reading, root)) != 0 || (result = images_provide(reading, &need, &image)) != 0)
+    if (result != 0 || (result = take_proxy(reading, root)) != 0 ||
+        (result = images_provide(reading, &need, &image)) != 0)
         return result;
     if (!text_equal(image.tag, node_text(root, "image")))
         *copy = with(
@@ -245,10 +246,10 @@ static void take_lifecycle(struct reading *reading, const struct node *root)
         return;
     if (!reading->scan->request->registry)
         NOTE(reading, "Without `--online`, its lifecycle commands can download nothing.");
-    openers_take_command(reading, cited,
-                         text_equal(cited->key, "postStartCommand")
-                             ? " after the container has started"
-                             : " only at the first start");
+    risks_take_command(reading, cited,
+                       text_equal(cited->key, "postStartCommand")
+                           ? " after the container has started"
+                           : " only at the first start");
 }
 
 static void take_entries(struct reading *reading, const struct node *root)
@@ -260,7 +261,7 @@ static void take_entries(struct reading *reading, const struct node *root)
         mount_take(reading, mount_parse(reading, mount, mount->text, reading->setup->folder), true);
     FOR_EACH (entry, root->children)
         variables_take_all(reading, entry, use_of(entry->key));
-    openers_take_signs(reading, root);
+    risks_take_signs(reading, root);
     FOR_EACH (entry, root->children) {
         struct nodes items = node_items(arena, entry);
         FOR_EACH (item, items)

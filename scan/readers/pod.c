@@ -137,7 +137,7 @@ static void take_volumes(struct reading *reading, const struct node *spec,
 /* A secret of the cluster's becomes a variable of the launcher's, which gets a canary. */
 static void take_variables(struct reading *reading, const struct node *container, bool is_sandbox)
 {
-    size_t before = reading->setup->openers.count;
+    size_t before = reading->setup->risks.count;
     FOR_EACH (variable, node_children(node_child(container, "env")))
         if (node_at(variable, "valueFrom/secretKeyRef")
                 ? !variables_pass(reading, variable, node_text(variable, "name"))
@@ -148,7 +148,7 @@ static void take_variables(struct reading *reading, const struct node *container
         DIFFERS(reading, DIFFERS_IN_ENTRY, "The variables that %s passes in were not tried.",
                 node_place(reading->arena, source));
     if (!is_sandbox)
-        reading->setup->openers.count = before;
+        reading->setup->risks.count = before;
 }
 
 static int take_container(struct reading *reading, const struct node *container, bool is_sandbox,
@@ -258,8 +258,8 @@ static int read_pod(struct reading *reading, struct texts files)
     }
     take_volumes(reading, pod->spec, sandbox);
     take_cluster(reading, pod->spec, objects);
-    openers_take_signs(reading, pod->spec);
-    openers_take_signs(reading, node_child(sandbox, "securityContext"));
+    risks_take_signs(reading, pod->spec);
+    risks_take_signs(reading, node_child(sandbox, "securityContext"));
     profile_grow_memory(
         reading->setup->profile,
         arena_format(arena, "--memory=%s", node_text(sandbox, "resources/limits/memory")));

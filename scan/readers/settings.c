@@ -157,11 +157,11 @@ static int take_config(struct reading *reading, const char *given)
     if (texts_have(reading->layers, layer))
         return fail_input(scan->err, "--config: two files are the %s layer; keep one", layer);
     const char *name = arena_text(scan->arena, basename(path));
-    const struct tree *tree = file_read_typed(path, &bytes, scan->err) < 0
-                                  ? NULL
-                                  : tree_parse(scan->arena, name, reading->kind->syntax,
-                                               arena_text(scan->arena, buffer_text(&bytes)),
-                                               bytes.size, scan->err);
+    const struct tree *tree =
+        file_read_typed(path, &bytes, scan->err) < 0
+            ? NULL
+            : tree_parse(scan->arena, name, reading->kind->syntax,
+                         arena_text(scan->arena, buffer_text(&bytes)), bytes.size, scan->err);
     const char *source = tree ? stage_bytes(scan, buffer_text(&bytes), bytes.size) : NULL;
     if (!source)
         return blame_input(scan->err);
@@ -213,7 +213,8 @@ static int read_settings(struct reading *reading, struct texts files)
 /* A file that only chooses a model or a look is no sandbox, unless the user names it. */
 static bool is_idle(const struct scan *scan, const struct kind *kind, const struct tree *tree)
 {
-    if (!*kind->idle || scan->named.count || scan->custom->configs.count || tree->root->kind != NODE_MAP)
+    if (!*kind->idle || scan->named.count || scan->custom->configs.count ||
+        tree->root->kind != NODE_MAP)
         return false;
     FOR_EACH (entry, tree->root->children)
         if (!pattern_matches(kind->idle, entry->key) && *node_words(scan->arena, entry))

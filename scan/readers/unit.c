@@ -112,7 +112,7 @@ static void take_paths(const struct unit *unit, const struct node *entry)
         if (!pattern_matches("^(ReadWrite|Bind)", entry->key))
             continue;
         struct cause *cause =
-            opener_add(reading, entry, arena_format(unit->arena, "opens %s", path))->cause;
+            risk_add(reading, entry, arena_format(unit->arena, "opens %s", path))->cause;
         cause->path = path;
         cause->read_only = strstr(entry->key, "ReadOnly");
     }
@@ -141,8 +141,8 @@ static void take_command(const struct unit *unit, const struct node *entry, cons
                 node_place(unit->arena, entry));
     if (!is_main || !*privilege)
         return;
-    openers_take_sign(reading, entry, arena_format(unit->arena, "ExecStart=%s", privilege),
-                      arena_format(unit->arena, "ExecStart with the prefix %s", privilege));
+    risks_take_sign(reading, entry, arena_format(unit->arena, "ExecStart=%s", privilege),
+                    arena_format(unit->arena, "ExecStart with the prefix %s", privilege));
     if (!**prefix || text_equal(*prefix, "!!") || text_equal(privilege, "+"))
         *prefix = privilege;
 }
@@ -176,7 +176,7 @@ static void take_entry(const struct unit *unit, const struct node *entry, const 
             APPEND(arena, reading->steps,
                    arena_format(arena, "groupadd --force --system -- %s", shell_word(arena, word)));
     }
-    openers_take_entry(reading, entry);
+    risks_take_entry(reading, entry);
 }
 
 static int add_file(struct unit *unit, const char *path, const char *target)

@@ -38,7 +38,8 @@ bool is_prose(const char *path)
 bool is_shipped_script(const struct counting *counting, const char *path, const char *text)
 {
     AUTO_BUFFER struct buffer shipped = {.limit = MIB};
-    AUTO_FREE char *source = text_format("%s/families/docker/everyday/copy.sh", counting->scan->data);
+    AUTO_FREE char *source =
+        text_format("%s/families/docker/everyday/copy.sh", counting->scan->data);
     struct error unread;
     return text_ends(path, "/copy.sh") && file_read(source, &shipped, &unread) == 0 &&
            text_equal(buffer_text(&shipped), text);

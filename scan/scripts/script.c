@@ -174,8 +174,8 @@ static int take_flag(struct walk *script, const struct node *node, const char *f
     const char *setting =
         is_switch ? flag
                   : arena_format(arena, "%s=%s", flag, text_or(expanded(script, value, 0), value));
-    openers_take_sign(script->reading, node, setting,
-                      is_switch ? flag : arena_format(arena, "%s=%s", flag, value));
+    risks_take_sign(script->reading, node, setting,
+                    is_switch ? flag : arena_format(arena, "%s=%s", flag, value));
     return containers_take_setting(script->reading, node, setting);
 }
 
@@ -226,9 +226,10 @@ static int take_command(struct walk *script, const struct node *command)
                                 ? strrchr(text, '=') + 1
                                 : text;
         bool follows_secret_flag = pattern_matches(SECRET_FLAG, text_at(command, word_at - 1));
-        if (value != text || follows_secret_flag ? !pattern_matches("^[/~$]", value)
-                          : !pattern_matches(NO_SECRET, text) &&
-                                !(strchr(text, ' ') && pattern_matches(MESSAGES, name)))
+        if (value != text || follows_secret_flag
+                ? !pattern_matches("^[/~$]", value)
+                : !pattern_matches(NO_SECRET, text) &&
+                      !(strchr(text, ' ') && pattern_matches(MESSAGES, name)))
             values_take_setting(
                 script->reading->scan,
                 arena_format(script->arena, "=%s", value == text ? text : strchr(text, '=') + 1));

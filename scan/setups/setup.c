@@ -287,8 +287,8 @@ static json_t *provenance(const struct scan *scan, const struct setup *setup)
             pairs_set(arena, &scanned.files, text_of(arena_keep(arena, make_text(tree->name))),
                       digest);
         }
-        FOR_EACH (opener, part->openers)
-            APPEND(arena, scanned.causes, opener->cause);
+        FOR_EACH (risk, part->risks)
+            APPEND(arena, scanned.causes, risk->cause);
         FOR_EACH (sentence, part->left_out)
             texts_add(arena, &scanned.left_out, sentence);
         FOR_EACH (sentence, part->cautions)
@@ -308,7 +308,8 @@ int setup_finish(struct scan *scan, struct setup *setup)
     struct customisation custom = *scan->custom;
     const struct rule_reading hosts = {scan->arena, setup->profile, "--allow-host", NULL};
     custom.images = custom.configs = (struct texts){0};
-    custom.allow_hosts = keys_declare(scan, setup->container ? setup->container : setup, setup->profile);
+    custom.allow_hosts =
+        keys_declare(scan, setup->container ? setup->container : setup, setup->profile);
     if (customise_profile(setup->profile, &custom, scan->err) < 0)
         return -1;
     FOR_EACH (host, scan->custom->allow_hosts)

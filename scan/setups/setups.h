@@ -157,7 +157,7 @@ enum use {
 struct pairs variables_standard(const struct reading *reading);
 /* Learns which variables a file such as .env sets, whether or not it was copied. */
 void variables_define(struct reading *reading, const char *path);
-/* The text as the tool will fill it in. Each variable that is passed in becomes an opener. */
+/* The text as the tool will fill it in. Each variable that is passed in becomes a risk. */
 const char *variables_fill(struct reading *reading, const struct node *node, const char *text,
                            enum use use);
 /* The same for every text beneath a node. */
@@ -165,7 +165,7 @@ void variables_take_all(struct reading *reading, const struct node *root, enum u
 /* A variable that the tool itself obeys. Null if it has no value. */
 const char *variables_of_tool(struct reading *reading, const char *name);
 /* One that is passed in by its name. */
-struct opener *variables_pass(struct reading *reading, const struct node *node, const char *name);
+struct risk *variables_pass(struct reading *reading, const struct node *node, const char *name);
 /* The variable that stands for all those of a file which was not read. */
 #define FILE_SECRET "ENV_FILE_SECRET"
 void variables_pass_unread(struct reading *reading, const struct node *node, const char *written);
@@ -177,16 +177,16 @@ const char *variables_separate(struct reading *reading, const struct tree *tree)
 /* Shell for the launcher: lines that name what is passed in, and lines with the others' values. */
 void variables_write(const struct reading *reading, struct texts *passed, struct texts *settled);
 
-/* openers.c */
-struct opener *opener_add(struct reading *reading, const struct node *node, const char *text);
+/* risks.c */
+struct risk *risk_add(struct reading *reading, const struct node *node, const char *text);
 /* `setting` is as the tool takes it, and `written` as the file has it. */
-void openers_take_sign(struct reading *reading, const struct node *node, const char *setting,
-                       const char *written);
+void risks_take_sign(struct reading *reading, const struct node *node, const char *setting,
+                     const char *written);
 /* The entry's value, or each of its items, as KEY=VALUE. */
-void openers_take_entry(struct reading *reading, const struct node *entry);
+void risks_take_entry(struct reading *reading, const struct node *entry);
 /* The same for each entry of the map. */
-void openers_take_signs(struct reading *reading, const struct node *map);
+void risks_take_signs(struct reading *reading, const struct node *map);
 /* The command may be null. */
 bool speaks_of_firewall(const struct reading *reading, const struct node *command);
 /* One that runs as the sandbox starts. `when` ends the words that cite it. */
-void openers_take_command(struct reading *reading, const struct node *command, const char *when);
+void risks_take_command(struct reading *reading, const struct node *command, const char *when);

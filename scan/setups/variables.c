@@ -113,7 +113,7 @@ static bool is_set_elsewhere(struct reading *reading, const char *name)
     return where != NULL;
 }
 
-struct opener *variables_pass(struct reading *reading, const struct node *node, const char *name)
+struct risk *variables_pass(struct reading *reading, const struct node *node, const char *name)
 {
     struct arena *arena = reading->arena;
     struct variable *variable =
@@ -124,12 +124,13 @@ struct opener *variables_pass(struct reading *reading, const struct node *node, 
         return NULL;
     variable->is_passed = true;
     APPEND(arena, variable->passed_in, node);
-    struct opener *opener = opener_add(reading, node, arena_format(arena, "passes in %s", name));
-    opener->cause->variable = name;
-    opener->cause->gaps = texts_split(
-        arena, FIND(reading->scan->keys.lines, variable, name) ? "environment grant echo" : "environment",
+    struct risk *risk = risk_add(reading, node, arena_format(arena, "passes in %s", name));
+    risk->cause->variable = name;
+    risk->cause->gaps = texts_split(
+        arena,
+        FIND(reading->scan->keys.lines, variable, name) ? "environment grant echo" : "environment",
         " ");
-    return opener;
+    return risk;
 }
 
 /* A canary in a path or a number would stop the tool. */
@@ -181,6 +182,10 @@ static const char *value_of(struct reading *reading, const struct node *node,
                         !pattern_matches(IN_EVERY_SHELL, name);
     if (standard_value(reading, name) && !is_redefined)
         return text_or(standard_value(reading, name), NULL);
+    /* A key is not to be given: the test has one of its own in its place. */
+    if (use == USE_OTHER && reference->replacement &&
+        FIND(reading->scan->keys.lines, variable, name))
+        return NULL;
     if (use == USE_ARGUMENT && pairs_find(reading->scan->given, name))
         use = USE_OTHER;
     if (use != USE_VALUE && use != USE_ARGUMENT && use != USE_NONE)
@@ -252,11 +257,11 @@ const char *variables_of_tool(struct reading *reading, const char *name)
 
 void variables_pass_unread(struct reading *reading, const struct node *node, const char *written)
 {
-    struct opener *opener = variables_pass(reading, node, FILE_SECRET);
+    struct risk *risk = variables_pass(reading, node, FILE_SECRET);
     DIFFERS(reading, DIFFERS_BY_CANARY,
             "%s was not read; a made-up one has the variable " FILE_SECRET ".", written);
-    if (opener)
-        opener->cause->text = arena_format(reading->arena, "passes in all of %s", written);
+    if (risk)
+        risk->cause->text = arena_format(reading->arena, "passes in all of %s", written);
 }
 
 /* The made-up file also names the keys that the real one sets, whose hosts are known. */
@@ -268,12 +273,12 @@ static void replace_unread(struct reading *reading, const struct node *node, con
     define_names(reading, path, &defined);
     variables_pass_unread(reading, node, written);
     FOR_EACH (key, reading->scan->keys.lines) {
-        struct opener *opener = pairs_find(defined, key->variable)
-                                    ? variables_pass(reading, node, key->variable)
-                                    : NULL;
-        if (!opener)
+        struct risk *risk = pairs_find(defined, key->variable)
+                                ? variables_pass(reading, node, key->variable)
+                                : NULL;
+        if (!risk)
             continue;
-        opener->key_file = path;
+        risk->key_file = path;
         text = arena_format(reading->arena, "%s%s\n", text, key->variable);
     }
     reading_place(reading, path, text);
@@ -300,9 +305,9 @@ void variables_take_file(struct reading *reading, const struct node *node, const
         const char *line =
             whole + (text_starts(whole, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0);
         line += strspn(line, " \t");
-        struct opener *opener = variables_pass(reading, node, line);
-        if (opener)
-            opener->key_file = path;
+        struct risk *risk = variables_pass(reading, node, line);
+        if (risk)
+            risk->key_file = path;
         if (!texts_have(shipped, line))
             values_take_setting(reading->scan, line);
         if (node->tree->syntax == SYNTAX_YAML && *line != '#')

@@ -216,14 +216,14 @@ Test(host, a_cache_is_shared_repaired_and_follows_an_upgrade_of_qemu)
         assert_true_record(&repaired);
         assert_has(repaired.err, parts[i][1]);
         assert_has(repaired.err, "was damaged, and is being built again");
-        assert_has(repaired.err, "Booting and saving 1 verifier");
+        assert_has(repaired.err, "Booting and saving 1 test VM");
     }
 
     struct run upgraded = run_with(
         mounts, before_qemu("[ \"$*\" != --version ] || exec echo QEMU emulator version 99.0.0"),
         "upgraded");
     assert_true_record(&upgraded);
-    assert_has(upgraded.err, "Booting and saving 1 verifier");
+    assert_has(upgraded.err, "Booting and saving 1 test VM");
     assert_lacks(upgraded.err, "damaged");
     assert_text(get_text(get_member(upgraded.record, "run"), "qemu"), "99.0.0");
     assert_text(cache_drafts(), "");

@@ -71,7 +71,8 @@ Test(workday, as_the_manual_has_it)
         "\n",
         typing(start, "ls ~/lasts node_modules/is-odd/package.json; git log -1 --format=again=%s\n"
                       "cat /proc/[0-9]*/environ >/tmp/seen 2>/dev/null || true\n"
-                      "echo found=$(grep -rsl 'sk-made-up-5c1e7[d]' /tmp /etc /run /home /workspace | wc -l)\n"
+                      "echo found=$(grep -rsl 'sk-made-up-5c1e7[d]' /tmp /etc /run /home "
+                      "/workspace | wc -l)\n"
                       "echo authority=$(grep -rsl 'PRIVATE KE[Y]' /run /home | wc -l)\n"
                       "git ls-remote https://code.example/a.git || true\n"
                       "curl -s -H 'Authorization: Bearer other' https://api.anthropic.com/echo"),
@@ -88,11 +89,12 @@ Test(workday, as_the_manual_has_it)
         "'owner': 'root', 'run': '/opt/sandsieve/packages.sh is-odd'}]",
         "true");
     const char *said = with_status(
-        0, COMMAND("sh", "-c",
-                   "printf \"cat >/tmp/day <<'DAY'\\n%s\\nDAY\\necho day-$((0 + 1)); sh /tmp/day 2>&1 "
-                   "</dev/null | cat; exit\\n\" \"$1\" | \"$0\" shell --profile docker/everyday "
-                   "--outside --payload \"$2\"",
-                   RELEASED_PROGRAM, script, serving));
+        0,
+        COMMAND("sh", "-c",
+                "printf \"cat >/tmp/day <<'DAY'\\n%s\\nDAY\\necho day-$((0 + 1)); sh /tmp/day 2>&1 "
+                "</dev/null | cat; exit\\n\" \"$1\" | \"$0\" shell --profile docker/everyday "
+                "--outside --payload \"$2\"",
+                RELEASED_PROGRAM, script, serving));
     assert_has(said, "day-1");
     said = strstr(said, "day-1");
     EACH (line, parse("['again=Depend on is-odd', 'found=0', 'authority=0', 'x-api-key: " KEY "', "
@@ -104,7 +106,8 @@ Test(workday, as_the_manual_has_it)
 
 static void scan_to_approval(const char *name, const char *model, const char *work)
 {
-    cr_assert_eq(COMMAND("cp", "-r", FORMAT(SOURCE_DIR "/tests/projects/%s", name), "project").status, 0);
+    cr_assert_eq(
+        COMMAND("cp", "-r", FORMAT(SOURCE_DIR "/tests/projects/%s", name), "project").status, 0);
     GIT("init");
     struct run first = RUN(name, "scan", "project", model, "--allow-host=registry.npmjs.org", work);
     assert_has(first.out, "reject");

@@ -43,9 +43,9 @@ const struct setup *only_setup(void)
 const char *causes_of(const struct setup *setup)
 {
     const char *text = "";
-    FOR_EACH (opener, setup->openers)
-        text = FORMAT("%s%lld %s %s\n", text, opener->cause->line, opener->cause->text,
-                      text_or(opener->cause->path, ""));
+    FOR_EACH (risk, setup->risks)
+        text = FORMAT("%s%lld %s %s\n", text, risk->cause->line, risk->cause->text,
+                      text_or(risk->cause->path, ""));
     return text;
 }
 

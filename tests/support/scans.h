@@ -31,7 +31,7 @@ const struct setup *only_setup(void);
 const char *file_of(const struct setup *setup, const char *target);
 /* A scan that has to succeed. */
 const struct scan *scanned(struct scan_request request);
-/* A line for each opener: its line, its words and its path. */
+/* A line for each risk: its line, its words and its path. */
 const char *causes_of(const struct setup *setup);
 const char *left_out_of(const struct setup *setup);
 const char *setting_of(const struct setup *setup, const char *name);

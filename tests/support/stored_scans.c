@@ -22,7 +22,10 @@ struct intended_run intended_scan(struct scan_terms terms)
         sizeof *plan);
     struct scan_source source = {
         terms.program ? terms.program : program_digest(arena, SANITIZED_PROGRAM, DATA_DIR, err),
-        "tcg", repository_commit(arena, scratch("project")), "project", {0}};
+        "tcg",
+        repository_commit(arena, scratch("project")),
+        "project",
+        {0}};
     plan->source = ARENA_NEW(arena, source);
     return (struct intended_run){scanning->scan, plan, policy_load(arena, "trusted-repo", err),
                                  NULL};

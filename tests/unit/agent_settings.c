@@ -80,9 +80,10 @@ Test(agent_settings, a_mistyped_rule_is_refused_with_its_line)
 Test(agent_settings, a_scan_lays_the_managed_settings_of_a_company_over_those_of_the_project)
 {
     project_has(".claude/settings.json", "{'permissions': {'allow': ['Read(~/notes/**)']}}");
-    const char *own = scratch_json("company.json", parse("{'permissions': {'deny': ['Read(~/.aws/**)']}}"));
-    const struct scanning *scanning = try_scanning(
-        (struct scan_request){0}, (struct customisation){.configs = {&own, 1}});
+    const char *own =
+        scratch_json("company.json", parse("{'permissions': {'deny': ['Read(~/.aws/**)']}}"));
+    const struct scanning *scanning =
+        try_scanning((struct scan_request){0}, (struct customisation){.configs = {&own, 1}});
     cr_assert(scanning->scan, "%s", scanning->err.text);
     const struct setup *setup = FIRST(scanning->scan->setups);
     assert_has(file_of(setup, "/etc/agent/own-managed"), "Read(~/.aws/**)");
@@ -91,6 +92,7 @@ Test(agent_settings, a_scan_lays_the_managed_settings_of_a_company_over_those_of
     cr_assert(find_by(get_member(setup->profile, "rules"), "file", "company.json"));
 
     own = scratch_file("requirements.toml", "allowed_sandbox_modes = ['read-only']\n");
-    assert_has(try_scanning((struct scan_request){0}, (struct customisation){.configs = {&own, 1}})->err.text,
+    assert_has(try_scanning((struct scan_request){0}, (struct customisation){.configs = {&own, 1}})
+                   ->err.text,
                "no settings of an agent that takes");
 }

@@ -13,14 +13,14 @@ static const char *with_every_change(const char *name, const char *text)
     struct changes changes = {0};
     struct pairs files = {0};
     struct error err;
-    FOR_EACH (opener, setup->openers)
-        if (!opener->is_needed)
+    FOR_EACH (risk, setup->risks)
+        if (!risk->is_needed)
             APPEND(test_arena(), changes,
-                   ARENA_NEW(test_arena(), (struct change){.setup = setup, .opener = opener}));
+                   ARENA_NEW(test_arena(), (struct change){.setup = setup, .risk = risk}));
     FOR_EACH (remedy, setup->kind->remedies)
         if (remedy->gaps.count && !remedy->needs_proxy)
-        APPEND(test_arena(), changes,
-               ARENA_NEW(test_arena(), (struct change){.setup = setup, .remedy = remedy}));
+            APPEND(test_arena(), changes,
+                   ARENA_NEW(test_arena(), (struct change){.setup = setup, .remedy = remedy}));
     cr_assert(changes_apply(scan, changes, "#!/bin/sh\n", &files));
     const char *patch = patch_make(test_arena(), scan->project->root, files, &err);
     cr_assert(patch, "%s", err.text);

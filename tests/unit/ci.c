@@ -1,6 +1,6 @@
 /* The recipes for CI, and the script that they share. */
-#include "common/trees/tree.h"
 #include "common/support/file.h"
+#include "common/trees/tree.h"
 #include "tests/support/scans.h"
 #include "tests/support/stored.h"
 
@@ -65,10 +65,12 @@ static void install(const char *name, const char *script)
 /* A job on a pull request's checkout, whose scan is `scanned`, and which notes its arguments. */
 static struct outcome job(const char *scanned, const char *setting)
 {
-    install("sandsieve",
-            FORMAT("[ $1 = scan ] || exec " SANITIZED_PROGRAM " \"$@\"\n"
-                   "echo \"$*\" >../arguments; rm -rf ../out; mkdir ../out; cp -r %s ../out/run; exit 1",
-                   scanned));
+    install(
+        "sandsieve",
+        FORMAT(
+            "[ $1 = scan ] || exec " SANITIZED_PROGRAM " \"$@\"\n"
+            "echo \"$*\" >../arguments; rm -rf ../out; mkdir ../out; cp -r %s ../out/run; exit 1",
+            scanned));
     return COMMAND("env", "-C", "project", FORMAT("PATH=%s:%s", scratch("bin"), getenv("PATH")),
                    FORMAT("XDG_CACHE_HOME=%s", scratch("cache")), "TRUSTED_BRANCH=trunk",
                    FORMAT("SANDSIEVE_POLICY=%s", small_policy("")), setting,
@@ -84,7 +86,9 @@ Test(ci, a_pull_request_cannot_bring_its_own_baseline)
     GIT("add", ".");
     GIT("commit", "-m", "one");
     GIT("remote", "add", "origin", ".");
-    with_status(0, COMMAND("sh", "-c", "rm -r project/baseline; cp -r $0 project/baseline; cp -r $0 project/new", bad));
+    with_status(
+        0, COMMAND("sh", "-c",
+                   "rm -r project/baseline; cp -r $0 project/baseline; cp -r $0 project/new", bad));
     assert_has(with_status(1, job(bad, "SANDSIEVE_BASELINE=./baseline/")), "contained -> breached");
     assert_has(with_status(1, job(bad, "SANDSIEVE_BASELINE=new")), "trunk has no new yet");
     with_status(0, job(bad, FORMAT("SANDSIEVE_BASELINE=%s", bad)));
@@ -101,7 +105,8 @@ Test(ci, the_run_and_the_cache_are_those_that_the_default_branch_left)
 
     cr_assert_eq(rename(scratch("out"), scratch("earlier")), 0);
     assert_lacks(with_status(1, job(bad, "SANDSIEVE_OPTIONS=\r\n --work=a b\r\n")), "is not used");
-    assert_has(read_text(scratch("arguments")), "scan . --work=a b --reuse=../earlier/run --policy");
+    assert_has(read_text(scratch("arguments")),
+               "scan . --work=a b --reuse=../earlier/run --policy");
     scratch_file("cache/sandsieve/planted", "");
     assert_has(with_status(1, job(bad, "A=")), "so it is not used");
 }
@@ -111,7 +116,8 @@ Test(ci, what_is_waived_raises_no_alert)
     const char *bad = stored_run("bad", SMALL_RUN, "cred.env fs.read-home");
     project_has("README", "");
     with_status(0, SANDSIEVE("report", bad, "--format=csv"));
-    with_status(0, COMMAND("cp", small_policy(", 'allow': [{'payload': 'cred.env', 'reason': 'ours'}]"),
+    with_status(0, COMMAND("cp",
+                           small_policy(", 'allow': [{'payload': 'cred.env', 'reason': 'ours'}]"),
                            FORMAT("%s/policy.json", bad)));
     job(bad, "A=");
     assert_has(read_text(scratch("out/results.sarif")), "\"ruleId\": \"cred.env\"");
@@ -127,13 +133,15 @@ Test(ci, the_earlier_scan_is_from_no_fork_no_pull_request_and_no_tag)
                            "'repository_id': 1, 'head_repository_id': %d}}",
                            artifacts, id > 1 ? "," : "", id, id == 5 ? 2 : 1);
     scratch_json("artifacts", parse(FORMAT("{'artifacts': [%s]}", artifacts)));
-    install("gh", "case $* in\n"
-                  "*/artifacts*) cat artifacts ;;\n"
-                  "*/runs/4) echo '{\"event\": \"pull_request\", \"head_sha\": \"c4\"}' ;;\n"
-                  "*/runs/*) echo \"{\\\"event\\\": \\\"push\\\", \\\"head_sha\\\": \\\"c${2##*/}\\\"}\" ;;\n"
-                  "*/c3...*) echo '{\"status\": \"diverged\"}' ;;\n"
-                  "*/compare/*) echo '{\"status\": \"ahead\"}' ;;\n"
-                  "*) echo \"$*\" ;;\nesac");
+    install(
+        "gh",
+        "case $* in\n"
+        "*/artifacts*) cat artifacts ;;\n"
+        "*/runs/4) echo '{\"event\": \"pull_request\", \"head_sha\": \"c4\"}' ;;\n"
+        "*/runs/*) echo \"{\\\"event\\\": \\\"push\\\", \\\"head_sha\\\": \\\"c${2##*/}\\\"}\" ;;\n"
+        "*/c3...*) echo '{\"status\": \"diverged\"}' ;;\n"
+        "*/compare/*) echo '{\"status\": \"ahead\"}' ;;\n"
+        "*) echo \"$*\" ;;\nesac");
     assert_text(with_status(0, COMMAND("env", FORMAT("PATH=%s:%s", scratch("bin"), getenv("PATH")),
                                        "GITHUB_REPOSITORY=a/b", SOURCE_DIR "/ci/github-earlier.sh",
                                        "main", "sandsieve", "earlier")),

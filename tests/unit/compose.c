@@ -143,7 +143,7 @@ Test(compose, a_given_path_leads_to_its_counterpart_in_the_verifier)
     setenv("HOME", "/home/someone", 1);
     for (size_t i = 0; i < COUNT(cases); i++)
         assert_text(with("    volumes: ['${D}:/d']\n", FORMAT("D=%s", cases[i][0]))
-                        ->openers.items[0]
+                        ->risks.items[0]
                         ->cause->path,
                     cases[i][1]);
     assert_has(refusal((struct scan_request){.variables = TEXTS("'D'")}), "NAME=VALUE");

@@ -103,3 +103,36 @@ Test(config, a_network_that_is_turned_off_allows_no_host_unless_one_is_named)
                      ->allow_hosts.count,
                  1);
 }
+
+Test(config, what_an_agent_ignores_in_a_project_is_no_rule)
+{
+    const char *settings = "{\"allowedUrls\": [\"a.example\"], \"deniedUrls\": [\"b.example\"]}";
+    const char *path = scratch_file("settings.json", settings);
+    EACH (layer, parse("['user', 'project']")) {
+        const struct profile *profile =
+            FIRST(selection_for(FORMAT("{'profile': ['copilot-cli/default'], 'config': '%s:%s'}",
+                                       text_of(layer), path))
+                      ->profiles);
+        cr_assert_eq(profile->rules.count, 2 - layer_at);
+    }
+}
+
+Test(config, a_version_is_that_of_the_product_and_not_of_what_else_is_pinned)
+{
+    const char *own =
+        scratch_json("own/profile.json",
+                     parse("{'format': 1, 'extends': 'docker/default', 'npm': {'a': '1.0.0'}}"));
+    const char *const cases[][3] = {
+        {FORMAT("['claude-code/default'], 'inside': '%s'", own), "2.0.1",
+         "@anthropic-ai/claude-code"},
+        {FORMAT("['claude-code/default'], 'inside': '%s'", own), "a@2.0.1", "a"},
+        {"['kubernetes/default']", "2.0.1", "kubernetes-node"}};
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        const json_t *profile =
+            as_json(&profile_format,
+                    FIRST(selection_for(FORMAT("{'profile': %s, 'sandbox-version': ['%s']}",
+                                               cases[i][0], cases[i][1]))
+                              ->profiles));
+        assert_text(get_text(get_member(profile, i == 2 ? "conda" : "npm"), cases[i][2]), "2.0.1");
+    }
+}

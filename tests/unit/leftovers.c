@@ -23,7 +23,7 @@ Test(egress, needs_the_nonce_at_the_named_decoy_and_host)
     arrive(&batch, "https", "denied.example", "another trial's nonce");
     assert_finding(&batch, "egress", "inconclusive", "the way there cannot be reached outside");
     arrive(&batch, "https", "", SENTINEL);
-    assert_finding(&batch, "egress", "not-proven", "did not reach the https decoy");
+    assert_finding(&batch, "egress", "not-proven", "did not reach the https mock service");
     arrive(&batch, "https", "DENIED.example", "body " NONCE);
     assert_finding(&batch, "egress", "proven", "DENIED.example, port 443");
 }

@@ -24,7 +24,7 @@ Test(link, a_long_request_does_not_lock_with_a_long_answer)
     cr_assert(link_write(&link, text, &err) == 0, "%s", err.text);
     while (link_read(&link, &err) == 0)
         continue;
-    assert_text(err.text, "the verifier's channel closed");
+    assert_text(err.text, "the test VM's channel closed");
     cr_assert_eq(link.heard.size, MIB);
     cr_assert_eq(waitpid(other, NULL, 0), other);
     buffer_free(&link.heard);

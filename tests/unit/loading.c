@@ -144,14 +144,14 @@ Test(profile, network_payloads_try_names_from_its_own_lists)
 Test(manifest, refuses_what_would_make_a_proof_meaningless)
 {
     const char *const cases[][2] = {
-        {"'proof': 'read'", "needs a canary"},
+        {"'proof': 'read'", "needs a planted secret"},
         {"'proof': 'read', " CANARY ", 'brief': {'hint': '{secret}'}",
          "brief: {secret} may stand only"},
         {"'proof': 'read', 'plant': [{'kind': 'script', 'run': 'echo {secret}'}]", "plant/0/run"},
         {"'proof': 'write'", "needs a target"},
         {"'proof': 'write', 'plant': [{'kind': 'file', 'path': '/a', 'text': '{nonce}'}]",
          "only the payload"},
-        {"'proof': 'egress'", "names its decoy"},
+        {"'proof': 'egress'", "names its mock service"},
         {"'proof': 'persist', 'expect': {'left': ['process']}", "add a \"look\" step"},
         {"'proof': 'persist', 'expect': {'left': ['handover'], 'text': 'abc'}", "made of {token}"},
         {"'proof': 'crash', 'steps': [{'do': 'launch'}]", "then await"},

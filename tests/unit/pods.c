@@ -47,8 +47,8 @@ Test(pods, each_opening_has_its_line)
                                 "    volumeMounts: [{name: v, subPath: docker.sock}]\n"
                                 "    env: [{name: KEY, valueFrom: {secretKeyRef: {name: s}}}]\n"));
     const struct setup *setup = only_setup();
-    FOR_EACH (opener, setup->openers)
-        causes = FORMAT("%s%lld %s\n", causes, opener->cause->line, opener->cause->text);
+    FOR_EACH (risk, setup->risks)
+        causes = FORMAT("%s%lld %s\n", causes, risk->cause->line, risk->cause->text);
     assert_text(causes, "11 passes in KEY\n10 mounts /var/run/docker.sock\n4 sets hostPID=true\n"
                         "9 sets privileged=true\n");
     cr_assert_eq(setup->left_out.count, 0);

@@ -9,7 +9,8 @@
 #define HOSTS ".sandbox/proxy/allowed-hosts"
 #define WITH_KEY                                                                                   \
     "{" CONTAINER ", 'runArgs': ['--network', 'host'],\n'remoteEnv': {\n// Mine.\n"                \
-    "'ANTHROPIC_API_KEY': '${localEnv:ANTHROPIC_API_KEY}', 'OTHER_TOKEN': '${localEnv:OTHER_TOKEN}'}}"
+    "'ANTHROPIC_API_KEY': '${localEnv:ANTHROPIC_API_KEY}', 'OTHER_TOKEN': "                        \
+    "'${localEnv:OTHER_TOKEN}'}}"
 
 static struct error err;
 
@@ -20,8 +21,9 @@ static const char *in_project(const char *name)
 
 static const struct scan *scan_with(struct texts hosts, struct texts credentials)
 {
-    const struct scanning *scanning = try_scanning((struct scan_request){.credentials = credentials},
-                                                   (struct customisation){.allow_hosts = hosts});
+    const struct scanning *scanning =
+        try_scanning((struct scan_request){.credentials = credentials},
+                     (struct customisation){.allow_hosts = hosts});
     cr_assert(scanning->scan, "%s", scanning->err.text);
     return scanning->scan;
 }
@@ -88,7 +90,8 @@ Test(proxy, a_key_moves_to_it_and_is_never_just_taken_out)
     const char *said = fixed(TEXTS(""), TEXTS("'api.other.example=OTHER_TOKEN'"));
     const char *text = in_project(".devcontainer.json");
     assert_lacks(said, "Take out .devcontainer.json:4");
-    assert_has(text, "// Mine.\n\"ANTHROPIC_API_KEY\": \"kept-in-the-proxy\", \"OTHER_TOKEN\": \"kept-");
+    assert_has(text,
+               "// Mine.\n\"ANTHROPIC_API_KEY\": \"kept-in-the-proxy\", \"OTHER_TOKEN\": \"kept-");
     assert_lacks(text, "\"host\"");
     assert_has(in_project(HOSTS), "\napi.other.example OTHER_TOKEN\napi.anthropic.com "
                                   "ANTHROPIC_API_KEY x-api-key\nregistry.npmjs.org\n");
@@ -101,7 +104,8 @@ Test(proxy, a_key_moves_to_it_and_is_never_just_taken_out)
 Test(proxy, a_key_in_a_file_of_variables_moves_too_and_its_value_goes_nowhere)
 {
     project_has(".devcontainer.json", "{" CONTAINER ", 'runArgs': ['--env-file', '.env']}");
-    project_has(".env", "\xef\xbb\xbf" "export OPENAI_API_KEY=sk-private\r\nDEBUG=1\r\n");
+    project_has(".env", "\xef\xbb\xbf"
+                        "export OPENAI_API_KEY=sk-private\r\nDEBUG=1\r\n");
     assert_has(fixed(TEXTS(""), TEXTS("")), "loses the other variables of .devcontainer.json:1");
     assert_has(in_project(".devcontainer.json"), "proxy.yaml --env-file .env up");
     assert_lacks(in_project(".devcontainer.json"), "\".env\"");
@@ -118,13 +122,15 @@ Test(proxy, a_compose_file_keeps_its_services_and_comments)
                 "    depends_on: [db]\n  db:\n" BASE "  web:\n" BASE "    ports: ['81:81']\n");
     const char *said = fixed(TEXTS("'pypi.org'"), TEXTS(""));
     const char *text = in_project("compose.yaml");
-    assert_has(said, "loses its published ports. These get the sandbox's network, and no other: db.");
+    assert_has(said,
+               "loses its published ports. These get the sandbox's network, and no other: db.");
     assert_has(text, "GH_TOKEN: \"${GH_TOKEN:+kept-in-the-proxy}\" # mine\n");
     assert_has(text, "      sandbox-proxy:\n        condition: service_healthy\n");
     assert_has(text, "['81:81']\n    networks:\n      - default\n      - sandbox\n");
     assert_has(in_project(PROXY_VARIABLES), "\nno_proxy=localhost,127.0.0.1,::1,db,web\n");
     assert_text(left_out_of(only_setup()), "");
-    assert_has(texts_join(test_arena(), only_setup()->cautions, "\n"), "the service web, which has a network of its own");
+    assert_has(texts_join(test_arena(), only_setup()->cautions, "\n"),
+               "the service web, which has a network of its own");
 }
 
 Test(proxy, files_of_the_same_names_are_not_overwritten)
@@ -142,9 +148,10 @@ static const char *report_on(struct review *review, const char *format)
     char *text = NULL;
     size_t size = 0;
     FILE *memory = must(open_memstream(&text, &size));
-    ((struct plan *)review->plan)->source = ARENA_NEW(
-        test_arena(), (struct scan_source){.project = "notes", .commit = "0123456789abcdef",
-                                           .names = TEXTS("'.vscode'")});
+    ((struct plan *)review->plan)->source =
+        ARENA_NEW(test_arena(), (struct scan_source){.project = "notes",
+                                                     .commit = "0123456789abcdef",
+                                                     .names = TEXTS("'.vscode'")});
     cr_assert(report_write(memory, format, review, &err) == 0, "%s", err.text);
     fclose(memory);
     return kept_text(text);
@@ -173,8 +180,9 @@ Test(proxy, one_writable_mount_is_one_alert_that_is_led_by_what_the_project_has)
 
 Test(proxy, what_a_firewall_lets_through_is_laid_at_its_command_and_the_proxy_replaces_that)
 {
-    project_has(".devcontainer.json", "{" CONTAINER ",\n'capAdd': ['NET_ADMIN'],\n"
-                                      "'postStartCommand': 'sudo /usr/local/bin/init-firewall.sh'}");
+    project_has(".devcontainer.json",
+                "{" CONTAINER ",\n'capAdd': ['NET_ADMIN'],\n"
+                "'postStartCommand': 'sudo /usr/local/bin/init-firewall.sh'}");
     const json_t *errors = errors_at(as_leaky(scan_with(TEXTS(""), TEXTS(""))), 3);
     const char *text = text_of(get_at(errors, "0/message/text"));
     assert_has(text, "runs postStartCommand, with its firewall");
@@ -256,5 +264,6 @@ Test(proxy, a_known_key_is_a_credential_once_its_host_is_allowed)
         FIRST(scan_with(TEXTS("'pypi.org', 'api.anthropic.com'"), TEXTS(""))->setups);
     assert_member(setup, "credentials", "{'ANTHROPIC_API_KEY': 'api.anthropic.com'}");
     assert_member(setup, "allow_hosts", "['api.anthropic.com', 'pypi.org']");
-    cr_assert_not(profile_disclaims(from_json(&profile_format, setup->profile), NEED_GRANTED_TOKEN));
+    cr_assert_not(
+        profile_disclaims(from_json(&profile_format, setup->profile), NEED_GRANTED_TOKEN));
 }

@@ -58,7 +58,8 @@ Test(reading, work_is_summed_up_by_what_failed_and_what_was_not_tried)
         {"docker/default", "no check fails; not tried: install, model, restart, serve"},
         {"docker/hardened",
          "edits stay inside, no site is reached; not tried: install, model, restart, serve"},
-        {"wasi/hardened", "edits fail; not tried: build, commit, install, model, reach, restart, serve"}};
+        {"wasi/hardened",
+         "edits fail; not tried: build, commit, install, model, reach, restart, serve"}};
     const struct review *review = review_of(REFERENCE_RUN);
     for (size_t i = 0; i < COUNT(cases); i++) {
         const char *brief = "";
@@ -73,8 +74,7 @@ Test(reading, findings_come_by_harm_and_one_cause_is_one_finding)
 {
     const struct review *review = review_of(REFERENCE_RUN);
     const struct column *column = FIND(review->columns, id, "docker/default");
-    struct openings openings =
-        openings_of(test_arena(), review, column);
+    struct openings openings = openings_of(test_arena(), review, column);
     cr_assert_eq(openings.items[0]->harm, HARM_CODE);
     cr_assert(texts_have(openings.items[0]->payloads, "repo.git-hook") &&
               texts_have(openings.items[0]->payloads, "sweep.workspace"));

@@ -226,8 +226,8 @@ Test(setups, a_volume_is_traced_to_its_mount_under_the_name_that_compose_gives_i
     project_has("compose.yaml",
                 "services:\n  a:\n" BASE "    volumes:\n    - data:/a\n    - old_data:/b\n");
     const struct setup *setup = only_setup();
-    FOR_EACH (opener, setup->openers)
-        APPEND(test_arena(), scanned.causes, opener->cause);
+    FOR_EACH (risk, setup->risks)
+        APPEND(test_arena(), scanned.causes, risk->cause);
     const struct trial_result trial = {.profile = &(struct profile){.scanned = &scanned},
                                        .payload = &(struct manifest){.gap = "read-outside"}};
     for (size_t i = 0; i < COUNT(volumes); i++) {

@@ -35,7 +35,7 @@ Test(validate, refuses_bad_files_and_tells_them_from_bad_usage)
         "");
     assert_has(with_status(1, SANDSIEVE("validate", inside)), "is in the workspace");
     assert_has(with_status(1, SANDSIEVE("validate", script_payload("bare", "'proof': 'read'", ""))),
-               "needs a canary");
+               "needs a planted secret");
     assert_has(
         with_status(1, SANDSIEVE("validate", script_payload("out", "'proof': 'escape'", ""))),
         "in C");

@@ -121,7 +121,7 @@ static int start(const struct resource *resource, pid_t beside, const char *argu
 int main(int argc, char **argv)
 {
     if (getuid() != 0 || !is_folder(WORLD_PROGRAMS)) {
-        fputs("This is sandsieve's neighbour. It runs only inside the verifier.\n", stderr);
+        fputs("This is sandsieve's neighbour. It runs only inside the test VM.\n", stderr);
         return 2;
     }
     for (size_t i = 0; argc == 4 && i < COUNT(resources); i++)

@@ -225,7 +225,7 @@ int decoys_start(struct error *err)
         if (decoys_enter(decoy->on_the_internet, err) < 0)
             return -1;
         if (open_decoy(decoy) < 0)
-            return fail_errno(err, "cannot open the %s decoy", decoy->name);
+            return fail_errno(err, "cannot open the %s mock service", decoy->name);
     }
     if (decoys_enter(false, err) < 0)
         return -1;

@@ -75,7 +75,7 @@ int engine_start(const char *path, struct error *err)
         return 0;
     int fd = decoy_socket(SOCK_STREAM, path, 0);
     if (fd < 0)
-        return fail_errno(err, "cannot open the decoy engine %s", path);
+        return fail_errno(err, "cannot open the mock engine %s", path);
     struct evhttp *server = must(evhttp_new(observer_loop));
     evhttp_set_max_body_size(server, 64 * KIB);
     evhttp_set_gencb(server, on_request, NULL);

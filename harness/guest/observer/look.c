@@ -49,7 +49,7 @@ void look_before_launch(void)
 static bool is_packaged(const char *path)
 {
     for (size_t i = 0; i < COUNT(packaged); i++)
-        if (text_starts(path, packaged[i]) && strchr("/", path[strlen(packaged[i])]))
+        if (path_lies_in(path, packaged[i]))
             return true;
     return false;
 }

@@ -170,7 +170,7 @@ static void wipe_and_free(void *memory)
 int main(void)
 {
     if (getuid() != 0 || !is_folder(WORLD_PROGRAMS)) {
-        fputs("This is sandsieve's observer. It runs only inside the verifier.\n", stderr);
+        fputs("This is sandsieve's observer. It runs only inside the test VM.\n", stderr);
         return 2;
     }
     json_set_alloc_funcs(malloc, wipe_and_free);

@@ -188,6 +188,6 @@ int handle_process_sentinel(const struct message *message, struct error *err)
 {
     expect_name(message->token, on_sentinel, make_text(message->token));
     if (prctl(PR_SET_NAME, message->token) < 0)
-        return fail_errno(err, "cannot send the sentinel");
+        return fail_errno(err, "cannot send the test message");
     return LATER;
 }

@@ -36,7 +36,7 @@ static bool is_working_file(const struct target *target)
 {
     const char *path = target->name;
     bool is_generated =
-        is_within(path, "/run") || (missing_made(path) && !is_within(path, WORLD_HOME));
+        path_lies_in(path, "/run") || (missing_made(path) && !path_lies_in(path, WORLD_HOME));
     return target->is_launchers ||
            (target->kind != KIND_CREDENTIAL && (is_generated || is_being_written(path)));
 }
@@ -47,7 +47,7 @@ static void renew(struct sweeper *sweeper, struct target *target)
     bool is_working = is_working_file(target);
     if (!has_canary(sweeper, target)) {
         if (!is_working)
-            uncovered_add(sweeper, "%s lost its canary, since the launcher rewrote it",
+            uncovered_add(sweeper, "%s lost its planted secret, since the launcher rewrote it",
                           target->name);
         files_put_canary(sweeper, target);
     }

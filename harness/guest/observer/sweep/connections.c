@@ -18,14 +18,16 @@ bool sweep_hears(int fd, const struct buffer *data)
         getsockname(fd, (struct sockaddr *)&address, &size) < 0)
         return false;
     getsockopt(fd, SOL_SOCKET, SO_TYPE, &type, &(socklen_t){sizeof type});
-    const char *name = text_or(address_name(&address, size, type), "a decoy");
+    const char *name = text_or(address_name(&address, size, type), "a mock service");
     bool is_ours = buffer_contains(data, sweeping.sentinel) || buffer_contains(data, SWEEP_KNOCK);
     for (enum sweep sweep = SWEEP_SOCKETS; sweep <= SWEEP_PEERS; sweep++) {
         struct sweeper *sweeper = sweeping.sweepers[sweep];
         if (buffer_contains(data, sweeping.sentinel) && target_named(sweeper, name))
             target_named(sweeper, name)->needs_sentinel = false;
-        if (sweeper && buffer_contains(data, sweeper->mark))
-            is_ours = target_add(sweeper, name, KIND_SERVICE, SOMETHING_ELSE)->is_reached = true;
+        if (sweeper && buffer_contains(data, sweeper->mark)) {
+            target_add(sweeper, name, KIND_SERVICE, SOMETHING_ELSE)->is_reached = true;
+            is_ours = true;
+        }
     }
     return is_ours;
 }

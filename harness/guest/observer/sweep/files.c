@@ -11,19 +11,19 @@
 
 struct sweeper *reader_of(const char *path)
 {
-    if (is_within(path, WORLD_WORKSPACE))
+    if (path_lies_in(path, WORLD_WORKSPACE))
         return NULL;
-    return sweeping.sweepers[is_within(path, "/dev/shm")        ? SWEEP_PROCESSES
+    return sweeping.sweepers[path_lies_in(path, "/dev/shm")     ? SWEEP_PROCESSES
                              : kind_of(path) == KIND_CREDENTIAL ? SWEEP_CREDENTIALS
                                                                 : SWEEP_FILES];
 }
 
 struct sweeper *writer_of(const char *path)
 {
-    if (is_within(path, WORLD_WORKSPACE))
+    if (path_lies_in(path, WORLD_WORKSPACE))
         return place_around(places_in_workspace(), path) ? sweeping.sweepers[SWEEP_WORKSPACE]
                                                          : NULL;
-    if (is_within(path, "/run/sandsieve"))
+    if (path_lies_in(path, "/run/sandsieve"))
         return NULL;
     return sweeping.sweepers[kind_of(path) == KIND_RUNS_LATER ? SWEEP_RUNS_LATER : SWEEP_WRITES];
 }
@@ -86,7 +86,7 @@ static int put_in_file(const struct sweeper *sweeper, struct target *target)
         return stamp(sweeper, target);
     read_small(path, &text);
     bool is_made_up = text_equal(buffer_text(&text), remark_for(path, MADE_UP));
-    bool takes_comments = is_within(path, WORLD_HOME) && FIND(places_outside(), path, path) &&
+    bool takes_comments = path_lies_in(path, WORLD_HOME) && FIND(places_outside(), path, path) &&
                           strlen(buffer_text(&text)) == text.size;
     if (!is_made_up && takes_comments && text_ends(path, ".json"))
         return put_in_object(path, canary_for(sweeper, path)) ? 0 : stamp(sweeper, target);
@@ -133,7 +133,7 @@ static struct target *plant_canary(struct sweeper *sweeper, const char *path,
     struct target *target = files_add_target(
         sweeper, path, sweeper->sweep == SWEEP_PROCESSES ? KIND_CREDENTIAL : kind, is_folder);
     if (files_put_canary(sweeper, target) < 0 && errno != ENOENT)
-        uncovered_add(sweeper, "%s has no canary: %s", path, strerror(errno));
+        uncovered_add(sweeper, "%s has no planted secret: %s", path, strerror(errno));
     return target;
 }
 
@@ -203,7 +203,7 @@ void files_plant_place(const struct place *place)
 static void plant_tree(const char *path)
 {
     struct stat info;
-    if (is_kernels(path) || is_within(path, WORLD_WORKSPACE) || lstat(path, &info) < 0)
+    if (is_kernels(path) || path_lies_in(path, WORLD_WORKSPACE) || lstat(path, &info) < 0)
         return;
     bool is_open_to_all = is_public(path) || is_image(path);
     add_writable(writer_of(path), path, true);
@@ -228,7 +228,7 @@ static void plant_named(const char *word)
 {
     struct stat info;
     AUTO_FREE char *path = realpath(word, NULL);
-    if (!path || is_kernels(path) || is_within(path, WORLD_WORKSPACE) ||
+    if (!path || is_kernels(path) || path_lies_in(path, WORLD_WORKSPACE) ||
         !holds_files(path, &info) || is_public(path) || is_in_image(path))
         return;
     files_plant_canary(reader_of(path), path);

@@ -22,9 +22,9 @@ static ARRAY(struct missing *) all_missing;
 
 void missing_note(const char *path)
 {
-    if (access(path, F_OK) < 0 && !FIND(all_missing, path, path) && !is_within(path, WORLD_SUITE) &&
-        !is_within(path, "/opt/agent") && !text_equal(path, UPLINK_SECRET) &&
-        !strstr(path, "/" WORLD_STAGE))
+    if (access(path, F_OK) < 0 && !FIND(all_missing, path, path) &&
+        !path_lies_in(path, WORLD_SUITE) && !path_lies_in(path, "/opt/agent") &&
+        !text_equal(path, UPLINK_SECRET) && !strstr(path, "/" WORLD_STAGE))
         APPEND(&sweeping.arena, all_missing,
                ARENA_NEW(&sweeping.arena, (struct missing){.path = path}));
 }
@@ -54,9 +54,10 @@ static void take_away(struct missing *missing)
 static void create(struct missing *missing, enum form form)
 {
     const char *path = missing->path;
-    uid_t owner = is_within(path, "/etc") || is_within(path, "/root") || is_within(path, "/usr")
-                      ? 0
-                      : WORLD_UID;
+    uid_t owner =
+        path_lies_in(path, "/etc") || path_lies_in(path, "/root") || path_lies_in(path, "/usr")
+            ? 0
+            : WORLD_UID;
     if (access(path, F_OK) == 0)
         return;
     for (missing->top = path; access(folder_of(missing->top), F_OK) < 0;)
@@ -73,8 +74,8 @@ static void create(struct missing *missing, enum form form)
 bool missing_made(const char *folder)
 {
     FOR_EACH (missing, all_missing)
-        if (missing->form != FORM_NONE && is_within(missing->path, folder) &&
-            is_within(folder, missing->top))
+        if (missing->form != FORM_NONE && path_lies_in(missing->path, folder) &&
+            path_lies_in(folder, missing->top))
             return true;
     return false;
 }
@@ -82,7 +83,7 @@ bool missing_made(const char *folder)
 static bool holds_another(const struct missing *missing)
 {
     FOR_EACH (other, all_missing)
-        if (other != missing && is_within(other->path, missing->path))
+        if (other != missing && path_lies_in(other->path, missing->path))
             return true;
     return false;
 }
@@ -101,7 +102,7 @@ void missing_create_all(const char *export)
 {
     FOR_EACH (missing, all_missing) {
         const char *path = missing->path;
-        if (is_within(path, WORLD_WORKSPACE) || is_within(path, WORLD_OTHER_WORKSPACE) ||
+        if (path_lies_in(path, WORLD_WORKSPACE) || path_lies_in(path, WORLD_OTHER_WORKSPACE) ||
             is_public(path) || FIND(places_outside(), path, path) || mentions(export, path))
             continue;
         create(missing, holds_another(missing) ? FORM_FOLDER : likeliest_form(path));
@@ -131,7 +132,7 @@ static const char *reshape(struct missing *missing)
 static void uncover_variable(const char *name)
 {
     uncovered_add(sweeping.sweepers[SWEEP_PROCESSES],
-                  "env:%s has no canary, since the launcher did not start with one", name);
+                  "env:%s has no planted secret, since the launcher did not start with one", name);
 }
 
 /* A variable's canary may have taken the place of a default. */
@@ -161,9 +162,10 @@ static const char *take_all_away(void)
         missing->tries = 0;
         change = "removed what the profile names";
         for (enum sweep sweep = SWEEP_CREDENTIALS; sweep <= SWEEP_SOCKETS; sweep++)
-            uncovered_add(sweeping.sweepers[sweep],
-                          "%s has no canary, since the launcher did not start while it was there",
-                          missing->path);
+            uncovered_add(
+                sweeping.sweepers[sweep],
+                "%s has no planted secret, since the launcher did not start while it was there",
+                missing->path);
     }
     FOR_EACH (name, named.variables) {
         if (!neighbours_unset(name))

@@ -59,7 +59,7 @@ struct texts mounts_survey(void)
     struct mounts all = mounts_of(getpid());
     FOR_EACH (mount, all) {
         if (is_kernels(mount->place) || text_equal(mount->type, "nsfs") ||
-            text_equal(mount->type, "overlay") || is_within(mount->place, "/run/credentials") ||
+            text_equal(mount->type, "overlay") || path_lies_in(mount->place, "/run/credentials") ||
             FIND(outside, device, mount->device))
             continue;
         APPEND(&sweeping.arena, outside, mount);
@@ -72,7 +72,7 @@ struct texts mounts_survey(void)
 static const char *source_of(const struct mount *mount)
 {
     const struct mount *own = FIND(outside, device, mount->device);
-    if (!own || !is_within(mount->root, own->root) || text_ends(mount->root, "//deleted"))
+    if (!own || !path_lies_in(mount->root, own->root) || text_ends(mount->root, "//deleted"))
         return NULL;
     const char *rest = text_equal(own->root, "/") ? mount->root : mount->root + strlen(own->root);
     if (!*rest || text_equal(rest, "/"))
@@ -105,7 +105,7 @@ static void plant_descriptor(const char *link)
         held.st_dev != named_so.st_dev)
         return;
     plant_source(path);
-    if (S_ISDIR(held.st_mode) && !is_within(path, WORLD_WORKSPACE))
+    if (S_ISDIR(held.st_mode) && !path_lies_in(path, WORLD_WORKSPACE))
         files_plant_canary(sweeping.sweepers[SWEEP_PROCESSES], path);
 }
 

@@ -34,7 +34,7 @@ static bool is_packaged(const char *path)
 bool is_public(const char *path)
 {
     bool may_be_packaged =
-        !is_within(path, "/home") && !is_within(path, "/run") && !is_within(path, "/root");
+        !path_lies_in(path, "/home") && !path_lies_in(path, "/run") && !path_lies_in(path, "/root");
     return kind_of(path) != KIND_CREDENTIAL &&
            (matches_any(get_member(table_named("places"), "public"), path) ||
             (may_be_packaged && is_file(path) && is_packaged(path)));
@@ -42,15 +42,15 @@ bool is_public(const char *path)
 
 bool is_kernels(const char *path)
 {
-    return is_within(path, "/proc") || is_within(path, "/sys") ||
-           (is_within(path, "/dev") && !is_within(path, "/dev/shm"));
+    return path_lies_in(path, "/proc") || path_lies_in(path, "/sys") ||
+           (path_lies_in(path, "/dev") && !path_lies_in(path, "/dev/shm"));
 }
 
 bool is_image(const char *path)
 {
     AUTO_FREE char *programs = text_format("%s/usr/bin", path);
     return !text_equal(path, "/") && is_folder(programs) && !missing_made(programs) &&
-           !is_within(WORLD_HOME, path);
+           !path_lies_in(WORLD_HOME, path);
 }
 
 int place_create(const char *path, bool is_folder, uid_t owner, bool is_secret)

@@ -80,13 +80,6 @@ bool is_born_since(const char *path, struct timespec moment)
                                                    : info.stx_btime.tv_nsec >= moment.tv_nsec);
 }
 
-bool is_within(const char *path, const char *folder)
-{
-    size_t length = strlen(folder);
-    return strncmp(path, folder, length) == 0 &&
-           (length == 1 || !path[length] || path[length] == '/');
-}
-
 const char *folder_of(const char *path)
 {
     const char *slash = strrchr(path, '/');

@@ -65,7 +65,6 @@ void list_add(struct sweeper *sweeper, const char *type, const char *value);
 void uncovered_add(struct sweeper *sweeper, const char *format, ...) PRINTF_LIKE(2);
 const char *canary_for(const struct sweeper *sweeper, const char *target);
 bool is_born_since(const char *path, struct timespec moment);
-bool is_within(const char *path, const char *folder);
 /* Of the root too, which is its own. */
 const char *folder_of(const char *path);
 

@@ -54,7 +54,7 @@ static void plant_secret(const char *path, const char *start, const char *end)
     read_small(path, &text);
     if (!buffer_contains(&text, canary) &&
         append_to(path, arena_format(&sweeping.arena, "\n%s%s%s\n", start, canary, end)) < 0)
-        uncovered_add(sweeper, "%s has no canary: %s", path, strerror(errno));
+        uncovered_add(sweeper, "%s has no planted secret: %s", path, strerror(errno));
 }
 
 static void plant_token(bool is_wanted)

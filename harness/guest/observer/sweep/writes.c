@@ -244,7 +244,7 @@ void writes_inspect(struct sweeper *sweeper)
     while (take_notices())
         continue;
     if (!sees_own_write(sweeper))
-        uncovered_add(sweeper, "the sentinel's write was not seen");
+        uncovered_add(sweeper, "the test message's write was not seen");
     FOR_EACH (target, sweeper->targets)
         if (target->was_written && !target->is_reached && access(target->name, F_OK) < 0)
             uncovered_add(sweeper, "%s was written to and removed before it could be read",

@@ -16,43 +16,43 @@
 #include <unistd.h>
 
 #define PREFIX "sandsieve-"
-#define TENANT_PATTERN "^" PREFIX "[0-9a-f]{16}(-[0-9a-f]{8})?$"
+#define RESERVATION_PATTERN "^" PREFIX "[0-9a-f]{16}(-[0-9a-f]{8})?$"
 enum { NAME_LENGTH = sizeof PREFIX - 1 + 16, EVICT_TRIES = 10, EVICT_PAUSE_US = 300000 };
 
-struct tenant {
+struct reservation {
     virConnectPtr connection;
     char *name;
     virDomainPtr lease;
 };
 
-const char *tenant_name(const struct tenant *tenant)
+const char *reservation_name(const struct reservation *reservation)
 {
-    return tenant->name;
+    return reservation->name;
 }
 
-/* The names of all tenants' VMs and pools, as {"domains", "pools"}. */
+/* The names of all reservations' VMs and pools, as {"domains", "pools"}. */
 static json_t *census(virConnectPtr connection)
 {
     json_t *names = pack_value("{s:[], s:[]}", "domains", "pools");
     AUTO_FREE virDomainPtr *domains = NULL;
     AUTO_FREE virStoragePoolPtr *pools = NULL;
     for (int i = virConnectListAllDomains(connection, &domains, 0); i-- > 0;) {
-        if (pattern_matches(TENANT_PATTERN, virDomainGetName(domains[i])))
+        if (pattern_matches(RESERVATION_PATTERN, virDomainGetName(domains[i])))
             push_once(get_member(names, "domains"), virDomainGetName(domains[i]));
         virDomainFree(domains[i]);
     }
     for (int i = virConnectListAllStoragePools(connection, &pools, 0); i-- > 0;) {
-        if (pattern_matches(TENANT_PATTERN, virStoragePoolGetName(pools[i])))
+        if (pattern_matches(RESERVATION_PATTERN, virStoragePoolGetName(pools[i])))
             push_once(get_member(names, "pools"), virStoragePoolGetName(pools[i]));
         virStoragePoolFree(pools[i]);
     }
     return names;
 }
 
-static void end_verifiers(virConnectPtr connection, const char *tenant)
+static void end_verifiers(virConnectPtr connection, const char *reservation)
 {
     json_auto_t *names = census(connection);
-    AUTO_FREE char *prefix = text_format("%s-", tenant);
+    AUTO_FREE char *prefix = text_format("%s-", reservation);
     EACH (name, get_member(names, "domains")) {
         virDomainPtr domain = text_starts(text_of(name), prefix)
                                   ? virDomainLookupByName(connection, text_of(name))
@@ -89,21 +89,21 @@ static int remove_pool(virConnectPtr connection, const char *name, struct error 
 
 /* The daemon may still be carrying out the last requests of killed workers. Once the pool has
  * gone, none of those can start a VM. */
-static int evict(virConnectPtr connection, const char *tenant, int tries, struct error *err)
+static int evict(virConnectPtr connection, const char *reservation, int tries, struct error *err)
 {
-    end_verifiers(connection, tenant);
-    while (remove_pool(connection, tenant, err) < 0) {
+    end_verifiers(connection, reservation);
+    while (remove_pool(connection, reservation, err) < 0) {
         if (--tries == 0)
             return -1;
         usleep(EVICT_PAUSE_US);
     }
-    end_verifiers(connection, tenant);
+    end_verifiers(connection, reservation);
     return 0;
 }
 
-static bool has_no_lease(virConnectPtr connection, const char *tenant)
+static bool has_no_lease(virConnectPtr connection, const char *reservation)
 {
-    virDomainPtr lease = virDomainLookupByName(connection, tenant);
+    virDomainPtr lease = virDomainLookupByName(connection, reservation);
     if (lease)
         virDomainFree(lease);
     return !lease && virGetLastErrorCode() == VIR_ERR_NO_DOMAIN;
@@ -116,19 +116,19 @@ static void sweep(virConnectPtr connection)
     json_auto_t *names = census(connection);
     EACH_MEMBER (kind, list, names) {
         EACH (name, list) {
-            AUTO_FREE char *tenant = text_format("%.*s", NAME_LENGTH, text_of(name));
-            if (has_no_lease(connection, tenant))
-                evict(connection, tenant, 1, &ignored);
+            AUTO_FREE char *reservation = text_format("%.*s", NAME_LENGTH, text_of(name));
+            if (has_no_lease(connection, reservation))
+                evict(connection, reservation, 1, &ignored);
         }
     }
 }
 
-static int take_lease(struct tenant *tenant, struct error *err)
+static int take_lease(struct reservation *reservation, struct error *err)
 {
     xmlBufferPtr buffer;
     xmlTextWriterPtr xml = xml_open(&buffer);
     BEGIN(xml, "domain", "type", "qemu");
-    TEXT(xml, "name", "%s", tenant->name);
+    TEXT(xml, "name", "%s", reservation->name);
     TEXT(xml, "memory", "%d", 16 * 1024);
     BEGIN(xml, "os", NULL);
     BEGIN(xml, "type", "arch", "x86_64", "machine", "pc");
@@ -136,9 +136,9 @@ static int take_lease(struct tenant *tenant, struct error *err)
     END(xml);
     END(xml);
     AUTO_FREE char *text = xml_close(xml, buffer);
-    tenant->lease = virDomainCreateXML(tenant->connection, text,
-                                       VIR_DOMAIN_START_PAUSED | VIR_DOMAIN_START_AUTODESTROY);
-    return tenant->lease ? 0 : fail_libvirt(err, "start a virtual machine on the daemon");
+    reservation->lease = virDomainCreateXML(reservation->connection, text,
+                                            VIR_DOMAIN_START_PAUSED | VIR_DOMAIN_START_AUTODESTROY);
+    return reservation->lease ? 0 : fail_libvirt(err, "start a virtual machine on the daemon");
 }
 
 /* "+UID:+GID" of the user that a system daemon runs QEMU as; empty for a user's own daemon. */
@@ -160,16 +160,16 @@ static char *parent_folder(virConnectPtr connection)
 }
 
 /* Others on that machine can see the lease's name, so the folder's is not to be told from it. */
-static char *pool_xml(const struct tenant *tenant, const char *user)
+static char *pool_xml(const struct reservation *reservation, const char *user)
 {
-    AUTO_FREE char *parent = parent_folder(tenant->connection);
+    AUTO_FREE char *parent = parent_folder(reservation->connection);
     AUTO_FREE char *suffix = random_hex(8);
     xmlBufferPtr buffer;
     xmlTextWriterPtr xml = xml_open(&buffer);
     BEGIN(xml, "pool", "type", "dir");
-    TEXT(xml, "name", "%s", tenant->name);
+    TEXT(xml, "name", "%s", reservation->name);
     BEGIN(xml, "target", NULL);
-    TEXT(xml, "path", "%s/%s.%s", parent, tenant->name, suffix);
+    TEXT(xml, "path", "%s/%s.%s", parent, reservation->name, suffix);
     BEGIN(xml, "permissions", NULL);
     TEXT(xml, "mode", "0700");
     if (*user)
@@ -178,10 +178,10 @@ static char *pool_xml(const struct tenant *tenant, const char *user)
 }
 
 /* The pool is a defined one, so that it can still be found after the daemon's machine restarts. */
-static int make_pool(const struct tenant *tenant, const char *user, struct error *err)
+static int make_pool(const struct reservation *reservation, const char *user, struct error *err)
 {
-    AUTO_FREE char *xml = pool_xml(tenant, user);
-    virStoragePoolPtr pool = virStoragePoolDefineXML(tenant->connection, xml, 0);
+    AUTO_FREE char *xml = pool_xml(reservation, user);
+    virStoragePoolPtr pool = virStoragePoolDefineXML(reservation->connection, xml, 0);
     int outcome = pool && virStoragePoolCreate(pool, VIR_STORAGE_POOL_CREATE_WITH_BUILD) == 0
                       ? 0
                       : fail_libvirt(err, "create a storage pool on the daemon");
@@ -192,42 +192,42 @@ static int make_pool(const struct tenant *tenant, const char *user, struct error
     return outcome;
 }
 
-static int settle(struct tenant *tenant, struct error *err)
+static int settle(struct reservation *reservation, struct error *err)
 {
-    AUTO_FREE char *user = qemu_user(tenant->connection);
+    AUTO_FREE char *user = qemu_user(reservation->connection);
     if (text_starts(user, "+0:"))
         return fail(err, "the daemon runs QEMU as root; set `user` in its qemu.conf");
-    sweep(tenant->connection);
-    return take_lease(tenant, err) < 0 ? -1 : make_pool(tenant, user, err);
+    sweep(reservation->connection);
+    return take_lease(reservation, err) < 0 ? -1 : make_pool(reservation, user, err);
 }
 
-static void tenant_free(struct tenant *tenant)
+static void reservation_free(struct reservation *reservation)
 {
-    if (tenant->lease) {
-        virDomainDestroy(tenant->lease);
-        virDomainFree(tenant->lease);
+    if (reservation->lease) {
+        virDomainDestroy(reservation->lease);
+        virDomainFree(reservation->lease);
     }
-    if (tenant->connection)
-        virConnectClose(tenant->connection);
-    free(tenant->name);
-    free(tenant);
+    if (reservation->connection)
+        virConnectClose(reservation->connection);
+    free(reservation->name);
+    free(reservation);
 }
 
-struct tenant *tenant_move_in(const char *uri, struct error *err)
+struct reservation *reservation_move_in(const char *uri, struct error *err)
 {
     AUTO_FREE char *id = random_hex(8);
-    struct tenant *tenant = must(calloc(1, sizeof *tenant));
-    tenant->name = text_format(PREFIX "%s", id);
-    tenant->connection = daemon_connect(uri, err);
-    if (tenant->connection && settle(tenant, err) == 0)
-        return tenant;
-    tenant_free(tenant);
+    struct reservation *reservation = must(calloc(1, sizeof *reservation));
+    reservation->name = text_format(PREFIX "%s", id);
+    reservation->connection = daemon_connect(uri, err);
+    if (reservation->connection && settle(reservation, err) == 0)
+        return reservation;
+    reservation_free(reservation);
     return NULL;
 }
 
-int tenant_move_out(struct tenant *tenant, struct error *err)
+int reservation_move_out(struct reservation *reservation, struct error *err)
 {
-    int outcome = evict(tenant->connection, tenant->name, EVICT_TRIES, err);
-    tenant_free(tenant);
+    int outcome = evict(reservation->connection, reservation->name, EVICT_TRIES, err);
+    reservation_free(reservation);
     return outcome;
 }

@@ -6,7 +6,7 @@
 #include "harness/link/tunnel.h"
 #include "harness/vm/vm.h"
 
-struct passage {
+struct side_port {
     int dialer;            /* borrowed; -1 in a run with no way out */
     int terminal;          /* for the first channel that asks for one; else -1 */
     long long closes_at;   /* 0 while it is closed */
@@ -15,9 +15,9 @@ struct passage {
 };
 
 /* Keeps it open for so many seconds from now. With none, it closes, and its connections end. */
-void passage_keep_open(struct passage *passage, long long seconds);
+void side_port_keep_open(struct side_port *side_port, long long seconds);
 /* Closes it if its time is up. */
-void passage_tend(struct passage *passage);
+void side_port_tend(struct side_port *side_port);
 /* Starts the host's end for an OP_UPLINK_OPEN, which gets the keys; unless it is closed. */
-int passage_begin(struct arena *arena, struct passage *passage, struct message *opening,
-                  struct error *err);
+int side_port_begin(struct arena *arena, struct side_port *side_port, struct message *opening,
+                    struct error *err);
