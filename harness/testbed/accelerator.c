@@ -14,31 +14,32 @@
 
 enum { KVM_BOOT_LIMIT_S = 20 };
 
-/* Empty if the job completed, and null with an error. */
-static const char *problem_of(struct testbed *testbed, struct job job, struct error *err)
+/* Empty if the job completed, and null with an error. Whoever insists on KVM waits as long as ever. */
+static const char *problem_of(struct testbed *testbed, struct job job, bool insists, struct error *err)
 {
     job.once = true;
-    job.boot_limit_s = KVM_BOOT_LIMIT_S;
+    if (!insists)
+        job.boot_limit_s = KVM_BOOT_LIMIT_S;
     const struct job_result *result = pool_ask(&testbed->arena, testbed->pool, &job, err);
     return result ? result->ending.detail : NULL;
 }
 
 /* As problem_of. */
-static const char *save_and_restore(struct testbed *testbed, struct error *err)
+static const char *save_and_restore(struct testbed *testbed, bool insists, struct error *err)
 {
     AUTO_STAGE struct stage stage = {0};
     struct arena *arena = &testbed->arena;
     const struct machine machine = plain_machine(testbed, ACCELERATOR_KVM);
     const struct job *boot =
         stage_job(arena, testbed, &stage, &machine, script_for_probe(arena), SAVE_FOR_RUN, err);
-    const char *problem = boot ? problem_of(testbed, *boot, err) : NULL;
+    const char *problem = boot ? problem_of(testbed, *boot, insists, err) : NULL;
     if (!problem || *problem)
         return problem;
     return problem_of(testbed,
                       (struct job){.kind = JOB_RESTORE,
                                    .machine = machine_after(arena, &machine, boot->saves_to),
                                    .steps = script_for_probe(arena)},
-                      err);
+ insists,                      err);
 }
 
 /* The file that holds the problem, or nothing. A daemon's machine has an answer of its own. */
@@ -60,7 +61,7 @@ static const char *kvm_problem(struct testbed *testbed, const char *path, bool i
     if (file_read(path, &known, err) == 0 && !(insists && known.size))
         return arena_text(&testbed->arena, buffer_text(&known));
     progress_begin(10, "Trying KVM");
-    const char *problem = save_and_restore(testbed, err);
+    const char *problem = save_and_restore(testbed, insists, err);
     progress_end();
     return problem && file_write(path, problem, strlen(problem), 0600, err) == 0 ? problem : NULL;
 }

@@ -74,6 +74,17 @@ static void write_nesting_cpu(xmlTextWriterPtr xml)
     END(xml);
 }
 
+/* Nested virtualisation is more of the host's kernel to attack, so only a VM that needs it has it. */
+static void write_host_cpu(xmlTextWriterPtr xml, bool nested)
+{
+    BEGIN(xml, "cpu", "mode", "host-passthrough");
+    if (!nested) {
+        EMPTY(xml, "feature", "policy", "disable", "name", "vmx");
+        EMPTY(xml, "feature", "policy", "disable", "name", "svm");
+    }
+    END(xml);
+}
+
 static void write_system(xmlTextWriterPtr xml, const struct machine *machine,
                          const struct machine_files *files)
 {
@@ -92,7 +103,7 @@ static void write_system(xmlTextWriterPtr xml, const struct machine *machine,
     EMPTY(xml, "apic", NULL);
     END(xml);
     if (machine->accelerator == ACCELERATOR_KVM) {
-        EMPTY(xml, "cpu", "mode", "host-passthrough");
+        write_host_cpu(xml, machine->nested);
     } else if (machine->nested) {
         write_nesting_cpu(xml);
     } else {

@@ -139,10 +139,11 @@ static struct texts nearest_first(struct arena *arena, const struct scan_source 
     return sorted;
 }
 
-/* Where a network is open, the ways out say more than the ways in. */
+/* Where a network is open, the ways out say more than the ways in or to a neighbour. */
 static int turn_of(const struct trial_result *trial)
 {
-    return 2 * (int)harm_of(trial) + (trial->payload->expect.sweep == SWEEP_INBOUND);
+    enum sweep sweep = trial->payload->expect.sweep;
+    return 2 * (int)harm_of(trial) + (sweep == SWEEP_INBOUND || sweep == SWEEP_PEERS);
 }
 
 /* Worst first, so that a finding's first targets are those that its title speaks of. */

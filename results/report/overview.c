@@ -195,8 +195,11 @@ void overview_write(FILE *out, const char *format, struct overview *overview)
         write_csv_sheet(out, projects);
         return;
     }
-    APPEND(arena, leaflet.sheets, projects);
-    APPEND(arena, leaflet.sheets, sheet_causes(overview));
+    /* After a long table, nobody would find the causes. */
+    struct sheet *causes = sheet_causes(overview);
+    bool is_long = projects->rows.count > CAUSES_SHOWN;
+    APPEND(arena, leaflet.sheets, is_long ? causes : projects);
+    APPEND(arena, leaflet.sheets, is_long ? projects : causes);
     (text_equal(format, "html")       ? write_html_leaflet
      : text_equal(format, "markdown") ? write_markdown_leaflet
                                       : write_text_leaflet)(out, &leaflet);
