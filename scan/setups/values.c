@@ -20,7 +20,10 @@ static void add_value(struct scan *scan, const char *start, size_t length)
     if (length < SHORTEST)
         return;
     const char *value = arena_format(scan->arena, "%.*s", (int)length, start);
-    if (!pattern_matches(NO_VALUE, value))
+    /* Masking a script's path would hide its folder's name wherever a tool says that. */
+    bool is_path = strchr(value, '/') && *value != '/' &&
+                   project_file(scan->project, path_from(scan->arena, scan->project->base, value));
+    if (!is_path && !pattern_matches(NO_VALUE, value))
         APPEND(scan->arena, scan->privacy->values, value);
 }
 

@@ -29,6 +29,13 @@ words() {
         tail -n "$1"
 }
 
+# Without a terminal, the CLI shows a compose file and keeps Compose's complaint to itself.
+explain() {
+    again=$(printf '%s\n' "$said" | sed -n 's/^{"outcome":"error","message":"Command failed: \(docker compose [^"]*\)".*/\1/p')
+    [ -z "$again" ] || said=$($again 2>&1 </dev/null | grep -v '^ ')
+    words 12
+}
+
 # Each `up` goes on after the lifecycle command that failed in the one before.
 tries=0
 until said=$($cli up --workspace-folder . --buildkit never --update-remote-user-uid-default never "$@" 2>&1 </dev/null); do
@@ -36,7 +43,7 @@ until said=$($cli up --workspace-folder . --buildkit never --update-remote-user-
     case $on_failure:$((tries += 1)):$failed in
     go-on:[1-5]:?*Command) echo "sandsieve: passed over $failed: $(words 4 | sed '/Skipping any further/d; /^Running the /d' | tr '\n' ' ')" >&2 ;;
     *)
-        words 12 >&2
+        explain >&2
         exit 1
         ;;
     esac
