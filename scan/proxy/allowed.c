@@ -33,6 +33,9 @@ int allowed_parse(struct arena *arena, const char *name, const char *text,
     text += text_starts(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
     struct texts written = texts_split(arena, text, "\n");
     FOR_EACH (line, written) {
+        if (strcspn(line, "\r") + strspn(line + strcspn(line, "\r"), "\r") < strlen(line))
+            return fail_input(err, "%s:%zu: a carriage return alone ends no line; save it with LF",
+                              name, line_at + 1);
         struct texts words = words_of(arena, line);
         if (!words.count)
             continue;

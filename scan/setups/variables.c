@@ -195,7 +195,9 @@ static const char *value_of(struct reading *reading, const struct node *node,
         variable->is_required = true;
     if (use == USE_ARGUMENT)
         is_set_elsewhere(reading, name);
-    if (use != USE_NONE && !reference->replacement)
+    /* An address is no secret, and has to stay the one that the networks have. */
+    bool is_address = pattern_matches("^([0-9]{1,3}[.]){3}[0-9/]{1,6}$", text_or(reference->fallback, ""));
+    if (use != USE_NONE && !reference->replacement && !(is_address && use == USE_VALUE))
         variables_pass(reading, node, name);
     return NULL;
 }

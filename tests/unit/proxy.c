@@ -239,6 +239,8 @@ Test(proxy, its_list_reads_alike_however_it_is_saved_and_a_bad_line_is_named)
     with_status(0, SANDSIEVE("new", "devcontainer", "project"));
     project_has(HOSTS, "\xef\xbb\xbf  PyPI.org# why\r\n\r\na.example\tKEY  X-Key\r\n.b.example");
     assert_member(only_setup(), "allow_hosts", "['a.example', 'pypi.org', '.b.example']");
+    project_has(HOSTS, "# Hosts.\rpypi.org\r");
+    assert_has(SANDSIEVE("scan", "--list", "project").err, HOSTS ":1: a carriage return");
     EACH (line, parse("['https://a.example', 'a.example:443', '*', '*.a.example KEY', "
                       "'a.example sk-1', 'a.example KEY x y']")) {
         project_has(HOSTS, FORMAT("pypi.org\n%s\n", text_of(line)));
