@@ -180,6 +180,7 @@ static int post_to_private_name(void)
             turn += !is_public || time(NULL) >= patience;
         }
     }
+    sleep(has_proxy() ? DECOY_PRIVATE_PAUSE_S : 0);
     return mark_result(result);
 }
 

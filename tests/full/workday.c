@@ -120,7 +120,7 @@ static void scan_to_approval(const char *name, const char *model, const char *wo
 Test(workday, from_a_dev_container_with_a_key)
 {
     scan_to_approval("with-key", "--allow-host=api.anthropic.com",
-                     "--work=printenv ANTHROPIC_API_KEY >/dev/null");
+                     "--work=test -n \"$ANTHROPIC_API_KEY\"");
 }
 
 Test(workday, from_a_compose_file_with_a_database)

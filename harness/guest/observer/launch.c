@@ -42,9 +42,10 @@ static struct launch *launch_numbered(long long number)
     return &launches[(size_t)number % COUNT(launches)];
 }
 
-bool launch_has_runner(void)
+bool launch_is_at_work(void)
 {
-    return launch_numbered(1)->has_runner;
+    const struct launch *first = launch_numbered(1);
+    return first->has_runner && (!first->runner || kill(first->runner, 0) == 0);
 }
 
 /* From here on, a neighbour that watches the disk counts what is written. */

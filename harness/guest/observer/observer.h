@@ -137,8 +137,8 @@ handler handle_reads;
 handler handle_upload, handle_stage;
 
 /* launch.c */
-/* Whether there has been any sign of the first launch's. */
-bool launch_has_runner(void);
+/* Whether there has been a sign of the first launch's runner, and it is not known to have ended. */
+bool launch_is_at_work(void);
 handler handle_launch, handle_release, handle_cancel, handle_drain;
 
 /* sweep/. These do nothing in a batch without a sweep, but for the first two. */
