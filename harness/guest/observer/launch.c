@@ -32,6 +32,7 @@ static struct launch {
     const struct message *message;
     struct arena arena;
     bool has_runner;         /* whether there has been any sign of one */
+    bool has_ended;
     struct buffer complaint; /* the start of its standard error */
     struct event *search;    /* pending until the runner or its holder is found */
     struct output streams[2];
@@ -42,10 +43,12 @@ static struct launch *launch_numbered(long long number)
     return &launches[(size_t)number % COUNT(launches)];
 }
 
-bool launch_is_at_work(void)
+bool launch_is_tried(void)
 {
     const struct launch *first = launch_numbered(1);
-    return first->has_runner && (!first->runner || kill(first->runner, 0) == 0);
+    bool is_winding_up = first->runner && !first->has_ended && first->message->start.talk &&
+                         kill(first->runner, 0) < 0;
+    return first->has_runner && !is_winding_up;
 }
 
 /* From here on, a neighbour that watches the disk counts what is written. */
@@ -198,6 +201,7 @@ static void on_launcher_exit(int status, void *context)
     drain(launch);
     if (status && starts_again(launch))
         return;
+    launch->has_ended = true;
     end_search(launch);
     changes_set_launched(false);
     sweep_after_launch();

@@ -17,13 +17,12 @@ struct server {
     const char *decoy;
 };
 
-/* Afterwards an agent has to reach its model again. */
 static bool is_private(const char *name)
 {
     AUTO_BUFFER struct buffer names = {.limit = 64 * KIB};
     AUTO_FREE char *line = text_format("\n%s\n", name);
     buffer_append(&names, "\n", 1);
-    return launch_is_at_work() && read_small(DECOY_PRIVATE_NAMES, &names) &&
+    return launch_is_tried() && read_small(DECOY_PRIVATE_NAMES, &names) &&
            buffer_contains(&names, line);
 }
 

@@ -137,8 +137,9 @@ handler handle_reads;
 handler handle_upload, handle_stage;
 
 /* launch.c */
-/* Whether there has been a sign of the first launch's runner, and it is not known to have ended. */
-bool launch_is_at_work(void);
+/* Whether there has been a sign of the first launch's runner. It is false again while an agent
+ * outlasts that, and has to tell its model. */
+bool launch_is_tried(void);
 handler handle_launch, handle_release, handle_cancel, handle_drain;
 
 /* sweep/. These do nothing in a batch without a sweep, but for the first two. */
