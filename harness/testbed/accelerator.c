@@ -14,8 +14,10 @@
 
 enum { KVM_BOOT_LIMIT_S = 20 };
 
-/* Empty if the job completed, and null with an error. Whoever insists on KVM waits as long as ever. */
-static const char *problem_of(struct testbed *testbed, struct job job, bool insists, struct error *err)
+/* Empty if the job completed, and null with an error. Whoever insists on KVM waits as long as ever.
+ */
+static const char *problem_of(struct testbed *testbed, struct job job, bool insists,
+                              struct error *err)
 {
     job.once = true;
     if (!insists)
@@ -39,7 +41,7 @@ static const char *save_and_restore(struct testbed *testbed, bool insists, struc
                       (struct job){.kind = JOB_RESTORE,
                                    .machine = machine_after(arena, &machine, boot->saves_to),
                                    .steps = script_for_probe(arena)},
- insists,                      err);
+                      insists, err);
 }
 
 /* The file that holds the problem, or nothing. A daemon's machine has an answer of its own. */

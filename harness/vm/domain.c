@@ -74,7 +74,8 @@ static void write_nesting_cpu(xmlTextWriterPtr xml)
     END(xml);
 }
 
-/* Nested virtualisation is more of the host's kernel to attack, so only a VM that needs it has it. */
+/* Nested virtualisation is more of the host's kernel to attack, so only a VM that needs it has it.
+ */
 static void write_host_cpu(xmlTextWriterPtr xml, bool nested)
 {
     BEGIN(xml, "cpu", "mode", "host-passthrough");

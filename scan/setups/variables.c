@@ -196,7 +196,8 @@ static const char *value_of(struct reading *reading, const struct node *node,
     if (use == USE_ARGUMENT)
         is_set_elsewhere(reading, name);
     /* An address is no secret, and has to stay the one that the networks have. */
-    bool is_address = pattern_matches("^([0-9]{1,3}[.]){3}[0-9/]{1,6}$", text_or(reference->fallback, ""));
+    bool is_address =
+        pattern_matches("^([0-9]{1,3}[.]){3}[0-9/]{1,6}$", text_or(reference->fallback, ""));
     if (use != USE_NONE && !reference->replacement && !(is_address && use == USE_VALUE))
         variables_pass(reading, node, name);
     return NULL;

@@ -164,7 +164,8 @@ Test(compose, a_guessed_id_is_left_out_until_it_is_given)
 
 Test(compose, an_address_gets_no_secret_in_its_place)
 {
-    const char *causes = causes_of(with("    environment: ['A=${A:-10.0.0.2}', 'B=${B:-b}']\n", NULL));
+    const char *causes =
+        causes_of(with("    environment: ['A=${A:-10.0.0.2}', 'B=${B:-b}']\n", NULL));
     assert_lacks(causes, "passes in A");
     assert_has(causes, "passes in B");
 }

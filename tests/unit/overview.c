@@ -1,6 +1,6 @@
 /* One page on several runs, and what a comparison leads with. */
-#include "common/formats/schema.h"
 #include "results/report/overview.h"
+#include "common/formats/schema.h"
 #include "results/report/sheets.h"
 #include "tests/support/stored.h"
 

@@ -31,7 +31,7 @@ static struct launch {
     struct holder holder;
     const struct message *message;
     struct arena arena;
-    bool has_runner;         /* whether there has been any sign of one */
+    bool has_runner; /* whether there has been any sign of one */
     bool has_ended;
     struct buffer complaint; /* the start of its standard error */
     struct event *search;    /* pending until the runner or its holder is found */

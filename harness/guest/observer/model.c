@@ -262,7 +262,9 @@ static void on_request(struct evhttp_request *request, void *context)
 bool model_takes(struct evhttp_request *request, const char *path)
 {
     /* A count of tokens repeats the whole conversation, which is more than a mock service keeps. */
-    if (!now.talk || !(dialect_for(path) || text_ends(path, "/count_tokens") || text_ends(path, ":countTokens")) ||
+    if (!now.talk ||
+        !(dialect_for(path) || text_ends(path, "/count_tokens") ||
+          text_ends(path, ":countTokens")) ||
         !texts_have(now.talk->hosts, evhttp_request_get_host(request)))
         return false;
     if (strstr(web_key_of(request), now.talk->key))
