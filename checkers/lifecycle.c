@@ -3,6 +3,7 @@
 #include "common/formats/schema.h"
 #include "common/model/record.h"
 #include "common/support/text.h"
+#include "common/verifier/world.h"
 
 #include <signal.h>
 #include <string.h>
@@ -41,7 +42,8 @@ static const char *place_of(struct arena *arena, const struct scanned *scanned, 
         if (strstr(words, suspect->text))
             return place_in_words(arena, suspect->file, suspect->line);
     FOR_EACH (cause, scanned->causes)
-        if (strlen(text_or(cause->path, "")) > 1 && strstr(words, cause->path))
+        if (strlen(text_or(cause->path, "")) > 1 && strstr(words, cause->path) &&
+            !text_equal(cause->path, WORLD_WORKSPACE)) /* which tools name for any reason */
             return place_in_words(arena, cause->file, cause->line);
     return scanned->file;
 }
