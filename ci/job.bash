@@ -63,6 +63,8 @@ if [ -f "$folder/results.sarif" ]; then
         "$folder/results.sarif" >"$folder/alerts.sarif"
 fi
 if [ -d "$folder" ] && sandsieve image prune >/dev/null; then
+    # What `fix` would need differs in each job, and would have the cache saved anew each time.
+    rm -rf "$cache/commands"
     digest_of_cache >"$folder/cache.sha256"
 fi
 exit $status
