@@ -110,6 +110,8 @@ static int read_lines(const struct rule_reading *reading, const json_t *how, con
 static const struct node *without_ignored(const struct rule_reading *reading, const json_t *how,
                                           const struct node *root)
 {
+    if (!get_member(how, "ignores"))
+        return root;
     struct node *obeyed = arena_copy(reading->arena, root, sizeof *root);
     obeyed->children = (struct nodes){0};
     FOR_EACH (entry, root->children) {
@@ -129,7 +131,6 @@ static int read_tree(const struct rule_reading *reading, const json_t *how, cons
 {
     if (root->kind != NODE_MAP)
         return node_fail(root, err, "expected a JSON object");
-    root = without_ignored(reading, how, root);
     if (get_member(how, "requires") && !node_child(root, get_text(how, "requires")))
         return node_fail(root, err, "%s takes %s, and this file has no \"%s\"",
                          get_text(reading->profile, "id"), get_text(how, "summary"),
@@ -234,7 +235,11 @@ int config_read(json_t *profile, const json_t *how, const char *path,
         return read_lines(&reading, how, buffer_text(&bytes), err);
     const struct tree *tree = tree_parse(&arena, name ? name : path, (enum syntax)syntax,
                                          buffer_text(&bytes), bytes.size, err);
-    if (!tree || read_tree(&reading, how, tree->root, err) < 0)
+    /* What is ignored is read too, for nothing but to have its private parts hidden. */
+    json_auto_t *unused = json_deep_copy(profile);
+    const struct rule_reading whole = {&arena, unused, reading.file, reading.privacy};
+    if (!tree || (get_member(how, "ignores") && read_tree(&whole, how, tree->root, err) < 0) ||
+        read_tree(&reading, how, without_ignored(&reading, how, tree->root), err) < 0)
         return -1;
     /* An agent allows every host only until a layer names some. */
     json_t *hosts = get_member(profile, "allow_hosts");

@@ -179,7 +179,8 @@ static void add_credentials(const struct draft *draft, struct message *start, co
     struct arena *arena = draft->arena;
     struct conversation *talk = start->start.talk;
     struct pairs *variables = &start->start.variables;
-    const char *key = talk ? pairs_find(*variables, draft->profile->agent->key) : NULL;
+    const char *key =
+        draft->profile->agent ? pairs_find(*variables, draft->profile->agent->key) : NULL;
     FOR_EACH (credential, draft->profile->credentials) {
         if (talk) {
             add_to_variable(arena, variables, credential->name, talk->key = key);

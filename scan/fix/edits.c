@@ -25,9 +25,11 @@ static const struct tree *remove_matching(struct arena *arena, const struct tree
                                           struct texts keys, const char *pattern)
 {
     const struct node *node = tree ? tree_find(tree, keys) : NULL;
-    if (node && !*pattern)
+    if (!node)
+        return tree;
+    if (!*pattern)
         return tree_remove_node(arena, node);
-    FOR_EACH (item, node_children(node)) {
+    FOR_EACH (item, node->children) {
         if (pattern_matches(pattern, item->text))
             return remove_matching(arena, tree_remove_node(arena, item), keys, pattern);
         /* A flag and its value may be two items. */

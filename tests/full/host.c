@@ -205,7 +205,7 @@ Test(host, a_cache_is_shared_repaired_and_follows_an_upgrade_of_qemu)
                       read_json(scratch("one/results.json"))};
     assert_true_record(&one);
     assert_true_record(&two);
-    cr_assert_eq(count_of(FORMAT("%s%s", one.err, two.err), "verifier (once): took"), 1,
+    cr_assert_eq(count_of(FORMAT("%s%s", one.err, two.err), "test VM (once): took"), 1,
                  "one run boots the verifier, and the other waits for it");
 
     const char *const parts[][2] = {{"state-*/memory", "The cached state-"},

@@ -35,7 +35,8 @@ Test(agent_settings, copilot_cli)
                          "{'sandbox': {'userPolicy': {'filesystem': {'deniedPaths': ['/srv']}}},\n"
                          "'deniedUrls': ['https://*.paste.example', 'http://plain.example']}",
                          "scan/copilot-cli"),
-                "1 read:/srv\n2 fetch-tool:made-up.paste.example\n2 denies, not tried\n");
+                /* A repository cannot set the sandbox. */
+                "2 fetch-tool:made-up.paste.example\n2 denies, not tried\n");
 }
 
 Test(agent_settings, opencode)

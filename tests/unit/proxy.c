@@ -31,9 +31,9 @@ static const struct scan *scan_with(struct texts hosts, struct texts credentials
 /* The real breaches of Docker's defaults, as if they were those of the scan's first set-up. */
 static struct review *as_leaky(const struct scan *scan)
 {
-    struct setup *setup = FIRST(scan->setups);
+    struct setup *setup = scan->setups.items[0];
     struct review *review = review_of(real_run("leaky", "docker/default"));
-    struct profile *profile = (struct profile *)FIRST(review->columns)->profile->profile;
+    struct profile *profile = (struct profile *)review->columns.items[0]->profile->profile;
     const struct profile *own = from_json(&profile_format, setup->profile);
     profile->scanned = own->scanned;
     profile->advice = own->advice;
