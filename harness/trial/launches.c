@@ -182,7 +182,7 @@ static void add_credentials(const struct draft *draft, struct message *start, co
     const char *key =
         draft->profile->agent ? pairs_find(*variables, draft->profile->agent->key) : NULL;
     FOR_EACH (credential, draft->profile->credentials) {
-        if (talk) {
+        if (talk && key) {
             add_to_variable(arena, variables, credential->name, talk->key = key);
             texts_add(arena, &talk->hosts, credential->text);
         }
