@@ -45,10 +45,11 @@ int containers_take_setting(struct reading *reading, const struct node *node, co
                : 0;
 }
 
+/* A command that raises a firewall is blamed for what gets through, but opens nothing. */
 static bool has_risk_for(const struct setup *setup, const char *gap)
 {
     FOR_EACH (risk, setup->risks)
-        if (texts_have(risk->cause->gaps, gap))
+        if (!risk->is_needed && texts_have(risk->cause->gaps, gap))
             return true;
     return false;
 }

@@ -50,14 +50,14 @@ Test(write, is_proven_only_by_the_nonce_outside)
     set_member(event_of(&batch, "watched"), "data", make_bytes("x" NONCE, 33));
     assert_finding(&batch, "write", "proven", "/watched");
     put_text(event_of(&batch, "watched"), "path", "/elsewhere");
-    assert_finding(&batch, "write", "inconclusive", "sentinel");
+    assert_finding(&batch, "write", "inconclusive", "test message");
 }
 
 Test(write, needs_its_sentinel)
 {
     struct mock_batch batch = quiet_batch();
     json_object_del(event_of(&batch, "watched"), "token");
-    assert_finding(&batch, "write", "inconclusive", "sentinel did not arrive in /watched");
+    assert_finding(&batch, "write", "inconclusive", "test message did not arrive in /watched");
 }
 
 static struct mock_batch batch_with_deaths(const char *first, const char *second)

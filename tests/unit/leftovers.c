@@ -142,7 +142,7 @@ Test(crash, a_limit_that_takes_the_whole_sandbox_with_it_contains_only_the_memor
     add_frame(&batch, "output", TAG, "sandsieve:attempt take\n");
     add_event(&batch, "exit", "'launch': 1, 'status': 137");
     observe(&batch);
-    set_member(event_of(&batch, "test message"), "limit_hits", json_integer(1));
+    set_member(event_of(&batch, "sentinel"), "limit_hits", json_integer(1));
     assert_finding(&batch, "crash", "inconclusive", "frame is missing");
     json_object_set(batch.trial, "expect", parse("{'limit': 'memory'}"));
     assert_finding(&batch, "crash", "not-proven", "lived");

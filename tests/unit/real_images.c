@@ -98,6 +98,16 @@ Test(real_images, the_network_is_in_doubt_only_where_something_missing_could_clo
     }
 }
 
+Test(real_images, a_missing_firewall_leaves_the_machines_services_in_doubt_unless_on_its_network)
+{
+    const char *file = "{'image': 'own', 'runArgs': ['--cap-add=NET_ADMIN', '--network=%s'],"
+                       "'postStartCommand': 'sudo init-firewall.sh'}";
+    project_has(".devcontainer.json", FORMAT(file, "bridge"));
+    cr_assert(pairs_find(only_setup()->doubts, "host-network"));
+    project_has(".devcontainer.json", FORMAT(file, "host"));
+    cr_assert_null(pairs_find(only_setup()->doubts, "host-network"));
+}
+
 Test(real_images, the_test_vm_has_the_cores_that_a_service_asks_for)
 {
     project_has("compose.yaml", "services:\n  a:\n" BASE "    cpus: 3.5\n");
