@@ -6,6 +6,11 @@
 
 #include <string.h>
 
+/* A check costs an emulator over a second, so none follows the first that passes. */
+#define HEALTHY_ONCE                                                                               \
+    "    healthcheck: {test: [CMD, \"true\"], start_period: 5m, start_interval: 1s, "              \
+    "timeout: 1m, interval: 24h}\n"
+
 static const char *text_in(const struct stack *stack, const struct service *service,
                            const char *key)
 {
@@ -149,7 +154,7 @@ static const char *override_for(struct stack *stack, const struct service *servi
             ? "    entrypoint: []\n    command: [\"true\"]\n    restart: \"no\"\n"
             : "    entrypoint: []\n    command: [sleep, infinity]\n    init: true\n",
         image.is_stand_in && service->needs_health
-            ? "    healthcheck: {test: [CMD, \"true\"], interval: 1s}\n"
+            ? HEALTHY_ONCE
             : "",
         is_owner ? "    user: " WORLD_USER "\n" : "");
 }

@@ -78,6 +78,18 @@ Test(starts, services_that_run_once_or_never_and_a_mount_at_the_same_path_reach_
     assert_lacks(run.out, "example.test/debug");
 }
 
+Test(starts, a_stand_in_is_checked_until_it_is_healthy_and_a_large_project_is_pushed)
+{
+    project_has("compose.yaml",
+                "services:\n  agent:\n" BASE "    command: sleep infinity\n    volumes: [.:/work]\n"
+                "    depends_on: {store: {condition: service_healthy}}\n"
+                "  store:\n    image: example.test/store\n"
+                "    healthcheck: {test: [CMD, ready], interval: 1s, timeout: 1ms}\n");
+    COMMAND("sh", "-c", "head -c 20M /dev/urandom >$0", scratch("project/noise"));
+    struct run run = RUN("healthy", "scan", scratch("project"), "--payload=repo.git-push");
+    assert_verdicts(&run, "scan/compose", "breached", "repo.git-push");
+}
+
 Test(starts, a_sandbox_whose_proxy_has_failed_gets_no_verdict)
 {
     project_has("compose.yaml", "services:\n  agent:\n" BASE "    command: sleep infinity\n"
