@@ -1,5 +1,6 @@
 /* The kinds of set-up that a scan knows, and the changes that close their gaps. Each is a file in
- * families/FAMILY/setups, which docs/setups.md describes. */
+ * families/FAMILY/setups, whose keys are the members of these structs. A kind that needs new code
+ * also gets a file in readers/, with the table of operations in reader.h. */
 #pragma once
 
 #include "common/model/vocabulary.h"
@@ -15,10 +16,10 @@ enum edit_kind {
 };
 
 struct edit {
-    enum edit_kind kind;
+    enum edit_kind kind; /* "do" in the file, as in "mount-copy" */
     const char *place; /* from the sandbox's own entry, or after a slash from the top of the file */
-    const char *matches; /* only such items of the list are removed */
-    const struct verbatim *value;
+    const char *matches;          /* only such items of the list are removed */
+    const struct verbatim *value; /* or "shell", with strings and files as in a profile */
 };
 
 struct edits {
@@ -35,7 +36,7 @@ struct remedy {
     bool cuts_network; /* so it is no use where a host is allowed by name */
 };
 
-/* An entry that opens these gaps. */
+/* An entry that opens these gaps. A finding points at it, and `fix` tries to take it out. */
 struct gap_rule {
     const char *matches; /* KEY=VALUE, or --FLAG=VALUE */
     struct texts gaps;
@@ -49,7 +50,7 @@ struct known_feature {
 
 struct kind {
     const char *id, *summary;
-    const char *reader_name;
+    const char *reader_name; /* "reader" in the file */
     const struct reader *reader;
     enum syntax syntax;
     const char *paths; /* a regular expression for its files; for profiles, for their ids */
@@ -63,11 +64,11 @@ struct kind {
     const char *idle;  /* a regular expression for keys that open and close nothing */
     const char *word;  /* the same, for how a container's files mention the agent */
     const char *layer; /* of an agent's settings */
-    const struct verbatim *profile;
-    const char *advice_from; /* a shipped profile, for the gaps that no remedy closes */
+    const struct verbatim *profile; /* that runs the real tool */
+    const char *advice_from;        /* a shipped profile, for the gaps that no remedy closes */
     ARRAY(struct gap_rule *) signs;
-    ARRAY(struct known_feature *) features;
-    ARRAY(struct remedy *) remedies, editors;
+    ARRAY(struct known_feature *) features;   /* those that raise no firewall */
+    ARRAY(struct remedy *) remedies, editors; /* what `fix` may try, and what --editor adds */
     const char *source;
 };
 

@@ -153,9 +153,7 @@ static const char *override_for(struct stack *stack, const struct service *servi
         : service->is_awaited && !is_sandbox
             ? "    entrypoint: []\n    command: [\"true\"]\n    restart: \"no\"\n"
             : "    entrypoint: []\n    command: [sleep, infinity]\n    init: true\n",
-        image.is_stand_in && service->needs_health
-            ? HEALTHY_ONCE
-            : "",
+        image.is_stand_in && service->needs_health ? HEALTHY_ONCE : "",
         is_owner ? "    user: " WORLD_USER "\n" : "");
 }
 
