@@ -6,7 +6,7 @@ set -u
 way=$1 service=$2 image=$3 command=$4 folder=$(sh /etc/scan/folder)
 shift 4
 export PWD
-trap 'docker compose "$@" --progress quiet stop --timeout 0 >&2' EXIT
+trap /usr/local/lib/scan/stop EXIT
 trap 'exit 130' INT TERM
 
 # An entry point may still be raising a firewall. It is done once the container idles, or once its

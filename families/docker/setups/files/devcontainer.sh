@@ -6,20 +6,7 @@ at_end=$1 on_failure=$2 command=$3
 shift 3
 cli=/usr/local/lib/scan/cli.cjs
 export PWD
-# The engine is asked directly, since an emulator takes seconds over each start of its client.
-engine() {
-    curl --silent --unix-socket /run/docker.sock "$@"
-}
-stop() {
-    for label in devcontainer.local_folder com.docker.compose.project; do
-        engine --get --data-urlencode "filters={\"label\":[\"$label\"]}" http://engine/containers/json |
-            grep -Eo '[[,][{]"Id":"[0-9a-f]{64}"' | cut -d '"' -f 4 |
-            while read -r id; do
-                engine --data '' "http://engine/containers/$id/stop?t=0" >&2
-            done
-    done
-}
-[ "$at_end" = stay ] || trap stop EXIT
+[ "$at_end" = stay ] || trap /usr/local/lib/scan/stop EXIT
 trap 'exit 130' INT TERM
 
 # The tools' own words, without the CLI's account of what it runs.
