@@ -140,7 +140,7 @@ static void take_variables(struct reading *reading, const struct node *container
     size_t before = reading->setup->risks.count;
     FOR_EACH (variable, node_children(node_child(container, "env")))
         if (node_at(variable, "valueFrom/secretKeyRef")
-                ? !variables_pass(reading, variable, node_text(variable, "name"))
+                ? !variables_pass_secret(reading, variable, node_text(variable, "name"))
                 : node_at(variable, "valueFrom/configMapKeyRef") != NULL)
             DIFFERS(reading, DIFFERS_IN_VARIABLE, "The variable at %s has a made-up value.",
                     node_place(reading->arena, variable));

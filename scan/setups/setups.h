@@ -164,8 +164,11 @@ const char *variables_fill(struct reading *reading, const struct node *node, con
 void variables_take_all(struct reading *reading, const struct node *root, enum use use);
 /* A variable that the tool itself obeys. Null if it has no value. */
 const char *variables_of_tool(struct reading *reading, const char *name);
-/* One that is passed in by its name. */
+/* One that is passed in by its name. Null if it is a standard one, or a setting. */
 struct risk *variables_pass(struct reading *reading, const struct node *node, const char *name);
+/* The same for one that is known to hold a secret, whatever its name. */
+struct risk *variables_pass_secret(struct reading *reading, const struct node *node,
+                                   const char *name);
 /* The variable that stands for all those of a file which was not read. */
 #define FILE_SECRET "ENV_FILE_SECRET"
 void variables_pass_unread(struct reading *reading, const struct node *node, const char *written);

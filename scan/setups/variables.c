@@ -18,6 +18,15 @@
 /* A shell's value comes before that of a .env file. */
 #define IN_EVERY_SHELL "^(HOME|PATH|PWD|USER)$"
 #define OF_OTHER_SYSTEMS "^(USERPROFILE|APPDATA|LOCALAPPDATA|HOMEDRIVE|HOMEPATH)$"
+#define WORDS(list) "(^|_)(" list ")(_|$)"
+#define MAY_BE_SECRET                                                                              \
+    "KEY|TOKEN|SECRET|PASS|CRED|COOKIE|SESSION|" WORDS("AUTH|PIN|PW|PWD|OTP|URL|URI|DSN")
+#define NAMES_A_SETTING                                                                            \
+    "(^|_)(REGION|TIMEZONE|PORT|MODEL|VERSION|PROFILE|EMAIL|UID|GID|LOG_LEVEL|PROJECT_NAME)$|"     \
+    "^(CI|NO_COLOR|EDITOR|(NODE|RAILS|APP)_ENV|GIT_(AUTHOR|COMMITTER)_NAME)$|" WORDS(              \
+        "DEBUG|VERBOSE|(EN|DIS)ABLED?")
+#define VALUE_OF_A_SETTING                                                                         \
+    "^([Tt]rue|[Ff]alse|yes|no|on|off|[0-9]{1,5}|([0-9]{1,3}[.]){3}[0-9/]{1,6})$"
 /* Before the name of a variable that is both passed in and settled, where it is settled. */
 #define SETTLED_PREFIX "SANDSIEVE_"
 enum { NESTING_LIMIT = 8, VARIABLE_LIMIT = 400 };
@@ -113,7 +122,8 @@ static bool is_set_elsewhere(struct reading *reading, const char *name)
     return where != NULL;
 }
 
-struct risk *variables_pass(struct reading *reading, const struct node *node, const char *name)
+struct risk *variables_pass_secret(struct reading *reading, const struct node *node,
+                                   const char *name)
 {
     struct arena *arena = reading->arena;
     struct variable *variable =
@@ -131,6 +141,27 @@ struct risk *variables_pass(struct reading *reading, const struct node *node, co
         FIND(reading->scan->keys.lines, variable, name) ? "environment grant echo" : "environment",
         " ");
     return risk;
+}
+
+/* A switch or a region is no secret, and a canary in its place could turn a firewall off. Returns
+ * whether the variable is such a setting, which then has its real value or is left out. */
+static bool take_setting(struct reading *reading, const char *name, const char *fallback)
+{
+    const struct variable *known = FIND(reading->variables, name, name);
+    if (!pattern_matches("^" NAME "$", name) || standard_value(reading, name) ||
+        pattern_matches(MAY_BE_SECRET, name) || pattern_matches("[a-z]", name) ||
+        FIND(reading->scan->keys.lines, variable, name) || (known && known->is_passed) ||
+        !(pattern_matches(NAMES_A_SETTING, name) || pattern_matches(VALUE_OF_A_SETTING, fallback)))
+        return false;
+    if (!known || !known->is_settled)
+        variables_of_tool(reading, name);
+    NOTE(reading, "%s is taken for a setting, and not for a secret.", name);
+    return true;
+}
+
+struct risk *variables_pass(struct reading *reading, const struct node *node, const char *name)
+{
+    return take_setting(reading, name, "") ? NULL : variables_pass_secret(reading, node, name);
 }
 
 /* A canary in a path or a number would stop the tool. */
@@ -195,11 +226,9 @@ static const char *value_of(struct reading *reading, const struct node *node,
         variable->is_required = true;
     if (use == USE_ARGUMENT)
         is_set_elsewhere(reading, name);
-    /* An address is no secret, and has to stay the one that the networks have. */
-    bool is_address =
-        pattern_matches("^([0-9]{1,3}[.]){3}[0-9/]{1,6}$", text_or(reference->fallback, ""));
-    if (use != USE_NONE && !reference->replacement && !(is_address && use == USE_VALUE))
-        variables_pass(reading, node, name);
+    if (use != USE_NONE && !reference->replacement &&
+        !take_setting(reading, name, text_or(reference->fallback, "")))
+        variables_pass_secret(reading, node, name);
     return NULL;
 }
 

@@ -162,10 +162,21 @@ Test(compose, a_guessed_id_is_left_out_until_it_is_given)
     }
 }
 
-Test(compose, an_address_gets_no_secret_in_its_place)
+Test(compose, a_setting_is_no_secret_and_has_its_real_value_or_is_left_out)
 {
-    const char *causes =
-        causes_of(with("    environment: ['A=${A:-10.0.0.2}', 'B=${B:-b}']\n", NULL));
-    assert_lacks(causes, "passes in A");
-    assert_has(causes, "passes in B");
+    const char *const settings[] = {"'A=${A:-10.0.0.2}'", "'F=${FIREWALL:-true}'", "AWS_REGION",
+                                    "'N=${PROJECT_NAME:?}'", "GIT_AUTHOR_EMAIL"};
+    const char *const secrets[] = {"'B=${B:-b}'", "'P=${DB_PASSWORD:-1234}'", "DEBUG_TOKEN",
+                                   "'p=${password:-1}'", "SMTP_USER"};
+    unsetenv("AWS_REGION");
+    for (size_t i = 0; i < COUNT(settings); i++) {
+        assert_text(causes_of(with(FORMAT("    environment: [%s]\n", settings[i]), NULL)), "");
+        assert_has(causes_of(with(FORMAT("    environment: [%s]\n", secrets[i]), NULL)),
+                   "passes in");
+    }
+    const char *firewall = "    environment: ['F=${FIREWALL:-true}']\n";
+    assert_text(left_out_of(with(firewall, NULL)), "");
+    project_has(".env", "FIREWALL=false\n");
+    assert_has(left_out_of(with(firewall, NULL)), "`--var FIREWALL=VALUE`");
+    assert_text(left_out_of(with(firewall, "FIREWALL=false")), "");
 }
