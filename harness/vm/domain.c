@@ -86,6 +86,17 @@ static void write_host_cpu(xmlTextWriterPtr xml, bool nested)
     END(xml);
 }
 
+/* Emulated processors that work at once mostly wait for each other. So programs may use all of
+ * them, and the kernel moves none off the first. */
+static void write_kernel_arguments(xmlTextWriterPtr xml, const struct machine *machine)
+{
+    if (machine->accelerator == ACCELERATOR_KVM || machine->cpus == 1)
+        TEXT(xml, "cmdline", KERNEL_ARGUMENTS);
+    else
+        TEXT(xml, "cmdline", KERNEL_ARGUMENTS " isolcpus=1-N systemd.cpu_affinity=0-%lld",
+             machine->cpus - 1);
+}
+
 static void write_system(xmlTextWriterPtr xml, const struct machine *machine,
                          const struct machine_files *files)
 {
@@ -97,7 +108,7 @@ static void write_system(xmlTextWriterPtr xml, const struct machine *machine,
     END(xml);
     TEXT(xml, "kernel", "%s", files->kernel);
     TEXT(xml, "initrd", "%s", files->initrd);
-    TEXT(xml, "cmdline", KERNEL_ARGUMENTS);
+    write_kernel_arguments(xml, machine);
     END(xml);
     BEGIN(xml, "features", NULL);
     EMPTY(xml, "acpi", NULL);
