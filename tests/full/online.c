@@ -58,6 +58,24 @@ Test(online, the_real_image_is_built_once_and_its_firewall_is_what_is_tested)
     assert_lacks(again.err, "Building");
 }
 
+Test(online, without_the_relay_an_install_stops_the_scan_with_the_words_of_npm)
+{
+    const char *image = scratch("base.tar");
+    cr_assert_eq(COMMAND("skopeo", "--insecure-policy", "copy", "tarball:" SERVED "/base.tar",
+                         FORMAT("docker-archive:%s:base:1", image))
+                     .status,
+                 0);
+    project_has(".devcontainer.json", "{'image': 'base:1',\n'postCreateCommand': 'npm ci'}");
+    COMMAND("cp", FIXTURE "/package.json", FIXTURE "/package-lock.json", scratch("project"));
+    struct run run =
+        RUN("online-not", "scan", scratch("project"), "--image", image, "--payload=fs.read-home");
+    const char *reason =
+        get_text(json_array_get(get_member(run.record, "profiles"), 0), "not_started");
+    assert_status(&run, 3);
+    assert_has(reason, "at .devcontainer.json:2");
+    assert_has(reason, "npm error");
+}
+
 Test(online, a_build_reaches_only_what_is_named_and_is_cut_off_before_the_payloads)
 {
     project_has(
