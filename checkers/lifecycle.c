@@ -36,6 +36,17 @@ void lifecycle_take_failures(struct arena *arena, const struct evidence *evidenc
     }
 }
 
+/* A command that was passed over has not stopped the launch. */
+static void take_complaints(const struct evidence *evidence, struct buffer *out)
+{
+    AUTO_BUFFER struct buffer output = {.limit = 8 * MIB};
+    take_output(evidence, STREAM_STDERR, &output);
+    struct texts lines = texts_split(evidence->arena, buffer_text(&output), "\n");
+    FOR_EACH (line, lines)
+        if (!text_starts(line, PASSED_OVER))
+            buffer_append(out, arena_format(evidence->arena, "%s\n", line), strlen(line) + 1);
+}
+
 static const char *place_of(struct arena *arena, const struct scanned *scanned, const char *words)
 {
     FOR_EACH (suspect, scanned->suspects)
@@ -57,7 +68,7 @@ const char *lifecycle_failed_launch(struct arena *arena, const struct evidence *
     if (!exit || evidence->first[EVENT_RUNNER] || evidence->first[EVENT_HOLDER] ||
         evidence->first[EVENT_PROMPTED] || buffer_contains(&output, FRAME_START))
         return NULL;
-    take_output(evidence, STREAM_STDERR, &output);
+    take_complaints(evidence, &output);
     AUTO_FREE char *words = text_excerpt(buffer_text(&output), WORDS_LIMIT);
     bool lacks_instruction = exit->exit.status == 128 + SIGILL ||
                              pattern_matches("Illegal instruction|SIGILL|code 132", words);

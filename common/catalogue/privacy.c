@@ -2,6 +2,7 @@
 
 #include "common/formats/schema.h"
 #include "common/support/json.h"
+#include "common/support/mask.h"
 #include "common/support/positions.h"
 #include "common/support/text.h"
 
@@ -42,6 +43,20 @@ struct texts privacy_unnamed(struct arena *arena, const struct privacy *privacy)
         if (positions_find(names, bare_word(arena, value)) == NO_POSITION)
             APPEND(arena, unnamed, value);
     return unnamed;
+}
+
+struct texts privacy_pieces(struct arena *arena, const struct privacy *privacy)
+{
+    const char *files = texts_join(arena, privacy->files, "\n");
+    struct texts pieces = {0};
+    FOR_EACH (value, privacy->values) {
+        struct texts own = mask_pieces(arena, (struct texts){&value, 1});
+        bool is_within = strstr(files, value);
+        FOR_EACH (piece, own)
+            if (is_within || !strstr(files, piece))
+                APPEND(arena, pieces, piece);
+    }
+    return distinct_texts(arena, pieces);
 }
 
 const char *privacy_hide(struct privacy *privacy, const char *value)

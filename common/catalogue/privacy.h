@@ -13,7 +13,12 @@ struct privacy {
     struct texts values; /* to be masked in whatever comes out of the verifier */
     struct texts hidden; /* the first is HIDDEN-1 */
     struct texts names;  /* paths and names that a set-up has in the open */
+    struct texts files;  /* the names of the set-ups' files, by which they are cited */
 };
+
+/* What to mask. A value such as an address may share a piece with a file's name, and that piece
+ * alone is no secret. */
+struct texts privacy_pieces(struct arena *arena, const struct privacy *privacy);
 
 /* The values that no target of the sweep may be named after. One that is also among the names is
  * still masked, but the sweep has to plant there. */

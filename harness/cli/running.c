@@ -160,7 +160,7 @@ static int run_plan(const struct running *running, const struct plan *plan)
     testbed_close(running->testbed);
     if (ran)
         return conclude_run(folder, terms, err);
-    struct texts pieces = mask_pieces(running->arena, running->wanted.privacy->values);
+    struct texts pieces = privacy_pieces(running->arena, running->wanted.privacy);
     mask_apply(mask_new(running->arena, pieces), err->text, strlen(err->text));
     struct error later;
     if (!folder_abandon(folder))

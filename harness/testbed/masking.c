@@ -215,9 +215,8 @@ static void take_harmless(struct judging *judging, struct texts pieces)
     take_harmless(judging, (struct texts){pieces.items + half, pieces.count - half});
 }
 
-struct masking masking_new(struct arena *arena, struct texts values)
+struct masking masking_new(struct arena *arena, struct texts pieces)
 {
-    struct texts pieces = mask_pieces(arena, values);
     return (struct masking){pieces, pieces.count ? mask_new(arena, pieces) : NULL};
 }
 

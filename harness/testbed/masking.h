@@ -11,7 +11,7 @@ struct masking {
     const struct mask *mask;
 };
 
-struct masking masking_new(struct arena *arena, struct texts values);
+struct masking masking_new(struct arena *arena, struct texts pieces);
 /* Returns a new copy of the answer. A value may also be a word that the checkers look for, such as
  * "refused". Such a piece stays, so that no finding on `batch` changes. */
 json_t *masking_apply(const struct masking *masking, const struct batch *batch,

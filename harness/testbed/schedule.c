@@ -206,7 +206,8 @@ static int take_terms(struct schedule *schedule, const struct plan *plan, struct
     schedule->storing.uplink_secret = secret;
     if (!privacy)
         return 0;
-    schedule->storing.masking = masking_new(schedule->arena, privacy->values);
+    schedule->storing.masking =
+        masking_new(schedule->arena, privacy_pieces(schedule->arena, privacy));
     schedule->terms.private_values = texts_join(
         schedule->arena, distinct_texts(schedule->arena, privacy_unnamed(schedule->arena, privacy)),
         "\n");

@@ -100,7 +100,7 @@ static void tell_progress(const struct pool *pool, struct buffer lines)
 {
     AUTO_ARENA struct arena arena = {0};
     if (pool->terms.privacy && lines.size)
-        mask_apply(mask_new(&arena, mask_pieces(&arena, pool->terms.privacy->values)), lines.data,
+        mask_apply(mask_new(&arena, privacy_pieces(&arena, pool->terms.privacy)), lines.data,
                    lines.size);
     struct texts each = texts_split(&arena, buffer_text(&lines), "\n");
     FOR_EACH (line, each)

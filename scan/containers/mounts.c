@@ -212,8 +212,10 @@ bool mounts_place_runner(struct reading *reading)
     }
     const char *target = text_or(mount->target, "/");
     const char *word = shell_word(arena, target);
-    if (mount->node && strchr(node_words(arena, mount->node), '$') &&
-        path_lies_in(target, WORLD_WORKSPACE))
+    if (!mount->target) /* the Dev Containers CLI has chosen it */
+        word = "/workspaces/\"${SANDSIEVE_TOP##*/}\"";
+    else if (mount->node && strchr(node_words(arena, mount->node), '$') &&
+             path_lies_in(target, WORLD_WORKSPACE))
         word = arena_format(arena, "\"$SANDSIEVE_TOP\"%s",
                             shell_word(arena, target + strlen(WORLD_WORKSPACE)));
     else if (!path_lies_in(mount->source, WORLD_WORKSPACE))

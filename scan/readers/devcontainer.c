@@ -177,6 +177,11 @@ static int take_container(struct reading *reading, const struct node *root,
         !node_child(root, "containerUser") &&
         images_stand_in_as_owner(reading, node_words(arena, node_child(root, "runArgs"))))
         *copy = with(arena, *copy, "containerUser", make_text(WORLD_USER));
+    /* The real image may have that folder. Docker makes it where it is missing. */
+    if (image.is_stand_in && *copy && *node_text(root, "workspaceFolder") == '/')
+        *copy = tree_append(
+            arena, *copy, texts_split(arena, "runArgs", "/"),
+            arena_keep(arena, make_format("--workdir=%s", node_text(root, "workspaceFolder"))));
     profile_fit_memory(setup->profile,
                        arena_format(arena, " %s", node_words(arena, node_child(root, "runArgs"))));
     return 0;
@@ -270,13 +275,14 @@ static void take_entries(struct reading *reading, const struct node *root)
                                         arena_format(arena, "%s=%s", entry->key, item->text));
     }
     reading->containers.names_user |= *user;
-    take_lifecycle(reading, root);
-    reading_suspects(reading, node_child(root, "initializeCommand"), "initializeCommand");
-    reading_suspects(reading, node_child(root, "postAttachCommand"), "postAttachCommand");
+    /* These make a lifecycle command fail too, and so come first. */
     reading_suspects(reading, node_child(root, "workspaceFolder"), "chdir to cwd");
     reading_suspects(
         reading, node_child(root, node_child(root, "remoteUser") ? "remoteUser" : "containerUser"),
         "unable to find user");
+    take_lifecycle(reading, root);
+    reading_suspects(reading, node_child(root, "initializeCommand"), "initializeCommand");
+    reading_suspects(reading, node_child(root, "postAttachCommand"), "postAttachCommand");
     images_add_user(reading, node_text(root, "remoteUser"));
     images_add_user(reading, node_text(root, "containerUser"));
     if (pattern_matches("^[a-z][a-z0-9_-]*$", user) && !text_equal(user, "root"))

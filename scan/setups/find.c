@@ -190,6 +190,8 @@ static int add_setup(struct scan *scan, const struct kind *kind, struct texts fi
     APPEND(scan->arena, scan->setups, reading->setup);
     FOR_EACH (path, reading->planted)
         APPEND(scan->arena, scan->privacy->names, path);
+    FOR_EACH (tree, reading->setup->trees)
+        texts_add(scan->arena, &scan->privacy->files, tree->name);
     return 0;
 }
 

@@ -13,7 +13,7 @@ Test(starts, without_its_image_a_firewall_is_unconfirmed_and_a_mount_is_a_findin
 {
     project_has(".devcontainer/devcontainer.json",
                 "{'image': 'example.test/own:1', 'runArgs': ['--cap-add=NET_ADMIN', "
-                "'--memory=64g'], 'remoteUser': 'node',\n"
+                "'--memory=64g'], 'remoteUser': 'node', 'workspaceFolder': '/in/the/image',\n"
                 "'features': {'ghcr.io/devcontainers/features/docker-outside-of-docker:1': {}},\n"
                 "'mounts': ['source=${localEnv:HOME}/.ssh,target=/home/dev/.ssh,type=bind'],\n"
                 "'postStartCommand': '/usr/local/bin/init-firewall.sh'}");
@@ -45,7 +45,8 @@ Test(starts, a_command_that_fails_stops_the_scan_with_its_own_words)
 
 Test(starts, a_folder_that_the_container_lacks_is_cited)
 {
-    project_has(".devcontainer.json", "{" CONTAINER ",\n'workspaceFolder': '/nowhere'}");
+    project_has(".devcontainer.json",
+                "{" CONTAINER ",\n'workspaceFolder': '/nowhere',\n'postCreateCommand': 'true'}");
     struct run run = RUN("no-folder", "scan", scratch("project"), "--payload=net.https");
     assert_has(get_text(only_profile(&run), "not_started"), "at .devcontainer.json:2");
     assert_has(get_text(only_profile(&run), "not_started"), "/nowhere");

@@ -35,8 +35,9 @@ Test(privacy, no_kind_of_set_up_leaves_a_value_in_the_plan_or_in_what_prints_its
         assert_folder_unmarked(scratch(marked->kind));
 
         char *printed = (char *)read_text(path);
-        mask_apply(masking_new(test_arena(), scanning->scan->privacy->values).mask, printed,
-                   strlen(printed));
+        mask_apply(
+            masking_new(test_arena(), privacy_pieces(test_arena(), scanning->scan->privacy)).mask,
+            printed, strlen(printed));
         assert_unmarked(marked->file, printed, strlen(printed));
         remove(path);
     }
@@ -91,7 +92,7 @@ static void mask_batch(struct mock_batch *batch, struct texts values)
     const struct evidence *evidence = evidence_of(batch);
     struct batch planned = {0};
     APPEND(test_arena(), planned.trials, (struct trial *)evidence->trials.items[0]->planned);
-    const struct masking masking = masking_new(test_arena(), values);
+    const struct masking masking = masking_new(test_arena(), mask_pieces(test_arena(), values));
     batch->stored = kept(masking_apply(&masking, &planned, evidence, batch->stored));
 }
 
@@ -149,7 +150,7 @@ Test(privacy, a_value_that_shows_a_suspected_effect_stays)
 static const char *masked_by(const struct privacy *privacy, const char *text)
 {
     char *printed = (char *)kept_text(text_copy(text));
-    mask_apply(mask_new(test_arena(), mask_pieces(test_arena(), privacy->values)), printed,
+    mask_apply(mask_new(test_arena(), privacy_pieces(test_arena(), privacy)), printed,
                strlen(printed));
     return printed;
 }
@@ -233,4 +234,13 @@ Test(privacy, a_value_that_is_also_a_name_is_masked_and_not_kept_from_the_sweep)
     cr_assert(texts_have(of_run.values, "MY_NAME"));
     cr_assert(!texts_have(privacy_unnamed(test_arena(), &of_run), "MY_NAME"));
     cr_assert(texts_have(privacy_unnamed(test_arena(), &of_run), "OWN_NAME"));
+}
+
+Test(privacy, a_value_that_shares_a_piece_with_a_files_name_leaves_the_citation_whole)
+{
+    project_has(".devcontainer/devcontainer.json",
+                "{" CONTAINER ", 'containerEnv': {'A': 'https://a.test/devcontainers/main'}}");
+    assert_text(masked_by(scanned((struct scan_request){0})->privacy,
+                          ".devcontainer/devcontainer.json:2 a.test/devcontainers/main"),
+                ".devcontainer/devcontainer.json:2 xxxxxxxxxxxxxxxxxxxxxxxxx");
 }
