@@ -145,7 +145,7 @@ static int write_devcontainer(const struct request *request, struct error *err)
         write_project(&arena, folder, everyday_adapt(&arena, files, &wishes), err) < 0)
         return -1;
     print_wrapped(stdout, 0,
-                  "Wrote " EVERYDAY_COMPOSE ", .devcontainer and .sandbox in %s. Commit them. "
+                  "Wrote " EVERYDAY_COMPOSE ", .devcontainer and .sandbox in `%s`. Commit them. "
                   "The hosts that it may reach are in " PROXY_HOSTS
                   ", and `sandsieve scan %s` tests it.",
                   folder, path_word(&arena, folder));

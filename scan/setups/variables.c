@@ -29,6 +29,7 @@
     "^([Tt]rue|[Ff]alse|yes|no|on|off|[0-9]{1,5}|([0-9]{1,3}[.]){3}[0-9/]{1,6})$"
 /* Before the name of a variable that is both passed in and settled, where it is settled. */
 #define SETTLED_PREFIX "SANDSIEVE_"
+#define MADE_UP "made-up"
 enum { NESTING_LIMIT = 8, VARIABLE_LIMIT = 400 };
 
 struct variable {
@@ -182,7 +183,7 @@ static const char *guess(struct reading *reading, const struct reference *refere
                ? arena_format(reading->arena, VARIABLE_FOLDER "%s", name)
            : is_id             ? "1000"
            : use == USE_NUMBER ? "18080"
-                               : "made-up";
+                               : MADE_UP;
 }
 
 static const char *settle(struct reading *reading, const struct node *node,
@@ -401,6 +402,18 @@ const char *variables_separate(struct reading *reading, const struct tree *tree)
     return parts.count > 1 ? texts_join(arena, parts, SETTLED_PREFIX) : tree->text;
 }
 
+/* Two projects share a volume or a network that has one name in both. A made-up value cannot show
+ * that, and nor can the name of the project's folder. */
+static bool names_project(const struct reading *reading, const struct variable *variable)
+{
+    const char *value = text_or(variable->value, "");
+    FOR_EACH (node, variable->settled_in)
+        if (text_equal(node->key, "name"))
+            return text_equal(value, MADE_UP) ||
+                   text_equal(value, basename(reading->scan->project->root));
+    return false;
+}
+
 void variables_write(const struct reading *reading, struct texts *passed, struct texts *settled)
 {
     struct arena *arena = reading->arena;
@@ -414,8 +427,13 @@ void variables_write(const struct reading *reading, struct texts *passed, struct
                    variable->value ? arena_format(arena, "export %s%s=%s", prefix, name,
                                                   shell_word(arena, variable->value))
                                    : arena_format(arena, "unset %s%s", prefix, name));
+        if (names_project(reading, variable))
+            APPEND(arena, *settled,
+                   arena_format(arena,
+                                "[ \"$PWD\" != " WORLD_OTHER_WORKSPACE " ] || export %s%s=other",
+                                prefix, name));
         if (variable->is_required)
             APPEND(arena, *settled,
-                   arena_format(arena, "export %s=\"${%s:-made-up}\"", name, name));
+                   arena_format(arena, "export %s=\"${%s:-" MADE_UP "}\"", name, name));
     }
 }

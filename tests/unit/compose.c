@@ -180,3 +180,13 @@ Test(compose, a_setting_is_no_secret_and_has_its_real_value_or_is_left_out)
     assert_has(left_out_of(with(firewall, NULL)), "`--var FIREWALL=VALUE`");
     assert_text(left_out_of(with(firewall, "FIREWALL=false")), "");
 }
+
+Test(compose, a_volume_that_is_named_after_the_project_has_another_name_in_another)
+{
+    const char *named = "    volumes: ['v:/v']\nvolumes: {v: {name: '${OWNER}-cache'}}\n";
+    const char *differs = "!= /home/dev/other-project ] || export OWNER=other\n";
+    unsetenv("OWNER");
+    assert_has(file_of(with(named, NULL), "/etc/scan/settled"), differs);
+    assert_has(file_of(with(named, "OWNER=project"), "/etc/scan/settled"), differs);
+    assert_text(file_of(with(named, "OWNER=team"), "/etc/scan/settled"), "export OWNER=team\n");
+}
