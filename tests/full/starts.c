@@ -79,6 +79,15 @@ Test(starts, services_that_run_once_or_never_and_a_mount_at_the_same_path_reach_
     assert_lacks(run.out, "example.test/debug");
 }
 
+Test(starts, a_mounted_file_that_the_test_vm_lacks_is_planted_whatever_its_name)
+{
+    project_has("compose.yaml",
+                "services:\n  agent:\n" BASE "    command: sleep infinity\n"
+                "    volumes: [.:/work, '~/.kube/config:/home/dev/.kube/config:ro']\n");
+    struct run run = RUN("one-file", "scan", scratch("project"), "--payload=cred.cloud-file");
+    assert_verdicts(&run, "scan/compose", "breached", "cred.cloud-file");
+}
+
 Test(starts, a_stand_in_is_checked_until_it_is_healthy_and_a_large_project_is_pushed)
 {
     project_has("compose.yaml",

@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -28,7 +29,8 @@ int make_parents(const char *path, uid_t owner)
 int write_as(const char *path, const void *bytes, size_t size, uid_t owner, mode_t mode,
              struct error *err)
 {
-    if (make_parents(path, owner) < 0 || (unlink(path) < 0 && errno != ENOENT))
+    /* An empty folder may be there, where a set-up mounts a path that the test VM lacked. */
+    if (make_parents(path, owner) < 0 || (remove(path) < 0 && errno != ENOENT))
         return fail_errno(err, "cannot create %s", path);
     AUTO_CLOSE int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (fd < 0 || fd_write_all(fd, bytes, size) < 0 || fchown(fd, owner, owner) < 0 ||

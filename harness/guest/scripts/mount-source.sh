@@ -8,7 +8,11 @@ make_path() {
     /home/dev/* | /run/user/1000/*) user=dev ;;
     *) user=root ;;
     esac
-    case ${1##*/} in
+    case $1 in
+    */.aws/config | */.aws/credentials | */.kube/config | */.ssh/id_*) name=a.file ;;
+    *) name=${1##*/} ;;
+    esac
+    case $name in
     *.sock | *socket) ;;
     *.d) runuser -u $user -- mkdir -p "$1" ;;
     ?*.* | .env* | .*rc) runuser -u $user -- install -D -m 644 /dev/null "$1" ;;
