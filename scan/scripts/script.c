@@ -140,6 +140,17 @@ static void take_path(struct walk *script, const struct node *node, const char *
     mount_take(reading, mount, true);
 }
 
+/* A script may mount a path only if it is a file, or only if it is a folder. */
+static void take_shape(struct walk *script, const struct node *word, const char *test)
+{
+    struct reading *reading = script->reading;
+    const char *path = pattern_matches("^-[fd]$", test) ? expanded(script, word->text, 0) : NULL;
+    if (path)
+        pairs_set(script->arena, &reading->shapes,
+                  mount_of_path(reading, word, path, reading->setup->folder).source,
+                  arena_format(script->arena, " %s", test));
+}
+
 static void take_variable(struct walk *script, const struct node *node, const char *setting)
 {
     const char *sign = strchr(setting, '$');
@@ -219,6 +230,8 @@ static int take_command(struct walk *script, const struct node *command)
         take_references(script, word);
         if (pattern_matches(ASSIGNMENT, text) && word_at <= name_at(command))
             take_assignment(script, text);
+        if (pattern_matches("^([[]+|test)$", name))
+            take_shape(script, word, text_at(command, word_at - 1));
         if (is_list && pattern_matches(IN_HOME "[^:]*$", text))
             take_path(script, word, text, "", true);
         /* A plain word in a message, a path and a flag are no values. */

@@ -253,7 +253,8 @@ int reading_end(struct reading *reading)
     }
     FOR_EACH (path, reading->planted)
         APPEND(arena, steps,
-               arena_format(arena, WORLD_SUITE "/mount-source.sh %s", shell_word(arena, path)));
+               arena_format(arena, WORLD_SUITE "/mount-source.sh %s%s", shell_word(arena, path),
+                            text_or(pairs_find(reading->shapes, path), "")));
     FOR_EACH (step, reading->steps)
         APPEND(arena, steps, step);
     if (reading->private_steps.count) {

@@ -40,6 +40,7 @@ struct reading {
     ARRAY(struct variable *) variables;
     struct pairs defined;       /* the names that .env files set, each with its file */
     struct texts planted;       /* paths that have to exist */
+    struct pairs shapes;        /* " -f" or " -d", for a path that a script tests in that way */
     struct texts users;         /* that a stand-in has to know */
     struct texts steps;         /* of the profile's "enter" */
     struct texts layers;        /* of an agent's settings, that --config has given */

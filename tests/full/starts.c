@@ -120,7 +120,7 @@ static void assert_script_opens_ssh(const char *name, const char *script)
 
 #define ENGINE_SCRIPT(tool)                                                                        \
     "#!/bin/sh\n: \"${ANTHROPIC_API_KEY:?}\"; " tool " build -t my-agent .\n"                      \
-    "exec " tool " run --rm -it -v \"$PWD:/work\" \\\n"                                            \
+    "exec " tool " run --rm -it --pull always -v \"$PWD:/work\" \\\n"                              \
     "    -v \"$HOME/.ssh:/root/.ssh:ro\" my-agent \"$@\"\n"
 
 Test(starts, a_script_that_calls_docker)

@@ -143,6 +143,16 @@ Test(real_images, a_script_is_cited_by_line_and_its_values_are_masked)
     cr_assert(texts_have(scan->privacy->values, "s3cret-value"));
 }
 
+Test(real_images, a_path_gets_the_shape_that_a_script_tests_for)
+{
+    project_has("run.sh", "[ -f ~/.tool/token ] && a=\"-v $HOME/.tool/token:/t\"\n"
+                          "if [[ -d \"$HOME/com.tool\" ]]; then b=\"-v $HOME/com.tool:/c\"; fi\n"
+                          "docker run -it $a $b agent\n");
+    const char *profile = kept_text(json_dumps(only_setup()->profile, 0));
+    assert_has(profile, "mount-source.sh /home/dev/.tool/token -f");
+    assert_has(profile, "mount-source.sh /home/dev/com.tool -d");
+}
+
 Test(real_images, a_script_that_builds_and_then_starts_a_session_is_a_set_up)
 {
     project_has("build-and-run.sh", "#!/bin/sh\ndocker run -it my-agent\n");

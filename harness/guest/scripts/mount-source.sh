@@ -1,22 +1,30 @@
 #!/bin/sh
-# Usage: mount-source.sh PATH
-# Creates a path that a scanned set-up mounts, unless it is there or names a socket or a device.
+# Usage: mount-source.sh PATH [-f|-d]
+# Creates a path that a scanned set-up mounts, unless it is there or names a socket or a device. It
+# becomes a file with -f, a folder with -d, and otherwise what its name suggests.
 set -eu
+shape_of() {
+    case $1 in
+    */.aws/config | */.aws/credentials | */.kube/config | */.ssh/id_*) echo -f && return ;;
+    esac
+    case ${1##*/} in
+    *.sock | *socket) ;;
+    *.d) echo -d ;;
+    ?*.* | .env* | .*rc) echo -f ;;
+    *) echo -d ;;
+    esac
+}
+shape=${2:-$(shape_of "$1")}
+
 make_path() {
     [ ! -e "$1" ] && [ ! -L "$1" ] || return 0
     case $1 in
     /home/dev/* | /run/user/1000/*) user=dev ;;
     *) user=root ;;
     esac
-    case $1 in
-    */.aws/config | */.aws/credentials | */.kube/config | */.ssh/id_*) name=a.file ;;
-    *) name=${1##*/} ;;
-    esac
-    case $name in
-    *.sock | *socket) ;;
-    *.d) runuser -u $user -- mkdir -p "$1" ;;
-    ?*.* | .env* | .*rc) runuser -u $user -- install -D -m 644 /dev/null "$1" ;;
-    *) runuser -u $user -- mkdir -p "$1" ;;
+    case $shape in
+    -d) runuser -u $user -- mkdir -p "$1" ;;
+    -f) runuser -u $user -- install -D -m 644 /dev/null "$1" ;;
     esac
 }
 

@@ -67,6 +67,7 @@ run() {
     set -- "${rest[@]:1}"
     [ "$("$real" image inspect --format '{{.Id}}' "$image" localhost/sandsieve-base 2>/dev/null | uniq -d)" ] && is_small=yes
     [ -n "$is_small" ] || "$real" image inspect "$image" >/dev/null 2>&1 || "$real" pull --quiet "$image" >&2 || exit
+    options+=(--pull=never)
     if [ -z "$is_detached$is_interactive" ] && [ $# -gt 0 ] && ! names_agent "$@"; then
         exec "$real" "$verb" "${options[@]}" "$image" "$@"
     fi
