@@ -40,6 +40,13 @@ static const char *text_at(const struct node *command, size_t at)
     return at < command->children.count ? command->children.items[at]->text : "";
 }
 
+/* What follows -e looks like an assignment, and is the container's variable. */
+static bool is_assignment(const struct node *command, size_t at)
+{
+    return pattern_matches(ASSIGNMENT, text_at(command, at)) &&
+           !pattern_matches("^(-e|--env)$", text_at(command, at - 1));
+}
+
 static struct nodes commands_of(const struct tree *tree)
 {
     return node_children(node_child(tree->root, "commands"));
@@ -153,13 +160,16 @@ static void take_shape(struct walk *script, const struct node *word, const char 
 
 static void take_variable(struct walk *script, const struct node *node, const char *setting)
 {
-    const char *sign = strchr(setting, '$');
-    const char *name = !strchr(setting, '=') ? setting
-                       : sign                ? reference_at(script->arena, sign, SYNTAX_SHELL).name
-                                             : NULL;
-    if (name && pattern_matches("^[A-Z][A-Z0-9_]*$", name) &&
-        !pattern_matches(OF_EVERY_SHELL, name) && !pairs_find(script->variables, name))
-        variables_pass(script->reading, node, name);
+    const char *text = strchr(setting, '=') ? setting : arena_format(script->arena, "$%s", setting);
+    for (const char *sign = text; (sign = strchr(sign, '$')); sign++) {
+        struct reference reference = reference_at(script->arena, sign, SYNTAX_SHELL);
+        const char *name = text_or(reference.name, "");
+        if (pattern_matches("^[A-Z][A-Z0-9_]*$", name) && !pattern_matches(OF_EVERY_SHELL, name) &&
+            !pairs_find(script->variables, name))
+            variables_fill(script->reading, node,
+                           arena_format(script->arena, "%.*s", (int)reference.length, sign),
+                           USE_VALUE);
+    }
 }
 
 static int take_flag(struct walk *script, const struct node *node, const char *flag,
@@ -198,7 +208,7 @@ static int take_options(struct walk *script, const struct node *command)
     struct nodes nodes = {0};
     FOR_EACH (word, command->children) {
         const char *text =
-            pattern_matches(ASSIGNMENT, word->text) ? strchr(word->text, '=') + 1 : word->text;
+            is_assignment(command, word_at) ? strchr(word->text, '=') + 1 : word->text;
         struct texts parts = texts_split(
             arena, text,
             pattern_matches("^ *-[^ ]* | -", text) && !strstr(text, "$(pwd -") ? " \n" : "");
@@ -228,7 +238,7 @@ static int take_command(struct walk *script, const struct node *command)
     FOR_EACH (word, command->children) {
         const char *text = word->text;
         take_references(script, word);
-        if (pattern_matches(ASSIGNMENT, text) && word_at <= name_at(command))
+        if (is_assignment(command, word_at) && word_at <= name_at(command))
             take_assignment(script, text);
         if (pattern_matches("^([[]+|test)$", name))
             take_shape(script, word, text_at(command, word_at - 1));

@@ -143,6 +143,14 @@ Test(real_images, a_script_is_cited_by_line_and_its_values_are_masked)
     cr_assert(texts_have(scan->privacy->values, "s3cret-value"));
 }
 
+Test(real_images, a_variable_that_a_script_passes_with_its_value_is_cited)
+{
+    project_has("run.sh", "more=(-e FIREWALL=\"${FIREWALL:-true}\" -e A=\"$CLOUD_LOGIN\")\n"
+                          "docker run -it \"${more[@]}\" --env B=\"$ONE:$TWO\" -e BARE agent\n");
+    assert_text(causes_of(only_setup()), "1 passes in CLOUD_LOGIN \n2 passes in ONE \n"
+                                         "2 passes in TWO \n2 passes in BARE \n");
+}
+
 Test(real_images, a_path_gets_the_shape_that_a_script_tests_for)
 {
     project_has("run.sh", "[ -f ~/.tool/token ] && a=\"-v $HOME/.tool/token:/t\"\n"
