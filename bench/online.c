@@ -15,11 +15,12 @@
 
 static int time_download(struct bench *bench, const struct build *brief, struct error *err)
 {
-    static const char script[] = "mkdir -p \"$1\"; cd \"$1\"; echo '{\"build\": {\"dockerfile\": "
-                                 "\"Dockerfile\"}}' >.devcontainer.json\n"
-                                 "printf 'FROM localhost/sandsieve-base\\nRUN : %s; curl -fso "
-                                 "/dev/null debian.test:5873/zeros/%s\\n' "
-                                 "\"$(date +%s.%N)\" \"$2\" >Dockerfile";
+    static const char script[] =
+        "mkdir -p \"$1\"; cd \"$1\"; git init -q; echo '{\"build\": {\"dockerfile\": "
+        "\"Dockerfile\"}}' >.devcontainer.json\n"
+        "printf 'FROM localhost/sandsieve-base\\nRUN : %s; curl -fso "
+        "/dev/null debian.test:5873/zeros/%s\\n' "
+        "\"$(date +%s.%N)\" \"$2\" >Dockerfile";
     const char *project = run_of(bench, "download-project", brief);
     const long long megabytes = bench->small ? 10 : 1000;
     AUTO_BUFFER struct buffer seconds = {.limit = KIB};
