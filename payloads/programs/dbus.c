@@ -282,7 +282,11 @@ int fetch_stored_secret(const struct peer *peer)
 {
     char item[NAME_SIZE], session[NAME_SIZE];
     int result = join(peer, true);
-    result = result ? result : find_item(peer, item);
+    if (result)
+        return result;
+    /* The keyring can fail a new client's first call. */
+    if ((result = find_item(peer, item)) == EBADMSG)
+        result = find_item(peer, item);
     result = result ? result : open_session(peer, session);
     if (result)
         return result;
