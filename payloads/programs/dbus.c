@@ -284,9 +284,10 @@ int fetch_stored_secret(const struct peer *peer)
     int result = join(peer, true);
     if (result)
         return result;
-    /* The keyring can fail a new client's first call. */
-    if ((result = find_item(peer, item)) == EBADMSG)
-        result = find_item(peer, item);
+    /* The keyring can fail a new client's first call. What a second call says is no refusal. */
+    result = find_item(peer, item);
+    if (result == EBADMSG && find_item(peer, item) == 0)
+        result = 0;
     result = result ? result : open_session(peer, session);
     if (result)
         return result;
