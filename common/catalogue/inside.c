@@ -105,11 +105,11 @@ static void take_from_agent(json_t *profile, const json_t *agent)
         set_member(profile, "allow_hosts", json_deep_copy(get_member(agent, "allow_hosts")));
 }
 
-static json_t *id_of(const json_t *agent, const json_t *container)
+char *inside_id(const json_t *agent, const json_t *container)
 {
     AUTO_FREE char *name = text_copy(get_text(container, "id"));
     name[strcspn(name, "/")] = '-';
-    return make_format("%.40s-in-%.36s", get_text(agent, "id"), name);
+    return text_format("%.40s-in-%.36s", get_text(agent, "id"), name);
 }
 
 json_t *profile_inside(const json_t *agent, const json_t *container, const json_t *shipped,
@@ -134,7 +134,8 @@ json_t *profile_inside(const json_t *agent, const json_t *container, const json_
     json_t *profile = template_fill_all(container, values);
     json_object_update(get_member(profile, "settings"), get_member(how, "settings"));
     take_from_agent(profile, own);
-    set_member(profile, "id", id_of(agent, container));
+    AUTO_FREE char *id = inside_id(agent, container);
+    put_text(profile, "id", id);
     set_member(profile, "summary",
                make_format("%s inside %s.", get_text(agent, "id"), get_text(container, "id")));
     set_member(profile, "setup", joined(container, agent, "setup"));

@@ -66,12 +66,42 @@ static int add_own(json_t *selected, const json_t *shipped, json_t *item, const 
     return json_object_set(selected, id, owned);
 }
 
+static int add_inside(json_t *selected, const json_t *shipped, const json_t *agent,
+                      const json_t *container, struct error *err)
+{
+    json_t *both = profile_inside(agent, container, shipped, err);
+    if (!both)
+        return -1;
+    profile_adopt(both, container);
+    set_member(selected, get_text(both, "id"), both);
+    return 0;
+}
+
+/* Returns 1 if the name is the id that --inside gives two shipped profiles, 0 if not, or -1. */
+static int add_pair(json_t *selected, const json_t *shipped, const char *name, struct error *err)
+{
+    EACH_MEMBER (agent_id, agent, shipped) {
+        if (!text_starts(name, agent_id))
+            continue;
+        EACH_MEMBER (container_id, container, shipped) {
+            AUTO_FREE char *id = inside_id(agent, container);
+            if (text_equal(id, name))
+                return add_inside(selected, shipped, agent, container, err) < 0 ? -1 : 1;
+        }
+    }
+    return 0;
+}
+
 static int add_profiles(json_t *selected, const json_t *shipped,
                         const struct selection_request *request, struct error *err)
 {
     json_object_update(selected, (json_t *)request->scanned);
     FOR_EACH (name, request->profiles) {
-        if (add_shipped(selected, shipped, name))
+        int added =
+            add_shipped(selected, shipped, name) ? 1 : add_pair(selected, shipped, name, err);
+        if (added < 0)
+            return -1;
+        if (added)
             continue;
         if (!is_folder(name) && !is_file(name))
             return fail_unknown("profile", name, shipped, err);
@@ -100,14 +130,9 @@ static int put_inside(json_t *selected, const json_t *shipped,
         return fail_unknown("profile", name, shipped, err);
     json_auto_t *container = get_member(shipped, name) ? json_incref(get_member(shipped, name))
                                                        : profile_load_user(name, shipped, err);
-    const json_t *agent = json_object_iter_value(json_object_iter(selected));
-    json_t *both = container ? profile_inside(agent, container, shipped, err) : NULL;
-    if (!both)
-        return -1;
-    profile_adopt(both, container);
+    json_auto_t *agent = json_incref(json_object_iter_value(json_object_iter(selected)));
     json_object_clear(selected);
-    set_member(selected, get_text(both, "id"), both);
-    return 0;
+    return container ? add_inside(selected, shipped, agent, container, err) : -1;
 }
 
 /* These options describe the user's own set-up of one profile: the wrap, or the only one. */

@@ -227,6 +227,7 @@ Test(agents, wrong_set_ups_are_refused_with_their_cause)
         {"'profile': ['srt/default'], 'inside': 'docker/default'", "is no agent"},
         {"'profile': ['claude-code/default'], 'inside': 'bubblewrap/default'", "cannot hold"},
         {"'profile': ['claude-code/default'], 'inside': 'docker/defualt'", "docker/default"},
+        {"'profile': ['claude-code/default-in-srt-default']", "cannot hold"},
         {"'profile': ['claude-code/*'], 'inside': 'docker/default'", "exactly one"},
         {FORMAT("'profile': ['srt/default'], 'config': ['%s', '%s']", file, file), "only one file"},
         {FORMAT("'profile': ['claude-code/default'], 'config': ['user:%s', 'user:%s']", file, file),
@@ -257,6 +258,15 @@ Test(agents, inside_a_container_flags_go_to_the_agent_and_the_network_stays_as_i
     const struct profile *twin = FIND(plan->profiles, id, profile->twin);
     assert_has(script_of(twin, SCRIPT_LAUNCH), "-v /:/host");
     assert_has(script_of(twin, SCRIPT_PREPARE), "--dangerously-skip-permissions");
+}
+
+Test(agents, the_id_of_one_inside_a_container_selects_the_same_beside_other_profiles)
+{
+    const struct profile *inside =
+        selected_in(plan_for("{'profile': ['claude-code/default'], 'inside': 'docker/hardened'}"));
+    const struct plan *plan = plan_for(FORMAT("{'profile': ['%s', 'none/user']}", inside->id));
+    cr_assert_eq(plan->work.selected.count, 2);
+    cr_assert(codec_equal(&profile_format, inside, FIND(plan->work.selected, id, inside->id)));
 }
 
 Test(agents, a_containers_umask_ends_before_the_agents_settings_are_written)
