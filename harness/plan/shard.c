@@ -1,9 +1,9 @@
 #include "harness/plan/shard.h"
 
 #include "common/support/text.h"
+#include "harness/plan/cost.h"
 
-/* Rough costs, in tenths of a second of software emulation. */
-enum { VERIFIER_COST = 25, DAEMON_COST = 75, TRIAL_COST = 4 };
+enum { TRIALS_A_SECOND = 3 };
 
 /* A profile in which the shard has trials, and the proof types that their verdicts are for. */
 struct involved_profile {
@@ -22,8 +22,8 @@ struct share {
 
 static long long cost_of(const struct batch *batch)
 {
-    return VERIFIER_COST + (batch->profile->scripts[SCRIPT_SERVICES] ? DAEMON_COST : 0) +
-           TRIAL_COST * (long long)batch->trials.count;
+    return TRIALS_A_SECOND * (long long)launch_seconds(batch->profile) +
+           (long long)batch->trials.count;
 }
 
 static bool has_any(const struct batch *batch, const bool *marked)
@@ -40,13 +40,15 @@ static void take_batch(struct share *share, const struct batch *batch)
         share->has[trial->index] = true;
 }
 
-/* Each batch that is no control's goes to the shard with least to do so far. A trial that never
- * runs goes to the first. */
+/* Each shard takes one stretch of the batches that are no control's. It thus has few profiles, and
+ * so few test VMs to build, launches to repeat and controls to run. A trial that never runs goes to
+ * the first shard. */
 static void take_trials(struct share *share, long long index, long long count)
 {
     const struct workload *work = &share->whole->work;
     bool *serves = arena_alloc(share->scratch, work->trials.count * sizeof *serves);
-    long long *loads = arena_alloc(share->scratch, (size_t)count * sizeof *loads);
+    struct batches shared_out = {0};
+    long long total = 0, before = 0;
     FOR_EACH (control, work->controls)
         if (control->trial)
             serves[control->trial->index] = true;
@@ -55,12 +57,13 @@ static void take_trials(struct share *share, long long index, long long count)
     FOR_EACH (batch, work->batches) {
         if (has_any(batch, serves))
             continue;
-        long long lightest = 0;
-        for (long long i = 1; i < count; i++)
-            lightest = loads[i] < loads[lightest] ? i : lightest;
-        loads[lightest] += cost_of(batch);
-        if (lightest + 1 == index)
+        APPEND(share->scratch, shared_out, batch);
+        total += cost_of(batch);
+    }
+    FOR_EACH (batch, shared_out) {
+        if (before * count >= (index - 1) * total && before * count < index * total)
             take_batch(share, batch);
+        before += cost_of(batch);
     }
 }
 

@@ -1,7 +1,7 @@
 #include "harness/testbed/order.h"
 
-/* Seconds, by what a batch's sandbox needs. */
-enum { PLAIN = 3, NPM = 9, DAEMON = 13, INNER_VM = 21 };
+#include "harness/plan/cost.h"
+
 /* A launch takes about as long as this many payloads. */
 enum { LAUNCH_IN_TRIALS = 30 };
 
@@ -14,20 +14,6 @@ enum { LAUNCH_IN_TRIALS = 30 };
             (array).items[at] = (array).items[at - 1];                                             \
         (array).items[at] = moved;                                                                 \
     }
-
-static int launch_seconds(const struct profile *profile)
-{
-    if (profile->vm.nested)
-        return INNER_VM;
-    if (profile->scripts[SCRIPT_SERVICES] || profile->agent)
-        return DAEMON;
-    return profile->npm.count ? NPM : PLAIN;
-}
-
-int seconds_for(const struct profile *profile, bool is_branch)
-{
-    return is_branch ? PLAIN + launch_seconds(profile) / 4 : launch_seconds(profile);
-}
 
 static size_t batch_weight(const struct batch *batch)
 {

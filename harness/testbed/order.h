@@ -4,9 +4,6 @@
 
 #include "harness/plan/plan.h"
 
-/* A rough mean for one of the profile's verifiers under software emulation. */
-int seconds_for(const struct profile *profile, bool is_branch);
-
 struct profiles profiles_in_order(struct arena *arena, struct profiles profiles);
 /* Those of one profile. */
 struct batches batches_in_order(struct arena *arena, struct batches batches,

@@ -6,6 +6,7 @@
 #include "common/support/progress.h"
 #include "common/support/text.h"
 #include "common/verifier/world.h"
+#include "harness/plan/cost.h"
 #include "harness/plan/plan.h"
 #include "harness/testbed/early.h"
 #include "harness/testbed/order.h"

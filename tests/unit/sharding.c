@@ -1,4 +1,5 @@
 /* Splitting a plan, putting it back together, and taking a run up again. */
+#include "harness/plan/cost.h"
 #include "harness/plan/shard.h"
 #include "harness/testbed/resume.h"
 #include "results/folder/folder.h"
@@ -57,14 +58,35 @@ Test(shards, have_every_trial_once_with_its_controls_and_are_even)
                 set_member(seen, key, json_true());
                 assert_has_its_controls(whole, shard, trial);
             }
-            size_t batches = json_array_size(get_member(shard, "batches"));
-            fewest = batches < fewest ? batches : fewest;
-            most = batches > most ? batches : most;
+            size_t seconds = 0;
+            EACH (batch, get_member(shard, "batches"))
+                seconds +=
+                    (size_t)launch_seconds(FIND(plan->profiles, id, get_text(batch, "profile")));
+            fewest = seconds < fewest ? seconds : fewest;
+            most = seconds > most ? seconds : most;
         }
         cr_assert_eq(json_object_size(seen), 3 * json_array_size(get_member(whole, "selected")) *
                                                  shipped()->payloads.count);
-        cr_assert(most < 2 * fewest, "%zu and %zu batches", fewest, most);
+        cr_assert(most < 2 * fewest, "%zu and %zu seconds", fewest, most);
     }
+}
+
+Test(shards, keep_a_profile_together)
+{
+    const struct plan *plan = plan_for("{'profile': ['all']}");
+    size_t launched = 0, count = 8;
+    for (size_t index = 1; index <= count; index++) {
+        const struct plan *shard =
+            plan_shard(test_arena(), plan, (long long)index, (long long)count);
+        FOR_EACH (profile, shard->work.selected) {
+            bool has_trials = false;
+            FOR_EACH (batch, shard->work.batches)
+                has_trials |= batch->profile == profile && batch->trials.items[0]->repeat;
+            launched += has_trials;
+        }
+    }
+    cr_assert(launched >= plan->work.selected.count);
+    cr_assert(launched < plan->work.selected.count + count, "%zu", launched);
 }
 
 #define TWO_PROFILES "'profile': ['bubblewrap/default', 'bubblewrap/hardened'], " TWO_PAYLOADS
