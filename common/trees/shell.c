@@ -1,5 +1,6 @@
 /* A shell script, as far as citing it takes: a map whose one entry lists its simple commands, each
- * as a list of words. Quotes are taken off, and nothing is expanded. No entry can be edited. */
+ * as a list of words. Each line of an array is such a list too, with the array's name for its key.
+ * Quotes are taken off, and nothing is expanded. No entry can be edited. */
 #include "common/trees/parsers.h"
 
 #include "common/support/buffer.h"
@@ -94,6 +95,7 @@ int parse_shell_tree(struct arena *arena, struct tree *tree)
     struct node *commands = add(arena, tree, add(arena, tree, NULL, NODE_MAP, 1), NODE_LIST, 1);
     struct node *command = NULL;
     const char *document = NULL; /* the last line of a here-document that is to come */
+    const char *array = NULL;
     commands->key = "commands";
     for (struct cursor cursor = {tree->text, 1}; *cursor.at;) {
         long long line = cursor.line;
@@ -101,6 +103,7 @@ int parse_shell_tree(struct arena *arena, struct tree *tree)
             skip_line(&cursor);
         } else if (strchr(WORD_ENDS, *cursor.at)) {
             char sign = next(&cursor);
+            array = sign == ')' ? NULL : array;
             command = strchr(COMMAND_ENDS, sign) ? NULL : command;
             if (sign == '\n' && document)
                 skip_document(&cursor, document);
@@ -113,7 +116,11 @@ int parse_shell_tree(struct arena *arena, struct tree *tree)
             next(&cursor);
         } else {
             command = command ? command : add(arena, tree, commands, NODE_LIST, line);
-            add(arena, tree, command, NODE_TEXT, line)->text = take_word(arena, &cursor);
+            const char *word = take_word(arena, &cursor);
+            add(arena, tree, command, NODE_TEXT, line)->text = word;
+            command->key = array;
+            if (*cursor.at == '(' && text_ends(word, "="))
+                array = arena_format(arena, "%.*s", (int)strcspn(word, "+="), word);
         }
     }
     return 0;

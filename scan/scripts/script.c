@@ -18,11 +18,14 @@
 #define SECRET_FLAG "^--?[a-z-]*(key|token|secret|pass[a-z]*|auth)$"
 #define NO_SECRET "^([-/~.$]|[a-z_]*$)|[$]"
 
+enum { LIST_LIMIT = 8 * KIB };
+
 struct walk {
     struct reading *reading;
     struct arena *arena;
     struct pairs variables; /* those whose values can be told */
     struct texts assigned;
+    struct pairs lists; /* an array, or a loop's variable -> its items, one a line */
 };
 
 /* The position of the command's own name. */
@@ -94,6 +97,50 @@ static const char *expanded(struct walk *script, const char *text, int depth)
     return rest ? arena_format(arena, "%.*s%s%s", (int)(sign - text), text, value, rest) : NULL;
 }
 
+/* What a text stands for, in each round of a loop whose variable it uses. */
+static struct texts expansions(struct walk *script, const char *text)
+{
+    struct arena *arena = script->arena;
+    struct texts all = {0};
+    for (const char *sign = text; (sign = strchr(sign, '$')); sign++) {
+        struct reference reference = reference_at(arena, sign, SYNTAX_SHELL);
+        const char *list = reference.name ? pairs_find(script->lists, reference.name) : NULL;
+        if (!list)
+            continue;
+        struct texts items = texts_split(arena, list, "\n");
+        FOR_EACH (item, items) {
+            const char *one = expanded(script,
+                                       arena_format(arena, "%.*s%s%s", (int)(sign - text), text,
+                                                    item, sign + reference.length),
+                                       0);
+            if (one)
+                texts_add(arena, &all, one);
+        }
+    }
+    const char *plain = expanded(script, text, 0);
+    if (plain)
+        texts_add(arena, &all, plain);
+    return all;
+}
+
+/* Adds the command's words, from `first` on, to the items that `name` has had. */
+static void take_list(struct walk *script, const char *name, const struct node *command,
+                      size_t first)
+{
+    struct arena *arena = script->arena;
+    const char *items = first ? "" : text_or(pairs_find(script->lists, name), "");
+    for (size_t at = first; at < command->children.count; at++) {
+        const char *word = text_at(command, at);
+        size_t length = 0;
+        const char *array = pattern_group("^[$][{](" NAME ")[[][@*][]][}]$", 1, word, &length);
+        if (array)
+            word = pairs_find(script->lists, arena_format(arena, "%.*s", (int)length, array));
+        if (word && strlen(items) + strlen(word) < LIST_LIMIT)
+            items = arena_format(arena, "%s\n%s", items, word);
+    }
+    pairs_set(arena, &script->lists, name, items);
+}
+
 static void take_assignment(struct walk *script, const char *word)
 {
     const char *name = arena_format(script->arena, "%.*s", (int)strcspn(word, "+="), word);
@@ -131,28 +178,32 @@ static void take_path(struct walk *script, const struct node *node, const char *
                       const char *target, bool read_only)
 {
     struct reading *reading = script->reading;
-    const char *source = expanded(script, written, 0);
-    if (!source || !*source)
-        return;
-    struct mount mount = mount_of_path(reading, node, source, reading->setup->folder);
-    if (!strchr("/.~", *source)) {
-        mount.is_volume = true;
-        mount.source = source;
+    struct texts sources = expansions(script, written);
+    FOR_EACH (source, sources) {
+        if (!*source)
+            continue;
+        struct mount mount = mount_of_path(reading, node, source, reading->setup->folder);
+        if (!strchr("/.~", *source)) {
+            mount.is_volume = true;
+            mount.source = source;
+        }
+        mount.shown = path_lies_in(source, WORLD_HOME) && !path_lies_in(source, WORLD_WORKSPACE)
+                          ? arena_format(script->arena, "~%s", source + strlen(WORLD_HOME))
+                          : written;
+        mount.target = target;
+        mount.read_only = read_only;
+        mount_take(reading, mount, true);
     }
-    mount.shown = path_lies_in(source, WORLD_HOME) && !path_lies_in(source, WORLD_WORKSPACE)
-                      ? arena_format(script->arena, "~%s", source + strlen(WORLD_HOME))
-                      : written;
-    mount.target = target;
-    mount.read_only = read_only;
-    mount_take(reading, mount, true);
 }
 
 /* A script may mount a path only if it is a file, or only if it is a folder. */
 static void take_shape(struct walk *script, const struct node *word, const char *test)
 {
     struct reading *reading = script->reading;
-    const char *path = pattern_matches("^-[fd]$", test) ? expanded(script, word->text, 0) : NULL;
-    if (path)
+    if (!pattern_matches("^-[fd]$", test))
+        return;
+    struct texts paths = expansions(script, word->text);
+    FOR_EACH (path, paths)
         pairs_set(script->arena, &reading->shapes,
                   mount_of_path(reading, word, path, reading->setup->folder).source,
                   arena_format(script->arena, " %s", test));
@@ -235,6 +286,10 @@ static int take_command(struct walk *script, const struct node *command)
     const char *name = text_at(command, name_at(command));
     /* A loop or a list may name folders that are mounted only if they are there. */
     bool is_list = pattern_matches("^for$|" IN_HOME, name);
+    if (command->key)
+        take_list(script, command->key, command, 0);
+    else if (text_equal(name, "for"))
+        take_list(script, text_at(command, name_at(command) + 1), command, name_at(command) + 3);
     FOR_EACH (word, command->children) {
         const char *text = word->text;
         take_references(script, word);

@@ -161,6 +161,21 @@ Test(real_images, a_path_gets_the_shape_that_a_script_tests_for)
     assert_has(profile, "mount-source.sh /home/dev/com.tool -d");
 }
 
+Test(real_images, each_path_of_a_loop_is_made_in_the_shape_that_it_tests_for)
+{
+    project_has("run.sh", "for f in ~/.tool/token \"$HOME/.tool/login\"; do\n"
+                          "  [ -f \"$f\" ] && a=\"$a -v $f:$f\"\ndone\n"
+                          "names=(com.one\n  com.two)\nnames+=(com.three)\n"
+                          "for f in \"${names[@]}\"; do\n"
+                          "  if [[ -d $HOME/$f ]]; then b+=(-v \"$HOME/$f:/h/$f\"); fi\ndone\n"
+                          "docker run -it $a \"${b[@]}\" agent\n");
+    const char *profile = kept_text(json_dumps(only_setup()->profile, 0));
+    EACH (path, kept(split_words(".tool/token .tool/login")))
+        assert_has(profile, FORMAT("mount-source.sh /home/dev/%s -f", text_of(path)));
+    EACH (path, kept(split_words("com.one com.two com.three")))
+        assert_has(profile, FORMAT("mount-source.sh /home/dev/%s -d", text_of(path)));
+}
+
 Test(real_images, a_script_that_builds_and_then_starts_a_session_is_a_set_up)
 {
     project_has("build-and-run.sh", "#!/bin/sh\ndocker run -it my-agent\n");
