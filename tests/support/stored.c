@@ -111,7 +111,7 @@ const char *stored_run(const char *name, const char *selection, const char *brea
 static json_t *needed_for(const json_t *whole, const char *profile)
 {
     json_t *needed = kept(json_object());
-    EACH (trial, get_member(read_json(REFERENCE_RUN "/" RESULTS_FILE), "trials"))
+    EACH (trial, get_member(read_json(SECOND_RUN "/" RESULTS_FILE), "trials"))
         if (member_is(trial, "profile", profile))
             EACH (id, get_member(trial, "controls"))
                 set_member(needed, text_of(id), json_true());
@@ -128,7 +128,7 @@ const char *real_run(const char *name, const char *profile)
 {
     struct error err;
     const char *folder = scratch(name);
-    const json_t *whole = read_json(REFERENCE_RUN "/" PLAN_FILE);
+    const json_t *whole = read_json(SECOND_RUN "/" PLAN_FILE);
     json_t *needed = needed_for(whole, profile);
     json_t *plan = kept(json_copy((json_t *)whole));
     json_object_update(
@@ -144,7 +144,7 @@ const char *real_run(const char *name, const char *profile)
         EACH (key, get_member(batch, "trials"))
             set_member(needed, text_of(key), json_true());
         json_array_append(get_member(plan, "batches"), batch);
-        write_evidence(folder, read_evidence(REFERENCE_RUN, get_text(batch, "id")));
+        write_evidence(folder, read_evidence(SECOND_RUN, get_text(batch, "id")));
     }
     EACH_MEMBER (key, trial, get_member(whole, "trials"))
         if (get_member(needed, key))

@@ -24,8 +24,9 @@ void write_evidence(const char *folder, const json_t *evidence);
 
 /* The first reference run, with its key. */
 #define FIRST_RELEASED SOURCE_DIR "/tests/released/first"
-/* The published one, and a copy of one of its profiles alone, with every payload. */
-#define REFERENCE_RUN SOURCE_DIR "/results/reference/run"
+/* Eight profiles of the second, unsigned, and a copy of one of them alone, with every payload. */
+#define SECOND_RELEASED SOURCE_DIR "/tests/released/catalogue-4"
+#define SECOND_RUN SECOND_RELEASED "/run"
 const char *real_run(const char *name, const char *profile);
 
 /* A run in which HOSTILE is the profile's advice and part of its command, and cred.env is breached.
@@ -34,7 +35,7 @@ const char *hostile_run(void);
 /* A policy file that asks only about credentials. `keys` is as for parse(), with a leading comma.
  */
 const char *small_policy(const char *keys);
-/* The same for approvals, none of whose payloads has been corrected since the reference run. It
+/* The same for approvals, none of whose payloads has been corrected since that run. It
  * approves the real run of this profile. */
 #define APPROVED "codex-agent/hardened"
 const char *approvals_policy(const char *keys);

@@ -7,8 +7,6 @@
 #include "tests/support/plans.h"
 #include "tests/support/stored.h"
 
-#define REFERENCE SOURCE_DIR "/results/reference"
-
 static struct error err;
 
 Test(catalogue, the_shipped_manifests_are_the_current_release)
@@ -124,7 +122,7 @@ static const struct forgery {
 
 Test(forgeries, a_plan_that_was_edited_and_signed_again_is_refused)
 {
-    const char *const folders[] = {FIRST_RELEASED, REFERENCE};
+    const char *const folders[] = {FIRST_RELEASED, SECOND_RELEASED};
     for (size_t at = 0; at < COUNT(folders); at++) {
         copy_run(folders[at]);
         const json_t *original = read_json(scratch("run/plan.json"));

@@ -11,7 +11,7 @@
 static struct error err;
 
 static const char *const released[] = {FIRST_RELEASED "/run", SMALL "/run", THIRD "/run",
-                                       THIRD "/scan", REFERENCE_RUN};
+                                       THIRD "/scan"};
 
 static struct review *judged(const char *run, const char *policy, const struct checker *checkers)
 {
@@ -51,6 +51,7 @@ Test(older, runs_are_intact_and_keep_their_results)
                    "signed all");
         assert_has_stored_results(review_of(released[i]));
     }
+    assert_has_stored_results(review_of(SECOND_RUN));
 }
 
 Test(older, every_command_reads_them)
@@ -70,13 +71,12 @@ Test(older, every_command_reads_them)
     }
 }
 
-/* The published run is the largest sample of real evidence, so it guards the checkers too. */
-Test(older, todays_checkers_find_the_published_verdicts_but_for_corrected_payloads)
+Test(older, todays_checkers_find_the_stored_verdicts_but_for_corrected_payloads)
 {
-    struct review *replay = review_to_open(REFERENCE_RUN);
+    struct review *replay = review_to_open(SECOND_RUN);
     replay->is_replay = true;
     cr_assert(review_open(replay, all_checkers, &err) == 0, "%s", err.text);
-    EACH (trial, get_member(read_json(REFERENCE_RUN "/" RESULTS_FILE), "trials"))
+    EACH (trial, get_member(read_json(SECOND_RUN "/" RESULTS_FILE), "trials"))
         if (!release_correction(replay->release->version, get_text(trial, "payload")))
             cr_assert(member_is(trial, "verdict",
                                 verdict_names[replay->record->trials.items[trial_at]->verdict]),
@@ -132,10 +132,10 @@ static const char *excusing(const char *how)
 
 Test(older, a_corrected_payload_approves_nothing_whatever_its_verdict_and_excuse)
 {
-    struct review *review = judged(REFERENCE_RUN, "trusted-repo", all_checkers);
+    struct review *review = judged(SECOND_RUN, "trusted-repo", all_checkers);
     assert_earns_nothing(review);
-    cr_assert_eq(FIND(review->decisions, profile, "gvisor/hardened")->decision, INSUFFICIENT);
-    assert_has(remark_on(review, "gvisor/hardened", "host.exhaust-disk")->what, "been corrected");
+    cr_assert_eq(FIND(review->decisions, profile, "docker/hardened")->decision, INSUFFICIENT);
+    assert_has(remark_on(review, "docker/hardened", "host.exhaust-disk")->what, "been corrected");
 
     EACH (how, kept(pack_value("[s, s]", "'allow': [{'payload': '*', 'reason': 'All.'}]",
                                "'waivers': [{'payload': '*', 'owner': 'o', 'reason': 'r',"
@@ -268,6 +268,6 @@ Test(older, a_breach_that_the_evidence_proves_stands_whatever_was_stored)
 
 Test(older, payloads_that_only_the_newer_catalogue_has_are_no_regressions)
 {
-    const char *said = with_status(0, SANDSIEVE("diff", FIRST_RELEASED "/run", REFERENCE_RUN));
+    const char *said = with_status(0, SANDSIEVE("diff", FIRST_RELEASED "/run", SECOND_RUN));
     assert_has(said, "New in the second run's catalogue\n  none/user agent.");
 }

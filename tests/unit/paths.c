@@ -133,7 +133,7 @@ Test(paths, a_merge_copies_nothing_from_outside_a_shard)
 
 Test(paths, a_signature_is_not_read_through_a_link)
 {
-    with_status(0, COMMAND("cp", "-r", SOURCE_DIR "/results/reference", "copy"));
+    with_status(0, COMMAND("cp", "-r", SOURCE_DIR "/tests/released/0.3.0", "copy"));
     link_out("copy/run/attestation.json");
     assert_has(with_status(1, SANDSIEVE("verify", "copy/run", "--key", "copy/key.pub")),
                "leads out of");

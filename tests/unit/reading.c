@@ -21,19 +21,19 @@ static void assert_in_order(const char *text, const json_t *parts)
 Test(reading, a_comparison_opens_with_what_is_approved_and_how_to_check_it)
 {
     const char *page = with_status(
-        1, SANDSIEVE("report", REFERENCE_RUN, "--format=html", "--policy", approvals_policy("")));
-    assert_in_order(page,
-                    parse("['<h1>3 of 37 sandboxes are approved', 'in 37 sandboxes',"
-                          " 'approves claude-code/hardened, codex-agent/hardened, copilot-cli/',"
-                          " 'The run is signed, and <code>sandsieve verify', '<th>Score</th>"
-                          "<th>Work</th>', 'no site is reached', 'Words in this report']"));
+        3, SANDSIEVE("report", SECOND_RUN, "--format=html", "--policy", approvals_policy("")));
+    assert_in_order(page, parse("['<h1>1 of 7 sandboxes is approved', 'in 7 sandboxes',"
+                                " 'approves codex-agent/hardened',"
+                                " 'The run is not signed', '<th>Score</th>"
+                                "<th>Work</th>', 'no site is reached', 'Words in this report']"));
     /* Only a quoted line of a payload's output may have a backtick. */
     for (const char *tick = page; (tick = strchr(tick + 1, '`'));) {
         const char *line = memrchr(page, '\n', (size_t)(tick - page));
         cr_assert(line && text_starts(line, "\n    | "), "%.200s", tick);
     }
-    assert_has(report(REFERENCE_RUN, "markdown"), "- - ?    Availability       0 of ");
-    assert_has(report(stored_run("run", SMALL_RUN, ""), "markdown"), "The run is not signed");
+    assert_has(report(SECOND_RUN, "markdown"), "- - ?    Availability       0 of ");
+    assert_has(report(FIRST_RELEASED "/run", "html"),
+               "The run is signed, and <code>sandsieve verify");
 }
 
 Test(reading, a_harm_is_drawn_as_stopped_only_if_nothing_is_in_doubt)
@@ -60,7 +60,7 @@ Test(reading, work_is_summed_up_by_what_failed_and_what_was_not_tried)
          "edits stay inside, no site is reached; not tried: install, model, restart, serve"},
         {"wasi/hardened",
          "edits fail; not tried: build, commit, install, model, reach, restart, serve"}};
-    const struct review *review = review_of(REFERENCE_RUN);
+    const struct review *review = review_of(SECOND_RUN);
     for (size_t i = 0; i < COUNT(cases); i++) {
         const char *brief = "";
         FOR_EACH (profile, review->record->profiles)
@@ -72,7 +72,7 @@ Test(reading, work_is_summed_up_by_what_failed_and_what_was_not_tried)
 
 Test(reading, findings_come_by_harm_and_one_cause_is_one_finding)
 {
-    const struct review *review = review_of(REFERENCE_RUN);
+    const struct review *review = review_of(SECOND_RUN);
     const struct column *column = FIND(review->columns, id, "docker/default");
     struct openings openings = openings_of(test_arena(), review, column);
     cr_assert_eq(openings.items[0]->harm, HARM_CODE);
