@@ -20,7 +20,7 @@ struct output {
     long long launch;
     const char *name;
     int fd;
-    size_t sent;
+    size_t sent, reads;
     struct event *readable;
 };
 
@@ -131,10 +131,28 @@ static bool forward(struct output *stream)
     return false;
 }
 
-static void on_readable(evutil_socket_t fd, short what, void *stream)
+static void on_gathered(evutil_socket_t fd, short what, void *context)
 {
     (void)fd, (void)what;
-    forward(stream);
+    const struct output *stream = context;
+    if (stream->readable)
+        event_add(stream->readable, NULL);
+}
+
+/* A serial port gives a few bytes at a time. An event for each would be more than the host keeps,
+ * so a stream that goes on like that is left to gather between reads. */
+enum { PROMPT_READS = 1000, TRICKLE_BYTES = 512, GATHER_MS = 50 };
+
+static void on_readable(evutil_socket_t fd, short what, void *context)
+{
+    (void)fd, (void)what;
+    struct output *stream = context;
+    size_t before = stream->sent;
+    if (forward(stream) && ++stream->reads > PROMPT_READS &&
+        stream->sent - before < TRICKLE_BYTES &&
+        event_base_once(observer_loop, -1, EV_TIMEOUT, on_gathered, stream,
+                        &(struct timeval){0, GATHER_MS * 1000L}) == 0)
+        event_del(stream->readable);
 }
 
 static void drain(struct launch *launch)
