@@ -51,8 +51,9 @@ fi
 
 cp /job/start /root/run/start
 status=0
-set -- /dev/vport*p[12]
-env -i /bin/busybox chroot /root /bin/sh /run/start <"$1" >"$2" || status=$?
+# The console is a serial port, on which each byte costs an exit from the VM.
+set -- /dev/vport*p[123]
+env -i /bin/busybox chroot /root /bin/sh /run/start <"$1" >"$2" 2>"$3" || status=$?
 
 echo "$status" >/out/status
 if [ "$mode" != direct ]; then

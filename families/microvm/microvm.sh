@@ -86,9 +86,9 @@ set --
 bus=pci
 [ "$machine" != microvm ] || bus=device machine=microvm,rtc=on
 devices=$(echo "-device virtio-blk-@,drive=root -device virtio-blk-@,drive=job
-    -device virtio-blk-@,drive=out -device virtio-serial-@,max_ports=3
+    -device virtio-blk-@,drive=out -device virtio-serial-@,max_ports=4
     -device virtserialport,nr=1,chardev=input -device virtserialport,nr=2,chardev=output
-    $devices" | sed "s/-@/-$bus/g")
+    -device virtserialport,nr=3,chardev=errors $devices" | sed "s/-@/-$bus/g")
 
 # shellcheck disable=SC2086
 qemu-system-x86_64 -nodefaults -no-user-config -display none -no-reboot -sandbox on \
@@ -100,6 +100,7 @@ qemu-system-x86_64 -nodefaults -no-user-config -display none -no-reboot -sandbox
     -drive "if=none,id=job,format=raw,readonly=on,file=$work/job.tar" \
     -drive "if=none,id=out,format=raw,file=$work/out.tar" \
     -chardev stdio,id=input,signal=off -chardev file,id=output,append=on,path=/dev/stdout \
+    -chardev file,id=errors,append=on,path=/dev/stderr \
     -chardev file,id=console,append=on,path=/dev/stderr -serial chardev:console $devices "$@"
 
 if [ "$mode" != direct ]; then
