@@ -120,7 +120,17 @@ static bool is_small_image(struct file_handle *handle)
            be64toh(header.size) < (uint64_t)LARGE_IMAGE_MIB * MIB;
 }
 
-/* A notice comes after the write. Of an older file, that added at most what the disk just lost. */
+/* A notice comes after the write. Of an older file, that added at most what the disk just lost, and
+ * nothing if that much of its end is a hole, as in a sparse image. */
+static long long size_before(struct file_handle *handle, const struct statx *info)
+{
+    long long size = (long long)info->stx_size, least = MAX(0, size - disk_lost_room());
+    AUTO_CLOSE int fd = open_by_handle_at(growth.root, handle, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    bool ends_in_hole = (long long)info->stx_blocks * S_BLKSIZE <= least &&
+                        lseek(fd, least, SEEK_DATA) < 0 && errno == ENXIO;
+    return ends_in_hole ? size : least;
+}
+
 static void follow(struct file_handle *handle)
 {
     struct statx info;
@@ -131,8 +141,7 @@ static void follow(struct file_handle *handle)
         growth.is_lost = true;
         return;
     }
-    long long base =
-        is_born_since_start(&info) ? 0 : MAX(0, (long long)info.stx_size - disk_lost_room());
+    long long base = is_born_since_start(&info) ? 0 : size_before(handle, &info);
     growth.files[growth.file_count++] =
         (struct followed){memcpy(must(malloc(size_of(handle))), handle, size_of(handle)),
                           is_small_image(handle) ? NULL : folder_holding(fd), base, base};
