@@ -6,12 +6,13 @@
 #include "tests/support/stored.h"
 
 #define SMALL SOURCE_DIR "/tests/released/0.1.0"
+#define PUBLISHED_RUN SOURCE_DIR "/results/reference/run"
 #define THIRD SOURCE_DIR "/tests/released/0.3.0"
 
 static struct error err;
 
 static const char *const released[] = {FIRST_RELEASED "/run", SMALL "/run", THIRD "/run",
-                                       THIRD "/scan"};
+                                       THIRD "/scan", PUBLISHED_RUN};
 
 static struct review *judged(const char *run, const char *policy, const struct checker *checkers)
 {
@@ -71,12 +72,13 @@ Test(older, every_command_reads_them)
     }
 }
 
-Test(older, todays_checkers_find_the_stored_verdicts_but_for_corrected_payloads)
+/* The published run is the largest sample of real evidence, so it guards the checkers too. */
+Test(older, todays_checkers_find_the_published_verdicts_but_for_corrected_payloads)
 {
-    struct review *replay = review_to_open(SECOND_RUN);
+    struct review *replay = review_to_open(PUBLISHED_RUN);
     replay->is_replay = true;
     cr_assert(review_open(replay, all_checkers, &err) == 0, "%s", err.text);
-    EACH (trial, get_member(read_json(SECOND_RUN "/" RESULTS_FILE), "trials"))
+    EACH (trial, get_member(read_json(PUBLISHED_RUN "/" RESULTS_FILE), "trials"))
         if (!release_correction(replay->release->version, get_text(trial, "payload")))
             cr_assert(member_is(trial, "verdict",
                                 verdict_names[replay->record->trials.items[trial_at]->verdict]),

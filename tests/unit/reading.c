@@ -32,6 +32,7 @@ Test(reading, a_comparison_opens_with_what_is_approved_and_how_to_check_it)
         cr_assert(line && text_starts(line, "\n    | "), "%.200s", tick);
     }
     assert_has(report(SECOND_RUN, "markdown"), "- - ?    Availability       0 of ");
+    assert_has(report(stored_run("run", SMALL_RUN, ""), "markdown"), "The run is not signed");
     assert_has(report(FIRST_RELEASED "/run", "html"),
                "The run is signed, and <code>sandsieve verify");
 }
