@@ -1,9 +1,10 @@
 #include "scan/scripts/script.h"
 
+#include "scan/scripts/meanings.h"
+
 #include <string.h>
 
-#define NAME "[A-Za-z_][A-Za-z0-9_]*"
-#define ASSIGNMENT "^" NAME "[+]?="
+#define ASSIGNMENT "^" SHELL_NAME "[+]?="
 #define PREFIXES                                                                                   \
     "^(exec|command|env|sudo|then|else|do|if|!|[{]|time|local|export|readonly|declare|-[a-zA-Z])$"
 #define MESSAGES "^(echo|printf|log|info|warn|die|error|usage)$"
@@ -14,18 +15,14 @@
     "^(HOME|USER|LOGNAME|PWD|PATH|SHELL|TERM|COLORTERM|LANG|LC_.*|TZ|TMPDIR|XDG_.*|DISPLAY|SSH_"   \
     "AUTH_SOCK|UID|EUID|BASH.*|OSTYPE|EDITOR|NO_COLOR)$"
 #define IN_HOME "^(~|[$][{]?HOME[}]?)/"
-#define HERE "^[$][(](pwd|realpath [.]|git rev-parse --show-toplevel)"
 #define SECRET_FLAG "^--?[a-z-]*(key|token|secret|pass[a-z]*|auth)$"
 #define NO_SECRET "^([-/~.$]|[a-z_]*$)|[$]"
-
-enum { LIST_LIMIT = 8 * KIB };
 
 struct walk {
     struct reading *reading;
     struct arena *arena;
-    struct pairs variables; /* those whose values can be told */
-    struct texts assigned;
-    struct pairs lists; /* an array, or a loop's variable -> its items, one a line */
+    struct meanings meanings;
+    struct texts tested; /* paths, as written, of which the script asks whether they are there */
 };
 
 /* The position of the command's own name. */
@@ -76,87 +73,13 @@ struct nodes script_calls(struct arena *arena, const struct tree *tree, const ch
     return calls;
 }
 
-/* Null unless every variable in it is known. */
-static const char *expanded(struct walk *script, const char *text, int depth)
-{
-    struct arena *arena = script->arena;
-    const char *sign = strchr(text, '$');
-    if (!sign || depth > 8)
-        return sign ? NULL : text;
-    struct reference reference = reference_at(arena, sign, SYNTAX_SHELL);
-    const char *value = reference.name ? pairs_find(script->variables, reference.name) : NULL;
-    if (pattern_matches(HERE, sign) && strchr(sign, ')')) {
-        value = script->reading->setup->folder;
-        reference.length = strcspn(sign, ")") + 1;
-    }
-    const char *fallback = pattern_matches("^[$][{][0-9]:-", sign)
-                               ? arena_format(arena, "%.*s", (int)reference.length - 6, sign + 5)
-                               : reference.fallback;
-    value = value || !fallback ? value : expanded(script, fallback, depth + 1);
-    const char *rest = value ? expanded(script, sign + reference.length, depth + 1) : NULL;
-    return rest ? arena_format(arena, "%.*s%s%s", (int)(sign - text), text, value, rest) : NULL;
-}
-
-/* What a text stands for, in each round of a loop whose variable it uses. */
-static struct texts expansions(struct walk *script, const char *text)
-{
-    struct arena *arena = script->arena;
-    struct texts all = {0};
-    for (const char *sign = text; (sign = strchr(sign, '$')); sign++) {
-        struct reference reference = reference_at(arena, sign, SYNTAX_SHELL);
-        const char *list = reference.name ? pairs_find(script->lists, reference.name) : NULL;
-        if (!list)
-            continue;
-        struct texts items = texts_split(arena, list, "\n");
-        FOR_EACH (item, items) {
-            const char *one = expanded(script,
-                                       arena_format(arena, "%.*s%s%s", (int)(sign - text), text,
-                                                    item, sign + reference.length),
-                                       0);
-            if (one)
-                texts_add(arena, &all, one);
-        }
-    }
-    const char *plain = expanded(script, text, 0);
-    if (plain)
-        texts_add(arena, &all, plain);
-    return all;
-}
-
-/* Adds the command's words, from `first` on, to the items that `name` has had. */
-static void take_list(struct walk *script, const char *name, const struct node *command,
-                      size_t first)
-{
-    struct arena *arena = script->arena;
-    const char *items = first ? "" : text_or(pairs_find(script->lists, name), "");
-    for (size_t at = first; at < command->children.count; at++) {
-        const char *word = text_at(command, at);
-        size_t length = 0;
-        const char *array = pattern_group("^[$][{](" NAME ")[[][@*][]][}]$", 1, word, &length);
-        if (array)
-            word = pairs_find(script->lists, arena_format(arena, "%.*s", (int)length, array));
-        if (word && strlen(items) + strlen(word) < LIST_LIMIT)
-            items = arena_format(arena, "%s\n%s", items, word);
-    }
-    pairs_set(arena, &script->lists, name, items);
-}
-
-static void take_assignment(struct walk *script, const char *word)
-{
-    const char *name = arena_format(script->arena, "%.*s", (int)strcspn(word, "+="), word);
-    const char *value = expanded(script, strchr(word, '=') + 1, 0);
-    texts_add(script->arena, &script->assigned, name);
-    if (value && !pairs_find(script->variables, name))
-        pairs_set(script->arena, &script->variables, name, value);
-}
-
 /* A key that the script reads gets a made-up value, and any other variable may come from --var. */
 static void take_references(struct walk *script, const struct node *word)
 {
     for (const char *sign = word->text; (sign = strchr(sign, '$')); sign++) {
         struct reference reference = reference_at(script->arena, sign, SYNTAX_SHELL);
         const char *name = reference.name;
-        if (!name || texts_have(script->assigned, name) ||
+        if (!name || texts_have(script->meanings.assigned, name) ||
             pattern_matches(OF_EVERY_SHELL "|[a-z]", name))
             continue;
         if (pattern_matches(SECRET_NAME, name)) {
@@ -166,7 +89,7 @@ static void take_references(struct walk *script, const struct node *word)
         }
         /* A path leads to its counterpart in the test VM. No other value may reach a citation. */
         if (pattern_matches("^[/~]", text_or(pairs_find(script->reading->scan->given, name), "")))
-            pairs_set(script->arena, &script->variables, name,
+            pairs_set(script->arena, &script->meanings.variables, name,
                       variables_fill(script->reading, word,
                                      arena_format(script->arena, "${%s}", name), USE_SOURCE));
         else
@@ -178,8 +101,16 @@ static void take_path(struct walk *script, const struct node *node, const char *
                       const char *target, bool read_only)
 {
     struct reading *reading = script->reading;
-    struct texts sources = expansions(script, written);
-    FOR_EACH (source, sources) {
+    struct expansions sources = meanings_of(&script->meanings, written);
+    /* The test VM may lack such a path, and the script would then mount nothing. */
+    if (sources.is_cut ||
+        (texts_have(script->tested, written) && meaning_is_computed(&script->meanings, written)))
+        DIFFERS(reading, DIFFERS_IN_ENTRY,
+                "%s mounts %s, so it may have been missing here. Write the path out.",
+                node_place(script->arena, node),
+                sources.is_cut ? "one of more paths than can be followed"
+                               : "a path that comes from a command, if it exists");
+    FOR_EACH (source, sources.texts) {
         if (!*source)
             continue;
         struct mount mount = mount_of_path(reading, node, source, reading->setup->folder);
@@ -200,10 +131,12 @@ static void take_path(struct walk *script, const struct node *node, const char *
 static void take_shape(struct walk *script, const struct node *word, const char *test)
 {
     struct reading *reading = script->reading;
+    if (pattern_matches("^-[defrsSwx]$", test))
+        texts_add(script->arena, &script->tested, word->text);
     if (!pattern_matches("^-[fd]$", test))
         return;
-    struct texts paths = expansions(script, word->text);
-    FOR_EACH (path, paths)
+    struct expansions paths = meanings_of(&script->meanings, word->text);
+    FOR_EACH (path, paths.texts)
         pairs_set(script->arena, &reading->shapes,
                   mount_of_path(reading, word, path, reading->setup->folder).source,
                   arena_format(script->arena, " %s", test));
@@ -216,7 +149,7 @@ static void take_variable(struct walk *script, const struct node *node, const ch
         struct reference reference = reference_at(script->arena, sign, SYNTAX_SHELL);
         const char *name = text_or(reference.name, "");
         if (pattern_matches("^[A-Z][A-Z0-9_]*$", name) && !pattern_matches(OF_EVERY_SHELL, name) &&
-            !pairs_find(script->variables, name))
+            !pairs_find(script->meanings.variables, name))
             variables_fill(script->reading, node,
                            arena_format(script->arena, "%.*s", (int)reference.length, sign),
                            USE_VALUE);
@@ -243,9 +176,10 @@ static int take_flag(struct walk *script, const struct node *node, const char *f
     else if (text_equal(flag, "--setenv"))
         take_variable(script, node, arena_format(arena, "%s=%s", value, second));
     bool is_switch = pattern_matches("^--(privileged|publish-all|share-net)$|^-P$", flag);
-    const char *setting =
-        is_switch ? flag
-                  : arena_format(arena, "%s=%s", flag, text_or(expanded(script, value, 0), value));
+    const char *setting = is_switch
+                              ? flag
+                              : arena_format(arena, "%s=%s", flag,
+                                             text_or(meaning_of(&script->meanings, value), value));
     risks_take_sign(script->reading, node, setting,
                     is_switch ? flag : arena_format(arena, "%s=%s", flag, value));
     return containers_take_setting(script->reading, node, setting);
@@ -287,20 +221,21 @@ static int take_command(struct walk *script, const struct node *command)
     /* A loop or a list may name folders that are mounted only if they are there. */
     bool is_list = pattern_matches("^for$|" IN_HOME, name);
     if (command->key)
-        take_list(script, command->key, command, 0);
+        meanings_extend(&script->meanings, command->key, command->children, 0);
     else if (text_equal(name, "for"))
-        take_list(script, text_at(command, name_at(command) + 1), command, name_at(command) + 3);
+        meanings_extend(&script->meanings, text_at(command, name_at(command) + 1),
+                        command->children, name_at(command) + 3);
     FOR_EACH (word, command->children) {
         const char *text = word->text;
         take_references(script, word);
         if (is_assignment(command, word_at) && word_at <= name_at(command))
-            take_assignment(script, text);
+            meanings_assign(&script->meanings, text);
         if (pattern_matches("^([[]+|test)$", name))
             take_shape(script, word, text_at(command, word_at - 1));
         if (is_list && pattern_matches(IN_HOME "[^:]*$", text))
             take_path(script, word, text, "", true);
         /* A plain word in a message, a path and a flag are no values. */
-        const char *value = pattern_matches("^(--[a-z-]+=)?" NAME "=|^--[a-z-]+=", text)
+        const char *value = pattern_matches("^(--[a-z-]+=)?" SHELL_NAME "=|^--[a-z-]+=", text)
                                 ? strrchr(text, '=') + 1
                                 : text;
         bool follows_secret_flag = pattern_matches(SECRET_FLAG, text_at(command, word_at - 1));
@@ -319,7 +254,8 @@ int script_take(struct reading *reading, const struct tree *tree)
 {
     struct walk script = {.reading = reading, .arena = reading->arena};
     struct nodes commands = commands_of(tree);
-    script.variables = variables_standard(reading);
+    script.meanings =
+        (struct meanings){.reading = reading, .variables = variables_standard(reading)};
     FOR_EACH (command, commands)
         if (take_command(&script, command) != 0)
             return UNTESTED;
