@@ -25,6 +25,7 @@ struct figures {
 struct bench {
     struct arena arena;
     bool small;             /* only to see that the benchmark works */
+    bool alone;             /* with no older build beside this one */
     const char *folder;     /* for the runs' records */
     struct figures figures; /* from which the targets are judged */
 };

@@ -53,6 +53,10 @@ int builds_open(struct bench *bench, const char *commit, long long catalogue, bo
     *builds = (struct builds){{ARENA_NEW(arena, (struct build){commit, program, payloads}),
                                ARENA_NEW(arena, (struct build){CURRENT, PROGRAM, payloads})},
                               COUNT(builds->items)};
+    if (bench->alone && text_equal(commit, BASELINE)) {
+        *builds = (struct builds){{builds->items[1]}, 1};
+        return 0;
+    }
     return run_script(bench, script, WORDS(SOURCE_DIR, commit, folder), err);
 }
 

@@ -33,11 +33,12 @@ static const struct part {
 
 static int usage(void)
 {
-    fputs("usage: ./dev bench [--small] [PART...]\n", stderr);
+    fputs("usage: ./dev bench [--small] [--alone] [PART...]\n", stderr);
     for (size_t i = 0; i < COUNT(parts); i++)
         fprintf(stderr, "  %-11s %s%s\n", parts[i].name, parts[i].summary,
                 parts[i].by_default ? "" : " (only if named)");
-    fputs("  --small    A fraction of the work, which judges no target\n", stderr);
+    fputs("  --small    A fraction of the work, which judges no target\n"
+ "  --alone    Leaves out the build of " BASELINE ", and the targets relative to it\n", stderr);
     return 2;
 }
 
@@ -72,6 +73,8 @@ static int run(struct bench *bench, int argc, char **argv)
     for (int i = 1; i < argc; i++) {
         if (text_equal(argv[i], "--small"))
             bench->small = true;
+        else if (text_equal(argv[i], "--alone"))
+            bench->alone = true;
         else if (is_part(argv[i]))
             texts_add(&bench->arena, &named, argv[i]);
         else
