@@ -355,6 +355,7 @@ int handle_release(const struct message *message, struct error *err)
 int handle_cancel(const struct message *message, struct error *err)
 {
     const struct launch *launch = launch_of(message);
+    processes_await_deaths();
     emit("cancel", pack_value("{s:I}", "launch", launch->number));
     if (message->cancel.interrupts && launch->supervisor > 0 &&
         kill(launch->supervisor, SIGINT) < 0 && errno != ESRCH)

@@ -13,6 +13,7 @@
 #include <sys/queue.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 enum { NAME_SIZE = 16 };
 
@@ -163,6 +164,31 @@ void processes_catch_up(void)
     on_events(listener, 0, NULL);
 }
 
+/* SIGKILL stays pending for the process as a whole until it has been reaped. */
+static bool is_being_killed(const char *pid)
+{
+    static const char field[] = "\nShdPnd:";
+    AUTO_FREE char *path = text_format("/proc/%s/status", pid);
+    AUTO_BUFFER struct buffer status = {.limit = 4 * KIB};
+    const char *pending = read_small(path, &status) ? strstr(buffer_text(&status), field) : NULL;
+    return pending && strtoull(pending + strlen(field), NULL, 16) >> (SIGKILL - 1) & 1;
+}
+
+void processes_await_deaths(void)
+{
+    enum { TURNS = 500, TURN_MICROSECONDS = 10000 };
+    for (int turn = 0; turn < TURNS; turn++) {
+        bool is_dying = false;
+        EACH_MEMBER (pid, fields, watched)
+            is_dying |= is_being_killed(pid);
+        processes_catch_up();
+        if (!is_dying)
+            return;
+        keep_beating();
+        usleep(TURN_MICROSECONDS);
+    }
+}
+
 int processes_start(struct error *err)
 {
     int fd = listen_to_processes();
@@ -186,6 +212,7 @@ static void on_sentinel(pid_t pid, void *token)
 /* The observer's own change of name queues up behind every earlier process event. */
 int handle_process_sentinel(const struct message *message, struct error *err)
 {
+    processes_await_deaths();
     expect_name(message->token, on_sentinel, make_text(message->token));
     if (prctl(PR_SET_NAME, message->token) < 0)
         return fail_errno(err, "cannot send the test message");
