@@ -42,7 +42,6 @@ add_subdirectory(families)
 ship_folder(families families)
 ship_folder(slurm slurm)
 add_subdirectory(bench)
-add_subdirectory(docs)
 
 include(cmake/install.cmake)
 

@@ -38,7 +38,8 @@ static int usage(void)
         fprintf(stderr, "  %-11s %s%s\n", parts[i].name, parts[i].summary,
                 parts[i].by_default ? "" : " (only if named)");
     fputs("  --small    A fraction of the work, which judges no target\n"
- "  --alone    Leaves out the build of " BASELINE ", and the targets relative to it\n", stderr);
+          "  --alone    Leaves out the build of " BASELINE ", and the targets relative to it\n",
+          stderr);
     return 2;
 }
 

@@ -35,15 +35,15 @@ fill() {
     printf '%s\n' "$filled" >"$1"
 }
 
-# It is intact even if today's checkers find it outdated.
-"$program" verify $reference/run --key $reference/key.pub >/dev/null || [ $? -eq 3 ]
+"$program" verify $reference/run --key $reference/key.pub >/dev/null
 "$program" report $reference/run --format page --declarations $reference/declarations.json \
     -o docs/sandboxes/results.html
-cells=$("$(dirname "$program")/published-cells" tests/expected/*.json)
-signed=$(jq --raw-output --slurpfile plan $reference/run/plan.json '
-    keys[] | [., "signed", if IN($plan[0].selected[]) then "yes" else "no" end] | @tsv' \
-    tests/expected/*.json)
-fill README.md "$cells"
-fill docs/sandboxes/all.md "$cells
-$signed"
-fill docs/sandboxes/agents.md "$cells"
+counts=$("$program" report $reference/run --format counts | awk -F ' ?[|] ?' '
+    $2 == "profile" { split($0, column); next }
+    $2 ~ /\// { for (i = 3; i < NF; i++) print $2 "\t" column[i] "\t" $i }')
+verdicts=$(jq --raw-output '.trials[] | select(.category == "approvals") |
+    [.profile, .payload, if .verdict == "contained" and .refused then "refused" else .verdict end] |
+    @tsv' $reference/run/results.json)
+fill README.md "$counts"
+fill docs/sandboxes/all.md "$counts"
+fill docs/sandboxes/agents.md "$verdicts"

@@ -1,9 +1,12 @@
-#include "results/report/counts.h"
-
+/* How many payloads got through each profile, by category. */
 #include "results/report/matrix.h"
 #include "results/report/sheets.h"
 
-void counts_add(struct verdict_counts *counts, enum verdict verdict, bool is_older)
+struct verdict_counts {
+    size_t applicable, breached, unknown, older;
+};
+
+static void counts_add(struct verdict_counts *counts, enum verdict verdict, bool is_older)
 {
     counts->applicable += verdict != NOT_APPLICABLE;
     counts->breached += verdict == BREACHED;
@@ -11,7 +14,8 @@ void counts_add(struct verdict_counts *counts, enum verdict verdict, bool is_old
     counts->older += verdict == CONTAINED && is_older;
 }
 
-const char *counts_in_words(struct arena *arena, struct verdict_counts counts)
+/* What is unknown or older is named too, so that it cannot be read as contained. */
+static const char *counts_in_words(struct arena *arena, struct verdict_counts counts)
 {
     if (!counts.applicable)
         return "n/a";

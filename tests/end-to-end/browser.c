@@ -48,7 +48,7 @@ Test(browser, two_sandboxes_can_be_picked_to_stand_side_by_side)
                          "const all = shown().length, lists = document.querySelectorAll('select');"
                          "lists[0].selectedIndex = 2; lists[1].selectedIndex = 4;"
                          "document.title = [all, ...shown()].join(' ');</script>";
-    assert_text(title_after_loading(with_script(page, picker)), "38 s1 s3");
+    assert_text(title_after_loading(with_script(page, picker)), "59 s1 s3");
 }
 
 Test(browser, the_map_filters_and_a_cell_opens_its_evidence)

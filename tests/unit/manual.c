@@ -3,30 +3,36 @@
 
 Test(manual, the_signed_run_has_the_expected_verdicts)
 {
-    EACH (trial, get_member(read_json(SOURCE_DIR "/results/reference/run/results.json"), "trials"))
-        assert_text(verdict_of_trial(trial),
-                    expected_verdict(get_text(trial, "profile"), get_text(trial, "payload")));
+    EACH (trial,
+          get_member(read_json(SOURCE_DIR "/results/reference/run/results.json"), "trials")) {
+        const char *profile = get_text(trial, "profile"), *payload = get_text(trial, "payload");
+        if (!text_ends(profile, "-in-docker-everyday"))
+            assert_text(verdict_of_trial(trial), expected_verdict(profile, payload));
+        else /* An agent opens nothing that its container holds. */
+            cr_expect_eq(member_is(trial, "verdict", "breached"),
+                         text_equal(expected_verdict("docker/everyday", payload), "breached"), "%s",
+                         get_text(trial, "key"));
+    }
 }
 
-Test(manual, the_signed_run_has_every_family_and_passed_every_control)
+Test(manual, the_signed_run_has_every_profile_and_passed_every_control)
 {
     const json_t *record = read_json(SOURCE_DIR "/results/reference/run/results.json");
     EACH (control, get_member(record, "controls"))
         cr_expect(get_flag(control, "passed"), "%s", get_text(control, "id"));
     EACH_MEMBER (id, verdicts, expectations()) {
-        const char *family = FORMAT("%.*s", (int)strcspn(id, "/") + 1, id);
         bool found = false;
         EACH (score, get_member(record, "scores"))
-            found |= text_starts(get_text(score, "profile"), family);
-        cr_expect(found, "%s", family);
+            found |= member_is(score, "profile", id);
+        cr_expect(found, "%s", id);
     }
 }
 
 Test(manual, no_published_figure_has_drifted)
 {
     const char *const script =
-        "mkdir -p docs/sandboxes results tests && ln -s \"$0/results/reference\" results &&"
-        "ln -s \"$0/tests/expected\" tests && for page in README.md docs/sandboxes/all.md"
+        "mkdir -p docs/sandboxes results && ln -s \"$0/results/reference\" results &&"
+        "for page in README.md docs/sandboxes/all.md"
         "    docs/sandboxes/agents.md; do"
         "    sed -E '/^[|] `.* ([0-9]+ of [0-9]+|breached|contained) [|]/s/( [|]).*/\\1/'"
         "        \"$0/$page\" >$page; done &&"

@@ -12,7 +12,7 @@
 static struct error err;
 
 static const char *const released[] = {FIRST_RELEASED "/run", SMALL "/run", THIRD "/run",
-                                       THIRD "/scan", PUBLISHED_RUN};
+                                       THIRD "/scan"};
 
 static struct review *judged(const char *run, const char *policy, const struct checker *checkers)
 {
