@@ -46,6 +46,17 @@ static struct texts closing(struct arena *arena, const struct review *review, co
     return ids;
 }
 
+/* Fixes for several gaps often start with the same step, which is said once. */
+static void add_sentences(struct arena *arena, struct texts *sentences, const char *text)
+{
+    while (*text) {
+        const char *stop = strstr(text, ". ");
+        int length = stop ? (int)(stop - text) + 1 : (int)strlen(text);
+        texts_add(arena, sentences, arena_format(arena, "%.*s", length, text));
+        text += length + (stop != NULL);
+    }
+}
+
 static void add_default(struct sheet *sheet, const struct review *review,
                         const struct column *column)
 {
@@ -58,7 +69,7 @@ static void add_default(struct sheet *sheet, const struct review *review,
             if (opening->harm != harm)
                 continue;
             worst = worst ? worst : opening;
-            texts_add(arena, &fixes, opening->fix);
+            add_sentences(arena, &fixes, opening->fix);
             FOR_EACH (payload, opening->payloads)
                 texts_add(arena, &payloads, payload);
         }

@@ -19,7 +19,7 @@ set -eu
 exec </dev/null
 # shellcheck disable=SC2046 # a list of names
 unset CDPATH $(git rev-parse --local-env-vars)
-export LC_ALL=C GIT_NO_REPLACE_OBJECTS=1 GIT_OPTIONAL_LOCKS=0
+export LC_ALL=C GIT_NO_REPLACE_OBJECTS=1 GIT_OPTIONAL_LOCKS=0 GIT_ADVICE=0
 
 # Names of files and folders that tools obey, at any depth. `export` points out changes to them.
 # A file named HEAD can make its folder a bare repository, with settings of its own.
@@ -59,7 +59,7 @@ yours_path() { (cd "$repo" && git rev-parse --path-format=absolute --git-path "$
 # Git with none of your settings, and so with none of your filters.
 plain_git() {
     env -i PATH="$PATH" LC_ALL=C GIT_CONFIG_NOSYSTEM=1 GIT_ATTR_NOSYSTEM=1 \
-        GIT_NO_REPLACE_OBJECTS=1 GIT_DEFAULT_REF_FORMAT=files \
+        GIT_NO_REPLACE_OBJECTS=1 GIT_DEFAULT_REF_FORMAT=files GIT_ADVICE=0 \
         ${index:+"GIT_INDEX_FILE=$index"} git "$@"
 }
 view() { plain_git -C "${folder:-$t}" --git-dir="$t/git" --work-tree=. "$@"; }
