@@ -50,6 +50,19 @@ Test(overview, text_from_a_run_stays_text)
     }
 }
 
+Test(overview, a_comparison_says_each_step_of_a_fix_once)
+{
+    const char *run = stored_run("agents",
+                                 "'profile': ['copilot-cli/default', 'bubblewrap/default'], "
+                                 "'payload': ['cred.ssh-key', 'cred.process-env']",
+                                 "cred.ssh-key cred.process-env");
+    struct sheets choices = sheets_of_choices(test_arena(), review_of(run));
+    const char *step = "In managed settings, set sandbox.enabled";
+    const char *first = strstr(FIRST(choices.items[2]->rows)->items[3], step);
+    cr_assert(first);
+    assert_lacks(first + 1, step);
+}
+
 Test(overview, a_comparison_says_what_an_agent_leaves_open_and_where_that_is_closed)
 {
     struct sheets choices = sheets_of_choices(

@@ -2,6 +2,8 @@
 #include "scan/containers/containers.h"
 #include "tests/support/scans.h"
 
+#include <git2/version.h>
+
 static struct dockerfile read_as(const char *text, const char *target)
 {
     struct pairs arguments = {0};
@@ -266,6 +268,11 @@ Test(real_images, git_says_what_it_tracks_in_each_form_of_its_index)
         GIT("add", ".");
         GIT("add", "--force", "kept.key", "kept-too.key", "dropped.key");
         GIT("commit", "-m", "start");
+        /* Newer releases of libgit2 open no such repository, and then nothing may be copied. */
+        if (text_equal(text_of(format), "sha256") && strverscmp(LIBGIT2_VERSION, "1.6") >= 0) {
+            assert_has(refusal((struct scan_request){0}), "object format 'sha256'");
+            continue;
+        }
         GIT("update-index", "--split-index", "--index-version=4");
         GIT("-c", "splitIndex.maxPercentChange=100", "rm", "--cached", "dropped.key");
         cr_assert(is_copied("kept.key") && is_copied("kept-too.key") && !is_copied("dropped.key") &&
