@@ -2,7 +2,7 @@
 #include "scan/containers/containers.h"
 #include "tests/support/scans.h"
 
-#include <git2/version.h>
+#include <git2.h>
 
 static struct dockerfile read_as(const char *text, const char *target)
 {
