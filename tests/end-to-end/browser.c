@@ -41,14 +41,13 @@ static const char *with_script(const char *page, const char *script)
 
 Test(browser, two_sandboxes_can_be_picked_to_stand_side_by_side)
 {
-    const char *page =
-        with_status(0, SANDSIEVE("report", SOURCE_DIR "/results/reference/run", "--format=html"));
+    const char *page = with_status(0, SANDSIEVE("report", SECOND_RUN, "--format=html"));
     const char *picker = "<script>const shown = () => [...document.querySelectorAll('article')]"
                          ".filter(e => e.checkVisibility()).map(e => e.id).sort();"
                          "const all = shown().length, lists = document.querySelectorAll('select');"
                          "lists[0].selectedIndex = 2; lists[1].selectedIndex = 4;"
                          "document.title = [all, ...shown()].join(' ');</script>";
-    assert_text(title_after_loading(with_script(page, picker)), "59 s1 s3");
+    assert_text(title_after_loading(with_script(page, picker)), "8 s1 s3");
 }
 
 Test(browser, the_map_filters_and_a_cell_opens_its_evidence)
