@@ -45,6 +45,7 @@ static char *arguments(const struct machine *machine, int store, int channel)
         " -kernel %s/kernel -initrd %s/initrd -serial null -device pvpanic"
         " -device virtio-serial-pci,addr=2 -chardev socket,id=port,fd=%d"
         " -device virtserialport,nr=1,chardev=port,name=" WORLD_PORT_NAME
+        " -chardev null,id=side -device virtserialport,nr=2,chardev=side,name=" WORLD_SIDE_PORT_NAME
         " -drive if=none,id=root,snapshot=on,format=qcow2,file=/proc/self/fd/%d/%s/disk.qcow2,"
         "backing.driver=qcow2,backing.file.filename=%s/root.qcow2 -device "
         "virtio-blk-pci,addr=3,drive=root",
