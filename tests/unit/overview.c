@@ -58,7 +58,9 @@ Test(overview, a_comparison_says_each_step_of_a_fix_once)
                                  "cred.ssh-key cred.process-env");
     struct sheets choices = sheets_of_choices(test_arena(), review_of(run));
     const char *step = "In managed settings, set sandbox.enabled";
-    const char *first = strstr(FIRST(choices.items[2]->rows)->items[3], step);
+    const struct texts *row = FIRST(choices.items[2]->rows);
+    cr_assert(row);
+    const char *first = strstr(row->items[3], step);
     cr_assert(first);
     assert_lacks(first + 1, step);
 }
