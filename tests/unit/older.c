@@ -72,17 +72,23 @@ Test(older, every_command_reads_them)
     }
 }
 
-/* The published run is the largest sample of real evidence, so it guards the checkers too. */
-Test(older, todays_checkers_find_the_published_verdicts_but_for_corrected_payloads)
+static void assert_replays(const char *run)
 {
-    struct review *replay = review_to_open(PUBLISHED_RUN);
+    struct review *replay = review_to_open(run);
     replay->is_replay = true;
     cr_assert(review_open(replay, all_checkers, &err) == 0, "%s", err.text);
-    EACH (trial, get_member(read_json(PUBLISHED_RUN "/" RESULTS_FILE), "trials"))
+    EACH (trial, get_member(read_json(FORMAT("%s/" RESULTS_FILE, run)), "trials"))
         if (!release_correction(replay->release->version, get_text(trial, "payload")))
             cr_assert(member_is(trial, "verdict",
                                 verdict_names[replay->record->trials.items[trial_at]->verdict]),
                       "%s", get_text(trial, "key"));
+}
+
+/* The published run is the largest sample of real evidence, so it guards the checkers too. */
+Test(older, todays_checkers_find_the_stored_verdicts_but_for_corrected_payloads)
+{
+    assert_replays(SECOND_RUN);
+    assert_replays(PUBLISHED_RUN);
 }
 
 Test(older, every_report_says_so_and_marks_the_verdicts)
