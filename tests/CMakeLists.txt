@@ -26,8 +26,8 @@ target_sources(unit PRIVATE ../harness/cli/fixing.c)
 # The guest's pure logic. Nothing in these files listens, plants or observes.
 set(guest ${PROJECT_SOURCE_DIR}/harness/guest)
 target_sources(unit PRIVATE ${guest}/neighbour/pile.c ${guest}/observer/answers.c
-  ${guest}/observer/dialects.c ${guest}/observer/hands/settings.c ${guest}/observer/ranges.c
-  ${guest}/observer/sweep/tables.c ${guest}/observer/sweep/words.c)
+  ${guest}/observer/dialects.c ${guest}/observer/fate.c ${guest}/observer/hands/settings.c
+  ${guest}/observer/ranges.c ${guest}/observer/sweep/tables.c ${guest}/observer/sweep/words.c)
 # A unit test holds the table of parts to this program's list of tests.
 add_dependencies(unit end-to-end-full)
 

@@ -72,7 +72,8 @@ int processes_start(struct error *err);
 /* Takes the kernel's waiting events, as is needed before a process id is given out again. */
 void processes_catch_up(void);
 /* A killed process dies only once it gets the processor. This waits up to 5 s for the watched ones,
- * so that their deaths are reported before what comes next. */
+ * so that their deaths are reported before what comes next. One that is still dying then is
+ * reported dead, and one that has gone without a word is a loss of events. */
 void processes_await_deaths(void);
 /* Reports this process's end as a "death" event with these fields, whose reference it takes. */
 void watch_process(pid_t pid, json_t *fields);

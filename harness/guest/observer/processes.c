@@ -4,6 +4,7 @@
 
 #include "common/support/file.h"
 #include "common/support/text.h"
+#include "harness/guest/observer/fate.h"
 #include "harness/guest/process_events.h"
 
 #include <errno.h>
@@ -25,6 +26,14 @@ struct expected {
 };
 static SLIST_HEAD(, expected) expectations;
 static json_t *watched; /* process id -> the fields of its "death" event */
+static json_t *awaited; /* the ids of those whose ends the kernel has still to report */
+
+static struct fate fate_of_process(const char *pid)
+{
+    AUTO_FREE char *path = text_format("/proc/%s/status", pid);
+    AUTO_BUFFER struct buffer status = {.limit = 4 * KIB};
+    return fate_of(read_small(path, &status) ? buffer_text(&status) : "");
+}
 
 void watch_process(pid_t pid, json_t *fields)
 {
@@ -34,6 +43,8 @@ void watch_process(pid_t pid, json_t *fields)
         json_decref(fields);
     else
         set_member(watched, key, fields);
+    if (!fate_of_process(key).has_ended)
+        set_member(awaited, key, json_true());
 }
 
 void expect_name(const char *name, void (*found)(pid_t pid, void *context), void *context)
@@ -102,6 +113,7 @@ static void on_death(pid_t pid, int status)
     if (!fields)
         return;
     json_object_del(watched, key);
+    json_object_del(awaited, key);
     set_member(fields, WIFSIGNALED(status) ? "signal" : "status",
                json_integer(WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status)));
     emit("death", fields);
@@ -164,28 +176,36 @@ void processes_catch_up(void)
     on_events(listener, 0, NULL);
 }
 
-/* SIGKILL stays pending for the process as a whole until it has been reaped. */
-static bool is_being_killed(const char *pid)
+/* The kernel reports an end only after the process has left /proc. */
+static json_t *dying_processes(void)
 {
-    static const char field[] = "\nShdPnd:";
-    AUTO_FREE char *path = text_format("/proc/%s/status", pid);
-    AUTO_BUFFER struct buffer status = {.limit = 4 * KIB};
-    const char *pending = read_small(path, &status) ? strstr(buffer_text(&status), field) : NULL;
-    return pending && strtoull(pending + strlen(field), NULL, 16) >> (SIGKILL - 1) & 1;
+    json_t *dying = json_object();
+    EACH_MEMBER (pid, unused, awaited) {
+        struct fate fate = fate_of_process(pid);
+        if (fate.has_ended || fate.deadly_signal)
+            set_member(dying, pid, json_integer(fate.deadly_signal));
+    }
+    return dying;
 }
 
 void processes_await_deaths(void)
 {
     enum { TURNS = 500, TURN_MICROSECONDS = 10000 };
+    json_auto_t *dying = NULL;
     for (int turn = 0; turn < TURNS; turn++) {
-        bool is_dying = false;
-        EACH_MEMBER (pid, fields, watched)
-            is_dying |= is_being_killed(pid);
         processes_catch_up();
-        if (!is_dying)
+        json_decref(dying);
+        dying = dying_processes();
+        if (!json_object_size(dying))
             return;
         keep_beating();
         usleep(TURN_MICROSECONDS);
+    }
+    EACH_MEMBER (pid, signal, dying) {
+        if (json_integer_value(signal))
+            on_death((pid_t)strtol(pid, NULL, 10), W_EXITCODE(0, (int)json_integer_value(signal)));
+        else
+            emit("loss", pack_value("{s:s}", "route", "process"));
     }
 }
 
@@ -195,6 +215,7 @@ int processes_start(struct error *err)
     if (fd < 0)
         return fail_errno(err, "cannot listen to process events");
     watched = json_object();
+    awaited = json_object();
     listener = fd;
     return event_add(event_new(observer_loop, fd, EV_READ | EV_PERSIST, on_events, NULL), NULL);
 }
