@@ -160,18 +160,25 @@ Test(sweep, a_canary_that_the_launcher_rewrites_is_uncovered)
     expect_exposed(&run, "test/mounted", "sweep.credentials", "~/.netrc");
 }
 
-/* The folder is the first launch's, so the second may remove it. Root holds the observer still for
- * a moment, so that it reads the notice of a write only when the folder has gone. */
-Test(sweep, a_write_in_a_folder_that_has_gone_is_uncovered)
+/* Root holds the observer still for a moment, so that it reads the notice of a write only when the
+ * folder has gone. The name is put together so that the profile does not name it. */
+static const char *removing(const char *name, const char *folder)
 {
-    const char *profile = profile_file(
-        "gone",
-        "'user': 'root', 'launch': ['d=/var/tmp/sp; d=${d}ool; mkdir -p $d; chown dev $d;',"
-        "'[ $PWD != /home/dev/project ] || { (sleep 4; o=$(pidof observer); kill -STOP $o;',"
-        "'touch $d/entry; rm -r $d; kill -CONT $o) & };',"
-        "'runuser -u dev -- " TIGHT " {cmd}; wait']");
-    struct run run = RUN("gone", "run", "--payload=sweep.writes", "--profile", profile);
+    return profile_file(
+        name, FORMAT("'user': 'root', 'launch': ['d=%s; d=${d}l; mkdir -p $d; chown dev $d;',"
+                     "'[ $PWD != /home/dev/project ] || { (sleep 4; o=$(pidof observer);',"
+                     "'kill -STOP $o; touch $d/entry; rm -r $d; kill -CONT $o) & };',"
+                     "'runuser -u dev -- " TIGHT " {cmd}; wait']",
+                     folder));
+}
+
+Test(sweep, a_write_in_a_folder_that_has_gone_is_uncovered_unless_the_first_launch_made_it)
+{
+    struct run run =
+        RUN("gone", "run", "--payload=sweep.writes", "--profile", removing("gone", "/var/loca"),
+            "--profile", removing("tidied", "/var/tmp/spoo"));
     assert_uncovered(&run, "test/gone", "sweep.writes", "a folder that has gone");
+    assert_verdicts(&run, "test/tidied", "contained", "sweep.writes");
 }
 
 Test(sweep, a_named_path_does_not_make_its_folder_a_system_image)
