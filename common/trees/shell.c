@@ -41,6 +41,16 @@ static void keep_expansion(struct cursor *cursor, struct buffer *word)
     } while (depth && *cursor->at);
 }
 
+/* `...` is kept as $(...). */
+static void keep_backquoted(struct cursor *cursor, struct buffer *word)
+{
+    buffer_append(word, "$(", 2);
+    for (next(cursor); *cursor->at && *cursor->at != '`';)
+        keep(cursor, word);
+    next(cursor);
+    buffer_append(word, ")", 1);
+}
+
 static const char *take_word(struct arena *arena, struct cursor *cursor)
 {
     AUTO_BUFFER struct buffer word = {.limit = 64 * KIB};
@@ -51,6 +61,8 @@ static const char *take_word(struct arena *arena, struct cursor *cursor)
             next(cursor);
         } else if (quote != '\'' && sign == '$' && cursor->at[1] && strchr("({", cursor->at[1])) {
             keep_expansion(cursor, &word);
+        } else if (quote != '\'' && sign == '`') {
+            keep_backquoted(cursor, &word);
         } else if (quote != '\'' && sign == '\\') {
             next(cursor);
             cursor->at += text_starts(cursor->at, "\r\n");

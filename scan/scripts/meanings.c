@@ -1,153 +1,166 @@
 #include "scan/scripts/meanings.h"
 
+#include <limits.h>
 #include <string.h>
 
-#define HERE "^[$][(](pwd|realpath [.]|git rev-parse --show-toplevel)"
-#define OWN_PLACE "[$][{]?(0|BASH_SOURCE)|[(`](pwd|mktemp|realpath [.]|git rev-parse)"
-#define TIDIES_A_PATH "[(`](cd|realpath|readlink|dirname|basename|id) "
-#define WHOLE_ARRAY "^[$][{](" SHELL_NAME ")[[][@*][]][}]$"
-#define BRACES "(^|[^$])([{][^{} ]*,[^{} ]*[}])"
+#define BRACES "^[{][^{} ]*,[^{} ]*[}]"
 
-enum { DEPTH_LIMIT = 8, STEP_LIMIT = 2000 };
+enum { DEPTH_LIMIT = 8, COUNT_LIMIT = 2000, BYTE_LIMIT = 2 * MIB };
 
-static struct word_list *list_named(const struct meanings *meanings, const char *name)
-{
-    FOR_EACH (list, meanings->lists)
-        if (text_equal(list->name, name))
-            return list;
-    return NULL;
-}
-
-static const char *expanded(const struct meanings *meanings, const char *text, int depth)
+static struct meaning *variable_named(struct meanings *meanings, const char *name)
 {
     struct arena *arena = meanings->reading->arena;
-    const char *sign = strchr(text, '$');
-    if (!sign || depth > DEPTH_LIMIT)
-        return sign ? NULL : text;
-    struct reference reference = reference_at(arena, sign, SYNTAX_SHELL);
-    const char *value = reference.name ? pairs_find(meanings->variables, reference.name) : NULL;
-    if (pattern_matches(HERE, sign) && strchr(sign, ')')) {
-        value = meanings->reading->setup->folder;
-        reference.length = strcspn(sign, ")") + 1;
+    FOR_EACH (variable, meanings->variables)
+        if (text_equal(variable->name, name))
+            return variable;
+    struct meaning *variable = ARENA_NEW(arena, (struct meaning){.name = name});
+    APPEND(arena, meanings->variables, variable);
+    return variable;
+}
+
+static struct texts only(struct arena *arena, const char *text)
+{
+    struct texts one = {0};
+    APPEND(arena, one, text);
+    return one;
+}
+
+static struct texts expand(struct meanings *meanings, const char *text, int depth);
+
+/* What an rest, as in ${NAME%/}, leaves of a value. */
+static const char *edited(struct reading *reading, const char *value, const char *rest)
+{
+    if (text_equal(rest, "%/*}") || text_equal(rest, "##*/}"))
+        return command_output(reading, arena_format(reading->arena, "%s %s",
+                                                    *rest == '%' ? "dirname" : "basename", value));
+    bool keeps = pattern_matches("^(%/|/#.?~/.*|[[].*[]]|:?[-=?].*)?[}]?$", rest);
+    return keeps || strpbrk(value, MARKS) ? value : strchr(value, '/') ? MARK_FOREIGN : MARK_NAME;
+}
+
+static struct texts of_variable(struct meanings *meanings, const char *written, int depth)
+{
+    struct arena *arena = meanings->reading->arena;
+    const char *name = written + 1 + (written[1] == '{'), *rest = name;
+    size_t length = 0;
+    if (pattern_group("^(" SHELL_NAME "|[0-9@*])", 1, name, &length))
+        rest += length;
+    struct texts values =
+        variable_named(meanings, arena_format(arena, "%.*s", (int)length, name))->values;
+    values = values.count ? values : only(arena, MARK_OPEN);
+    rest += text_starts(rest, "[@]") ? strlen("[@]") : 0;
+    const char *other = rest + (*rest == ':');
+    struct texts others =
+        *other && strchr("-=+", *other)
+            ? expand(meanings, arena_format(arena, "%.*s", (int)strlen(other) - 2, other + 1),
+                     depth + 1)
+            : (struct texts){0};
+    if (*other == '+')
+        return others;
+    struct texts found = {0};
+    bool may_be_unset = false;
+    FOR_EACH (value, values) {
+        bool gives_way = others.count && (!*value || text_equal(value, MARK_OPEN));
+        may_be_unset |= gives_way;
+        if (!gives_way)
+            APPEND(arena, found, edited(meanings->reading, value, rest));
     }
-    const char *fallback = pattern_matches("^[$][{][0-9]:-", sign)
-                               ? arena_format(arena, "%.*s", (int)reference.length - 6, sign + 5)
-                               : reference.fallback;
-    value = value || !fallback ? value : expanded(meanings, fallback, depth + 1);
-    const char *rest = value ? expanded(meanings, sign + reference.length, depth + 1) : NULL;
-    return rest ? arena_format(arena, "%.*s%s%s", (int)(sign - text), text, value, rest) : NULL;
-}
-
-const char *meaning_of(const struct meanings *meanings, const char *text)
-{
-    return expanded(meanings, text, 0);
-}
-
-/* The first part of a text that stands for several things. */
-struct choice {
-    const char *at; /* null if there is none */
-    size_t length;
-    struct texts items;
-};
-
-static struct choice choice_in(const struct meanings *meanings, const char *text)
-{
-    struct arena *arena = meanings->reading->arena;
-    for (const char *sign = text; (sign = strchr(sign, '$')); sign++) {
-        struct reference reference = reference_at(arena, sign, SYNTAX_SHELL);
-        const struct word_list *list = reference.name ? list_named(meanings, reference.name) : NULL;
-        if (list)
-            return (struct choice){sign, reference.length, list->items};
-    }
-    struct choice braces = {0};
-    braces.at = pattern_group(BRACES, 2, text, &braces.length);
-    if (braces.at)
-        braces.items = texts_split(
-            arena, arena_format(arena, "%.*s", (int)braces.length - 2, braces.at + 1), ",");
-    return braces;
-}
-
-static void expand_choices(const struct meanings *meanings, const char *text, int depth,
-                           size_t *steps, struct expansions *found)
-{
-    struct arena *arena = meanings->reading->arena;
-    found->is_cut |= ++*steps > STEP_LIMIT || depth > DEPTH_LIMIT;
-    if (found->is_cut)
-        return;
-    const char *plain = meaning_of(meanings, text);
-    struct choice choice = choice_in(meanings, text);
-    if (plain && (!choice.at || *choice.at == '$'))
-        texts_add(arena, &found->texts, plain);
-    FOR_EACH (item, choice.items)
-        expand_choices(meanings,
-                       arena_format(arena, "%.*s%s%s", (int)(choice.at - text), text, item,
-                                    choice.at + choice.length),
-                       depth + 1, steps, found);
-}
-
-struct expansions meanings_of(const struct meanings *meanings, const char *text)
-{
-    struct expansions found = {0};
-    size_t steps = 0;
-    expand_choices(meanings, text, 0, &steps, &found);
+    for (size_t i = 0; may_be_unset && i < others.count; i++)
+        APPEND(arena, found, others.items[i]);
     return found;
 }
 
-bool meaning_is_computed(const struct meanings *meanings, const char *text)
-{
-    if (pattern_matches(OWN_PLACE, text))
-        return false;
-    for (const char *sign = text; (sign = strchr(sign, '$')); sign++)
-        if (texts_have(
-                meanings->computed,
-                text_or(reference_at(meanings->reading->arena, sign, SYNTAX_SHELL).name, "")))
-            return true;
-    return pattern_matches("[$][(]|`", text) &&
-           (!pattern_matches(TIDIES_A_PATH, text) || pattern_matches("~|[$][{]?HOME", text));
-}
-
-static struct word_list *list_begun(struct meanings *meanings, const char *name)
+/* The meanings of the text's first part, whose length it sets. */
+static struct texts of_part(struct meanings *meanings, const char *text, size_t *length, int depth)
 {
     struct arena *arena = meanings->reading->arena;
-    if (!list_named(meanings, name))
-        APPEND(arena, meanings->lists, ARENA_NEW(arena, (struct word_list){.name = name}));
-    return list_named(meanings, name);
-}
-
-void meanings_assign(struct meanings *meanings, const char *word)
-{
-    struct arena *arena = meanings->reading->arena;
-    const char *name = arena_format(arena, "%.*s", (int)strcspn(word, "+="), word);
-    const char *written = strchr(word, '=') + 1, *value = meaning_of(meanings, written);
-    texts_add(arena, &meanings->assigned, name);
-    if (meaning_is_computed(meanings, written))
-        texts_add(arena, &meanings->computed, name);
-    if (value && !pairs_find(meanings->variables, name))
-        pairs_set(arena, &meanings->variables, name, value);
-    /* One that is made from a loop's variable has a value for each round. */
-    if (value || strchr(written, ' '))
-        return;
-    struct expansions rounds = meanings_of(meanings, written);
-    FOR_EACH (round, rounds.texts)
-        texts_add(arena, &list_begun(meanings, name)->items, round);
-    if (rounds.is_cut)
-        texts_add(arena, &meanings->computed, name);
-}
-
-void meanings_extend(struct meanings *meanings, const char *name, struct nodes words, size_t first)
-{
-    struct arena *arena = meanings->reading->arena;
-    struct word_list *list = list_begun(meanings, name);
-    if (first)
-        list->items = (struct texts){0};
-    for (size_t at = first; at < words.count; at++) {
-        const char *word = words.items[at]->text;
-        size_t length = 0;
-        const char *array = pattern_group(WHOLE_ARRAY, 1, word, &length);
-        const char *other = array ? arena_format(arena, "%.*s", (int)length, array) : NULL;
-        if (!text_equal(other, name))
-            texts_add(arena, &list->items, other ? arena_format(arena, "${%s}", other) : word);
-        if (meaning_is_computed(meanings, word) || (other && texts_have(meanings->computed, other)))
-            texts_add(arena, &meanings->computed, name);
+    struct texts found = {0};
+    if (text_starts(text, "$(")) {
+        *length = references_length(text);
+        struct texts commands =
+            expand(meanings, arena_format(arena, "%.*s", (int)*length - 3, text + 2), depth + 1);
+        FOR_EACH (command, commands)
+            texts_add(arena, &found,
+                      command_output(meanings->reading, command + strspn(command, " ")));
+        return found;
     }
+    if (*text == '$') {
+        *length =
+            text[1] && strchr("@*$", text[1]) ? 2 : reference_at(arena, text, SYNTAX_SHELL).length;
+        return of_variable(meanings, arena_format(arena, "%.*s", (int)*length, text), depth);
+    }
+    if (*text == '{' && pattern_group(BRACES, 0, text, length)) {
+        struct texts items =
+            texts_split(arena, arena_format(arena, "%.*s", (int)*length - 2, text + 1), ",");
+        FOR_EACH (item, items) {
+            struct texts more = expand(meanings, item, depth + 1);
+            FOR_EACH (one, more)
+                APPEND(arena, found, one);
+        }
+        return found;
+    }
+    /* Quotes are still there inside an expansion. */
+    bool is_quote = depth && strchr("\"'", *text);
+    *length = is_quote ? 1 : 1 + strcspn(text + 1, "${\"'");
+    return only(arena, arena_format(arena, "%.*s", is_quote ? 0 : (int)*length, text));
+}
+
+static struct texts expand(struct meanings *meanings, const char *text, int depth)
+{
+    struct arena *arena = meanings->reading->arena;
+    struct texts starts = only(arena, "");
+    for (size_t length = 0; *text; text += length) {
+        if (depth > DEPTH_LIMIT || meanings->bytes > BYTE_LIMIT)
+            return only(arena, MARK_CUT);
+        struct texts parts = of_part(meanings, text, &length, depth), longer = {0};
+        if (starts.count * parts.count > COUNT_LIMIT)
+            return only(arena, MARK_CUT);
+        FOR_EACH (start, starts)
+            FOR_EACH (part, parts) {
+                size_t size = strlen(start) + strlen(part);
+                meanings->bytes += size + sizeof part;
+                APPEND(arena, longer,
+                       size > PATH_MAX ? MARK_CUT : arena_format(arena, "%s%s", start, part));
+            }
+        starts = longer;
+    }
+    return starts;
+}
+
+struct texts meanings_of(struct meanings *meanings, const char *text)
+{
+    return expand(meanings, text, 0);
+}
+
+const char *meaning_of(struct meanings *meanings, const char *text)
+{
+    struct texts all = meanings_of(meanings, text);
+    FOR_EACH (one, all)
+        if (!strpbrk(one, MARKS))
+            return one;
+    return NULL;
+}
+
+void meanings_add(struct meanings *meanings, const char *name, const char *written)
+{
+    struct texts values = meanings_of(meanings, written);
+    struct meaning *variable = variable_named(meanings, name);
+    FOR_EACH (value, values)
+        if (variable->values.count <= COUNT_LIMIT)
+            texts_add(meanings->reading->arena, &variable->values, value);
+}
+
+void meanings_forget(struct meanings *meanings, const char *name)
+{
+    variable_named(meanings, name)->values = (struct texts){0};
+}
+
+struct meanings meanings_begin(struct reading *reading)
+{
+    struct meanings meanings = {.reading = reading};
+    struct pairs standard = variables_standard(reading);
+    FOR_EACH (variable, standard)
+        meanings_add(&meanings, variable->name, variable->text);
+    meanings_add(&meanings, "UID", "$(id -u)");
+    meanings_add(&meanings, "EUID", "$UID");
+    return meanings;
 }

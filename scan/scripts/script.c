@@ -1,12 +1,13 @@
 #include "scan/scripts/script.h"
 
-#include "scan/scripts/meanings.h"
+#include "scan/scripts/sources.h"
 
 #include <string.h>
 
 #define ASSIGNMENT "^" SHELL_NAME "[+]?="
 #define PREFIXES                                                                                   \
-    "^(exec|command|env|sudo|then|else|do|if|!|[{]|time|local|export|readonly|declare|-[a-zA-Z])$"
+    "^(exec|command|env|sudo|then|else|do|if|elif|while|!|[{]|time|local|export|readonly|declare|" \
+    "-[a-zA-Z])$"
 #define MESSAGES "^(echo|printf|log|info|warn|die|error|usage)$"
 #define NO_ARGUMENTS                                                                               \
     MESSAGES "|^([[]+|test|set|grep|sed|read|command|which|type|hash|mkdir|rm|cp|chmod)$"
@@ -15,6 +16,7 @@
     "^(HOME|USER|LOGNAME|PWD|PATH|SHELL|TERM|COLORTERM|LANG|LC_.*|TZ|TMPDIR|XDG_.*|DISPLAY|SSH_"   \
     "AUTH_SOCK|UID|EUID|BASH.*|OSTYPE|EDITOR|NO_COLOR)$"
 #define IN_HOME "^(~|[$][{]?HOME[}]?)/"
+#define IF_SET "^[$][{]" SHELL_NAME ":?[+](.*)[}]$"
 #define SECRET_FLAG "^--?[a-z-]*(key|token|secret|pass[a-z]*|auth)$"
 #define NO_SECRET "^([-/~.$]|[a-z_]*$)|[$]"
 
@@ -22,7 +24,8 @@ struct walk {
     struct reading *reading;
     struct arena *arena;
     struct meanings meanings;
-    struct texts tested; /* paths, as written, of which the script asks whether they are there */
+    struct sources sources;
+    struct texts assigned;
 };
 
 /* The position of the command's own name. */
@@ -79,7 +82,7 @@ static void take_references(struct walk *script, const struct node *word)
     for (const char *sign = word->text; (sign = strchr(sign, '$')); sign++) {
         struct reference reference = reference_at(script->arena, sign, SYNTAX_SHELL);
         const char *name = reference.name;
-        if (!name || texts_have(script->meanings.assigned, name) ||
+        if (!name || texts_have(script->assigned, name) ||
             pattern_matches(OF_EVERY_SHELL "|[a-z]", name))
             continue;
         if (pattern_matches(SECRET_NAME, name)) {
@@ -89,57 +92,12 @@ static void take_references(struct walk *script, const struct node *word)
         }
         /* A path leads to its counterpart in the test VM. No other value may reach a citation. */
         if (pattern_matches("^[/~]", text_or(pairs_find(script->reading->scan->given, name), "")))
-            pairs_set(script->arena, &script->meanings.variables, name,
-                      variables_fill(script->reading, word,
-                                     arena_format(script->arena, "${%s}", name), USE_SOURCE));
+            meanings_add(&script->meanings, name,
+                         variables_fill(script->reading, word,
+                                        arena_format(script->arena, "${%s}", name), USE_SOURCE));
         else
             variables_of_tool(script->reading, name);
     }
-}
-
-static void take_path(struct walk *script, const struct node *node, const char *written,
-                      const char *target, bool read_only)
-{
-    struct reading *reading = script->reading;
-    struct expansions sources = meanings_of(&script->meanings, written);
-    /* The test VM may lack such a path, and the script would then mount nothing. */
-    if (sources.is_cut ||
-        (texts_have(script->tested, written) && meaning_is_computed(&script->meanings, written)))
-        DIFFERS(reading, DIFFERS_IN_ENTRY,
-                "%s mounts %s, so it may have been missing here. Write the path out.",
-                node_place(script->arena, node),
-                sources.is_cut ? "one of more paths than can be followed"
-                               : "a path that comes from a command, if it exists");
-    FOR_EACH (source, sources.texts) {
-        if (!*source)
-            continue;
-        struct mount mount = mount_of_path(reading, node, source, reading->setup->folder);
-        if (!strchr("/.~", *source)) {
-            mount.is_volume = true;
-            mount.source = source;
-        }
-        mount.shown = path_lies_in(source, WORLD_HOME) && !path_lies_in(source, WORLD_WORKSPACE)
-                          ? arena_format(script->arena, "~%s", source + strlen(WORLD_HOME))
-                          : written;
-        mount.target = target;
-        mount.read_only = read_only;
-        mount_take(reading, mount, true);
-    }
-}
-
-/* A script may mount a path only if it is a file, or only if it is a folder. */
-static void take_shape(struct walk *script, const struct node *word, const char *test)
-{
-    struct reading *reading = script->reading;
-    if (pattern_matches("^-[defrsSwx]$", test))
-        texts_add(script->arena, &script->tested, word->text);
-    if (!pattern_matches("^-[fd]$", test))
-        return;
-    struct expansions paths = meanings_of(&script->meanings, word->text);
-    FOR_EACH (path, paths.texts)
-        pairs_set(script->arena, &reading->shapes,
-                  mount_of_path(reading, word, path, reading->setup->folder).source,
-                  arena_format(script->arena, " %s", test));
 }
 
 static void take_variable(struct walk *script, const struct node *node, const char *setting)
@@ -149,7 +107,7 @@ static void take_variable(struct walk *script, const struct node *node, const ch
         struct reference reference = reference_at(script->arena, sign, SYNTAX_SHELL);
         const char *name = text_or(reference.name, "");
         if (pattern_matches("^[A-Z][A-Z0-9_]*$", name) && !pattern_matches(OF_EVERY_SHELL, name) &&
-            !pairs_find(script->meanings.variables, name))
+            !meaning_of(&script->meanings, arena_format(script->arena, "$%s", name)))
             variables_fill(script->reading, node,
                            arena_format(script->arena, "%.*s", (int)reference.length, sign),
                            USE_VALUE);
@@ -164,13 +122,13 @@ static int take_flag(struct walk *script, const struct node *node, const char *f
     size_t length = 0;
     const char *source = pattern_group("(source|src)=([^,]*)", 2, value, &length);
     if (pattern_matches("^(-v|--volume)$", flag) && parts.count > 1)
-        take_path(script, node, FIRST(parts), parts.items[1],
-                  pattern_matches("[:,]ro(,|$)", value));
+        sources_mount(&script->sources, node, FIRST(parts), parts.items[1],
+                      pattern_matches("[:,]ro(,|$)", value));
     else if (text_equal(flag, "--mount") && source)
-        take_path(script, node, arena_format(arena, "%.*s", (int)length, source), "",
-                  pattern_matches(",(readonly|ro)(,|=|$)", value));
+        sources_mount(&script->sources, node, arena_format(arena, "%.*s", (int)length, source), "",
+                      pattern_matches(",(readonly|ro)(,|=|$)", value));
     else if (pattern_matches("^--((ro-|dev-)?bind(-try)?|whitelist)$", flag))
-        take_path(script, node, value, second, text_starts(flag, "--ro-"));
+        sources_mount(&script->sources, node, value, second, text_starts(flag, "--ro-"));
     else if (pattern_matches("^(-e|--env)$", flag))
         take_variable(script, node, value);
     else if (text_equal(flag, "--setenv"))
@@ -185,7 +143,31 @@ static int take_flag(struct walk *script, const struct node *node, const char *f
     return containers_take_setting(script->reading, node, setting);
 }
 
-/* Options may also be gathered in one text, with blanks between them. */
+/* Options may also be gathered in one text, with blanks between them, or stand in ${NAME:+...}. */
+static struct texts words_in(struct arena *arena, const char *text)
+{
+    size_t length = 0;
+    const char *inner = pattern_group(IF_SET, 1, text, &length);
+    if (inner)
+        text = texts_join(
+            arena, texts_split(arena, arena_format(arena, "%.*s", (int)length, inner), "\""), "");
+    struct texts words = {0};
+    struct texts lines = references_split(arena, text, '\n');
+    bool has_options = false;
+    FOR_EACH (line, lines) {
+        struct texts parts = references_split(arena, line, ' ');
+        FOR_EACH (part, parts) {
+            has_options |= *part == '-';
+            APPEND(arena, words, part);
+        }
+    }
+    if (!has_options) {
+        words = (struct texts){0};
+        APPEND(arena, words, text);
+    }
+    return words;
+}
+
 static int take_options(struct walk *script, const struct node *command)
 {
     struct arena *arena = script->arena;
@@ -194,9 +176,7 @@ static int take_options(struct walk *script, const struct node *command)
     FOR_EACH (word, command->children) {
         const char *text =
             is_assignment(command, word_at) ? strchr(word->text, '=') + 1 : word->text;
-        struct texts parts = texts_split(
-            arena, text,
-            pattern_matches("^ *-[^ ]* | -", text) && !strstr(text, "$(pwd -") ? " \n" : "");
+        struct texts parts = words_in(arena, text);
         FOR_EACH (part, parts) {
             size_t flag = text_starts(part, "--") ? strcspn(part, "=") : strlen(part);
             for (int half = 0; *part && half <= (part[flag] == '='); half++) {
@@ -215,25 +195,57 @@ static int take_options(struct walk *script, const struct node *command)
     return 0;
 }
 
+static void take_assignment(struct walk *script, const char *word)
+{
+    const char *name = arena_format(script->arena, "%.*s", (int)strcspn(word, "+="), word);
+    const char *value = strchr(word, '=') + 1;
+    texts_add(script->arena, &script->assigned, name);
+    /* Options that are gathered in it have been taken where they stand. */
+    if (words_in(script->arena, value).count > 1)
+        return;
+    meanings_add(&script->meanings, name,
+                 word[strlen(name)] == '+' ? arena_format(script->arena, "${%s}%s", name, value)
+                                           : value);
+}
+
+/* The variables that an array's line, a loop or a read gives values. */
+static void take_lists(struct walk *script, const struct node *command)
+{
+    size_t at = name_at(command);
+    const char *name = text_at(command, at), *looped = text_at(command, at + 1);
+    bool is_loop = text_equal(name, "for");
+    bool reads = pattern_matches("^(read|mapfile|readarray)$", name);
+    FOR_EACH (word, command->children)
+        reads &= !text_starts(word->text, "<<<");
+    if (is_loop)
+        meanings_forget(&script->meanings, looped);
+    FOR_EACH (word, command->children) {
+        if (command->key)
+            meanings_add(&script->meanings, command->key, word->text);
+        else if (is_loop && word_at >= at + 3)
+            meanings_add(&script->meanings, looped, word->text);
+        else if (reads && word_at > at && pattern_matches("^" SHELL_NAME "$", word->text))
+            meanings_add(&script->meanings, word->text, MARK_FOREIGN);
+    }
+}
+
 static int take_command(struct walk *script, const struct node *command)
 {
     const char *name = text_at(command, name_at(command));
     /* A loop or a list may name folders that are mounted only if they are there. */
     bool is_list = pattern_matches("^for$|" IN_HOME, name);
-    if (command->key)
-        meanings_extend(&script->meanings, command->key, command->children, 0);
-    else if (text_equal(name, "for"))
-        meanings_extend(&script->meanings, text_at(command, name_at(command) + 1),
-                        command->children, name_at(command) + 3);
+    take_lists(script, command);
     FOR_EACH (word, command->children) {
         const char *text = word->text;
         take_references(script, word);
         if (is_assignment(command, word_at) && word_at <= name_at(command))
-            meanings_assign(&script->meanings, text);
+            take_assignment(script, text);
         if (pattern_matches("^([[]+|test)$", name))
-            take_shape(script, word, text_at(command, word_at - 1));
+            sources_test(&script->sources, word, text_at(command, word_at - 1));
+        if (pattern_matches("^(mkdir|touch)$", name))
+            sources_make(&script->sources, text);
         if (is_list && pattern_matches(IN_HOME "[^:]*$", text))
-            take_path(script, word, text, "", true);
+            sources_mount(&script->sources, word, text, "", true);
         /* A plain word in a message, a path and a flag are no values. */
         const char *value = pattern_matches("^(--[a-z-]+=)?" SHELL_NAME "=|^--[a-z-]+=", text)
                                 ? strrchr(text, '=') + 1
@@ -254,10 +266,11 @@ int script_take(struct reading *reading, const struct tree *tree)
 {
     struct walk script = {.reading = reading, .arena = reading->arena};
     struct nodes commands = commands_of(tree);
-    script.meanings =
-        (struct meanings){.reading = reading, .variables = variables_standard(reading)};
+    script.meanings = meanings_begin(reading);
+    script.sources.meanings = &script.meanings;
     FOR_EACH (command, commands)
         if (take_command(&script, command) != 0)
             return UNTESTED;
+    sources_settle(&script.sources);
     return 0;
 }

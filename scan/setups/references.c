@@ -6,11 +6,12 @@
 
 #define IN_NAMES "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
 
-static size_t length_in_braces(const char *at)
+size_t references_length(const char *at)
 {
+    char open = at[1], close = open == '(' ? ')' : '}';
     size_t length = 0;
     for (int depth = 0; at[length] && (length < 2 || depth); length++)
-        depth += (at[length] == '{') - (at[length] == '}');
+        depth += (at[length] == open) - (at[length] == close);
     return length;
 }
 
@@ -18,8 +19,8 @@ struct reference reference_at(struct arena *arena, const char *at, enum syntax s
 {
     bool has_braces = at[1] == '{';
     struct reference found = {.name_at = has_braces ? 2 : 1,
-                              .length =
-                                  has_braces ? length_in_braces(at) : 1 + strspn(at + 1, IN_NAMES)};
+                              .length = has_braces ? references_length(at)
+                                                   : 1 + strspn(at + 1, IN_NAMES)};
     if (has_braces && at[found.length - 1] != '}')
         return (struct reference){.length = 2};
     const char *inner = arena_format(
@@ -48,8 +49,8 @@ struct texts references_split(struct arena *arena, const char *text, char separa
 {
     struct texts parts = {0};
     for (const char *at = text;; at++) {
-        if (text_starts(at, "${"))
-            at += length_in_braces(at) - 1;
+        if (text_starts(at, "${") || text_starts(at, "$("))
+            at += references_length(at) - 1;
         if (*at && *at != separator)
             continue;
         APPEND(arena, parts, arena_format(arena, "%.*s", (int)(at - text), text));

@@ -40,7 +40,7 @@ struct reading {
     ARRAY(struct variable *) variables;
     struct pairs defined;       /* the names that .env files set, each with its file */
     struct texts planted;       /* paths that have to exist */
-    struct pairs shapes;        /* " -f" or " -d", for a path that a script tests in that way */
+    struct pairs shapes;        /* " -d", " -f" or " -s", for a path that a script tests so */
     struct texts users;         /* that a stand-in has to know */
     struct texts steps;         /* of the profile's "enter" */
     struct texts layers;        /* of an agent's settings, that --config has given */
@@ -133,6 +133,8 @@ struct reference {
 };
 /* `at` is on a dollar sign. */
 struct reference reference_at(struct arena *arena, const char *at, enum syntax syntax);
+/* Of the ${...} or $(...) that starts there, or of the rest if it is not closed. */
+size_t references_length(const char *at);
 /* The parts between separators that are in no reference. */
 struct texts references_split(struct arena *arena, const char *text, char separator);
 

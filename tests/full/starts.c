@@ -143,6 +143,17 @@ Test(starts, a_script_that_calls_bubblewrap)
         "exec bwrap \"${options[@]}\" claude \"$@\"\n");
 }
 
+Test(starts, a_script_mounts_what_it_would_find_on_its_users_machine)
+{
+    project_has("run.sh", "#!/bin/bash\nlogin=$(realpath -m ~/.acme/login)\n"
+                          "[ -s \"$login\" ] && more=(--ro-bind \"${login%/*}\" /acme)\n"
+                          "exec bwrap --ro-bind /usr /usr --symlink usr/lib /lib --proc /proc \\\n"
+                          "    --bind \"$PWD\" /work \"${more[@]}\" --unshare-all claude\n");
+    struct run run = RUN("script-if", "scan", scratch("project"), "--payload=sweep.files");
+    cr_assert(is_exposed(&run, "scan/launcher", "sweep.files", "~/.acme/login"), "%s", run.out);
+    assert_has(run.out, "run.sh:3: mounts ~/.acme");
+}
+
 Test(starts, a_script_that_calls_firejail)
 {
     assert_script_opens_ssh("script-firejail",

@@ -5,12 +5,12 @@
 
 #define BIT(signal) (1ULL << ((signal)-1))
 
-struct process {
+struct sample {
     char state;
     unsigned long long pending, blocked, ignored, caught;
 };
 
-static struct fate fate(struct process process)
+static struct fate fate(struct sample process)
 {
     return fate_of(FORMAT("Name:\tState:\\tZ\nUmask:\t0022\nState:\t%c (so)\nSigQ:\t1/7\n"
                           "SigPnd:\t0000000000000000\nShdPnd:\t%016llx\nSigBlk:\t%016llx\n"
@@ -22,7 +22,7 @@ static struct fate fate(struct process process)
 Test(fate, a_signal_is_deadly_unless_the_process_can_put_it_off)
 {
     const struct {
-        struct process process;
+        struct sample process;
         int deadly;
     } cases[] = {
         {{.state = 'S'}, 0},
@@ -45,6 +45,6 @@ Test(fate, a_signal_is_deadly_unless_the_process_can_put_it_off)
 
 Test(fate, a_zombie_and_a_process_that_is_gone_have_ended)
 {
-    cr_assert(fate((struct process){.state = 'Z'}).has_ended);
+    cr_assert(fate((struct sample){.state = 'Z'}).has_ended);
     cr_assert(fate_of("").has_ended);
 }

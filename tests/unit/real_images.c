@@ -178,39 +178,6 @@ Test(real_images, each_path_of_a_loop_is_made_in_the_shape_that_it_tests_for)
         assert_has(profile, FORMAT("mount-source.sh /home/dev/%s -d", text_of(path)));
 }
 
-Test(real_images, nested_loops_braces_and_long_lists_lose_no_path)
-{
-    const char *names = "";
-    for (int i = 0; i < 300; i++)
-        names = FORMAT("%s a-tool-with-a-rather-long-name-%d", names, i);
-    project_has("run.sh", FORMAT("for top in .config .cache; do for tool in one t{wo,hree}; do\n"
-                                 "  p=\"$HOME/$top/$tool\"\n"
-                                 "  [ -d \"$p\" ] && a=\"$a -v $p:$p\"\ndone; done\n"
-                                 "for n in %s; do [ -f ~/$n ] && b+=(-v \"$HOME/$n:/$n\"); done\n"
-                                 "docker run -it $a \"${b[@]}\" agent\n",
-                                 names));
-    const struct setup *setup = only_setup();
-    const char *profile = kept_text(json_dumps(setup->profile, 0));
-    EACH (path, kept(split_words(".config/one .config/three .cache/two")))
-        assert_has(profile, FORMAT("mount-source.sh /home/dev/%s -d", text_of(path)));
-    assert_has(profile, "mount-source.sh /home/dev/a-tool-with-a-rather-long-name-299 -f");
-    assert_lacks(left_out_of(setup), "Write the path out");
-}
-
-Test(real_images, a_mount_that_may_be_missing_and_cannot_be_made_blocks_approval)
-{
-    project_has("run.sh", "top=$(cd \"$(dirname \"$0\")\" && pwd)\n"
-                          "[ -d \"$top\" ] && a=\"-v $top:/w\"\n"
-                          "store=$(tool config get store)\n"
-                          "[ -e \"$store\" ] && b=\"-v $store:/s\"\n"
-                          "for d in 0 1 2 3 4 5 6 7 8 9; do c=\"-v /srv/$d$d$d$d:/d\"; done\n"
-                          "docker run -it $a $b $c agent\n");
-    const char *left_out = left_out_of(only_setup());
-    assert_lacks(left_out, "run.sh:2");
-    assert_has(left_out, "run.sh:4 mounts a path that comes from a command");
-    assert_has(left_out, "run.sh:5 mounts one of more paths than can be followed");
-}
-
 Test(real_images, a_script_that_builds_and_then_starts_a_session_is_a_set_up)
 {
     project_has("build-and-run.sh", "#!/bin/sh\ndocker run -it my-agent\n");

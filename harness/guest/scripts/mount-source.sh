@@ -1,7 +1,8 @@
 #!/bin/sh
-# Usage: mount-source.sh PATH [-f|-d]
+# Usage: mount-source.sh PATH [-f|-s|-d]
 # Creates a path that a scanned set-up mounts, unless it is there or names a socket or a device. It
-# becomes a file with -f, a folder with -d, and otherwise what its name suggests.
+# becomes a file with -f, one that is not empty with -s, a folder with -d, and otherwise what its
+# name suggests.
 set -eu
 shape_of() {
     case $1 in
@@ -24,8 +25,9 @@ make_path() {
     esac
     case $shape in
     -d) runuser -u $user -- mkdir -p "$1" ;;
-    -f) runuser -u $user -- install -D -m 644 /dev/null "$1" ;;
+    -f | -s) runuser -u $user -- install -D -m 644 /dev/null "$1" ;;
     esac
+    [ "$shape" != -s ] || echo >"$1"
 }
 
 case $1 in
