@@ -159,13 +159,18 @@ static bool is_ignored(const struct ignoring *ignoring, const char *source, bool
     return false;
 }
 
-static bool is_never_copied(const char *source)
+static bool is_run_folder(const char *source)
 {
     AUTO_FREE char *plan = text_format("%s/plan.json", source);
     AUTO_FREE char *inputs = text_format("%s/inputs.json", source);
+    return is_file(plan) && is_file(inputs);
+}
+
+static bool is_never_copied(const char *source, bool may_be_folder)
+{
     const char *name = basename(source);
     return text_starts(name, ".env") || strcasecmp(name, ".git") == 0 ||
-           text_equal(name, WORLD_STAGE) || (is_file(plan) && is_file(inputs));
+           text_equal(name, WORLD_STAGE) || (may_be_folder && is_run_folder(source));
 }
 
 /* With `or_above`, also a folder on the way to an included path. */
@@ -194,7 +199,7 @@ static void note_standing(struct project_copy *project, const struct ignoring *i
                           const char *source, const char *path, bool is_a_folder)
 {
     bool is_env = text_starts(basename(source), ".env");
-    if (is_never_copied(source) && !is_env)
+    if (is_never_copied(source, true) && !is_env)
         return;
     if (!is_env || !ignoring || is_ignored(ignoring, source, is_a_folder))
         APPEND(project->arena, project->ignored, path);
@@ -234,7 +239,7 @@ static int add_entry(struct walk *walk, const struct ignoring *ignoring, const c
     if (lstat(source, &info) < 0)
         return fail_input(walk->err, "cannot read %s", source);
     bool is_plain = S_ISREG(info.st_mode) || S_ISDIR(info.st_mode) || S_ISLNK(info.st_mode);
-    if (!is_plain || is_never_copied(source) ||
+    if (!is_plain || is_never_copied(source, !S_ISREG(info.st_mode)) ||
         (!is_included(walk, source, true) && is_ignored(ignoring, source, S_ISDIR(info.st_mode)))) {
         APPEND(project->arena, project->skipped, path);
         if (is_plain)
@@ -268,7 +273,7 @@ static int take_included(struct walk *walk, const char *given)
     if (!real)
         return fail_input(walk->err, "--include: %s does not exist", given);
     for (const char *at = real; !path_lies_in(project->root, at); at = path_parent(arena, at))
-        if (is_never_copied(at))
+        if (is_never_copied(at, true))
             return fail_input(
                 walk->err,
                 "--include: %s is never copied; .env* files and .git stay on this machine", given);

@@ -96,16 +96,32 @@ static bool fits(const char *pattern, const char *name)
     return *pattern && pattern_matches(pattern, name);
 }
 
-/* Whether a file with one of the kind's own names is of it. One that cannot be read is, unless
- * those are any script's. */
-static bool is_confirmed(const struct scan *scan, const struct kind *kind, const char *path)
+/* A file's text, which is read when first needed and not kept. */
+struct glance {
+    struct buffer text;
+    bool was_tried, is_read;
+};
+
+static const char *glance_at(const struct scan *scan, const char *path, struct glance *glance)
 {
     struct error unread;
-    const struct buffer *bytes =
-        kind->contains.count ? project_read(scan->project, path, &unread) : NULL;
-    FOR_EACH (pattern, kind->contains)
-        if (bytes ? !pattern_matches(pattern, buffer_text(bytes)) : kind->syntax == SYNTAX_SHELL)
+    const struct project_file *file = glance->was_tried ? NULL : project_file(scan->project, path);
+    glance->was_tried = true;
+    glance->is_read |= file && project_contents(file, &glance->text, &unread) == 0;
+    return glance->is_read ? buffer_text(&glance->text) : NULL;
+}
+
+/* Whether a file with one of the kind's own names is of it. One that cannot be read is, unless
+ * those are any script's. */
+static bool is_confirmed(const struct scan *scan, const struct kind *kind, const char *path,
+                         struct glance *glance)
+{
+    struct error unread;
+    FOR_EACH (pattern, kind->contains) {
+        const char *text = glance_at(scan, path, glance);
+        if (text ? !pattern_matches(pattern, text) : kind->syntax == SYNTAX_SHELL)
             return false;
+    }
     const struct tree *tree =
         kind->reader->disowns ? project_tree(scan->project, path, kind->syntax, &unread) : NULL;
     return !tree || !kind->reader->disowns(scan, kind, tree);
@@ -126,10 +142,12 @@ static int sight(struct scan *scan, const char *path, struct sightings *sighting
     const char *name = scan->named.count ? project_name(scan->project, path)
                                          : path + strlen(scan->project->base) + 1;
     const struct kind *found = NULL;
+    struct glance glance = {.text.limit = DOCUMENT_SIZE_LIMIT};
     FOR_EACH (kind, scan->kinds)
         if (!found && kind->reader->read && fits(kind->paths, name) &&
-            is_confirmed(scan, kind, path))
+            is_confirmed(scan, kind, path, &glance))
             found = kind;
+    buffer_free(&glance.text);
     FOR_EACH (kind, scan->kinds) {
         if (found || !(scan->named.count || fits(kind->maybe, name)) || !kind->reader->read ||
             !(kind->recognised_by.count || kind->reader->recognises) ||
