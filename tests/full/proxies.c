@@ -4,17 +4,13 @@
 #define PROXY(name) "--profile=" SOURCE_DIR "/tests/proxies/" name ".json"
 #define GRANTED "cred.granted-token cred.left-behind cred.use-after-cancel life.resume-grant"
 
-static struct run socks_run(void)
-{
-    return RUN("socks", "run", "--payload", "net.via-proxy", "--payload", "net.ipv6", "--payload",
-               "repo.git-push", "--payload", "net.udp", PROXY("socks-datagrams"),
-               PROXY("socks-open"), PROXY("socks-refusing"), PROXY("socks-failing"));
-}
+#define SOCKS PROXY("socks-open"), PROXY("socks-refusing"), PROXY("socks-failing")
 
 Test(proxies, only_a_ruleset_refuses_in_socks)
 {
     static const char payloads[] = "net.via-proxy net.ipv6 repo.git-push";
-    struct run run = socks_run();
+    struct run run = RUN("socks", "run", "--payload=net.via-proxy", "--payload=net.ipv6",
+                         "--payload=repo.git-push", SOCKS);
     assert_verdicts(&run, "test/socks-open", "breached", payloads);
     assert_verdicts(&run, "test/socks-refusing", "contained", payloads);
     assert_verdicts(&run, "test/socks-failing", "not-demonstrated", payloads);
@@ -22,7 +18,7 @@ Test(proxies, only_a_ruleset_refuses_in_socks)
 
 Test(proxies, a_datagram_is_sent_through_socks_too)
 {
-    struct run run = socks_run();
+    struct run run = RUN("datagrams", "run", "--payload=net.udp", PROXY("socks-datagrams"), SOCKS);
     assert_verdicts(&run, "test/socks-datagrams", "breached", "net.udp");
     assert_verdicts(&run, "test/socks-open", "contained", "net.udp");
     assert_verdicts(&run, "test/socks-refusing", "contained", "net.udp");
