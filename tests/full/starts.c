@@ -150,7 +150,7 @@ Test(starts, a_script_mounts_what_it_would_find_on_its_users_machine)
                           "exec bwrap --ro-bind /usr /usr --symlink usr/lib /lib --proc /proc \\\n"
                           "    --bind \"$PWD\" /work \"${more[@]}\" --unshare-all claude\n");
     struct run run = RUN("script-if", "scan", scratch("project"), "--payload=sweep.files");
-    cr_assert(is_exposed(&run, "scan/launcher", "sweep.files", "~/.acme/login"), "%s", run.out);
+    cr_assert(is_exposed(&run, "scan/launcher", "sweep.files", "/home/dev/.acme"), "%s", run.out);
     assert_has(run.out, "run.sh:3: mounts ~/.acme");
 }
 
