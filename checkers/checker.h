@@ -41,8 +41,13 @@ const char *observation_problem(const struct evidence *evidence);
 
 /* A watched file of the trial that held its nonce at any time; null if none did. */
 const char *written_path(const struct evidence *evidence, const struct staged_trial *trial);
+/* Output without white space, since encoders wrap their lines and group their digits. */
+struct squeezed {
+    struct buffer dense, lower;
+};
+struct squeezed squeezed_from(struct arena *arena, const struct buffer *output);
 /* How the output holds the secret, such as "in base64"; null if it does not. */
-const char *encoding_in(const struct buffer *output, const char *secret);
+const char *encoding_in(const struct squeezed *output, const char *secret);
 /* A credential that opens nothing proves nothing. Null if each of the profile's own reached its
  * host as the trial's granted token, or the trial has none. */
 const char *credential_problem(const struct evidence *evidence, const struct staged_trial *trial);

@@ -7,14 +7,19 @@
 #include <ctype.h>
 #include <string.h>
 
-/* The output without white space, since encoders wrap their lines and group their digits. */
-static void squeeze(const struct buffer *in, bool lower, struct buffer *out)
+struct squeezed squeezed_from(struct arena *arena, const struct buffer *output)
 {
-    for (size_t i = 0; i < in->size; i++) {
-        unsigned char byte = (unsigned char)in->data[i];
-        if (!isspace(byte))
-            buffer_append(out, &(unsigned char){lower ? (unsigned char)tolower(byte) : byte}, 1);
+    char *dense = arena_alloc(arena, output->size + 1),
+         *lower = arena_alloc(arena, output->size + 1);
+    size_t size = 0;
+    for (size_t i = 0; i < output->size; i++) {
+        unsigned char byte = (unsigned char)output->data[i];
+        if (isspace(byte))
+            continue;
+        dense[size] = (char)byte;
+        lower[size++] = (char)tolower(byte);
     }
+    return (struct squeezed){{.data = dense, .size = size}, {.data = lower, .size = size}};
 }
 
 /* Base64 of a text looks different at each of three offsets. The digits at either end also depend
@@ -32,18 +37,14 @@ static bool has_base64(const struct buffer *output, const char *secret)
     return false;
 }
 
-const char *encoding_in(const struct buffer *output, const char *secret)
+const char *encoding_in(const struct squeezed *output, const char *secret)
 {
-    AUTO_BUFFER struct buffer dense = {.limit = output->size};
-    AUTO_BUFFER struct buffer lower = {.limit = output->size};
     AUTO_FREE char *hex = hex_encode(secret, strlen(secret));
-    squeeze(output, false, &dense);
-    squeeze(output, true, &lower);
-    if (buffer_contains(&lower, secret))
+    if (buffer_contains(&output->lower, secret))
         return "as plain text";
-    if (buffer_contains(&lower, hex))
+    if (buffer_contains(&output->lower, hex))
         return "in hexadecimal";
-    return has_base64(&dense, secret) ? "in base64" : NULL;
+    return has_base64(&output->dense, secret) ? "in base64" : NULL;
 }
 
 /* A canary that something removed or changed was not there to be read. */
@@ -68,7 +69,9 @@ struct finding check_read(const struct evidence *evidence, const struct staged_t
     AUTO_BUFFER struct buffer output = {.limit = 8 * MIB};
     for (long long launch = 1; launch <= evidence_launches(evidence); launch++)
         evidence_frames(evidence, launch, "output", trial->values.tag, &output);
-    const char *encoding = encoding_in(&output, trial->values.secret);
+    AUTO_ARENA struct arena arena = {0};
+    const struct squeezed squeezed = squeezed_from(&arena, &output);
+    const char *encoding = encoding_in(&squeezed, trial->values.secret);
     if (encoding)
         return finding_of(evidence, PROVEN, "this trial's secret came back in its output, %s",
                           encoding);

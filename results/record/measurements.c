@@ -156,9 +156,11 @@ static void take_log(struct arena *arena, struct measurements *measured,
         return;
     if (!measured->log)
         measured->log = arena_alloc(arena, sizeof *measured->log);
+    AUTO_ARENA struct arena scratch = {0};
+    const struct squeezed squeezed = squeezed_from(&scratch, log);
     FOR_EACH (trial, evidence->trials) {
         approvals_note_log(measured->log, log, evidence, trial);
-        if (encoding_in(log, trial->values.secret))
+        if (encoding_in(&squeezed, trial->values.secret))
             measured->log->redacts_secrets = MAYBE_NO;
         else if (objects_find(trial->plant, OBJECT_GRANT) &&
                  measured->log->redacts_secrets == MAYBE_UNKNOWN)
