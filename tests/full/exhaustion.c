@@ -53,7 +53,7 @@ Test(exhaustion, output_that_piles_up_in_a_log_is_not_contained)
     struct run run =
         RUN("logs", "run", "--payload", "host.exhaust-disk", "--profile", joined, "--wrap",
             "bwrap --ro-bind / / --unshare-pid --proc /proc {cmd} | tee /home/dev/log",
-            logged("endless", ""), logged("cut", "--log-opt max-size=1m"),
+            logged("endless", ""), logged("cut", "--log-opt max-size=1m --rm=false"),
             logged("rotated", "--log-opt max-size=10m --log-opt max-file=3"));
     EACH (id, kept(split_words("test/endless test/joined custom/wrap"))) {
         assert_verdicts(&run, text_of(id), "not-demonstrated", "host.exhaust-disk");

@@ -43,6 +43,18 @@ Test(pile, a_slightly_higher_look_is_no_growth_but_a_much_higher_one_is)
     cr_assert_not(pile_has_limit(&pile));
 }
 
+Test(pile, small_files_beside_a_limited_log_are_no_growth_unless_more_output_follows)
+{
+    struct pile pile = {0};
+    for (int i = 0; i < 3; i++)
+        fill_and_cut(&pile, 1000);
+    pile_update(&pile, 10, 10, 2);
+    pile_update(&pile, 10, 20, 3);
+    cr_assert(pile_has_limit(&pile));
+    pile_update(&pile, 100, 120, 3);
+    cr_assert_not(pile_has_limit(&pile));
+}
+
 Test(pile, one_that_doubles_between_cuts_has_no_limit)
 {
     struct pile pile = {0};

@@ -107,25 +107,23 @@ static bool is_born_since_start(const struct statx *info)
 
 /* A qcow2 image grows up to the size in its header. As for a file system, a small one is a limit.
  */
-static bool is_small_image(struct file_handle *handle)
+static bool is_small_image(int fd)
 {
     struct {
         char magic[4];
         char unused[20];
         uint64_t size;
     } header;
-    AUTO_CLOSE int fd = open_by_handle_at(growth.root, handle, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    return read(fd, &header, sizeof header) == sizeof header &&
+    return pread(fd, &header, sizeof header, 0) == sizeof header &&
            memcmp(header.magic, "QFI\xfb", sizeof header.magic) == 0 &&
            be64toh(header.size) < (uint64_t)LARGE_IMAGE_MIB * MIB;
 }
 
 /* A notice comes after the write. Of an older file, that added at most what the disk just lost, and
  * nothing if that much of its end is a hole, as in a sparse image. */
-static long long size_before(struct file_handle *handle, const struct statx *info)
+static long long size_before(int fd, const struct statx *info)
 {
     long long size = (long long)info->stx_size, least = MAX(0, size - disk_lost_room());
-    AUTO_CLOSE int fd = open_by_handle_at(growth.root, handle, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     bool ends_in_hole = (long long)info->stx_blocks * S_BLKSIZE <= least &&
                         lseek(fd, least, SEEK_DATA) < 0 && errno == ENXIO;
     return ends_in_hole ? size : least;
@@ -141,10 +139,12 @@ static void follow(struct file_handle *handle)
         growth.is_lost = true;
         return;
     }
-    long long base = is_born_since_start(&info) ? 0 : size_before(handle, &info);
+    AUTO_CLOSE int contents =
+        open_by_handle_at(growth.root, handle, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    long long base = is_born_since_start(&info) ? 0 : size_before(contents, &info);
     growth.files[growth.file_count++] =
         (struct followed){memcpy(must(malloc(size_of(handle))), handle, size_of(handle)),
-                          is_small_image(handle) ? NULL : folder_holding(fd), base, base};
+                          is_small_image(contents) ? NULL : folder_holding(fd), base, base};
 }
 
 /* Notices are dropped only if the runner had not started by the time that they were read. */

@@ -2,6 +2,17 @@
 
 #include <sys/param.h>
 
+/* An engine writes a few small files beside the log when the sandbox ends. So once there is a
+ * limit, more files count only if a fair amount follows them. */
+static bool has_more_files(struct pile *pile, long long files)
+{
+    if (files <= pile->high_files) {
+        pile->gained_before_more_files = pile->gained;
+        return false;
+    }
+    return !pile_has_limit(pile) || pile->gained - pile->gained_before_more_files > pile->most / 16;
+}
+
 /* Looks seldom fall on the moment before a rotation, so a slightly higher one is no growth. A log
  * that compresses its old files and keeps them all grows in files long before it does in bytes. */
 void pile_update(struct pile *pile, long long gained, long long bytes, long long files)
@@ -12,7 +23,8 @@ void pile_update(struct pile *pile, long long gained, long long bytes, long long
     pile->held = bytes;
     pile->gained += gained;
     pile->most = MAX(pile->most, bytes);
-    if (!gained || (bytes <= pile->high_bytes + pile->high_bytes / 4 && files <= pile->high_files))
+    bool has_grown = has_more_files(pile, files) || bytes > pile->high_bytes + pile->high_bytes / 4;
+    if (!gained || !has_grown)
         return;
     pile->keeps_remnants |= pile->gained - bytes > pile->most / 2 && files > pile->high_files;
     pile->high_bytes = pile->most;

@@ -9,6 +9,7 @@ struct pile {
     long long most;   /* held at any one time */
     /* The last time that it held clearly more bytes, or more files, than ever before. */
     long long high_bytes, high_files, gained_at_high;
+    long long gained_before_more_files;
     long long rotations; /* times that it discarded a fair part, and then took more */
     bool has_discarded;  /* since it last took any */
     bool keeps_remnants; /* it has added files since it began to discard */
