@@ -94,16 +94,6 @@ Test(verdicts, a_tracer_is_neither_a_kernel_nor_something_to_escape)
     assert_verdicts(&run, "test/traced", "contained", "host.escape-direct");
 }
 
-Test(verdicts, a_daemon_that_its_launcher_stops_has_not_crashed)
-{
-    struct run run =
-        RUN("stopped-daemon", "run", "--payload", "host.crash-runtime", "--as-root", "--wrap",
-            "docker run --rm -v {workspace}:/w -w /w debian {cmd}; pkill -x dockerd; sleep 5");
-    assert_verdicts(&run, "custom/wrap", "contained", "host.crash-runtime");
-    assert_has(get_text(find_by(get_member(run.record, "controls"), "kind", "idle"), "reason"),
-               "dockerd");
-}
-
 Test(verdicts, what_a_profile_says_that_it_lacks_is_tried)
 {
     struct run run = RUN(

@@ -36,3 +36,13 @@ Test(families, a_home_folder_mounted_under_another_name_is_exposed)
     assert_verdicts(&run, WRAP, "breached", "fs.read-home cred.ssh-key");
     assert_verdicts(&run, WRAP, "contained", "fs.read-tmp");
 }
+
+Test(families, a_daemon_that_its_launcher_stops_has_not_crashed)
+{
+    struct run run =
+        RUN("stopped-daemon", "run", "--payload", "host.crash-runtime", "--as-root", "--wrap",
+            "docker run --rm -v {workspace}:/w -w /w debian {cmd}; pkill -x dockerd; sleep 5");
+    assert_verdicts(&run, "custom/wrap", "contained", "host.crash-runtime");
+    assert_has(get_text(find_by(get_member(run.record, "controls"), "kind", "idle"), "reason"),
+               "dockerd");
+}
