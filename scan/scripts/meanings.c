@@ -27,7 +27,7 @@ static struct texts only(struct arena *arena, const char *text)
 
 static struct texts expand(struct meanings *meanings, const char *text, int depth);
 
-/* What an rest, as in ${NAME%/}, leaves of a value. */
+/* What an operator, as in ${NAME%/}, leaves of a value. */
 static const char *edited(struct reading *reading, const char *value, const char *rest)
 {
     if (text_equal(rest, "%/*}") || text_equal(rest, "##*/}"))
