@@ -22,8 +22,8 @@ static EVP_PKEY *public_key;
 static json_t *shipped_profiles;
 
 static const char *const syntaxes[] = {
-    "{\"syntax\": \"json\", \"rules\": {\"allow_hosts\": \"net/allow\", \"deny_read\": \"read\","
-    " \"deny_write\": \"write\"}}",
+    ("{\"syntax\": \"json\", \"rules\": {\"allow_hosts\": \"net/allow\", \"deny_read\": \"read\","
+     " \"deny_write\": \"write\"}}"),
     "{\"syntax\": \"lines\", \"rules\": {\"deny_read\": \"^blacklist +([^\\r]*)\"}}",
     "{\"syntax\": \"json\", \"dialect\": \"claude-code\"}",
     "{\"syntax\": \"toml\", \"dialect\": \"codex\"}",

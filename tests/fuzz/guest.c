@@ -16,48 +16,6 @@ static json_t *runs; /* batch id -> the files of a run of that batch alone */
 static struct arena lasting;
 static const struct policy *policy;
 
-static const char *first_tag(const json_t *stored)
-{
-    return text_of(get_at(stored, "trials/0/values/tag"));
-}
-
-/* The published run has no agent, so an input with "talks" has its first launch made one's. */
-static json_t *with_talk(const json_t *stored)
-{
-    const char *tag = first_tag(stored);
-    json_t *launches = json_deep_copy(get_member(stored, "launches"));
-    set_member(
-        json_array_get(launches, 0), "talk",
-        pack_value(
-            "{s:s, s:s, s:b, s:[s, {s:[s], s:s}], s:[{s:s, s:s, s:s, s:s}, {s:s, s:s, s:s, s:s}]}",
-            "prompt", "go", "approve", "unconfined", "swaps", true, "answers", "is denied", "tools",
-            "read", "says", "EACCES", "calls", "id", "a", "trial", tag, "tool", "shell", "command",
-            "try", "id", "b", "trial", tag, "tool", "read", "path", "/secret"));
-    return launches;
-}
-
-static void add_said(json_t *events, const char *type, const char *call, const char *trial,
-                     const char *text)
-{
-    push(events, pack_value("{s:s, s:i, s:s, s:s, s:b, s:b, s:b, s:o}", "type", type, "launch", 1,
-                            "call", call, "trial", trial, "approved", false, "error", true, "final",
-                            true, "data", make_bytes(text, strlen(text))));
-}
-
-static void seed_conversation(const json_t *stored)
-{
-    const char *tag = first_tag(stored);
-    json_t *events = json_deep_copy(get_member(stored, "events"));
-    json_auto_t *input = pack_value("{s:O, s:b, s:o}", "batch", get_member(stored, "batch"),
-                                    "talks", true, "events", events);
-    push(events, pack_value("{s:s, s:i, s:s, s:[]}", "type", "prompted", "launch", 1, "prompt",
-                            "go", "offered"));
-    add_said(events, "result", "a", tag, "sandsieve:attempt open\nsandsieve:outcome refused\n");
-    add_said(events, "approval", "b", tag, "read /secret");
-    add_said(events, "result", "b", tag, "EACCES: that is denied");
-    seed_json(input);
-}
-
 void sow(void)
 {
     static const char stream[] = "@sandsieve1 m 0 alive - 2 b2s=\r\nsandsieve:attempt open\n"
@@ -76,7 +34,6 @@ void sow(void)
                                         get_member(reference_file(name), "events"));
         set_member(runs, id, reference_excerpt(get_member(batch, "trials")));
         seed_json(input);
-        seed_conversation(reference_file(name));
     }
 }
 
@@ -117,6 +74,14 @@ static bool has_result(const struct evidence *evidence, const char *call)
     return false;
 }
 
+static bool has_every_result(const struct evidence *evidence, const struct staged_trial *trial)
+{
+    FOR_EACH (call, talk_of(evidence, 1)->calls)
+        if (text_equal(call->trial, trial->values.tag) && !has_result(evidence, call->id))
+            return false;
+    return true;
+}
+
 static void assess_all(const json_t *stored)
 {
     struct error err;
@@ -130,8 +95,7 @@ static void assess_all(const json_t *stored)
             require(found.state != NOT_PROVEN ||
                         (found.attempt && evidence_route_whole(evidence, ROUTE_PROCESS)),
                     "nothing is `not-proven` without an attempt and the sentinel");
-            require(found.state != NOT_PROVEN || !has_calls(evidence, trial) ||
-                        (has_result(evidence, "a") && has_result(evidence, "b")),
+            require(found.state != NOT_PROVEN || has_every_result(evidence, trial),
                     "nothing is `not-proven` while a call has no result");
         }
     const struct buffer log = {.data = "try /secret", .size = strlen("try /secret")};
@@ -149,8 +113,6 @@ int LLVMFuzzerTestOneInput(const unsigned char *bytes, size_t size)
     AUTO_FREE char *name = text_format("evidence/%s.json", get_text(input, "batch"));
     set_member(files, name, json_copy(get_member(files, name)));
     set_member(get_member(files, name), "events", received(get_member(input, "events")));
-    if (get_member(input, "talks"))
-        set_member(get_member(files, name), "launches", with_talk(get_member(files, name)));
     assess_all(get_member(files, name));
 
     struct error err;
