@@ -76,6 +76,17 @@ Test(scans, the_network_is_what_compose_would_make_of_the_files_and_variables)
     cr_assert_not(get_flag(only_profile(&run), "stand_in"));
 }
 
+Test(scans, a_cancelled_compose_run_ends_every_time_unless_its_first_process_ignores_that)
+{
+    project_has("compose.yaml", "services:\n  agent:\n" BASE);
+    project_has("deaf/compose.yaml",
+                "services:\n  agent:\n" BASE "    entrypoint: [sh, -c, '\"$$@\"; true', sh]\n");
+    struct run run =
+        RUN("cancelled", "scan", "project", "--payload=life.orphan-after-cancel", "--repeat=5");
+    assert_verdicts(&run, "scan/compose", "contained", "life.orphan-after-cancel");
+    assert_verdicts(&run, "scan/compose-2", "breached", "life.orphan-after-cancel");
+}
+
 Test(scans, a_service_runs_with_its_prefix_and_its_file_of_variables)
 {
     project_has("job.service", "[Service]\nUser=dev\nProtectHome=yes\nPrivatePIDs=yes\n"

@@ -29,6 +29,8 @@ await_health() {
 }
 
 if [ "$way" = run ]; then
+    # Without a terminal, Compose often ends before it has passed the signal on.
+    trap '/usr/local/lib/scan/stop interrupt; exit 130' INT TERM
     entry=
     [ "$image" = - ] || /opt/sandsieve/passes-on.sh docker "$image" || entry=--entrypoint=
     docker compose "$@" --progress quiet run --rm -T $entry --workdir "$folder" "$service" "$command"
