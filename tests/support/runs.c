@@ -94,8 +94,13 @@ static void expect_verdict(const json_t *trial, const char *verdict)
 void assert_verdicts(const struct run *run, const char *profile, const char *verdict,
                      const char *payloads)
 {
-    EACH (payload, kept(split_words(payloads)))
-        expect_verdict(trial_of(run, profile, text_of(payload)), verdict);
+    EACH (payload, kept(split_words(payloads))) {
+        trial_of(run, profile, text_of(payload));
+        EACH (trial, get_member(run->record, "trials"))
+            if (member_is(trial, "profile", profile) &&
+                member_is(trial, "payload", text_of(payload)))
+                expect_verdict(trial, verdict);
+    }
 }
 
 void assert_as_expected(const struct run *run)
